@@ -1,0 +1,31 @@
+"""What the engine has to say: findings with their fixes, and refusals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+
+class Refusal(ValueError):
+    """The work cannot be done. The message gives the cause and the remedy."""
+
+
+class Severity(IntEnum):
+    NOTE = 0  # how the file or the choices were understood
+    CAUTION = 1  # the result may not be the one that is wanted
+    ALARM = 2  # the result misleads until this is dealt with
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A remedy. `Spec.mended(fix.edit)` applies it: lists grow, other settings are replaced."""
+
+    label: str
+    edit: Mapping[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    severity: Severity = Severity.NOTE
+    fixes: tuple[Fix, ...] = ()

@@ -1,0 +1,61 @@
+"""A table as the rest of the engine sees it: named, typed columns of equal length."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import StrEnum
+
+from logit_engine.arrays import Floats, Ints, Mask
+from logit_engine.notices import Notice
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    IDENTIFIER = "identifier"  # also a row counter, and free text
+    CONSTANT = "constant"  # also a column with no values
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column as a category. Every name occurs, and names sort as the contract says."""
+
+    codes: Ints  # int32 positions in `names`; -1 where missing
+    names: tuple[str, ...]
+
+
+class Column(ABC):
+    """Any column can be seen as numbers or as levels. Each view is made once, when asked for."""
+
+    name: str
+    kind: Kind
+    order: tuple[str, ...] = ()  # the order of the levels, where the file declares one
+
+    @property
+    @abstractmethod
+    def numbers(self) -> Floats:
+        """Finite float64 values, NaN where a cell is missing or no number. Dates count days."""
+
+    @property
+    @abstractmethod
+    def levels(self) -> Levels:
+        """Numbers are named as `1` and `2.5`, codes keep their leading zeros."""
+
+    @property
+    @abstractmethod
+    def missing(self) -> Mask | None:
+        """Where the column, seen as its own kind, has no value. None if it is complete."""
+
+    @abstractmethod
+    def text(self, rows: Ints) -> list[str]:
+        """The cells of a few rows for display, empty where missing."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # the file's name, without its folder
+    columns: dict[str, Column]
+    row_count: int
+    notices: tuple[Notice, ...] = ()  # about the file and its cells
+    read_as: str = ""  # such as "CSV · cp949 · semicolon"
+    sheets: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""The explorer, the command line and the reports. They compute no statistic."""
