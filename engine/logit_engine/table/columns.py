@@ -1,11 +1,14 @@
 """A table as the rest of the engine sees it: named, typed columns of equal length."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.notices import Notice
+
+MISSING, UNSEEN = -1, -2  # the codes that are no position in a list of levels
 
 
 class Kind(StrEnum):
@@ -49,6 +52,15 @@ class Column(ABC):
     @abstractmethod
     def text(self, rows: Ints) -> list[str]:
         """The cells of a few rows for display, empty where missing."""
+
+    @abstractmethod
+    def codes_for(self, names: Sequence[str]) -> Ints:
+        """Each row's int32 position among levels learned elsewhere, or MISSING, or UNSEEN."""
+
+    @property
+    @abstractmethod
+    def notices(self) -> tuple[Notice, ...]:
+        """Findings about this column's cells, which matter only if it is used."""
 
 
 @dataclass(frozen=True)

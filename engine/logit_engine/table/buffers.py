@@ -1,0 +1,95 @@
+"""Between Arrow and NumPy by way of buffers, since Arrow's own converters import pandas."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from logit_engine.arrays import Ints, Mask
+
+SAMPLE_SIZE = 1000
+
+
+def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    if cells.num_chunks < 2:
+        return cells.chunk(0) if cells.num_chunks else pa.nulls(0, cells.type)
+    return cells.combine_chunks()
+
+
+def _bits(buffer: pa.Buffer, array: pa.Array) -> Mask:
+    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(np.bool_)
+
+
+def to_numpy(cells: pa.Array | pa.ChunkedArray, null: float = np.nan) -> NDArray[Any]:
+    """Numbers or booleans. A view where nothing is null."""
+    array = whole(cells)
+    valid, data = array.buffers()
+    data = data or b""
+    values: NDArray[Any]
+    if pa.types.is_boolean(array.type):
+        values = _bits(data, array)
+    else:
+        letter = "f" if pa.types.is_floating(array.type) else str(array.type)[0]
+        values = np.frombuffer(data, f"{letter}{array.type.byte_width}", array.offset + len(array))
+        values = values[array.offset :]
+    return np.where(_bits(valid, array), values, null) if array.null_count else values
+
+
+def to_arrow(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
+    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    buffers = [bitmap, pa.py_buffer(np.ascontiguousarray(data))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def only(cells: pa.Array, keep: Mask) -> pa.Array:
+    """The same cells, null outside `keep`."""
+    return cells if keep.all() else pc.if_else(to_arrow(keep), cells, pa.nulls(1, cells.type)[0])
+
+
+def matching(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    return to_numpy(pc.match_substring_regex(texts, pattern), False)
+
+
+def among(texts: pa.Array | pa.ChunkedArray, wanted: tuple[str, ...]) -> Mask:
+    return to_numpy(pc.is_in(texts, value_set=_value_set(wanted)), False)
+
+
+_value_set = lru_cache(32)(strings)
+
+
+def picked(cells: pa.Array | pa.ChunkedArray, rows: Ints) -> pa.Array:
+    """A few rows, as plain values. Arrow's own `take` would first join all chunks."""
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    if len(chunks) > 1 and len(rows):
+        starts = np.cumsum([0, *map(len, chunks)])
+        owners = np.searchsorted(starts, rows, "right") - 1
+        pieces = [
+            picked(chunks[k], rows[owners == k] - starts[k]) for k in sorted(set(owners.tolist()))
+        ]
+        places = np.argsort(np.argsort(owners, kind="stable"))
+        return pa.concat_arrays(pieces).take(to_arrow(places))
+    taken = whole(cells.take(to_arrow(np.asarray(rows, np.int64))))
+    return taken.dictionary_decode() if pa.types.is_dictionary(taken.type) else taken
+
+
+@lru_cache(8)
+def sample_rows(count: int) -> Ints:
+    """Rows from all over a table. Golden-ratio steps never fall in with a repeating pattern."""
+    if count <= 4 * SAMPLE_SIZE:
+        return np.arange(count)
+    return np.sort((np.arange(SAMPLE_SIZE) * 0.6180339887498949 % 1 * count).astype(np.int64))
