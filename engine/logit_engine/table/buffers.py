@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +11,15 @@ from numpy.typing import NDArray
 
 from logit_engine.arrays import Ints, Mask
 
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 SAMPLE_SIZE = 1000
 
 
-def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+def chunks_of(cells: Cells) -> list[pa.Array]:
+    return list(cells.chunks) if isinstance(cells, pa.ChunkedArray) else [cells]
+
+
+def whole(cells: Cells) -> pa.Array:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
     if cells.num_chunks < 2:
@@ -27,7 +32,7 @@ def _bits(buffer: pa.Buffer, array: pa.Array) -> Mask:
     return bits[array.offset : array.offset + len(array)].view(np.bool_)
 
 
-def to_numpy(cells: pa.Array | pa.ChunkedArray, null: float = np.nan) -> NDArray[Any]:
+def to_numpy(cells: Cells, null: float = np.nan) -> NDArray[Any]:
     """Numbers or booleans. A view where nothing is null."""
     array = whole(cells)
     valid, data = array.buffers()
@@ -56,25 +61,25 @@ def strings(texts: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
-def only(cells: pa.Array, keep: Mask) -> pa.Array:
+def only(cells: Cells, keep: Mask) -> Cells:
     """The same cells, null outside `keep`."""
     return cells if keep.all() else pc.if_else(to_arrow(keep), cells, pa.nulls(1, cells.type)[0])
 
 
-def matching(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+def matching(texts: Cells, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(texts, pattern), False)
 
 
-def among(texts: pa.Array | pa.ChunkedArray, wanted: tuple[str, ...]) -> Mask:
+def among(texts: Cells, wanted: tuple[str, ...]) -> Mask:
     return to_numpy(pc.is_in(texts, value_set=_value_set(wanted)), False)
 
 
 _value_set = lru_cache(32)(strings)
 
 
-def picked(cells: pa.Array | pa.ChunkedArray, rows: Ints) -> pa.Array:
+def picked(cells: Cells, rows: Ints) -> pa.Array:
     """A few rows, as plain values. Arrow's own `take` would first join all chunks."""
-    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    chunks = chunks_of(cells)
     if len(chunks) > 1 and len(rows):
         starts = np.cumsum([0, *map(len, chunks)])
         owners = np.searchsorted(starts, rows, "right") - 1

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +11,29 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from logit_engine import progress
+from logit_engine.arrays import Ints
 from logit_engine.notices import Notice, Refusal, Severity
 from logit_engine.spec import Spec
 from logit_engine.table import decoding
-from logit_engine.table.buffers import matching, strings, to_arrow, to_numpy, whole
+from logit_engine.table.buffers import (
+    Cells,
+    chunks_of,
+    matching,
+    strings,
+    to_arrow,
+    to_numpy,
+    whole,
+)
 from logit_engine.table.layout import DELIMITERS, Layout, find_layout
 from logit_engine.table.reading import Places
 from logit_engine.table.rows import data_rows
 from logit_engine.table.source import Source
-from logit_engine.table.typed import Cells, Grid
+from logit_engine.table.typed import Grid
+from logit_engine.threads import in_parallel
 
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _BLOCK = 2**20
+_ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
@@ -45,50 +57,64 @@ def parse_rows(
     """Whole UTF-8 lines without a header. `edges` also looks for a units row and a footer."""
     progress.report(f"Reading {name}")
     cells, ragged = _parse(name, _unpadded(text, layout) if layout.padded else text, layout)
-    width = len(layout.headers)
-    long = np.array([k for k, row in ragged.items() if "".join(row[width:]).strip()], np.int64)
-    written = None
+    width, written = len(layout.headers), None
+    short, long, overhanging = _misfits(ragged, layout.headers)
     if ragged:
         fitted = {k: [*row, *[""] * width][:width] for k, row in ragged.items()}
-        if len(long):
+        if too_long := long.tolist():
             join = layout.delimiter.join
-            kept = {
-                k: [*ragged[k][: width - 1], join(ragged[k][width - 1 :])] for k in long.tolist()
-            }
+            kept = {k: [*ragged[k][: width - 1], join(ragged[k][width - 1 :])] for k in too_long}
             written = _with_rows(cells, fitted | kept)
-        cells = _with_rows(cells, fitted | {k: [""] * width for k in long.tolist()})
+        cells = _with_rows(cells, fitted | {k: [""] * width for k in too_long})
     places = _places(name, written or cells, layout)
     if len(long) > max(3, len(cells[0]) / 5):
         raise Refusal(
             f"{name} has more fields than its {width} column names on {places.told(long)}. "
             "Put quotes around cells that hold the delimiter, or set --delimiter or --header."
         )
+    # Where many rows end in a delimiter, that is only the writer's habit.
+    overhanging = overhanging if 10 * len(overhanging) < len(cells[0]) else overhanging[:0]
     reading = layout.reading(spec, places)
     grid = Grid(name, list(layout.headers), cells, reading, "CSV", written=written)
-    short = np.array([k for k, row in ragged.items() if len(row) < width], np.int64)
-    grid, rows = data_rows(grid, edges, short)
-    for found, what in (
+    grid, kept_rows = data_rows(grid, edges, short)
+    for rows, what in (
         (long, "Too many fields on {}: all values there are read as missing."),
-        (short[np.isin(short, rows)] if rows is not None else short, _TOO_FEW),
+        (short, "Too few fields on {}: the last columns there are read as missing."),
+        (overhanging, "An empty field too many on {}: check that no value there has slipped."),
     ):
-        if len(found):
-            grid.notices += (Notice(what.format(places.told(found)), Severity.CAUTION),)
+        if len(rows := rows[kept_rows[rows]]):
+            grid.notices += (Notice(what.format(places.told(rows)), Severity.CAUTION),)
     return grid
 
 
-_TOO_FEW = "Too few fields on {}: the last columns there are read as missing."
+def _misfits(ragged: Ragged, headers: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+    """The rows that lack a named field, those with a value too many, and those with a blank."""
+    named = max((k + 1 for k, header in enumerate(headers) if header.strip()), default=0)
+    short, long, overhanging = [], [], []
+    for position, row in ragged.items():
+        if len(row) < named:
+            short.append(position)
+        elif "".join(row[len(headers) :]).strip():
+            long.append(position)
+        elif len(row) > len(headers):
+            overhanging.append(position)
+    return np.array(short, np.int64), np.array(long, np.int64), np.array(overhanging, np.int64)
 
 
 def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Cells], Ragged]:
     keys = [str(position) for position in range(len(layout.headers))]
-    types = {key: pa.string() if k in layout.varied else _CODED for k, key in enumerate(keys)}
+    # Cells that repeat are encoded while they are parsed, and then typed once for each value.
+    many_rows = len(text) > _ROWS_WORTH_ENCODING * layout.row_bytes
+    types = {
+        key: _CODED if many_rows and k not in layout.varied else pa.string()
+        for k, key in enumerate(keys)
+    }
     end = len(text)
     while end and text[end - 1] in b"\r\n":
         end -= 1
     if not end:
         return [strings([]) for _ in keys], {}
-    # Arrow needs one line end to see a lone row.
-    data = pa.py_buffer(text[: end + 1] if end < len(text) or end > _BLOCK else bytes(text) + b"\n")
+    data = pa.py_buffer(text[: end + 1])
     ragged: Ragged = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -97,26 +123,31 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
         return "skip"
 
     def read(block: int, careful: bool) -> list[Cells]:
-        table = arrow_csv.read_csv(
+        columns: list[Cells] = arrow_csv.read_csv(
             data,
             # Only a single thread knows the number of a row.
             arrow_csv.ReadOptions(column_names=keys, block_size=block, use_threads=not careful),
             arrow_csv.ParseOptions(
                 delimiter=layout.delimiter,
-                newlines_in_values=True,
+                newlines_in_values=careful or layout.multiline,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside if careful else None,
             ),
             arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-        )
-        return list(table.unify_dictionaries().columns)
+        ).columns
+
+        def join_chunks(position: int) -> None:
+            columns[position] = whole(columns[position])
+
+        list(in_parallel(join_chunks, [k for k, key in enumerate(keys) if types[key] == _CODED]))
+        return columns
 
     try:
         return read(max(_BLOCK, 4096 * len(keys)), careful=False), {}
     except pa.ArrowInvalid:
         progress.report(f"Reading {name}")
     try:
-        return read(64 * _BLOCK, careful=True), ragged
+        return read(max(4 * _BLOCK, 4096 * len(keys)), careful=True), ragged
     except pa.ArrowInvalid:
         raise Refusal(f"A quote in {name} is never closed. Close or remove it.") from None
 
@@ -139,7 +170,7 @@ def _with_rows(cells: list[Cells], rows: Ragged) -> list[Cells]:
     for column, texts in zip(cells, zip(*rows.values(), strict=True), strict=True):
         extra = strings(texts)
         extra = extra.dictionary_encode() if column.type == _CODED else extra
-        joined.append(whole(pa.chunked_array([*column.chunks, extra])).take(order))
+        joined.append(whole(pa.chunked_array([*chunks_of(column), extra])).take(order))
     return joined
 
 
@@ -165,9 +196,7 @@ def _places(name: str, cells: list[Cells], layout: Layout) -> Places:
 
 
 def _holds_line_break(column: Cells) -> bool:
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    if column.type == _CODED:
-        chunks = [chunk.dictionary for chunk in chunks[:1]]
+    chunks = [column.dictionary] if column.type == _CODED else chunks_of(column)
     letters = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in chunks)
     return any(
         part.min(initial=255) <= 13 and ((part == 10) | (part == 13)).any() for part in letters

@@ -47,7 +47,7 @@ def placeholders(name: str, signs: Sequence[str], reading: Reading) -> Notices:
 
 def merged(name: str, levels: Mapping[str, str]) -> Notices:
     pairs = listed((f"{spelling} as {level}" for spelling, level in sorted(levels.items())), 4)
-    return (Notice(f"In {name}, letter case is ignored: it reads {pairs}."),)
+    return (Notice(f"{name} spells levels in several ways. It is read with {pairs}."),)
 
 
 def kept_apart(name: str, group: Sequence[str]) -> Notices:
@@ -61,6 +61,11 @@ def doubtful_decimal(name: str, cell: str, value: float, mark: str) -> Notices:
     text = f"In {name}, {cell} is read as {name_of(value)}, but the file does not prove it."
     fix = Fix(f"Take the {other} as the decimal mark", {"decimal": other})
     return (Notice(text, Severity.CAUTION, (fix,)),)
+
+
+def lone_decimal_comma(name: str, cell: str, value: float) -> Notices:
+    text = f"In {name}, the comma is read as a decimal mark, so {cell} is {name_of(value)}."
+    return (Notice(text),)
 
 
 def mixed_units(name: str, examples: Sequence[str]) -> Notices:

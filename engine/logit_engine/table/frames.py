@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from logit_engine.spec import Spec
 from logit_engine.table import dates, numerals
-from logit_engine.table.buffers import sample_rows, strings, to_arrow, whole
+from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.number_column import DateColumn, NumberColumn
 from logit_engine.table.reading import Reading
 from logit_engine.table.text_column import TextColumn
-from logit_engine.table.typed import Cells, Grid, assemble, column_of
+from logit_engine.table.typed import Grid, assemble, column_of
 
 
 def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:
@@ -67,8 +67,8 @@ def _cells(series: "pd.Series[Any]") -> Cells:
         )
     if not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
         try:
-            dense = series.sparse.to_dense() if isinstance(series.dtype, pd.SparseDtype) else series
-            return pa.array(dense, from_pandas=True)
+            sparse = isinstance(series.dtype, pd.SparseDtype)
+            return pa.array(np.asarray(series) if sparse else series, from_pandas=True)
         except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
             pass  # mixed objects, which are read as the text that a file would hold
     gaps = series.isna().tolist()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from logit_engine.arrays import Floats
+from logit_engine.arrays import Floats, Mask
 from logit_engine.table import dates
 from logit_engine.table.columns import Kind
 
@@ -34,8 +34,9 @@ def _words(name: str) -> str:
 
 def distinct(values: Floats) -> Floats:
     """Sorted and without NaN. `np.unique` would import masked arrays."""
-    ordered = np.sort(values[values == values])
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+    ordered: Floats = np.sort(values[values == values])
+    is_new: Mask = np.append(True, ordered[1:] != ordered[:-1])
+    return ordered[is_new[: len(ordered)]]
 
 
 def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], Floats]) -> Kind:

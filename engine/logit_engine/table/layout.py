@@ -30,6 +30,8 @@ class Layout:
     decimal: str | None  # as far as the first rows prove it
     padded: bool  # spaces stand between a delimiter and a quote, or line the columns up
     varied: frozenset[int]  # the columns whose cells seldom repeat
+    row_bytes: float
+    multiline: bool  # some cell holds a line break
     quotes_na: bool
     notices: tuple[Notice, ...]
 
@@ -67,6 +69,8 @@ def find_layout(name: str, text: bytes, spec: Spec) -> Layout:
         decimal=numerals.proven_mark(some),
         padded=_is_padded(sample, delimiter),
         varied=frozenset(k for k, cells in enumerate(columns) if len(cells) > 0.8 * len(body)),
+        row_bytes=len(sample) / max(1, len(body)),
+        multiline=len(rows) < len(lines),
         quotes_na='"NA"' in sample,
         notices=notices,
     )

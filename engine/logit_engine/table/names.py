@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from logit_engine.notices import Refusal
 from logit_engine.wording import listed
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060"))
 
 
 def tidy(text: str) -> str:
     """Without the differences that nobody sees: stray spaces, and how an accent is stored."""
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
@@ -23,16 +23,16 @@ def as_number(text: str) -> float | None:
     return float(text) if plain else None
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def _squeezed(text: str) -> str:
     # A dot or dash beside a digit is part of a number: 1.5 is not 15.
-    return re.sub(r"[\s_]|(?<=[^\d])[.-](?!\d)", "", _folded(text))
+    return re.sub(r"[\s_]|(?<=[^\d])[.-](?!\d)", "", folded(text))
 
 
-_EVER_LOOSER: tuple[Callable[[str], Hashable], ...] = (str, tidy, _folded, as_number, _squeezed)
+_EVER_LOOSER: tuple[Callable[[str], Hashable], ...] = (str, tidy, folded, as_number, _squeezed)
 
 
 def _candidates(typed: str, names: Sequence[str]) -> list[str]:

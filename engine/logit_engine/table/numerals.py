@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,200.50, 1 234,5, $12, 42%, (300)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -39,12 +40,13 @@ def is_number(text: str) -> bool:
 
 def proven_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that most cells demand. 1,234 demands none; 0,234 and 1,23 a comma."""
-    lead = sum(
-        bool(_PYTHON["comma"].match(cell)) - bool(_PYTHON["point"].match(cell))
+    votes = Counter(
+        (bool(_PYTHON["point"].match(cell)), bool(_PYTHON["comma"].match(cell)))
         for cell in cells
         if "," in cell or "." in cell
     )
-    return None if lead == 0 else "comma" if lead > 0 else "point"
+    point, comma = votes[True, False], votes[False, True]
+    return "comma" if comma > 10 * point else "point" if point > comma else None
 
 
 def cast_plain(texts: pa.Array, mark: str) -> Floats | None:

@@ -10,10 +10,10 @@ import pyarrow as pa
 from logit_engine.arrays import Ints, Mask
 from logit_engine.notices import Notice, Severity
 from logit_engine.table import numerals
-from logit_engine.table.buffers import among, picked, to_arrow, to_numpy, whole
+from logit_engine.table.buffers import Cells, among, picked, to_arrow, to_numpy
 from logit_engine.table.findings import quoted
 from logit_engine.table.header import Head, Row, is_word
-from logit_engine.table.typed import Cells, Grid
+from logit_engine.table.typed import Grid
 from logit_engine.table.vocabulary import trimmed
 
 _EDGE = 30
@@ -25,15 +25,15 @@ _SUBTOTALS = ("Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "Sub Total", "소
 _NO_ROWS = np.zeros(0, np.int64)
 
 
-def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[Grid, Ints | None]:
-    """The grid of text cells without them, and the rows that remain if not all do."""
-    grid = _without_empty_columns(grid)
+def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[Grid, Mask]:
+    """The grid of text cells without them, and which of its rows are kept."""
+    keep = np.ones(len(grid.cells[0]), bool)
+    grid = _without_margins(grid)
     cells = grid.written or grid.cells
-    if not cells or not len(cells[0]):
-        return grid, None
+    if not cells or not len(keep):
+        return grid, keep
     places = grid.reading.places
     empty = _rows_equal_to(cells, [""] * len(cells))
-    keep = np.ones(len(cells[0]), bool)
     keep[empty] = False
     notices = []
 
@@ -46,7 +46,7 @@ def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[G
 
     if any(names := [header.strip() for header in grid.headers]):
         leave_out(_rows_equal_to(cells, names), "a repeated header")
-    leave_out(np.flatnonzero(_holds(cells[0], _SUBTOTALS)), "subtotals")
+    leave_out(np.flatnonzero(_holds(cells[0], _SUBTOTALS, trim=False)), "subtotals")
     used = np.flatnonzero(keep)
     if edges and len(used) > 3 and len(cells) > 1:
         ends = np.concatenate([used[:_EDGE], used[_EDGE:][-_EDGE:]])
@@ -54,23 +54,22 @@ def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[G
         leave_out(edge.labels(), "units or labels")
         leave_out(edge.footer(keep), "totals or a footer")
     if keep.all():
-        return grid, None
-    rows, chosen = np.flatnonzero(keep), to_arrow(keep)
+        return grid, keep
+    chosen = to_arrow(keep)
     return replace(
         grid,
         cells=[column.filter(chosen) for column in grid.cells],
         written=grid.written and [column.filter(chosen) for column in grid.written],
-        reading=replace(grid.reading, places=places.keeping(rows)),
+        reading=replace(grid.reading, places=places.keeping(np.flatnonzero(keep))),
         notices=(*grid.notices, *notices),
-    ), rows
+    ), keep
 
 
-def _holds(column: Cells, wanted: tuple[str, ...]) -> Mask:
+def _holds(column: Cells, wanted: tuple[str, ...], trim: bool = True) -> Mask:
     if not pa.types.is_dictionary(column.type):
-        return among(trimmed(column), wanted)
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    found = among(trimmed(chunks[0].dictionary), wanted) if chunks else np.zeros(0, bool)
-    return found[to_numpy(whole(column).indices)] if found.any() else np.zeros(len(column), bool)
+        return among(trimmed(column) if trim else column, wanted)
+    found = _holds(column.dictionary, wanted)
+    return found[to_numpy(column.indices)] if found.any() else np.zeros(len(column), bool)
 
 
 def _rows_equal_to(cells: Sequence[Cells], texts: Sequence[str]) -> Ints:
@@ -84,19 +83,23 @@ def _rows_equal_to(cells: Sequence[Cells], texts: Sequence[str]) -> Ints:
     return rows
 
 
-def _without_empty_columns(grid: Grid) -> Grid:
+def _without_margins(grid: Grid) -> Grid:
     """A trailing delimiter or a sheet's margin makes a column with no name and no cells."""
     cells = grid.written or grid.cells
-    kept = [
-        k
-        for k, name in enumerate(grid.headers)
-        if name.strip() or not _holds(cells[k], ("",)).all()
-    ]
+    unnamed = (k for k, name in enumerate(grid.headers) if not name.strip())
+    filled = {k: np.flatnonzero(~_holds(cells[k], ("",))) for k in unnamed}
+    kept = [k for k in range(len(cells)) if k not in filled or len(filled[k])]
+    notices = grid.notices
+    if kept and kept[-1] in filled and 5 * len(stray := filled[kept[-1]]) < len(cells[0]):
+        where = grid.reading.places.told(stray)
+        text = f"Cells go past the last named column on {where}: check that none has slipped."
+        notices += (Notice(text, Severity.CAUTION),)
     return replace(
         grid,
         headers=[grid.headers[k] for k in kept],
         cells=[grid.cells[k] for k in kept],
         written=grid.written and [grid.written[k] for k in kept],
+        notices=notices,
     )
 
 
@@ -115,9 +118,9 @@ class _Edges:
     def labels(self) -> Ints:
         head, count = self._head, 0
         while count < 2 and head.numeric and head.is_labels(row := head.rows[count]):
-            # One word in a row whose other cells are filled as usual is a stray, not a unit.
+            # A dash says that there is no unit, but a question mark is a missing value.
             words = [row[k] for k in head.numeric if is_word(row[k])]
-            if not any(re.search(r"[^\W\d_]|%|°|[$€£]", word) for word in words):
+            if not any(re.search(r"[^\W\d_]|[-–%°$€£]", word) for word in words):
                 break
             count += 1
         return self._rows[:count]

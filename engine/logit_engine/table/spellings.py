@@ -8,17 +8,22 @@ import numpy as np
 
 from logit_engine.arrays import Floats, Ints
 from logit_engine.table.columns import UNSEEN
-from logit_engine.table.names import as_number
+from logit_engine.table.names import as_number, folded
 
 TRUTH = {"false": 0.0, "true": 1.0}
 _SHORT_WORDS = frozenset({"y", "n", "m", "f", "t", "no", "ja", "si", "sí", "ok", "on", "up"})
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1){1,4}")
 
 
+def _key(spelling: str) -> str:
+    key = spelling.lower() if spelling.isascii() else folded(spelling)
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
 def case_groups(spellings: Iterable[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for spelling in spellings:
-        groups[spelling.casefold()].append(spelling)
+        groups[_key(spelling)].append(spelling)
     return dict(groups)
 
 
@@ -28,29 +33,34 @@ def _style(spelling: str) -> int:
 
 def merged(counts: Mapping[str, int]) -> dict[str, str]:
     """The level of each spelling that gives way to another."""
-    groups = {key: group for key, group in case_groups(counts).items() if len(group) > 1}
-    if not groups or _case_is_meant(groups, counts):
-        return {}
+    alike = {key: group for key, group in case_groups(counts).items() if len(group) > 1}
+    groups = _slips(alike, counts)
     # One style for the whole column, or `no` would sort after `Yes` and become the event.
     styles: Counter[int] = Counter()
-    for group in groups.values():
+    for group in groups:
         for spelling in group:
             styles[_style(spelling)] += counts[spelling]
-    levels = {}
-    for group in groups.values():
+    levels: dict[str, str] = {}
+    for group in groups:
         best = max(group, key=lambda s: (styles[_style(s)], _style(s), counts[s], s))
         levels |= {spelling: best for spelling in group if spelling != best}
     return levels
 
 
-def _case_is_meant(groups: Mapping[str, list[str]], counts: Mapping[str, int]) -> bool:
-    if all(_GENOTYPE.fullmatch(key) for key in groups):
-        return True
-    if any(len(key) > 2 for key in groups) or _SHORT_WORDS.issuperset(groups):
-        return False
-    # Among short codes a slip of the shift key is rare, and a real code is not.
+def _slips(groups: dict[str, list[str]], counts: Mapping[str, int]) -> list[list[str]]:
+    """The groups whose case is an accident, and not part of a code."""
+    lengths = {len(key) for key in groups if not _GENOTYPE.fullmatch(key)}
+    # A genotype is only a slip where its neighbours slip too, as in aa, ag and gg.
+    groups = {key: group for key, group in groups.items() if len(key) in lengths}
+    if max(lengths, default=0) > 2 or _SHORT_WORDS.issuperset(groups):
+        return list(groups.values())
+    spelled = [spelling for group in groups.values() for spelling in group]
+    if any(spelling[0].islower() and not spelling.islower() for spelling in spelled):
+        return []
+    # Among single letters a slip of the shift key is rare, and a real code is not.
     usual = sum(max(counts[spelling] for spelling in group) for group in groups.values())
-    return usual < 0.7 * sum(counts[spelling] for group in groups.values() for spelling in group)
+    rare = usual >= 0.7 * sum(counts[spelling] for spelling in spelled)
+    return list(groups.values()) if rare or 2 in lengths else []
 
 
 def in_level_order(names: Iterable[str]) -> list[str]:
@@ -66,12 +76,13 @@ def positions(spellings: Sequence[str], values: Floats, names: Sequence[str]) ->
     exact = {name: position for position, name in enumerate(names)}
     loose: dict[str | float, int] = {}
     for name, position in exact.items():
-        number = TRUTH.get(name.casefold(), as_number(name))
-        for key in (name.casefold(), number):
-            if key is not None and not _GENOTYPE.fullmatch(name.casefold()):
+        if _GENOTYPE.fullmatch(spelled := _key(name)):
+            continue
+        for key in (spelled, TRUTH.get(spelled, as_number(name))):
+            if key is not None:
                 loose[key] = UNSEEN if key in loose else position
     found = [
-        exact.get(spelling, loose.get(spelling.casefold(), loose.get(value, UNSEEN)))
+        exact.get(spelling, loose.get(_key(spelling), loose.get(value, UNSEEN)))
         for spelling, value in zip(spellings, values.tolist(), strict=True)
     ]
     return np.array(found, np.int32)

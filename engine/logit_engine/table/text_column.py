@@ -9,7 +9,7 @@ import pyarrow as pa
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.notices import Notice
 from logit_engine.table import dates, findings, kinds, numerals, spellings
-from logit_engine.table.buffers import SAMPLE_SIZE, matching, picked, sample_rows
+from logit_engine.table.buffers import SAMPLE_SIZE, Cells, matching, picked, sample_rows
 from logit_engine.table.columns import MISSING, Column, Kind, Levels
 from logit_engine.table.lazy import lazy
 from logit_engine.table.names import tidy
@@ -24,14 +24,14 @@ class TextColumn(Column):
     def __init__(
         self,
         name: str,
-        cells: pa.Array | pa.ChunkedArray,
+        cells: Cells,
         reading: Reading,
         first: bool = False,
         coded_as: Floats | None = None,
     ) -> None:
         """`coded_as` has the number behind each value label, in the order of the dictionary."""
         self.name, self._reading, self._coded_as = name, reading, coded_as
-        self._cells: pa.Array | pa.ChunkedArray | None = cells
+        self._cells: Cells | None = cells
         self._numeric = False
         encoded = pa.types.is_dictionary(cells.type)
         self.kind = (None if encoded else self._kind_by_sample(cells)) or self._kind(first)
@@ -47,7 +47,7 @@ class TextColumn(Column):
     def _words(self) -> Vocabulary:
         return Vocabulary(self._cells, self._reading)
 
-    def _kind_by_sample(self, cells: pa.Array | pa.ChunkedArray) -> Kind | None:
+    def _kind_by_sample(self, cells: Cells) -> Kind | None:
         """Dates and identifiers are costly to encode, and plain to see in a sample."""
         rows = sample_rows(len(cells))
         if len(rows) == len(cells):
@@ -152,9 +152,15 @@ class TextColumn(Column):
         if words.no_numbers.any():
             rows = np.flatnonzero(words.no_numbers.take(words.entries))
             found += findings.strays(name, words.listing(words.no_numbers), rows, self._reading)
+        if words.is_bare:
+            return found
+        commas = matching(words.present, ",") & ~words.no_numbers
         if words.doubtful.any():
             cell, value = words.listing(words.doubtful)[0], words.values[words.doubtful][0]
             found += findings.doubtful_decimal(name, cell, value, words.mark)
+        elif words.mark == "comma" and self._reading.usual_decimal == "point" and commas.any():
+            cell, value = words.listing(commas)[0], words.values[commas][0]
+            found += findings.lone_decimal_comma(name, cell, value)
         if (signed := matching(words.present, _UNIT) & ~words.no_numbers).any():
             units = {"".join(re.findall(_UNIT, cell)): cell for cell in words.listing(signed)}
             if "%" in units:
@@ -176,7 +182,8 @@ class TextColumn(Column):
             found += findings.placeholders(name, words.listing(words.placeholders), reading)
         if words.merges:
             found += findings.merged(name, words.merges)
-        elif alike := next((group for group in groups.values() if len(group) > 1), None):
+        apart = (g for g in groups.values() if len(g) > 1 and not words.merges.keys() & g)
+        if alike := next(apart, None):
             found += findings.kept_apart(name, sorted(alike))
         numbers = words.filled & ~words.no_numbers
         mostly_numbers = words.rows_of(numbers) > words.rows_of(words.no_numbers) > 0

@@ -12,6 +12,7 @@ from logit_engine.arrays import Floats
 from logit_engine.notices import Notice, Refusal
 from logit_engine.table import dates, numerals
 from logit_engine.table.buffers import (
+    Cells,
     among,
     matching,
     only,
@@ -30,7 +31,6 @@ from logit_engine.table.text_column import TextColumn
 from logit_engine.threads import in_parallel
 from logit_engine.wording import listed
 
-Cells = pa.Array | pa.ChunkedArray
 # Makes a column from its name, the file's conventions, and whether it comes first.
 Maker = Callable[[str, Reading, bool], Column]
 _ROWS_WORTH_THREADS = 20_000
@@ -148,7 +148,9 @@ def _bare_numbers(texts: Cells, reading: Reading) -> Floats | None:
     """The short cut for measurements, whose cells are too varied to be worth a vocabulary."""
     mark = reading.decimal or reading.usual_decimal
     if mark is None:
-        return None
+        if matching(texts, "[.,]").any():
+            return None
+        mark = "point"
     rows = sample_rows(len(texts))
     # A failing cast is slow, so a sample goes first.
     values = _cast(texts if len(rows) == len(texts) else picked(texts, rows), mark, reading)

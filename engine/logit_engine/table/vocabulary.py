@@ -6,23 +6,32 @@ import pyarrow.compute as pc
 
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.table import kinds, numerals, spellings
-from logit_engine.table.buffers import among, matching, only, strings, to_arrow, to_numpy, whole
+from logit_engine.table.buffers import (
+    Cells,
+    among,
+    matching,
+    only,
+    strings,
+    to_arrow,
+    to_numpy,
+    whole,
+)
 from logit_engine.table.lazy import lazy
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import PLACEHOLDER, Reading
 
 _EITHER_MARK = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
-_SPACES = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff"
+_SPACES = " \0\t\r\n\u00a0\u202f\u3000\u200b\ufeff"
 
 
-def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def trimmed(texts: Cells) -> Cells:
     return pc.utf8_trim(texts, _SPACES)
 
 
 class Vocabulary:
     """`entries[row]` is the row's position in `texts`. The last text is empty, for null cells."""
 
-    def __init__(self, cells: pa.Array | pa.ChunkedArray, reading: Reading) -> None:
+    def __init__(self, cells: Cells, reading: Reading) -> None:
         self._reading = reading
         encoded = whole(cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode())
         size = len(encoded.dictionary)
@@ -52,6 +61,10 @@ class Vocabulary:
         if (reading.decimal or reading.usual_decimal) != "point":
             return None
         return numerals.cast_plain(self.present, "point")
+
+    @property
+    def is_bare(self) -> bool:
+        return self._plain is not None
 
     @lazy
     def _proven_mark(self) -> str | None:

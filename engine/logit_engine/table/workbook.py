@@ -26,7 +26,7 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.take()))
         sheets = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
         chosen = _chosen_sheet(name, book, sheets, spec.sheet)
-        sheet = book.get_sheet_by_name(chosen)
+        sheet = book.get_sheet_by_name(chosen, load_merged_cells=False)
         check_width(name, sheet.width)
         check_memory(name, sheet.total_height * sheet.total_width * _MEMORY_PER_CELL)
         rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
@@ -59,8 +59,10 @@ def _chosen_sheet(
     if not last:
         raise Refusal(f"{name} has no sheet with rows. Choose another file.")
     # A cover sheet with a title or some notes is no table.
-    opened = map(book.get_sheet_by_name, earlier)
-    return next((sheet.name for sheet in opened if min(sheet.height, sheet.width) > 1), last)
+    for sheet in (book.get_sheet_by_name(title, load_merged_cells=False) for title in earlier):
+        if min(sheet.height, sheet.width) > 1:
+            return sheet.name
+    return last
 
 
 def _as_text(cell: Any) -> str:
