@@ -1,9 +1,14 @@
 """Long work reports to whoever watches the current thread. The watcher cancels by raising."""
 
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class Cancelled(BaseException):
@@ -50,3 +55,21 @@ def step(
     report(task, done, total, partial)
     with watching(outer and (lambda _: outer(whole))):
         yield
+
+
+def waiting_for(task: str, call: Callable[[], Result]) -> Result:
+    """For a library call that cannot be interrupted. If cancelled, it ends unheeded."""
+    if not is_watched():
+        return call()
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not wait([future], 0.1).done:
+        report(task)
+    return future.result()

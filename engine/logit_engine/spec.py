@@ -36,6 +36,7 @@ def _option(default: Any, stage: Stage, written: Syntax, text: str) -> Any:
 READ, PREPARE, SELECT, FIT, EXPLAIN, EVALUATE = Stage
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
+OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
 EXTRAS = ("odds", "effects", "diagnostics", "calibration")
 
 
@@ -188,6 +189,10 @@ class Spec:
         for name, value in edit.items():
             if OPTIONS[name].syntax.grows:
                 changes[name] = (*getattr(self, name), *OPTIONS[name].syntax.parse(value))
+        for one, other in (*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)):
+            if one in edit and other not in edit:
+                added = syntax.NAMES.parse(edit[one])
+                changes[other] = tuple(name for name in getattr(self, other) if name not in added)
         return self.but(**changes)
 
     def key(self, stage: Stage) -> tuple[Any, ...]:

@@ -1,0 +1,1 @@
+"""Families, solvers and penalties."""

@@ -1,0 +1,56 @@
+"""Loops that Numba compiles when they are first needed.
+
+Loading Numba takes longer than most whole fits. A loop may therefore name a NumPy stand-in that
+gives the same bits, and runs until it has used up the process's patience.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+Params = ParamSpec("Params")
+Result = TypeVar("Result")
+
+_SLOW_CALL_SECONDS = 2e-4  # quicker calls are mostly overhead, which compiling does not remove
+_compiling = threading.Lock()
+
+
+class Loop(Generic[Params, Result]):
+    patience = 0.02  # seconds that stand-ins may still use
+
+    def __init__(
+        self, source: Callable[Params, Result], stand_in: Callable[Params, Result] | None = None
+    ) -> None:
+        self._source = source
+        self.stand_in = stand_in
+        self._compiled: Callable[Params, Result] | None = None
+
+    def __call__(self, *args: Params.args, **kwargs: Params.kwargs) -> Result:
+        if self.stand_in is None or Loop.patience <= 0:
+            return self.compiled()(*args, **kwargs)
+        start = time.thread_time()
+        result = self.stand_in(*args, **kwargs)
+        if (seconds := time.thread_time() - start) > _SLOW_CALL_SECONDS:
+            Loop.patience -= seconds
+        return result
+
+    def compiled(self) -> Callable[Params, Result]:
+        if self._compiled is None:
+            with _compiling:
+                self._compiled = self._compiled or _compile(self._source)
+        return self._compiled
+
+
+def _compile(source: Callable[..., Any]) -> Any:
+    from numba import njit
+
+    try:
+        return njit(source, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # no folder for the cache can be written
+        return njit(source, nogil=True, error_model="numpy")
+
+
+def expect_one_fit() -> None:
+    """For a process that will end after one fit: compile only once that has surely paid."""
+    Loop.patience = 1.5

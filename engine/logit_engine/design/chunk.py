@@ -1,0 +1,111 @@
+"""A few thousand rows of the model matrix, with categories as codes and not as dummies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design import kernels
+
+_TILE_CELLS = 24_000  # a weighted copy of this size stays in a core's own cache
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The matrix has `width` slots: one for each row of `numbers`, then one for each level."""
+
+    numbers: Floats  # (numeric slots, rows); the first is all ones
+    codes: Ints  # (categories, rows)
+    category_starts: Ints  # each category's first slot
+    width: int
+    rows: Ints  # where the rows are in the table
+    y: Ints
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def weighted(self, values: Floats) -> Floats:
+        return values if self.weights is None else values * self.weights
+
+    def times(self, beta: Floats) -> Floats:
+        """Xβ for each row of `beta`."""
+        eta: Floats = np.dot(beta[:, : len(self.numbers)], self.numbers)
+        if len(self.codes):
+            for out, effects in zip(eta, beta, strict=True):
+                kernels.add_effects(out, self.codes, effects)
+        return eta
+
+    def transposed_times(self, values: Floats) -> Floats:
+        """Xᵀv for each row of `values`."""
+        sums = np.zeros((len(values), self.width))
+        sums[:, : len(self.numbers)] = np.dot(values, self.numbers.T)
+        if len(self.codes):
+            for out, row in zip(sums, values, strict=True):
+                kernels.sum_by_level(out, self.codes, row)
+        return sums
+
+    def gram(self, weights: Floats, out: Floats | None = None) -> Floats:
+        """XᵀWX, to be completed by `symmetric` once all chunks are added. `out` must be zero."""
+        gram = np.zeros((self.width, self.width)) if out is None else out
+        count = len(self.numbers)
+        tile = max(_TILE_CELLS // count, 4 * count, 2048)
+        # One matrix times its own transpose costs BLAS half of a general product.
+        roots = np.sqrt(weights) if weights.min() >= 0 else None
+        for start in range(0, len(self), tile):
+            part = slice(start, start + tile)
+            left = self.numbers[:, part] * (weights if roots is None else roots)[part]
+            gram[:count, :count] += left @ (self.numbers[:, part] if roots is None else left).T
+        if len(self.codes):
+            kernels.cross_tabulate(gram, self.codes, self.numbers, weights)
+        return gram
+
+    def quadratic(self, matrix: Floats) -> Floats:
+        """xᵀMx for each row x, with M symmetric."""
+        count = len(self.numbers)
+        forms: Floats = np.einsum("ki,ki->i", matrix[:count, :count] @ self.numbers, self.numbers)
+        if len(self.codes):
+            kernels.add_level_forms(forms, self.codes, self.numbers, matrix)
+        return forms
+
+    def written_out(self) -> Floats:
+        """(slots, rows), with dummies."""
+        matrix = np.zeros((self.width, len(self)))
+        matrix[: len(self.numbers)] = self.numbers
+        matrix[self.codes, np.arange(len(self))] = 1
+        return matrix
+
+    def take(self, picks: Ints) -> "Chunk":
+        return replace(
+            self,
+            numbers=self.numbers.take(picks, axis=1),
+            codes=self.codes.take(picks, axis=1),
+            rows=self.rows[picks],
+            y=self.y[picks],
+            weights=None if self.weights is None else self.weights[picks],
+        )
+
+
+def joined(chunks: Sequence[Chunk]) -> Chunk:
+    weights = [chunk.weights for chunk in chunks if chunk.weights is not None]
+    return Chunk(
+        np.concatenate([chunk.numbers for chunk in chunks], axis=1),
+        np.concatenate([chunk.codes for chunk in chunks], axis=1),
+        chunks[0].category_starts,
+        chunks[0].width,
+        np.concatenate([chunk.rows for chunk in chunks]),
+        np.concatenate([chunk.y for chunk in chunks]),
+        np.concatenate(weights) if weights else None,
+    )
+
+
+def symmetric(gram: Floats, numeric_count: int) -> Floats:
+    """Fill in, in place, what `Chunk.gram` leaves out for the levels."""
+    if numeric_count < len(gram):
+        levels = gram[numeric_count:]
+        among = levels[:, numeric_count:]
+        among += among.T.copy()
+        np.fill_diagonal(among, levels[:, 0])
+        gram[:numeric_count, numeric_count:] = levels[:, :numeric_count].T
+    return gram

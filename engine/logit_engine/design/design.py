@@ -1,0 +1,172 @@
+"""The model matrix as solvers see it: chunks that can be summed over, here or on a cluster."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.chunk import Chunk, joined, symmetric
+from logit_engine.threads import in_parallel
+
+Result = TypeVar("Result")
+Sums = tuple[Any, ...]
+_SAMPLE_CELLS = 8_000_000
+
+
+class Chunks(Protocol):
+    def each(self, work: Callable[[Chunk], Result]) -> Iterable[Result]:
+        """One result for each chunk, in a fixed order."""
+
+    def total(self, work: Callable[[Chunk], Sums]) -> Sums: ...
+
+    def changed(self, change: Callable[[Chunk], Chunk]) -> "Chunks": ...
+
+
+def add_up(parts: Iterable[Sums]) -> Sums:
+    """Adds into the arrays of the first part."""
+    remaining = iter(parts)
+    totals = list(next(remaining))
+    for part in remaining:
+        for position, value in enumerate(part):
+            totals[position] += value
+    return tuple(totals)
+
+
+@dataclass(frozen=True)
+class LocalChunks:
+    chunks: Sequence[Chunk]
+
+    def each(self, work: Callable[[Chunk], Result]) -> Iterable[Result]:
+        return in_parallel(work, self.chunks)
+
+    def total(self, work: Callable[[Chunk], Sums]) -> Sums:
+        return add_up(self.each(work))
+
+    def changed(self, change: Callable[[Chunk], Chunk]) -> "LocalChunks":
+        return LocalChunks(list(self.each(change)))
+
+
+def chunk_slices(row_count: int, numeric_count: int, width: int) -> list[slice]:
+    """Sizes depend on the data alone, so the number of cores never changes a result."""
+    # Each chunk returns a width² matrix, which many rows must pay for.
+    target = min(max(400_000 // numeric_count, width * width // 2, 8_000), 65_000)
+    count = 1 if row_count * numeric_count < 60_000 else 2 * -(-row_count // (2 * target))
+    size = -(-row_count // count) or 1
+    return [slice(start, start + size) for start in range(0, row_count, size)]
+
+
+@dataclass(frozen=True)
+class Design:
+    chunks: Chunks
+    terms: Ints  # which of the Recipe's terms are in the model; the first is the intercept
+    slots: Ints  # where each of those is in a chunk
+    numeric_count: int
+    width: int
+    row_count: int
+    class_weights: Floats
+
+    @property
+    def total_weight(self) -> float:
+        return float(self.class_weights.sum())
+
+    def only(self, terms: Ints) -> "Design":
+        """The same rows with fewer terms. `terms` is sorted."""
+        if len(terms) == len(self.terms):
+            return self
+        return replace(self, terms=terms, slots=self.slots[np.searchsorted(self.terms, terms)])
+
+    def compact(self) -> "Design":
+        """Without the numbers and categories that no term uses, where that pays for the copy."""
+        if not isinstance(self.chunks, LocalChunks):
+            return self
+        is_numeric = self.slots < self.numeric_count
+        numbers, levels = self.slots[is_numeric], self.slots[~is_numeric]
+        first = self.chunks.chunks[0]
+        categories = np.unique(np.searchsorted(first.category_starts, levels, side="right") - 1)
+        if len(numbers) + 3 * len(categories) > 0.7 * (self.numeric_count + 3 * len(first.codes)):
+            return self
+        shift = self.numeric_count - len(numbers)
+        slots = np.where(is_numeric, np.searchsorted(numbers, self.slots), self.slots - shift)
+        width = self.width - shift if len(categories) else len(numbers)
+
+        def cut(chunk: Chunk) -> Chunk:
+            return replace(
+                chunk,
+                numbers=chunk.numbers[numbers],
+                codes=chunk.codes[categories] - np.int32(shift),
+                category_starts=chunk.category_starts[categories] - shift,
+                width=width,
+            )
+
+        chunks = self.chunks.changed(cut)
+        return replace(self, chunks=chunks, slots=slots, numeric_count=len(numbers), width=width)
+
+    def changed(self, change: Callable[[Chunk], Chunk], class_count: int = 0) -> "Design":
+        """With other rows, weights or outcomes."""
+        return replace(self, chunks=self.chunks.changed(change)).recounted(class_count)
+
+    def recounted(self, class_count: int = 0) -> "Design":
+        classes = class_count or len(self.class_weights)
+        rows, weights = self.chunks.total(partial(_count, classes))
+        return replace(self, row_count=rows, class_weights=weights)
+
+    @cached_property
+    def sample(self) -> "Design | None":
+        """A sixteenth of the rows or fewer, gathered into this process, if there are enough."""
+        if self.row_count < max(20_000, 160 * len(self.terms)):
+            return None
+        stride = max(16, self.row_count * self.numeric_count // _SAMPLE_CELLS)
+        pieces = list(self.chunks.each(partial(_thin, stride)))
+        rows = sum(map(len, pieces))
+        count = min(len(chunk_slices(rows, self.numeric_count, self.width)), len(pieces))
+        groups = [pieces[start::count] for start in range(count)]
+        return replace(self, chunks=LocalChunks(list(in_parallel(joined, groups)))).recounted()
+
+    def gram(self) -> Floats:
+        """XᵀX of the terms, with frequency weights."""
+        (total,) = self.chunks.total(_gram)
+        return self.of_terms(total)
+
+    def of_terms(self, gram: Floats) -> Floats:
+        """The terms' part of a sum of `Chunk.gram`."""
+        return symmetric(gram, self.numeric_count).take(self.slots, 0).take(self.slots, 1)
+
+    def in_slots(self, matrix: Floats) -> Floats:
+        """A matrix over the terms, laid out for `Chunk.quadratic`."""
+        spread = np.zeros((self.width, self.width))
+        spread[np.ix_(self.slots, self.slots)] = matrix
+        return spread
+
+    def spreads(self) -> Floats:
+        """Each term's standard deviation, with divisor n."""
+        sums, squares = self.chunks.total(_moments)
+        means = sums[self.slots] / self.total_weight
+        variances: Floats = squares[self.slots] / self.total_weight - means**2
+        return np.sqrt(variances.clip(min=0))
+
+
+def _count(class_count: int, chunk: Chunk) -> Sums:
+    return len(chunk), np.bincount(chunk.y, chunk.weights, class_count).astype(float)
+
+
+def _thin(stride: int, chunk: Chunk) -> Chunk:
+    # Runs of eight rows share a cache line. The jitter keeps clear of a cycle in the rows.
+    starts = np.arange(0, len(chunk), 8 * stride)
+    starts += np.random.default_rng(len(chunk)).integers(0, stride, len(starts)) * 8
+    picks = (starts[:, None] + np.arange(8)).ravel()
+    return chunk.take(picks[picks < len(chunk)])
+
+
+def _gram(chunk: Chunk) -> Sums:
+    return (chunk.gram(chunk.weighted(np.ones(len(chunk)))),)
+
+
+def _moments(chunk: Chunk) -> Sums:
+    weights = chunk.weighted(np.ones(len(chunk)))
+    sums = chunk.transposed_times(weights[None])[0]
+    squares = sums.copy()
+    squares[: len(chunk.numbers)] = np.square(chunk.numbers) @ weights
+    return sums, squares

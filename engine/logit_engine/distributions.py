@@ -1,0 +1,25 @@
+"""Tail probabilities for single figures. Importing SciPy would double the time of a small fit."""
+
+import math
+from statistics import NormalDist
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def normal_p(z: float) -> float:
+    """Two-sided."""
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def chi2_p(statistic: float, df: int) -> float:
+    if df < 1 or math.isnan(statistic):
+        return math.nan
+    if statistic <= 0:
+        return 1.0
+    if math.isinf(statistic):
+        return 0.0
+    # Each two degrees of freedom add one Poisson-like term to the tail.
+    half = statistic / 2
+    powers = (df % 2 / 2 + k for k in range(df // 2))
+    tail = sum(math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
+    return min(1.0, tail + (normal_p(math.sqrt(statistic)) if df % 2 else 0))

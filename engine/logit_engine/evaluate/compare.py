@@ -1,0 +1,104 @@
+"""Two runs side by side. They are judged only on rows that both of them scored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.factor import Factor
+from logit_engine.distributions import normal_p
+from logit_engine.evaluate.roc import variance_of_mean
+from logit_engine.evaluate.scores import Scores
+from logit_engine.explain.tests import Test
+from logit_engine.notices import Refusal
+from logit_engine.pipeline import Pipeline
+
+_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Comparison:
+    scores: tuple[Scores, Scores]  # on the shared rows
+    all_shared: bool
+    same_training_rows: bool
+    delong_z: float | None  # above zero where the second run has the higher AUC
+    ratio_test: Test | str  # or why there is none
+
+    @property
+    def delong_p(self) -> float | None:
+        return None if self.delong_z is None else normal_p(self.delong_z)
+
+
+def compare(first: Pipeline, second: Pipeline) -> Comparison:
+    if first.table.row_count != second.table.row_count or first.spec.sheet != second.spec.sheet:
+        raise Refusal("These runs read different rows from the file, so they cannot be compared.")
+    outcomes = [
+        (run.outcome.name, run.outcome.classes, run.plan.spec.weights) for run in (first, second)
+    ]
+    if outcomes[0] != outcomes[1]:
+        raise Refusal(
+            "These runs differ in their outcome or their weights, so they cannot be compared."
+        )
+    if first.scores.part != second.scores.part:
+        raise Refusal(
+            "One run is judged on test rows and one on training rows. Give both the same split."
+        )
+    shared = np.intersect1d(first.scores.rows, second.scores.rows)
+    if len(shared) < 2:
+        raise Refusal("These runs have no test rows in common. Give both the same split and seed.")
+    scores = _restricted(first.scores, shared), _restricted(second.scores, shared)
+    all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
+    same_rows = np.array_equal(first.rows.train, second.rows.train)
+    test = _ratio_test(first, second) if same_rows else "they were trained on different rows"
+    return Comparison(scores, all_shared, same_rows, _delong(*scores), test)
+
+
+def _restricted(scores: Scores, rows: Ints) -> Scores:
+    picks = np.searchsorted(scores.rows, rows)
+    weights = None if scores.weights is None else scores.weights[picks]
+    return Scores(scores.part, scores.probabilities[:, picks], scores.y[picks], weights, rows)
+
+
+def _delong(first: Scores, second: Scores) -> float | None:
+    if first.class_count > 2 or first.roc.auc_interval is None:
+        return None
+
+    def placements(scores: Scores) -> Floats:
+        at = np.searchsorted(scores.roc.scores, scores.probabilities[1])
+        beaten, beating = scores.roc.placements
+        return np.where(scores.y == 1, beaten[at], beating[at])
+
+    gaps, weights = placements(second) - placements(first), first.row_weights
+    variance = sum(variance_of_mean(gaps[first.y == k], weights[first.y == k]) for k in (0, 1))
+    return (
+        float(((second.auc or 0) - (first.auc or 0)) / variance**0.5) if variance > 1e-20 else None
+    )
+
+
+def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
+    if first.fit.method != "mle" or second.fit.method != "mle":
+        return "it needs two maximum-likelihood fits"
+    small, large = sorted((first, second), key=lambda run: run.fit.size)
+    if small.family != large.family or not _spans(large, small):
+        return "neither model is part of the other"
+    if small.fit.size == large.fit.size:
+        return "they are the same model"
+    return Test(
+        max(small.fit.deviance - large.fit.deviance, 0), int(large.fit.size - small.fit.size)
+    )
+
+
+def _spans(large: Pipeline, small: Pipeline) -> bool:
+    """Judged by the columns and not their names: a label-encoded category lies within its dummies."""
+
+    def terms(run: Pipeline, rows: Ints) -> Floats:
+        recipe, own = run.fitted.recipe, run.fitted.terms[1:]
+        return recipe.matrix(run.inputs, rows)[own - 1] - recipe.offsets[own, None]
+
+    train, count = large.rows.train, len(large.fitted.terms)
+    gram = np.zeros((count + len(small.fitted.terms) - 1,) * 2)
+    for start in range(0, len(train), _BATCH):
+        rows = train[start : start + _BATCH]
+        both = np.concatenate([np.ones((1, len(rows))), terms(large, rows), terms(small, rows)])
+        gram += both @ both.T
+    return not Factor.of(gram, 1e-10).kept[count:].any()

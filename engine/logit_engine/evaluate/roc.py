@@ -1,0 +1,112 @@
+"""Rows ranked by score. Any threshold, and every curve, is then a lookup."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Mask
+from logit_engine.distributions import Z_95
+from logit_engine.evaluate.confusion import Confusion
+
+
+@dataclass(frozen=True)
+class Roc:
+    scores: Floats  # distinct, rising
+    events: Floats  # the weight of the events at each score
+    others: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, is_event: Mask, weights: Floats | None) -> "Roc":
+        if not len(scores):
+            return cls(scores, scores, scores)
+        if weights is None:
+            # A probability's bits sort as it does, and leave room for the class in one more bit.
+            keys = np.abs(scores).view(np.uint64) << np.uint64(1) | is_event
+            keys.sort()
+            ranked = (keys >> np.uint64(1)).view(float)
+            events, weights = (keys & np.uint64(1)).astype(float), np.ones(len(keys))
+        else:
+            order = np.argsort(scores)
+            ranked, weights = scores[order], weights[order]
+            events = weights * is_event[order]
+        starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
+        return cls(
+            ranked[starts],
+            np.add.reduceat(events, starts),
+            np.add.reduceat(weights - events, starts),
+        )
+
+    @cached_property
+    def hits(self) -> Floats:
+        """The events predicted when the k lowest scores are not, for k from none to all."""
+        return np.append(np.cumsum(self.events[::-1])[::-1], 0)
+
+    @cached_property
+    def false_alarms(self) -> Floats:
+        return np.append(np.cumsum(self.others[::-1])[::-1], 0)
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.hits[0] > 0 and self.false_alarms[0] > 0)
+
+    def at(self, threshold: float) -> Confusion:
+        cut = np.searchsorted(self.scores, threshold, side="right")
+        hits, alarms = self.hits[cut], self.false_alarms[cut]
+        return Confusion(
+            np.array([[self.false_alarms[0] - alarms, alarms], [self.hits[0] - hits, hits]])
+        )
+
+    @cached_property
+    def placements(self) -> tuple[Floats, Floats]:
+        """At each score: the share of others that an event beats, and of events that beat an other."""
+        beaten = 1 - (self.false_alarms[1:] + self.others / 2) / self.false_alarms[0]
+        return beaten, (self.hits[1:] + self.events / 2) / self.hits[0]
+
+    @cached_property
+    def auc(self) -> float | None:
+        if not self.has_both_classes:
+            return None
+        return float((self.events * self.placements[0]).sum() / self.hits[0])
+
+    @cached_property
+    def auc_interval(self) -> tuple[float, float] | None:
+        """DeLong's."""
+        if self.auc is None or min(self.hits[0], self.false_alarms[0]) <= 1:
+            return None
+        beaten, beating = self.placements
+        variance = variance_of_mean(beaten, self.events) + variance_of_mean(beating, self.others)
+        margin = Z_95 * variance**0.5
+        return max(self.auc - margin, 0.0), min(self.auc + margin, 1.0)
+
+    @cached_property
+    def precision(self) -> Floats:
+        """With each distinct score as the least that is predicted."""
+        return self.hits[:-1] / (self.hits + self.false_alarms)[:-1]
+
+    @cached_property
+    def average_precision(self) -> float | None:
+        return float((self.events * self.precision).sum() / self.hits[0]) if self.hits[0] else None
+
+    def threshold(self, rule: float | str) -> float:
+        """Midway between the two neighbouring scores at which the rule does best."""
+        if not isinstance(rule, str):
+            return rule
+        if len(self.scores) < 2 or not self.has_both_classes:
+            return 0.5
+        hits, alarms, events = self.hits[1:-1], self.false_alarms[1:-1], self.hits[0]
+        if rule == "youden":
+            merit = hits * self.false_alarms[0] - alarms * events
+        elif rule == "f1":
+            merit = 2 * hits / (hits + alarms + events)
+        else:
+            merit = float(rule.removeprefix("cost:")) * hits - alarms
+        best = int(merit.argmax())
+        below, above = self.scores[best : best + 2]
+        return float(min((below + above) / 2, np.nextafter(above, 0)))
+
+
+def variance_of_mean(values: Floats, weights: Floats) -> float:
+    total = float(weights.sum())
+    deviations = values - (values * weights).sum() / total
+    return float((deviations**2 * weights).sum()) / (total - 1) / total

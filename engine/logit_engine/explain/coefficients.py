@@ -1,0 +1,61 @@
+"""The coefficient table: estimates with their standard errors, tests and intervals."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.distributions import Z_95, normal_p
+from logit_engine.explain.profile import profile_intervals
+from logit_engine.fit.result import Fit
+from logit_engine.model import Model
+from logit_engine.prepare.recipe import Block
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    se: float | None = None
+    z: float | None = None
+    p: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    odds_ratio: float | None = None
+    outcome: str | None = None  # in a multinomial model
+    block: Block | None = None  # None for an intercept or a cutpoint
+
+
+def with_robust_errors(model: Model, fit: Fit) -> Model:
+    """HC0: the covariance becomes a sandwich around the rows' squared gradients."""
+    if model.covariance is None:
+        return model
+    meat = fit.likelihood.matrix(fit.parameters, "outer")
+    return replace(model, covariance=model.covariance @ meat @ model.covariance)
+
+
+def coefficient_table(model: Model, fit: Fit, interval: str) -> list[Coefficient]:
+    estimates, covariance = model.estimates, model.estimate_covariance
+    errors = np.full(len(estimates), np.nan)
+    if covariance is not None:
+        errors = np.sqrt(np.abs(covariance.diagonal()))
+    bounds: Floats = estimates[:, None] + errors[:, None] * np.array([-Z_95, Z_95])
+    if interval == "profile" and covariance is not None:
+        bounds = profile_intervals(model, fit)
+    rows = []
+    for at, (outcome, term) in enumerate(model.names):
+        estimate, se = float(estimates[at]), float(errors[at])
+        z = estimate / se if se > 0 else math.nan
+        has_odds = model.family.link.name == "logit" and at >= model.family.cut_count
+        odds_ratio = math.exp(estimate) if has_odds and estimate < 700 else math.nan
+        low, high = map(finite, bounds[at])
+        figures = finite(se), finite(z), finite(normal_p(z)), low, high, finite(odds_ratio)
+        place = model.recipe.block_of[model.parameter_terms[at]]
+        block = model.recipe.blocks[place] if place >= 0 else None
+        rows.append(Coefficient(term, estimate, *figures, outcome, block))
+    return rows
+
+
+def finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None

@@ -1,0 +1,129 @@
+"""Checks on a fit: collinearity, residuals, and the rows that move it most."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.factor import Factor
+from logit_engine.distributions import Z_95
+from logit_engine.evaluate.calibration import grouped
+from logit_engine.evaluate.roc import Roc
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.result import Fit
+from logit_engine.model import Model
+
+_MOST_INFLUENTIAL = 50
+
+
+@dataclass(frozen=True)
+class Inflation:
+    variable: str
+    gvif: float
+    df: int
+
+    @property
+    def per_dimension(self) -> float:
+        """GVIF^(1/2df): how many times wider the variable's intervals are for collinearity."""
+        return float(self.gvif ** (0.5 / self.df))
+
+
+@dataclass(frozen=True)
+class BinnedResiduals:
+    predicted: Floats
+    residuals: Floats
+    bounds: Floats  # 95% of the bins should lie within ± these
+
+
+@dataclass(frozen=True)
+class Influence:
+    """The most influential training rows, worst first."""
+
+    rows: Ints
+    distances: Floats  # Cook's
+    y: Ints
+    own_probability: Floats  # of the class that the row has
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    inflation: list[Inflation]
+    residuals: BinnedResiduals
+    influence: Influence | None
+
+
+def diagnose(fit: Fit, model: Model, roc: Roc) -> Diagnostics:
+    if fit.covariance is None or not np.isfinite(fit.covariance).all():
+        return Diagnostics([], _binned(roc), None)
+    return Diagnostics(
+        _inflation(model, fit.covariance), _binned(roc), _influence(fit, fit.covariance)
+    )
+
+
+def _inflation(model: Model, covariance: Floats) -> list[Inflation]:
+    """Fox and Monette's. The determinant ratio is taken from blocks of a matrix and its inverse."""
+    slopes = model.parameter_terms > 0
+    covariance = covariance[np.ix_(slopes, slopes)]
+    precision = Factor.of(covariance).inverse()
+    found = []
+    for block in model.blocks:
+        own = np.flatnonzero(np.isin(model.parameter_terms[slopes], block.terms))
+        logs = (
+            np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in (covariance, precision)
+        )
+        found.append(Inflation(block.name, float(np.exp(min(sum(logs), 700))), len(own)))
+    return found
+
+
+def _binned(roc: Roc) -> BinnedResiduals:
+    rows = roc.hits[0] + roc.false_alarms[0]
+    groups = grouped(roc, int(np.clip(rows**0.5, 2, 60)))
+    bounds = Z_95 * np.sqrt(groups.predicted * (1 - groups.predicted) / groups.sizes)
+    return BinnedResiduals(groups.predicted, groups.observed - groups.predicted, bounds)
+
+
+def _influence(fit: Fit, covariance: Floats) -> Influence:
+    likelihood = fit.likelihood
+    family, layout = likelihood.family, likelihood.layout
+    # The covariance in a chunk's own layout: cutpoints, then each equation's slots.
+    cuts = family.cut_count
+    places = np.arange(cuts + family.equations * layout.width, dtype=float)
+    slots = layout.pack(places[cuts:].reshape(-1, layout.width), places[:cuts]).astype(int)
+    spread = np.zeros((len(places), len(places)))
+    spread[np.ix_(slots, slots)] = covariance
+    work = partial(_worst_rows, likelihood, fit.parameters, spread)
+    rows, distances, y, own = map(
+        np.concatenate, zip(*likelihood.design.chunks.each(work), strict=True)
+    )
+    worst = np.argsort(-distances, kind="stable")[:_MOST_INFLUENTIAL]
+    return Influence(rows[worst], distances[worst], y[worst], own[worst])
+
+
+def _worst_rows(
+    likelihood: Likelihood, parameters: Floats, covariance: Floats, chunk: Chunk
+) -> tuple[Ints, Floats, Ints, Floats]:
+    """A row's gradient g moves the estimates by about Vg, which is gᵀVg in their own metric."""
+    family = likelihood.family
+    cuts, beta = likelihood.layout.unpack(parameters)
+    eta, first = chunk.times(beta), len(cuts)
+    rows = family.derivatives(eta, cuts, chunk.y, "expected")
+    by_cut, by_eta = rows.slopes[:first], rows.slopes[first:]
+    blocks = covariance[first:, first:].reshape(len(beta), chunk.width, len(beta), chunk.width)
+    moved = (covariance[:first, :first] @ by_cut * by_cut).sum(axis=0)
+    if first:
+        moved += 2 * by_eta[0] * (chunk.times(covariance[:first, first:]) * by_cut).sum(axis=0)
+    for a, b in zip(*np.tril_indices(len(beta)), strict=True):
+        block = blocks[a, :, b]
+        forms = chunk.quadratic((block + block.T) / 2)
+        moved += (1 if a == b else 2) * by_eta[a] * by_eta[b] * forms
+    if family.name == "binomial":
+        moved /= np.maximum(1 - forms * family.link.information(eta[0])[0], 1e-12) ** 2
+    worst = np.argsort(-moved, kind="stable")[:_MOST_INFLUENTIAL]
+    return (
+        chunk.rows[worst],
+        moved[worst] / len(parameters),
+        chunk.y[worst],
+        np.exp(-rows.loss[worst]),
+    )

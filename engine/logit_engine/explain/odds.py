@@ -1,0 +1,97 @@
+"""Crude and adjusted effects side by side, as a paper's table has them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from logit_engine.explain.coefficients import Coefficient
+from logit_engine.model import Model
+from logit_engine.prepare.levels import class_counts
+from logit_engine.prepare.recipe import Block
+from logit_engine.prepare.survey import Survey
+from logit_engine.prepare.variables import Category, Spline, Variable
+from logit_engine.progress import step
+
+
+@dataclass(frozen=True)
+class Effect:
+    """On the scale of the linear predictor: the log of an odds ratio, under the logit link."""
+
+    value: float
+    low: float | None
+    high: float | None
+    p: float | None
+
+
+@dataclass(frozen=True)
+class OddsRow:
+    block: Block
+    term: str
+    outcome: str | None
+    crude: Effect | None = None
+    adjusted: Effect | None = None  # None in a reference row
+    unit: float | None = None  # of the column, for a number
+    rows: float | None = None
+    events: float | None = None
+
+
+def plain_variable(model: Model, block: Block) -> Variable | None:
+    """The variable that the block is, unless it is an interaction or a component."""
+    if len(block.parts) > 1 or model.recipe.extraction:
+        return None
+    return model.recipe.variables[block.name]
+
+
+def unit_of(model: Model, block: Block, units: dict[str, float]) -> tuple[float | None, float]:
+    """For a number: the step of the column that an effect is for, and that step in scaled units."""
+    variable = plain_variable(model, block)
+    if variable is None or isinstance(variable, Category | Spline):
+        return None, 1.0
+    unit = units.get(block.name, variable.spread)
+    return unit, unit / variable.spread
+
+
+def effect_of(row: Coefficient, times: float) -> Effect:
+    low, high = (None if bound is None else bound * times for bound in (row.ci_low, row.ci_high))
+    return Effect(row.estimate * times, low, high, row.p)
+
+
+def odds_table(
+    model: Model,
+    adjusted: list[Coefficient],
+    alone: Callable[[Block], list[Coefficient]],
+    survey: Survey,
+    units: dict[str, float],
+) -> Iterator[OddsRow]:
+    """`alone` fits a model of one block on the same rows."""
+    for done, block in enumerate(model.blocks):
+        with step("Fitting each variable alone", done, len(model.blocks)):
+            crude = {(r.outcome, r.term): r for r in alone(block)} if len(block.parts) == 1 else {}
+        own = [row for row in adjusted if row.block == block]
+        unit, times = unit_of(model, block, units)
+        for versus in dict.fromkeys(row.outcome for row in own):
+            sizes = _level_sizes(model, block, versus, survey)
+            for reference in list(sizes)[:1]:
+                yield OddsRow(block, reference, versus, None, None, None, *sizes[reference])
+            for row in (row for row in own if row.outcome == versus):
+                single = crude.get((versus, row.term))
+                effects = effect_of(single, times) if single else None, effect_of(row, times)
+                size = sizes.get(row.term, (None, None))
+                yield OddsRow(block, row.term, versus, *effects, unit, *size)
+
+
+def _level_sizes(
+    model: Model, block: Block, versus: str | None, survey: Survey
+) -> dict[str, tuple[float, float | None]]:
+    """The rows and events of each level's term, the reference first."""
+    variable, outcome = plain_variable(model, block), model.recipe.outcome
+    if not isinstance(variable, Category) or variable.label:
+        return {}
+    event = versus or outcome.event
+    counts = class_counts(variable, outcome.category, survey)
+    return {
+        f"{variable.name}[{level}]": (
+            float(row.sum()),
+            float(row[outcome.classes.index(event)]) if event else None,
+        )
+        for level, row in zip(variable.levels, counts, strict=True)
+    }

@@ -1,0 +1,58 @@
+"""Profile-likelihood intervals. Under Firth's fit the penalised likelihood is profiled."""
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.distributions import Z_95
+from logit_engine.fit.exact import objective_of
+from logit_engine.fit.newton import NewtonStepper, minimise
+from logit_engine.fit.result import Fit
+from logit_engine.model import Model
+from logit_engine.progress import step
+
+_TOLERANCE = 1e-9
+
+
+def profile_intervals(model: Model, fit: Fit) -> Floats:
+    """(parameters, 2). NaN where the likelihood never falls far enough."""
+    bounds = np.full((len(fit.parameters), 2), np.nan)
+    top = objective_of(fit).at(fit.parameters, True)
+    assert top.hessian is not None
+    free = NewtonStepper(top.hessian)
+    for at, contrast in enumerate(model.uncentred(np.eye(len(bounds)))):
+        for side, sign in enumerate((-1, 1)):
+            with step("Profiling", at, len(bounds)):
+                distance = _distance(fit, top.value, free, sign * contrast)
+            bounds[at, side] = model.estimates[at] + sign * distance
+    return bounds
+
+
+def _distance(fit: Fit, best: float, free: NewtonStepper, contrast: Floats) -> float:
+    """How far the contrast can rise until the signed root of the likelihood ratio is 1.96."""
+    along = free.factor.solve(contrast)
+    variance = float(contrast @ along)
+    if not 0 < variance < np.inf:
+        return np.nan
+    along /= variance
+    objective = objective_of(fit, contrast[None])
+    inside, outside, start = 0.0, np.inf, fit.parameters
+    distance = Z_95 * variance**0.5
+    for _ in range(60):
+        guess = start + (distance - inside) * along
+        root, slope = np.inf, 0.0
+        if np.isfinite(objective.at(guess, False).value):
+            point = minimise(objective, guess, free.holding(contrast[None]), _TOLERANCE).point
+            root = max(2 * (point.value - best), 1e-18) ** 0.5
+            slope = float(point.gradient @ along) / root
+        better = distance + (Z_95 - root) / slope if slope > 0 else np.inf
+        if abs(root - Z_95) < 1e-3 and slope > 0:
+            return better
+        if root < Z_95:
+            inside, start = distance, point.parameters
+        elif slope > 0:
+            outside = distance
+        else:
+            better = (inside + distance) / 2
+        limit = min(outside, 3 * distance)
+        distance = better if inside < better < limit else (inside + limit) / 2
+    return np.nan

@@ -1,0 +1,146 @@
+"""Likelihood-ratio tests, pseudo R², and Brant's test of proportional odds."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Sums
+from logit_engine.design.factor import Factor
+from logit_engine.distributions import chi2_p
+from logit_engine.fit.exact import inverse_information, maximise, objective_of
+from logit_engine.fit.families import Binomial
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.links import Link
+from logit_engine.fit.newton import minimise
+from logit_engine.fit.result import Fit
+from logit_engine.notices import Refusal
+from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.progress import step
+from logit_engine.select.judge import Judge
+
+_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Test:
+    __test__ = False  # not for pytest to collect
+
+    chi2: float
+    df: int
+
+    @property
+    def p(self) -> float:
+        return chi2_p(self.chi2, self.df)
+
+
+def mcfadden(fit: Fit) -> float:
+    return 1 - fit.deviance / fit.null_deviance
+
+
+def nagelkerke(fit: Fit) -> float:
+    rows = fit.likelihood.design.total_weight
+    gain = math.expm1(min((fit.deviance - fit.null_deviance) / rows, 700))
+    return gain / math.expm1(-fit.null_deviance / rows)
+
+
+def model_test(fit: Fit) -> Test | None:
+    """Against the model with no variables."""
+    terms = fit.likelihood.terms
+    if fit.method == "mle":
+        return Test(max(fit.null_deviance - fit.deviance, 0), int((terms > 0).sum()))
+    if fit.method == "firth":
+        gain = _firth_value(fit, terms[terms > 0]) - _firth_value(fit, terms[:0])
+        return Test(max(2 * gain, 0), len(terms) - 1)
+    return None
+
+
+def variable_tests(
+    fit: Fit, whole: Likelihood, recipe: Recipe, aliasing: Aliasing
+) -> dict[str, Test]:
+    """Type II: a main effect is tested without the interactions that contain it."""
+    if fit.covariance is None:
+        return {}
+    blocks = recipe.blocks_with(fit.likelihood.design.terms)
+    judge = Judge(whole, recipe, aliasing, "aic")
+
+    def others(left_out: list[Block]) -> frozenset[int]:
+        return frozenset(recipe.blocks.index(block) for block in blocks if block not in left_out)
+
+    def deviance_and_size(left_out: list[Block]) -> tuple[float, int]:
+        if fit.method == "firth":
+            zeroed = np.intersect1d(recipe.terms_of(left_out)[1:], fit.likelihood.terms)
+            return 2 * _firth_value(fit, zeroed), -len(zeroed)
+        trial = judge.trial(others(left_out))
+        return trial.deviance, trial.size
+
+    if fit.method == "mle":
+        judge.stand_at(others([]))
+    tests: dict[str, Test] = {}
+    for block in blocks:
+        with step("Testing each variable", len(tests), len(blocks)):
+            above = [other for other in blocks if other.contains(block)]
+            (full, size), (reduced, fewer) = map(deviance_and_size, (above, [*above, block]))
+        tests[block.name] = Test(max(reduced - full, 0), size - fewer)
+    return tests
+
+
+def _firth_value(fit: Fit, zeroed: Ints) -> float:
+    """The least penalised loss with some terms held at zero. The penalty stays the full model's."""
+    if not len(zeroed):
+        return objective_of(fit).at(fit.parameters, False).value
+    held = np.eye(len(fit.parameters))[np.isin(fit.likelihood.terms, zeroed)]
+    return minimise(
+        objective_of(fit, held), fit.likelihood.null_parameters(), None, _TOLERANCE
+    ).point.value
+
+
+def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
+    """Whether the slopes are the same at every cutpoint: for all variables (None), and for each."""
+    design, link = fit.likelihood.design, fit.likelihood.family.link
+    cuts, size = fit.likelihood.family.cut_count, len(design.terms)
+    if size < 2:
+        raise Refusal("The test of proportional odds needs a variable.")
+    estimates, inverses, betas = [], [], []
+    for cut in range(cuts):
+        binary = Likelihood(design.changed(partial(_above, cut), 2), Binomial(2, link))
+        if (solution := maximise(binary)).diverged or not solution.stepper.complete:
+            level = recipe.outcome.classes[cut]
+            raise Refusal(
+                f"Proportional odds cannot be tested: the classes above {level} are separated from the rest."
+            )
+        estimates.append(solution.parameters)
+        inverses.append(inverse_information(binary, solution.parameters))
+        betas.append(binary.layout.unpack(solution.parameters)[1][0])
+    covariance = np.zeros((cuts, size, cuts, size))
+    covariance[range(cuts), :, range(cuts)] = inverses
+    for low, high in combinations(range(cuts), 2):
+        (shared,) = design.chunks.total(partial(_shared, link, np.array([betas[low], betas[high]])))
+        block = inverses[low] @ design.of_terms(shared) @ inverses[high]
+        covariance[low, :, high], covariance[high, :, low] = block, block.T
+
+    def wald(terms: Ints) -> Test:
+        picks = np.eye(size)[np.isin(design.terms, terms)]
+        contrast = np.kron(np.diff(np.eye(cuts), axis=0), picks)
+        gaps = contrast @ np.concatenate(estimates)
+        spread = contrast @ covariance.reshape(cuts * size, -1) @ contrast.T
+        return Test(float(gaps @ Factor.of(spread).solve(gaps)), len(gaps))
+
+    groups = [(block.name, block.terms) for block in recipe.blocks_with(design.terms)]
+    return {name: wald(terms) for name, terms in [(None, design.terms[1:]), *groups]}
+
+
+def _above(cut: int, chunk: Chunk) -> Chunk:
+    return replace(chunk, y=(chunk.y > cut).astype(np.int32))
+
+
+def _shared(link: Link, betas: Floats, chunk: Chunk) -> Sums:
+    """The covariance of the scores of two splits, of which the higher implies the lower."""
+    low, high = chunk.times(betas)
+    (low_cdf, low_density, _), (high_rest, high_density, _) = link.at(low), link.at(-high)
+    return (chunk.gram(chunk.weighted(low_density / low_cdf * high_density / high_rest)),)

@@ -1,0 +1,102 @@
+"""Fits by Newton's method: maximum likelihood, and what takes over when it has no maximum."""
+
+from typing import Any
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.design.factor import Factor
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solution, minimise
+from logit_engine.fit.path import cross_validated_path
+from logit_engine.fit.penalties import Firth, Lasso, Ridge, Shrunk, penalty_scales
+from logit_engine.fit.result import Fit
+from logit_engine.notices import Refusal
+
+# The weak ridge is a normal prior with this spread on the standardised coefficients.
+_WEAK_PRIOR_SPREAD = 2.5
+
+
+def maximise(likelihood: Likelihood, tolerance: float = EXACT) -> Solution:
+    """Maximum likelihood, started from a fit on a sample where the rows are many."""
+    sample = likelihood.design.sample
+    if sample is None or sample.class_weights.min() <= 0:
+        return minimise(Objective(likelihood), likelihood.null_parameters(), None, tolerance)
+    small = Likelihood(sample, likelihood.family)
+    # A sample may be separated where the whole is not, so it is held by a faint ridge.
+    faint = Ridge(small, scales=penalty_scales(small), strength=1 / sample.row_count)
+    rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
+    share = sample.total_weight / likelihood.design.total_weight
+    hessian = faint.at(rough.parameters, True).hessian
+    assert hessian is not None
+    guess = NewtonStepper(hessian / share)
+    return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
+
+
+def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = False) -> Fit:
+    """`penalty` is auto, none or firth."""
+    if penalty == "firth":
+        return _firth(likelihood, known_separated)
+    if not known_separated:
+        solution = maximise(likelihood)
+        if not solution.diverged:
+            return _fit("mle", likelihood, solution, covariance=_covariance(likelihood, solution))
+    if penalty == "none":
+        solution = minimise(Objective(likelihood), likelihood.null_parameters(), None, CLOSE)
+        covariance = inverse_information(likelihood, solution.parameters)
+        return _fit("mle", likelihood, solution, covariance=covariance, separated=True)
+    if likelihood.family.name == "binomial":
+        return _firth(likelihood, separated=True)
+    strength = 1 / (_WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
+    return fit_shrunk(likelihood, "ridge", strength, seed=0, separated=True)
+
+
+def fit_shrunk(
+    likelihood: Likelihood, method: str, strength: float | None, seed: int, separated: bool = False
+) -> Fit:
+    kind: type[Shrunk] = Lasso if method == "lasso" else Ridge
+    scales, start, path = penalty_scales(likelihood), likelihood.null_parameters(), None
+    if strength is None:
+        path, strength, start = cross_validated_path(kind, likelihood, seed)
+    solution = minimise(kind(likelihood, scales=scales, strength=strength), start)
+    if isinstance(solution.stepper, NewtonStepper):
+        information = likelihood.matrix(solution.parameters, "observed")
+        size = float((solution.stepper.factor.inverse() * information).sum())
+    else:
+        size = float(np.count_nonzero(solution.parameters[scales > 0]) + (scales == 0).sum())
+    details = {"strength": strength, "path": path, "degrees_of_freedom": size}
+    return _fit(method, likelihood, solution, separated=separated, **details)
+
+
+def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
+    """What a maximum-likelihood or Firth fit minimised."""
+    return (Firth if fit.method == "firth" else Objective)(fit.likelihood, held)
+
+
+def inverse_information(likelihood: Likelihood, parameters: Floats) -> Floats:
+    factor = Factor.of(likelihood.matrix(parameters, "expected"))
+    return np.where(factor.kept & factor.kept[:, None], factor.inverse(), np.nan)
+
+
+def _covariance(likelihood: Likelihood, solution: Solution) -> Floats:
+    # Under the logit link the observed information, which is at hand, is the expected one.
+    if likelihood.family.link.name == "logit" and isinstance(solution.stepper, NewtonStepper):
+        return solution.stepper.factor.inverse()
+    return inverse_information(likelihood, solution.parameters)
+
+
+def _firth(likelihood: Likelihood, separated: bool) -> Fit:
+    # The objective can have several optima, so the start is always zero.
+    objective, start = Firth(likelihood), np.zeros(len(likelihood.terms))
+    if not np.isfinite(objective.at(start, False).value):
+        raise Refusal("The columns are too nearly collinear for Firth's fit. Try --penalty ridge.")
+    solution = minimise(objective, start)
+    covariance = inverse_information(likelihood, solution.parameters)
+    return _fit("firth", likelihood, solution, covariance=covariance, separated=separated)
+
+
+def _fit(method: str, likelihood: Likelihood, solution: Solution, **details: Any) -> Fit:
+    history = [parameters for parameters, _ in solution.history]
+    loss = [value / likelihood.design.total_weight for _, value in solution.history]
+    deviance = 2 * solution.point.loss
+    return Fit(method, likelihood, solution.parameters, deviance, loss, history, **details)

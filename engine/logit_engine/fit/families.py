@@ -1,0 +1,197 @@
+"""What each kind of outcome makes of a row's linear predictors. No linear algebra is here.
+
+`eta` is (equations, rows), `cuts` the ordinal cutpoints, and `y` the class of each row.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.fit.links import LINKS, Link
+
+Information = Literal["observed", "expected"]
+
+
+@dataclass(frozen=True)
+class Derivatives:
+    """Of each row's loss. Indices run over the cutpoints first, then the equations."""
+
+    loss: Floats
+    slopes: Floats
+    curvature: Callable[[int, int], Floats | None]  # for a ≥ b; None where it is all zero
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    class_count: int
+    link: Link
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def equations(self) -> int:
+        return 1
+
+    @property
+    def cut_count(self) -> int:
+        return 0
+
+    @property
+    def own_terms(self) -> slice:
+        """Those of a model's terms that have coefficients."""
+        return slice(1 if self.cut_count else 0, None)
+
+    def parameter_terms(self, terms: Ints) -> Ints:
+        """Each parameter's term. A cutpoint counts as the intercept's."""
+        each = np.tile(terms[self.own_terms], self.equations)
+        return np.concatenate([np.zeros(self.cut_count, int), each])
+
+    @abstractmethod
+    def null_parameters(self, class_weights: Floats) -> Floats:
+        """The intercepts, or cutpoints, that fit the classes' shares."""
+
+    @abstractmethod
+    def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
+        """(classes, rows)."""
+
+    @abstractmethod
+    def derivatives(
+        self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
+    ) -> Derivatives: ...
+
+    @abstractmethod
+    def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
+        """How far each row is on the right side of each boundary of its class."""
+
+
+class Binomial(Family):
+    def null_parameters(self, class_weights: Floats) -> Floats:
+        return self.link.quantile(class_weights[1:] / class_weights.sum())
+
+    def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
+        return self.link.cdf(np.concatenate([-eta, eta]))
+
+    def derivatives(
+        self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
+    ) -> Derivatives:
+        signs = y * 2.0 - 1
+        loss, pull, curvature = self.link.tail(eta[0] * signs)
+        if information == "expected":
+            curvature = self.link.information(eta[0])[0]
+        pull *= np.negative(signs, out=signs)
+        return Derivatives(loss, pull[None], lambda a, b: curvature)
+
+    def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
+        return np.asarray(eta[0] * (y * 2.0 - 1))
+
+
+class Multinomial(Family):
+    """Class 0 is the base, and equation k is that of class k + 1."""
+
+    @property
+    def equations(self) -> int:
+        return self.class_count - 1
+
+    def null_parameters(self, class_weights: Floats) -> Floats:
+        return np.asarray(np.log(class_weights[1:] / class_weights[0]))
+
+    def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
+        odds = np.exp(_below_largest(eta))
+        return np.asarray(odds / odds.sum(axis=0))
+
+    def derivatives(
+        self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
+    ) -> Derivatives:
+        scores = _below_largest(eta)
+        shares = np.exp(scores)
+        total = shares.sum(axis=0)
+        shares /= total
+        own = y * np.intp(len(y)) + np.arange(len(y))
+        # Adding up the other classes stays exact where 1 − p would round to zero.
+        slopes = shares.copy()
+        slopes.ravel()[own] = 0
+        slopes.ravel()[own] = -slopes.sum(axis=0)
+
+        def curvature(a: int, b: int) -> Floats:
+            if a != b:
+                return np.asarray(-shares[a + 1] * shares[b + 1])
+            others = shares[: a + 1].sum(axis=0) + shares[a + 2 :].sum(axis=0)
+            return np.asarray(shares[a + 1] * others)
+
+        return Derivatives(np.log(total) - scores.ravel()[own], slopes[1:], curvature)
+
+    def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
+        scores = _below_largest(eta)
+        return np.asarray(scores[y, np.arange(len(y))] - scores)
+
+
+def _below_largest(eta: Floats) -> Floats:
+    scores = np.concatenate([np.zeros((1, eta.shape[1])), eta])
+    scores -= scores.max(axis=0)
+    return scores
+
+
+class Ordinal(Family):
+    """link P(Y ≤ k) = cutpoint k − η."""
+
+    @property
+    def cut_count(self) -> int:
+        return self.class_count - 1
+
+    def null_parameters(self, class_weights: Floats) -> Floats:
+        return self.link.quantile(np.cumsum(class_weights)[:-1] / class_weights.sum())
+
+    def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
+        return np.diff(self.link.cdf(cuts[:, None] - eta), axis=0, prepend=0, append=1)
+
+    def derivatives(
+        self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
+    ) -> Derivatives:
+        link = self.link
+        upper = np.append(cuts, np.inf).take(y) - eta[0]
+        lower = np.append(-np.inf, cuts).take(y) - eta[0]
+        # Mirrored into the lower tail, the difference of two cdfs keeps its digits.
+        signs = np.copysign(1.0, -(upper + lower))
+        (top, top_density, top_bend), (low, low_density, low_bend) = (
+            link.at(signs * z) for z in (upper, lower)
+        )
+        share = np.maximum(signs * (top - low), 1e-300)
+        up, down = top_density / share, low_density / share
+        up_up = up * (up - signs * top_bend)
+        down_down = down * (down + signs * low_bend)
+        up_down = -up * down
+        member = (y == np.arange(self.class_count)[:, None]).astype(float)
+        slopes = np.concatenate([member[1:] * down - member[:-1] * up, (up - down)[None]])
+
+        def curvature(a: int, b: int) -> Floats | None:
+            if b == len(cuts):
+                return np.asarray(np.maximum(up_up + down_down + 2 * up_down, 0))
+            if a == len(cuts):
+                both = member[b] * (up_up + up_down) + member[b + 1] * (down_down + up_down)
+                return np.asarray(-both)
+            if a == b:
+                return np.asarray(member[a] * up_up + member[a + 1] * down_down)
+            return member[a] * up_down if a == b + 1 else None
+
+        return Derivatives(-np.log(share), slopes, curvature)
+
+    def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
+        has_upper, has_lower = y < len(cuts), y > 0
+        return np.concatenate(
+            [cuts[y[has_upper]] - eta[0, has_upper], eta[0, has_lower] - cuts[y[has_lower] - 1]]
+        )
+
+
+def family_named(name: str, class_count: int, link: str = "logit") -> Family:
+    kinds: dict[str, Callable[[int, Link], Family]] = {
+        "binomial": Binomial,
+        "multinomial": Multinomial,
+        "ordinal": Ordinal,
+    }
+    return kinds[name](class_count, LINKS[link])

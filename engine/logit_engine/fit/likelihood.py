@@ -1,0 +1,140 @@
+"""The loss of a family on a Design, with its derivatives, as sums over chunks."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Design, Sums
+from logit_engine.fit.families import Family, Information
+from logit_engine.fit.parameters import Parameters
+
+# "outer" is the sum of the rows' squared gradients: the meat of a sandwich.
+Matrix = Information | Literal["outer"]
+
+
+@dataclass(frozen=True)
+class Point:
+    parameters: Floats
+    value: float  # with the penalty
+    loss: float  # minus the log likelihood
+    gradient: Floats
+    hessian: Floats | None
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    design: Design
+    family: Family
+
+    @cached_property
+    def terms(self) -> Ints:
+        return self.family.parameter_terms(self.design.terms)
+
+    @cached_property
+    def layout(self) -> Parameters:
+        return Parameters(self.family, self.design.slots, self.design.width)
+
+    def only(self, terms: Ints) -> "Likelihood":
+        return Likelihood(self.design.only(terms).compact(), self.family)
+
+    def null_parameters(self) -> Floats:
+        parameters = np.zeros(len(self.terms))
+        weights = np.maximum(self.design.class_weights, 1e-9 * self.design.total_weight)
+        parameters[self.terms == 0] = self.family.null_parameters(weights)
+        return parameters
+
+    @cached_property
+    def null_loss(self) -> float:
+        weights = self.design.class_weights[self.design.class_weights > 0]
+        return -float(weights @ np.log(weights / weights.sum()))
+
+    def admits(self, parameters: Floats) -> bool:
+        cuts = parameters[: self.family.cut_count]
+        return bool(np.isfinite(parameters).all() and (cuts[1:] > cuts[:-1]).all())
+
+    def at(self, parameters: Floats, matrix: Matrix | None = None) -> Point:
+        cuts, beta = self.layout.unpack(parameters)
+        if not self.admits(parameters):
+            return Point(parameters, np.inf, np.inf, np.zeros_like(parameters), None)
+        work = partial(_chunk_sums, self.family, cuts, beta, matrix)
+        loss, by_cut, by_slot, *second = self.design.chunks.total(work)
+        hessian = self._assemble(*second) if matrix else None
+        return Point(parameters, loss, loss, self.layout.pack(by_slot, by_cut), hessian)
+
+    def matrix(self, parameters: Floats, kind: Matrix) -> Floats:
+        hessian = self.at(parameters, kind).hessian
+        assert hessian is not None
+        return hessian
+
+    def losses(self, history: list[Floats]) -> Floats:
+        """The loss at each of several parameter vectors."""
+        work = partial(_chunk_losses, self.family, [self.layout.unpack(each) for each in history])
+        return np.asarray(self.design.chunks.total(work)[0])
+
+    def margin_range(self, direction: Floats) -> tuple[float, float]:
+        """The least and the greatest change that a step makes to any row's margin."""
+        work = partial(_chunk_margins, self.family, *self.layout.unpack(direction))
+        lows, highs = zip(*self.design.chunks.each(work), strict=True)
+        return min(lows), max(highs)
+
+    def _assemble(self, grams: Floats, crossed: Floats, among_cuts: Floats) -> Floats:
+        own, cuts = self.family.own_terms, self.family.cut_count
+        size = len(self.design.terms[own])
+        hessian = np.empty((len(self.terms), len(self.terms)))
+        spans = [
+            slice(cuts + size * a, cuts + size * (a + 1)) for a in range(self.family.equations)
+        ]
+        for gram, (a, b) in zip(grams, _pairs(len(spans)), strict=True):
+            block = self.design.of_terms(gram)[own, own]
+            hessian[spans[a], spans[b]] = hessian[spans[b], spans[a]] = block
+        if cuts:
+            hessian[:cuts, :cuts] = among_cuts
+            hessian[:cuts, cuts:] = crossed[:, self.design.slots[own]]
+            hessian[cuts:, :cuts] = hessian[:cuts, cuts:].T
+        return hessian
+
+
+def _pairs(count: int) -> list[tuple[int, int]]:
+    return [(a, b) for a in range(count) for b in range(a + 1)]
+
+
+def _chunk_sums(
+    family: Family, cuts: Floats, beta: Floats, matrix: Matrix | None, chunk: Chunk
+) -> Sums:
+    information: Information = "expected" if matrix == "expected" else "observed"
+    rows = family.derivatives(chunk.times(beta), cuts, chunk.y, information)
+    slopes, first = chunk.weighted(rows.slopes), len(cuts)
+    loss = float(chunk.weighted(rows.loss).sum())
+    sums = loss, slopes[:first].sum(axis=1), chunk.transposed_times(slopes[first:])
+    if matrix is None:
+        return sums
+
+    def curvature(a: int, b: int) -> Floats:
+        values = rows.slopes[a] * rows.slopes[b] if matrix == "outer" else rows.curvature(a, b)
+        return np.zeros(len(chunk)) if values is None else chunk.weighted(values)
+
+    pairs = _pairs(family.equations)
+    grams = np.zeros((len(pairs), chunk.width, chunk.width))
+    for gram, (a, b) in zip(grams, pairs, strict=True):
+        chunk.gram(curvature(first + a, first + b), gram)
+    crossed: Floats = np.zeros((first, chunk.width))
+    among_cuts = np.zeros((first, first))
+    if first:
+        crossed = chunk.transposed_times(np.array([curvature(first, b) for b in range(first)]))
+        for a, b in _pairs(first):
+            among_cuts[a, b] = among_cuts[b, a] = curvature(a, b).sum()
+    return *sums, grams, crossed, among_cuts
+
+
+def _chunk_losses(family: Family, history: list[tuple[Floats, Floats]], chunk: Chunk) -> Sums:
+    rows = (family.derivatives(chunk.times(beta), cuts, chunk.y) for cuts, beta in history)
+    return (np.array([chunk.weighted(each.loss).sum() for each in rows]),)
+
+
+def _chunk_margins(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> tuple[float, float]:
+    margins = family.margins(chunk.times(beta), cuts, chunk.y)
+    return float(margins.min(initial=0)), float(margins.max(initial=0))

@@ -1,0 +1,178 @@
+"""The one Newton loop, for every family and penalty.
+
+A Hessian costs several times as much as a gradient. On large problems an earlier Hessian, or that
+of a sample, is kept for as long as it makes fast progress, and secant updates improve it.
+"""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.design.factor import Factor
+from logit_engine.fit.likelihood import Likelihood, Point
+from logit_engine.progress import report
+
+# Tolerances on the Newton decrement, which is about the deviance that is left to gain.
+EXACT = 1e-13
+CLOSE = 1e-7  # for fits of which only the deviance is read
+_MOST_ITERATIONS = 500
+_FAST_PROGRESS = 0.1
+_CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
+
+
+class Stepper(Protocol):
+    complete: bool  # false if the Hessian has no information in some direction
+
+    def step(self, point: Point) -> tuple[Floats, float]:
+        """The step to take, and the decrement that it promises."""
+
+    def learn(self, moved: Floats, gradient_change: Floats) -> None: ...
+
+
+class NewtonStepper:
+    def __init__(self, hessian: Floats) -> None:
+        self.factor = Factor.of(hessian)
+        self.complete = bool(self.factor.kept.all())
+        self._held: Floats | None = None
+        self._secants: list[tuple[Floats, Floats]] = []
+
+    def holding(self, held: Floats | None) -> "NewtonStepper":
+        """A copy whose steps leave each row of `held` times the parameters as it is."""
+        other = copy(self)
+        other._held = None if held is None else np.linalg.qr(self.factor.root @ held.T)[0]
+        return other
+
+    def step(self, point: Point) -> tuple[Floats, float]:
+        # The two loops of L-BFGS, around the Hessian's own solution.
+        residual, shares = point.gradient, []
+        for moved, change in reversed(self._secants):
+            shares.append(moved @ residual / (moved @ change))
+            residual = residual - shares[-1] * change
+        step = self._solve(residual)
+        for (moved, change), share in zip(self._secants, reversed(shares), strict=True):
+            step = step + (share - change @ step / (moved @ change)) * moved
+        return -step, abs(float(point.gradient @ step))
+
+    def learn(self, moved: Floats, gradient_change: Floats) -> None:
+        if moved @ gradient_change > 0:
+            self._secants = [*self._secants[-11:], (moved, gradient_change)]
+
+    def _solve(self, vector: Floats) -> Floats:
+        whitened = self.factor.root @ vector
+        if self._held is not None:
+            whitened -= self._held @ (self._held.T @ whitened)
+        return self.factor.root.T @ whitened
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Plain maximum likelihood. Penalties extend it."""
+
+    likelihood: Likelihood
+    held: Floats | None = None
+
+    may_diverge = True
+    exact_hessian = True
+
+    def at(self, parameters: Floats, with_hessian: bool) -> Point:
+        return self.likelihood.at(parameters, "observed" if with_hessian else None)
+
+    def stepper(self, hessian: Floats) -> Stepper:
+        return NewtonStepper(hessian).holding(self.held)
+
+
+@dataclass(frozen=True)
+class Solution:
+    point: Point
+    stepper: Stepper
+    hessian: Floats | None  # the last one computed
+    diverged: bool  # the loss falls for ever in some direction: the classes are separated
+    history: list[tuple[Floats, float]]  # the parameters and loss after each iteration
+
+    @property
+    def parameters(self) -> Floats:
+        return self.point.parameters
+
+
+def minimise(
+    objective: Objective,
+    start: Floats,
+    guess: Stepper | None = None,
+    tolerance: float = EXACT,
+) -> Solution:
+    """With the EXACT tolerance, the last Hessian is that of the solution and `diverged` is sure."""
+    design, exact = objective.likelihood.design, tolerance <= EXACT
+    cheap = design.row_count * len(start) ** 2 < _CHEAP_HESSIAN and objective.exact_hessian
+    stepper = None if cheap else guess
+    point = objective.at(start, stepper is None)
+    history: list[tuple[Floats, float]] = []
+    hessian, before, diverged = None, np.inf, objective.may_diverge
+    for iteration in range(_MOST_ITERATIONS):
+        report("Fitting", iteration)
+        if fresh := point.hessian is not None:
+            hessian = point.hessian
+            stepper = objective.stepper(point.hessian)
+        assert stepper is not None
+        step, decrement = stepper.step(point)
+        rate, before = decrement / before, max(decrement, 1e-300)
+        if decrement < tolerance and (fresh or not exact):
+            verdict = _diverges(objective, stepper, step, rate) if exact else False
+            if verdict is not None:
+                diverged = verdict
+                if not diverged:
+                    point = replace(point, parameters=point.parameters + step)
+                break
+        nearly_done = exact and decrement * (rate or 1) < tolerance
+        # Where the Hessian is only an approximation, secant updates do better near the end.
+        stalled = rate > _FAST_PROGRESS if objective.exact_hessian else decrement > 0.5
+        far = fresh and decrement > 0.01 * point.value
+        reached = _line_search(
+            objective, point, step, decrement, cheap or nearly_done or stalled or far
+        )
+        if reached is None:
+            if fresh:
+                diverged = (
+                    objective.may_diverge and _diverges(objective, stepper, step, 1) is not False
+                )
+                break
+            point = objective.at(point.parameters, True)
+            continue
+        stepper.learn(reached.parameters - point.parameters, reached.gradient - point.gradient)
+        point = reached
+        history.append((point.parameters, point.loss))
+    assert stepper is not None
+    return Solution(point, stepper, hessian, diverged, history or [(point.parameters, point.loss)])
+
+
+def _line_search(
+    objective: Objective, point: Point, step: Floats, decrement: float, with_hessian: bool
+) -> Point | None:
+    rounding = 1e-13 * (abs(point.value) + objective.likelihood.design.total_weight)
+    length = 1.0
+    for _ in range(60):
+        with np.errstate(over="ignore", invalid="ignore"):
+            trial = objective.at(point.parameters + length * step, with_hessian and length == 1)
+        gain = point.value - trial.value
+        if gain >= 1e-4 * length * decrement - rounding:
+            return trial if length == 1 else objective.at(trial.parameters, True)
+        length *= 0.5 if -gain < length * decrement else 0.1
+    return None
+
+
+def _diverges(objective: Objective, stepper: Stepper, step: Floats, rate: float) -> bool | None:
+    """Whether no optimum exists, once almost nothing is left to gain. None if not yet known.
+
+    A Newton step that moves every margin by less than 1 proves that the optimum exists. A step
+    that raises some margins and lowers none is a direction in which the loss falls for ever.
+    """
+    if not objective.may_diverge:
+        return False
+    if not stepper.complete:
+        return True
+    least, most = objective.likelihood.margin_range(step)
+    if max(-least, most) < 1e-4:
+        return False
+    return True if rate > 1e-3 and least > -1e-4 * most else None

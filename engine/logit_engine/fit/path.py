@@ -1,0 +1,107 @@
+"""Ridge and lasso fits along a range of strengths, and the choice of one by cross-validation."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.design.chunk import Chunk
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import minimise
+from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
+from logit_engine.fit.result import PenaltyPath
+from logit_engine.notices import Refusal
+from logit_engine.progress import step
+
+_STRENGTHS = 50
+_FOLDS = 10
+_PATIENCE = 8  # strengths past the best, after which weaker ones are not tried
+
+
+class _Walker:
+    """Follows the solution as the strength falls."""
+
+    def __init__(self, kind: type[Shrunk], likelihood: Likelihood) -> None:
+        self._objective = kind(likelihood, scales=penalty_scales(likelihood), strength=0)
+        self.trail = [likelihood.null_parameters()]
+        self._hessian: Floats | None = None
+
+    def go_to(self, strength: float) -> Floats:
+        objective = replace(self._objective, strength=strength)
+        guess = None if self._hessian is None else objective.stepper(self._hessian)
+        tolerance = 1e-8 * objective.likelihood.null_loss
+        solution = minimise(objective, self.trail[-1], guess, tolerance)
+        self._hessian = self._hessian if solution.hessian is None else solution.hessian
+        self.trail.append(solution.parameters)
+        return solution.parameters
+
+
+def strengths_to_try(kind: type[Shrunk], likelihood: Likelihood) -> Floats:
+    """From the strength at which the lasso keeps nothing, down to a negligible one."""
+    scales, design = penalty_scales(likelihood), likelihood.design
+    slope = likelihood.at(likelihood.null_parameters()).gradient[scales > 0] / scales[scales > 0]
+    base_slope = slope.reshape(likelihood.family.equations, -1).sum(axis=0)
+    steepest = max(np.abs(slope).max(initial=0), np.abs(base_slope).max(initial=0), 1e-6)
+    top = steepest / design.total_weight
+    bottom = top * (1e-2 if len(scales) > design.row_count else 1e-4)
+    return np.geomspace(top if kind is Lasso else 1000 * top, bottom, _STRENGTHS)
+
+
+def penalty_path(kind: type[Shrunk], likelihood: Likelihood, strengths: Floats) -> PenaltyPath:
+    walker = _Walker(kind, likelihood)
+    for done, strength in enumerate(strengths):
+        with step("Following the path", done, len(strengths)):
+            walker.go_to(strength)
+    return PenaltyPath(strengths, np.array(walker.trail[1:]) * penalty_scales(likelihood))
+
+
+def cross_validated_path(
+    kind: type[Shrunk], likelihood: Likelihood, seed: int
+) -> tuple[PenaltyPath, float, Floats]:
+    """The path, the strength with the least held-out deviance, and the parameters there."""
+    design, family = likelihood.design, likelihood.family
+    if design.class_weights.min() < 3:
+        raise Refusal(
+            "A class has fewer than 3 training rows, too few to choose the strength by "
+            "cross-validation. Give --strength."
+        )
+    walkers, held_out = [], []
+    for fold in range(_FOLDS):
+        held = design.changed(partial(_fold, seed, fold, True))
+        if held.total_weight > 0:
+            rest = design.changed(partial(_fold, seed, fold, False))
+            walkers.append(_Walker(kind, Likelihood(rest, family)))
+            held_out.append(Likelihood(held, family))
+    whole, strengths = _Walker(kind, likelihood), strengths_to_try(kind, likelihood)
+    sizes = np.array([held.design.total_weight for held in held_out])
+    deviances: list[list[float]] = []
+    for done, strength in enumerate(strengths):
+        with step("Choosing the strength", done, len(strengths)):
+            whole.go_to(strength)
+            pairs = zip(walkers, held_out, strict=True)
+            deviances.append([2 * held.losses([w.go_to(strength)])[0] for w, held in pairs])
+        totals = np.sum(deviances, axis=1)
+        if done - totals.argmin() >= _PATIENCE and totals[-1] > 1.02 * totals.min():
+            break
+    mean = totals / sizes.sum()
+    spread = np.square(np.array(deviances) / sizes - mean[:, None]) @ sizes / sizes.sum()
+    standardised = np.array(whole.trail[1:]) * penalty_scales(likelihood)
+    error = np.sqrt(spread / max(len(sizes) - 1, 1))
+    best = int(mean.argmin())
+    path = PenaltyPath(strengths[: len(mean)], standardised, mean, error)
+    return path, float(strengths[best]), whole.trail[best + 1]
+
+
+def _fold(seed: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
+    """Deals each class's rows round the folds. A row with a count is shared out among them."""
+    order = np.random.default_rng([seed, len(chunk)]).permutation(len(chunk))
+    order = order[np.argsort(chunk.y[order], kind="stable")]
+    weights = chunk.weighted(np.ones(len(chunk)))
+    cards = np.ceil(weights[order])
+    ends = np.cumsum(cards) - fold + _FOLDS - 1
+    share = np.empty(len(chunk))
+    share[order] = (ends // _FOLDS - (ends - cards) // _FOLDS) / cards
+    if not held:
+        return replace(chunk, weights=weights * (1 - share))
+    return replace(chunk, weights=weights * share).take(np.flatnonzero(share))

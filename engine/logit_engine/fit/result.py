@@ -1,0 +1,49 @@
+"""What any solver hands back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.fit.likelihood import Likelihood
+
+
+@dataclass(frozen=True)
+class PenaltyPath:
+    strengths: Floats  # falling
+    standardised: Floats  # (strengths, parameters), each times its term's standard deviation
+    cv_deviance: Floats | None = None  # the mean for a held-out row
+    cv_error: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Parameters are for the centred terms of the Design."""
+
+    method: str
+    likelihood: Likelihood
+    parameters: Floats
+    deviance: float
+    loss: list[float]  # the mean training loss of each iteration or epoch
+    history: list[Floats]  # the parameters after each
+    covariance: Floats | None = None  # only where standard errors mean something
+    separated: bool = False
+    strength: float | None = None
+    path: PenaltyPath | None = None  # if the strength was chosen by cross-validation
+    degrees_of_freedom: float | None = None  # if not the number of parameters
+
+    @property
+    def size(self) -> float:
+        return len(self.parameters) if self.degrees_of_freedom is None else self.degrees_of_freedom
+
+    @property
+    def null_deviance(self) -> float:
+        return 2 * self.likelihood.null_loss
+
+    @property
+    def aic(self) -> float:
+        return self.deviance + 2 * self.size
+
+    @property
+    def bic(self) -> float:
+        return self.deviance + float(np.log(self.likelihood.design.total_weight)) * self.size

@@ -1,0 +1,97 @@
+"""Applies a Recipe: rows go in, chunks of the model matrix come out."""
+
+from functools import partial
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Chunks, Design, LocalChunks, chunk_slices
+from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.threads import in_parallel
+
+# Below this many rows × terms², one product of written-out dummies beats passes over codes.
+_SMALL = 3e6
+
+
+class Encoder:
+    def __init__(self, recipe: Recipe, row_count: int) -> None:
+        self.recipe = recipe
+        term_count = len(recipe.term_names)
+        large = row_count * term_count**2 > _SMALL or row_count > 20_000
+        self._coded = [b for b in recipe.blocks if large and self.can_code(recipe, b)]
+        coded = {block.start for block in self._coded}
+        self._written = [block for block in recipe.blocks if block.start not in coded]
+        written_terms = recipe.terms_of(self._written)
+        self._centres = recipe.offsets[written_terms, None]
+        self.numeric_count = self.width = len(written_terms)
+        self.slots = np.empty(term_count, np.intp)
+        self.slots[written_terms] = np.arange(self.numeric_count)
+        self._starts = np.empty(len(self._coded), np.int32)
+        for position, block in enumerate(self._coded):
+            # Each category has one slot more than terms, for its reference level.
+            self._starts[position] = self.width
+            self.slots[block.terms] = self.width + 1 + np.arange(len(block.names))
+            self.width += 1 + len(block.names)
+
+    @staticmethod
+    def can_code(recipe: Recipe, block: Block) -> bool:
+        """Whether the block is several dummies, of which a row has one at most."""
+        if recipe.extraction or len(block.names) < 2:
+            return False
+        parts = [recipe.variables[name] for name in block.parts]
+        return all(isinstance(part, Category) and not part.label for part in parts)
+
+    def slices(self, row_count: int) -> list[slice]:
+        return chunk_slices(row_count, self.numeric_count, self.width)
+
+    def chunk(
+        self, inputs: Inputs, rows: Ints, outcome: Ints | None = None, weights: Floats | None = None
+    ) -> Chunk:
+        """`outcome` and `weights`, like the inputs, cover the whole table."""
+        recipe = self.recipe
+        numbers = np.empty((self.numeric_count, len(rows)))
+        numbers[0] = 1
+        if recipe.extraction:
+            numbers[1:] = recipe.matrix(inputs, rows)
+        else:
+            for block in self._written:
+                if block.names:
+                    first = self.slots[block.start]
+                    recipe.write(block, inputs, rows, numbers[first : first + len(block.names)])
+        numbers -= self._centres
+        codes = np.empty((len(self._coded), len(rows)), np.int32)
+        for out, start, block in zip(codes, self._starts, self._coded, strict=True):
+            np.add(self._codes(block, inputs, rows), start, out=out)
+        y = (
+            np.zeros(len(rows), np.int32)
+            if outcome is None
+            else recipe.outcome.category.codes(outcome, rows)
+        )
+        own_weights = None if weights is None else weights.take(rows)
+        return Chunk(numbers, codes, self._starts, self.width, rows, y, own_weights)
+
+    def _codes(self, block: Block, inputs: Inputs, rows: Ints) -> Ints:
+        parts = [
+            v for name in block.parts if isinstance(v := self.recipe.variables[name], Category)
+        ]
+        first, *rest = (part.codes(inputs[part.name], rows) for part in parts)
+        if not rest:
+            return first
+        return np.where((first > 0) & (rest[0] > 0), first + (rest[0] - 1) * len(parts[0].terms), 0)
+
+    def chunks(
+        self, inputs: Inputs, rows: Ints, outcome: Ints, weights: Floats | None
+    ) -> list[Chunk]:
+        encode = partial(self.chunk, inputs, outcome=outcome, weights=weights)
+        pieces = [rows[part] for part in self.slices(len(rows))]
+        # Placing rows in an embedding is slow, and reports its progress from this thread.
+        return list((map if self.recipe.extraction else in_parallel)(encode, pieces))
+
+    def design(self, chunks: Chunks | list[Chunk]) -> Design:
+        held = LocalChunks(chunks) if isinstance(chunks, list) else chunks
+        terms, classes = np.arange(len(self.slots)), np.zeros(len(self.recipe.outcome.classes))
+        return Design(
+            held, terms, self.slots, self.numeric_count, self.width, 0, classes
+        ).recounted()

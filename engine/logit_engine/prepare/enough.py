@@ -1,0 +1,57 @@
+"""Refusals for training rows that are too few, or too many for this machine."""
+
+import numpy as np
+
+from logit_engine.notices import Refusal
+from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.plan import Plan
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.split import gaps
+from logit_engine.prepare.survey import Survey
+from logit_engine.spec import Spec
+from logit_engine.table.columns import Table
+from logit_engine.table.limits import available_memory
+from logit_engine.wording import counted, listed
+
+_SURELY_FITS = 100e6  # bytes
+
+
+def check_classes(table: Table, plan: Plan, survey: Survey) -> None:
+    present = [survey.classes[at] for at in np.flatnonzero(survey.class_weights)]
+    if len(present) > 1:
+        return
+    left = f"Only the class {present[0]} of {plan.target} is" if present else "No rows are"
+    raise Refusal(f"{left} left for training. {_why_so_few(table, plan)}")
+
+
+def _why_so_few(table: Table, plan: Plan) -> str:
+    lost = {
+        name: int(mask.sum()) for name, mask in gaps(table, plan).items() if name != plan.target
+    }
+    worst = sorted((name for name in lost if lost[name]), key=lambda name: -lost[name])
+    if not worst:
+        return "Add rows, or try --stratify or --test-size 0."
+    costs = listed((f"{name} ({counted(lost[name], 'row')})" for name in worst), 3)
+    return f"Values are missing in {costs}. Use --missing impute, or --drop such columns."
+
+
+def check_rows(recipe: Recipe, survey: Survey, spec: Spec) -> None:
+    terms, rows = len(recipe.term_names), max(float(survey.class_weights.sum()), survey.row_count)
+    grows = spec.select in ("forward", "stepwise") or spec.adopt is not None
+    if terms <= rows or spec.penalty in ("ridge", "lasso") or spec.extract or grows:
+        return
+    largest = max(recipe.blocks, key=lambda block: len(block.names))
+    hint = f" ({largest.name} has {len(largest.names):,})" if len(largest.names) > 5 else ""
+    raise Refusal(
+        f"There are more terms than rows: {terms:,} terms{hint} for {counted(rows, 'training row')}. "
+        "Leave columns out with --drop, or use --penalty lasso, --select forward or --extract pca."
+    )
+
+
+def check_memory(encoder: Encoder, row_count: int) -> None:
+    needed = row_count * (8 * encoder.numeric_count + 4 * len(encoder.recipe.blocks) + 50)
+    if needed > _SURELY_FITS and needed > (free := available_memory()):
+        raise Refusal(
+            f"The model needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free. "
+            "Leave out columns or interactions, or use fit with --cluster."
+        )

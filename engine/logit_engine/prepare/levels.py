@@ -1,0 +1,78 @@
+"""A category's levels: those that training rows have, merged as asked, the reference first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.notices import Refusal
+from logit_engine.prepare.survey import Survey
+from logit_engine.prepare.variables import MISSING_LEVEL, Category
+from logit_engine.spec import Spec
+from logit_engine.table.names import find, find_all, match
+
+
+def learn_levels(
+    name: str, spellings: Sequence[str], weights: Floats, spec: Spec, with_missing: bool = False
+) -> Category:
+    """`weights` tells how often each spelling occurs in the training rows."""
+    groups = {spelling: [spelling] for spelling in spellings}
+    for column, typed in spec.merge:
+        if column == name:
+            members = {m for s in find_all(typed, spellings, f"level of {name}") for m in groups[s]}
+            group = [spelling for spelling in spellings if spelling in members]
+            groups.update(dict.fromkeys(group, group))
+    names = {spelling: _pooled_name(group) for spelling, group in groups.items()}
+    seen = [names[s] for s, weight in zip(spellings, weights, strict=True) if weight > 0]
+    place = {level: position for position, level in enumerate(dict.fromkeys(seen))}
+    if with_missing:
+        place.setdefault(MISSING_LEVEL, len(place))
+    known = tuple(spelling for spelling in spellings if names[spelling] in place)
+    category = Category(
+        name=name,
+        levels=tuple(place),
+        spellings=known,
+        level_of=tuple(place[names[spelling]] for spelling in known),
+        missing_level=place[MISSING_LEVEL] if with_missing else -1,
+    )
+    if (typed_reference := dict(spec.reference).get(name)) is None:
+        return category
+    reference = (
+        match(typed_reference, place) or names[find(typed_reference, names, f"level of {name}")]
+    )
+    if reference not in place:
+        raise Refusal(f"No training row has {name} = {reference}. Choose another --reference.")
+    return reordered(category, [reference, *(level for level in place if level != reference)])
+
+
+def _pooled_name(spellings: list[str]) -> str:
+    if len(spellings) > 4:
+        return f"{'+'.join(spellings[:3])}+{len(spellings) - 3} more"
+    return "+".join(spellings)
+
+
+def reordered(category: Category, levels: Sequence[str]) -> Category:
+    place = {level: position for position, level in enumerate(levels)}
+    moved = [*(place[level] for level in category.levels), -1]
+    return replace(
+        category,
+        levels=tuple(levels),
+        level_of=tuple(moved[level] for level in category.level_of),
+        missing_level=moved[category.missing_level],
+    )
+
+
+def pooled(category: Category, spellings: Sequence[str], counts: Floats) -> Floats:
+    """Rows of counts by spelling, and perhaps one more for missing values, as rows by level."""
+    level_of = dict(zip(category.spellings, category.level_of, strict=True))
+    levels = [*(level_of.get(spelling, -1) for spelling in spellings), category.missing_level]
+    totals = np.zeros((len(category.levels) + 1, *counts.shape[1:]))
+    np.add.at(totals, levels[: len(counts)], counts)
+    return totals[:-1]
+
+
+def class_counts(category: Category, target: Category, survey: Survey) -> Floats:
+    """(levels, classes), over the training rows."""
+    tally = survey.tally(category.name)
+    return pooled(target, survey.classes, pooled(category, tally.levels, tally.counts).T).T

@@ -1,0 +1,131 @@
+"""The Recipe: all that was learned from the training rows to turn any rows into terms."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from logit_engine.arrays import Floats, Ints, Mask
+from logit_engine.prepare.extraction import Extraction
+from logit_engine.prepare.outcome import Outcome
+from logit_engine.prepare.variables import Inputs, Variable
+from logit_engine.table.columns import Table
+
+INTERCEPT = "(Intercept)"
+
+
+@dataclass(frozen=True)
+class Block:
+    """Terms that enter and leave together: a variable's, an interaction's or a component's."""
+
+    name: str
+    parts: tuple[str, ...]  # the variables that it is made of
+    names: tuple[str, ...]
+    start: int  # the position of its first term in the Recipe
+
+    @property
+    def terms(self) -> Ints:
+        return np.arange(self.start, self.start + len(self.names))
+
+    def contains(self, other: "Block") -> bool:
+        """Whether this is an interaction of which `other` is a main effect."""
+        return len(self.parts) > len(other.parts) and other.parts[0] in self.parts
+
+
+@dataclass(frozen=True)
+class Recipe:
+    outcome: Outcome
+    variables: dict[str, Variable]
+    interactions: tuple[tuple[str, str], ...] = ()
+    extraction: Extraction | None = None
+    # Subtracted from each term, so that a column such as a timestamp does not swamp the intercept.
+    centres: Floats | None = None
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        groups: list[tuple[tuple[str, ...], tuple[str, ...]]]
+        if self.extraction:
+            groups = [((name,), (name,)) for name in self.extraction.names]
+        else:
+            groups = [((name,), variable.terms) for name, variable in self.variables.items()]
+            for first, second in self.interactions:
+                pairs = product(self.variables[second].terms, self.variables[first].terms)
+                groups.append(((first, second), tuple(f"{a}:{b}" for b, a in pairs)))
+        starts = np.cumsum([1, *(len(names) for _, names in groups)]).tolist()
+        return tuple(
+            Block(":".join(parts), parts, names, start)
+            for (parts, names), start in zip(groups, starts, strict=False)
+        )
+
+    @cached_property
+    def term_names(self) -> tuple[str, ...]:
+        return (INTERCEPT, *(name for block in self.blocks for name in block.names))
+
+    @cached_property
+    def block_of(self) -> Ints:
+        """For each term, the position of its block. The intercept has −1."""
+        sizes = [1, *(len(block.names) for block in self.blocks)]
+        return np.repeat(np.arange(-1, len(self.blocks)), sizes)
+
+    @property
+    def offsets(self) -> Floats:
+        return np.zeros(len(self.term_names)) if self.centres is None else self.centres
+
+    def blocks_with(self, terms: Ints) -> tuple[Block, ...]:
+        return tuple(self.blocks[b] for b in sorted(set(self.block_of[terms].tolist()) - {-1}))
+
+    def terms_of(self, blocks: Collection[Block]) -> Ints:
+        """With the intercept, in order."""
+        return np.sort(np.concatenate([[0], *(block.terms for block in blocks)]))
+
+    def narrowed(self, terms: Ints) -> tuple["Recipe", Ints]:
+        """The Recipe that reads only the columns that `terms` need, and their places in it."""
+        if self.extraction:
+            return self, terms
+        needed = {part for block in self.blocks_with(terms) for part in block.parts}
+        pairs = {block.parts for block in self.blocks_with(terms) if len(block.parts) > 1}
+        wanted = pairs | {(name,) for name in needed}
+        kept = self.terms_of([block for block in self.blocks if block.parts in wanted])
+        recipe = replace(
+            self,
+            variables={name: v for name, v in self.variables.items() if name in needed},
+            interactions=tuple(pair for pair in self.interactions if pair in pairs),
+            centres=self.offsets[kept],
+        )
+        return recipe, np.searchsorted(kept, terms)
+
+    def read(self, table: Table) -> Inputs:
+        return {name: v.read(table.columns[name]) for name, v in self.variables.items()}
+
+    def unusable(self, inputs: Inputs, rows: Ints) -> Mask:
+        """Which of the rows have a missing value or an unseen level that nothing stands in for."""
+        found = np.zeros(len(rows), bool)
+        for name, variable in self.variables.items():
+            found |= variable.unusable(inputs[name].take(rows))
+        return found
+
+    def write(self, block: Block, inputs: Inputs, rows: Ints, out: Floats) -> None:
+        """The terms of a variable or an interaction, not centred."""
+        if len(block.parts) == 1:
+            self.variables[block.name].write(inputs[block.name], rows, out)
+            return
+        factors = []
+        for name in block.parts:
+            factors.append(np.empty((len(self.variables[name].terms), len(rows))))
+            self.variables[name].write(inputs[name], rows, factors[-1])
+        out[:] = (factors[1][:, None] * factors[0]).reshape(out.shape)
+
+    @cached_property
+    def before_extraction(self) -> "Recipe":
+        return replace(self, extraction=None, centres=None)
+
+    def matrix(self, inputs: Inputs, rows: Ints) -> Floats:
+        """(terms, rows) without the intercept, not centred, with dummies written out."""
+        if self.extraction:
+            return self.extraction.place(self.before_extraction.matrix(inputs, rows).T).T
+        out = np.empty((len(self.term_names), len(rows)))
+        for block in self.blocks:
+            self.write(block, inputs, rows, out[block.start : block.start + len(block.names)])
+        return out[1:]

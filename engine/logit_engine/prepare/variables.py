@@ -1,0 +1,125 @@
+"""The kinds of predictor. Each reads a column, and writes its terms for any rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logit_engine.arrays import Floats, Ints, Mask
+from logit_engine.design import kernels
+from logit_engine.table.columns import Column
+
+MISSING_LEVEL = "(missing)"
+MISSING, UNSEEN = -1, -2  # as in `Column.codes_for`
+
+Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions among spellings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scaled:
+    name: str
+    shift: float = 0.0
+    spread: float = 1.0
+
+    def scale(self, values: Floats) -> None:
+        if self.shift != 0 or self.spread != 1:
+            values -= self.shift
+            values /= self.spread
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Scaled):
+    fill: float | None = None  # takes the place of a missing value
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def read(self, column: Column) -> Values:
+        return column.numbers
+
+    def unusable(self, values: Values) -> Mask:
+        return np.asarray(np.isnan(values) & (self.fill is None))
+
+    def write(self, values: Values, rows: Ints, out: Floats) -> None:
+        kernels.gather(out[0], values, rows, np.nan if self.fill is None else self.fill)
+        self.scale(out[0])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spline(Number):
+    """The basis of R's `ns(x, 3)`: cubic between the outer knots, straight beyond them."""
+
+    knots: tuple[float, ...]  # the least value, the two tertiles and the greatest value
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(f"ns({self.name}){number}" for number in (1, 2, 3))
+
+    @cached_property
+    def _basis(self) -> Any:
+        from scipy.interpolate import BSpline
+
+        low, *inner, high = self.knots
+        knots = np.array([low] * 4 + inner + [high] * 4)
+        cubics = np.eye(6)[:, 1:]
+        bends = BSpline(knots, cubics, 3)([low, high], 2)
+        unbent = np.linalg.qr(bends.T, mode="complete")[0][:, 2:]
+        return BSpline(knots, cubics @ unbent, 3)
+
+    def write(self, values: Values, rows: Ints, out: Floats) -> None:
+        super().write(values, rows, out)
+        inside = np.clip(out[0], self.knots[0], self.knots[-1])
+        beyond = out[0] - inside
+        out[:] = self._basis(inside).T
+        if beyond.any():
+            out += self._basis(inside, 1).T * beyond
+
+
+@dataclass(frozen=True, kw_only=True)
+class Category(Scaled):
+    """The first level is the reference."""
+
+    levels: tuple[str, ...]
+    spellings: tuple[str, ...]  # the file's own levels, of which several may make up one of ours
+    level_of: tuple[int, ...]  # for each spelling
+    missing_level: int = -1
+    label: bool = False
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        if self.label:
+            return (self.name,)
+        return tuple(f"{self.name}[{level}]" for level in self.levels[1:])
+
+    @cached_property
+    def lookup(self) -> Ints:
+        """The level for each value that `read` gives, or −1. UNSEEN and MISSING index the end."""
+        return np.array([*self.level_of, -1, self.missing_level], np.int32)
+
+    def value_of(self, level: int) -> int:
+        """A value that `read` would give for a row with this level."""
+        return MISSING if level == self.missing_level else self.level_of.index(level)
+
+    def read(self, column: Column) -> Values:
+        return column.codes_for(self.spellings)
+
+    def unusable(self, values: Values) -> Mask:
+        return np.asarray(values < (0 if self.missing_level < 0 else MISSING))
+
+    def codes(self, values: Values, rows: Ints) -> Ints:
+        return self.lookup.take(values.take(rows))
+
+    def write(self, values: Values, rows: Ints, out: Floats) -> None:
+        codes = self.codes(values, rows)
+        if self.label:
+            out[0] = codes
+            self.scale(out[0])
+        else:
+            out[:] = codes == np.arange(1, len(self.levels), dtype=np.int32)[:, None]
+
+
+Variable: TypeAlias = Number | Category
+Inputs: TypeAlias = dict[str, Values]

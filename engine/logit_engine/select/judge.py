@@ -1,0 +1,110 @@
+"""Scores subsets of the variables by AIC or BIC, on one Design, fitting none of them twice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.factor import Factor
+from logit_engine.fit.exact import maximise
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import CLOSE, NewtonStepper, Objective, Solution, minimise
+from logit_engine.fit.penalties import penalty_scales
+from logit_engine.prepare.recipe import Block, Recipe
+
+Subset = frozenset[int]  # positions among the Recipe's blocks
+
+
+@dataclass(frozen=True)
+class Trial:
+    deviance: float
+    size: int
+    criterion: float
+    parameters: Floats
+
+
+@dataclass(frozen=True)
+class _Anchor:
+    """A fitted model, with the Hessian that lets its neighbours start close to their optimum."""
+
+    likelihood: Likelihood
+    parameters: Floats
+    hessian: Floats
+    covariance: Floats
+
+
+class Judge:
+    def __init__(
+        self, whole: Likelihood, recipe: Recipe, aliasing: Aliasing, criterion: str
+    ) -> None:
+        self._whole, self._recipe, self._aliasing = whole, recipe, aliasing
+        self.blocks: tuple[Block, ...] = recipe.blocks
+        self.cost = 2.0 if criterion == "aic" else float(np.log(whole.design.total_weight))
+        self.trials: dict[Subset, Trial] = {}
+        self._anchor: _Anchor | None = None
+
+    def _likelihood(self, subset: Subset) -> Likelihood:
+        terms = self._recipe.terms_of([self.blocks[position] for position in subset])
+        return self._whole.only(self._aliasing.independent(terms))
+
+    def stand_at(self, subset: Subset) -> Trial:
+        """The subsets that are tried next will be close to this one."""
+        trial, likelihood = self.trial(subset), self._likelihood(subset)
+        hessian = likelihood.matrix(trial.parameters, "observed")
+        factor = Factor.of(hessian)
+        covariance = factor.inverse()
+        # The runaway coefficients of a separated model would be a bad start for any other.
+        spreads = penalty_scales(likelihood)
+        sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max() < 100
+        self._anchor = _Anchor(likelihood, trial.parameters, hessian, covariance) if sound else None
+        return trial
+
+    def trial(self, subset: Subset) -> Trial:
+        if subset not in self.trials:
+            solution = self._solve(self._likelihood(subset))
+            deviance, size = 2 * solution.point.loss, len(solution.parameters)
+            self.trials[subset] = Trial(
+                deviance, size, deviance + self.cost * size, solution.parameters
+            )
+        return self.trials[subset]
+
+    def least_change(self, position: int) -> float:
+        """A safe floor for the change in the criterion when the present model loses a block.
+
+        A likelihood-ratio statistic is taken to be at least a quarter of Wald's, less 2.
+        """
+        anchor = self._anchor
+        if anchor is None or self._aliasing.found:
+            return -np.inf
+        gone = np.flatnonzero(np.isin(anchor.likelihood.terms, self.blocks[position].terms))
+        estimates = anchor.parameters[gone]
+        wald = estimates @ Factor.of(anchor.covariance[np.ix_(gone, gone)]).solve(estimates)
+        return float(wald) / 4 - 2 - self.cost * len(gone)
+
+    def _solve(self, likelihood: Likelihood) -> Solution:
+        anchor = self._anchor
+        if anchor is None:
+            return maximise(likelihood, CLOSE)
+        kept = np.isin(anchor.likelihood.terms, likelihood.design.terms)
+        shared = np.isin(likelihood.terms, anchor.likelihood.design.terms)
+        # The optimum of the anchor's quadratic model, with the lost coefficients at zero.
+        lost = Factor.of(anchor.covariance[np.ix_(~kept, ~kept)])
+        pull = lost.solve(anchor.parameters[~kept])
+        if pull @ anchor.parameters[~kept] > 0.05 * likelihood.null_loss:
+            return maximise(likelihood, CLOSE)
+        start = np.zeros(len(shared))
+        start[shared] = anchor.parameters[kept] - anchor.covariance[np.ix_(kept, ~kept)] @ pull
+        if not likelihood.admits(start):
+            return maximise(likelihood, CLOSE)
+        guess = NewtonStepper(anchor.hessian[np.ix_(kept, kept)]) if shared.all() else None
+        solution = minimise(Objective(likelihood), start, guess, CLOSE)
+        return solution if solution.stepper.complete else maximise(likelihood, CLOSE)
+
+    def needs(self, subset: Subset) -> Subset:
+        """The subset with the main effects of its interactions."""
+        pairs = [self.blocks[p] for p in subset if len(self.blocks[p].parts) > 1]
+        return subset | {p for p, b in enumerate(self.blocks) if any(i.contains(b) for i in pairs)}
+
+    def names(self, subset: Subset) -> tuple[str, ...]:
+        return tuple(self.blocks[position].name for position in sorted(subset))

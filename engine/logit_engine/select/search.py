@@ -1,0 +1,146 @@
+"""Searches for the subset of variables with the lowest criterion."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from logit_engine.arrays import Mask
+from logit_engine.progress import step
+from logit_engine.select.judge import Judge, Subset
+
+_POPULATION = 30
+_ELITE = 2
+_STALE_GENERATIONS = 8
+_MOST_GENERATIONS = 100
+_NO_GAIN = 1e-6
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str  # such as "− Rainfall" or "generation 3"
+    variables: tuple[str, ...]
+    criterion: float
+    mean: float | None = None  # of a generation
+
+
+@dataclass(frozen=True)
+class Search:
+    """A search so far. Its last step is its best."""
+
+    method: str
+    criterion: str
+    steps: tuple[Step, ...] = ()
+    fits: int = 0
+    shares: dict[str, float] = field(default_factory=dict)  # of the generation with each variable
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.steps[-1].variables
+
+
+class Searcher:
+    def __init__(self, judge: Judge, method: str, criterion: str, keep: Subset, seed: int) -> None:
+        self._judge, self._keep, self._seed = judge, judge.needs(keep), seed
+        self._free = [p for p, b in enumerate(judge.blocks) if p not in self._keep and b.names]
+        self._search = Search(method, criterion)
+
+    def run(self) -> Search:
+        method = self._search.method
+        if method == "genetic":
+            start = self._evolve()
+        else:
+            start = self._keep | frozenset(self._free if method == "backward" else ())
+            self._score(start)
+            self._record("start", start)
+        self._descend(start, drop=method != "forward", add=method != "backward")
+        search = self._search
+        return Search(
+            method, search.criterion, search.steps, len(self._judge.trials), search.shares
+        )
+
+    def _score(self, subset: Subset) -> float:
+        with step(f"Searching, {len(self._judge.trials):,} models", 0, None, self._search):
+            return self._judge.trial(subset).criterion
+
+    def _record(self, action: str, subset: Subset, population: list[Subset] | None = None) -> None:
+        judge, search = self._judge, self._search
+        mean, shares = None, search.shares
+        if population:
+            mean = float(np.mean([judge.trials[each].criterion for each in population]))
+            counts = {p: sum(p in each for each in population) for p in range(len(judge.blocks))}
+            shares = {judge.blocks[p].name: count / len(population) for p, count in counts.items()}
+        steps = (
+            *search.steps,
+            Step(action, judge.names(subset), judge.trials[subset].criterion, mean),
+        )
+        self._search = Search(search.method, search.criterion, steps, len(judge.trials), shares)
+
+    def _descend(self, subset: Subset, drop: bool, add: bool) -> None:
+        """Takes the best single move until none helps, as R's `step` does."""
+        judge = self._judge
+        while True:
+            with step("Searching", 0, None, self._search):
+                here = judge.stand_at(subset)
+            best, move = here.criterion - _NO_GAIN, None
+            for floor, action, other in sorted(self._moves(subset, drop, add), key=lambda m: m[0]):
+                if here.criterion + floor > best or judge.needs(other) != other:
+                    continue
+                score = self._score(other)
+                # A variable that is wholly aliased goes first, and at no cost.
+                if other < subset and judge.trials[other].size == here.size:
+                    move = action, other
+                    break
+                if score < best:
+                    best, move = score - _NO_GAIN, (action, other)
+            if move is None:
+                return
+            self._record(*move)
+            subset = move[1]
+
+    def _moves(self, subset: Subset, drop: bool, add: bool) -> Iterator[tuple[float, str, Subset]]:
+        """Each with a floor for its change in the criterion."""
+        names = [block.name for block in self._judge.blocks]
+        outside = [p for p in self._free if p not in subset]
+        for position in reversed(self._free) if drop else ():
+            if position in subset:
+                floor = self._judge.least_change(position)
+                yield floor, f"− {names[position]}", subset - {position}
+                # The genetic search ends with a climb that may also exchange two variables.
+                for other in outside if self._search.method == "genetic" else ():
+                    swapped = subset - {position} | {other}
+                    yield -np.inf, f"− {names[position]} + {names[other]}", swapped
+        for position in outside if add else ():
+            yield -np.inf, f"+ {names[position]}", subset | {position}
+
+    def _evolve(self) -> Subset:
+        judge, free = self._judge, np.array(self._free, int)
+        generator = np.random.default_rng(self._seed)
+        size = max(len(free), 1)
+
+        def decoded(genes: Mask) -> Subset:
+            return judge.needs(self._keep | frozenset(free[genes].tolist()))
+
+        genomes = (
+            generator.random((_POPULATION, len(free))) < np.linspace(0, 1, _POPULATION)[:, None]
+        )
+        best, stale = None, 0
+        for generation in range(1, _MOST_GENERATIONS + 1):
+            population = [decoded(genes) for genes in genomes]
+            ranking = np.argsort([self._score(subset) for subset in population], kind="stable")
+            leader = population[ranking[0]]
+            stale = stale + 1 if leader == best else 0
+            self._record(f"generation {generation}", leader, population)
+            if leader != best:
+                best = leader
+                with step("Searching", 0, None, self._search):
+                    judge.stand_at(best)
+            if stale == _STALE_GENERATIONS:
+                break
+            # Parents win a tournament of two; each gene comes from either, and may flip.
+            genomes = genomes[ranking]
+            parents = generator.integers(_POPULATION, size=(2, 2, _POPULATION - _ELITE)).min(axis=0)
+            chances = generator.random((2, _POPULATION - _ELITE, len(free)))
+            children = np.where(chances[0] < 0.5, *genomes[parents]) ^ (chances[1] < 1 / size)
+            genomes = np.concatenate([genomes[:_ELITE], children])
+        return frozenset(leader)

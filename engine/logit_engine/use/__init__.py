@@ -1,0 +1,1 @@
+"""A model put to work: saving, scoring files, and single cases."""

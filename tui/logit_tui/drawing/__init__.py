@@ -1,0 +1,1 @@
+"""Tables and charts as lines of terminal text."""

@@ -1,0 +1,1 @@
+"""Reports, tables and scripts for use elsewhere."""

@@ -1,0 +1,1 @@
+"""The eight panes. Each shows views and proposes changes to the Spec."""

@@ -1,0 +1,1 @@
+"""Results as plain tables and charts, shared by the screen, the text summary and the report."""
