@@ -1,0 +1,213 @@
+"""A Chart as lines of a given size, with round ticks and a legend."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import cycle, groupby
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_tui.drawing.plotter import Canvas, plot
+from logit_tui.drawing.text import Line, clipped, fitted, line_width, width_of
+from logit_tui.views.numbers import round_step
+from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
+
+# Each series has a sign of its own, so that colour is never all that tells them apart.
+_SIGNS = "▲■◆▼○×+□△◇"
+_ASCII_SIGNS = "*o+x#%&=sv"
+_MOST_CURVES = 200
+
+
+@dataclass(frozen=True)
+class _Axis:
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+
+    def share(self, values: Floats | float) -> Floats:
+        return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low))
+
+    def cell(self, value: float, cells: int) -> int:
+        return int(np.clip(np.floor(self.share(value) * (cells - 1) + 0.5), 0, cells - 1))
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    x: _Axis
+    y: _Axis
+    canvas: Canvas
+    margins: list[Line]  # what is left of each row of the canvas
+    lines: list[Line]  # a heading, the rows of the canvas, and the x axis
+
+
+def chart_lines(
+    chart: Chart, width: int, height: int, marks: Sequence[Mark] = (), plain: bool = False
+) -> list[Line]:
+    """The curves are drawn once for each size. Moving a mark redoes only the rows that it is on."""
+    if width < 16 or height < 6:
+        return []
+    drawn = _draw(chart, width, height, plain)
+    rows, columns = len(drawn.canvas), len(drawn.canvas[0])
+    changed: dict[int, Line] = {}
+    for mark in (*chart.marks, *marks):
+        if not math.isfinite(mark.x + (mark.y or 0)):
+            continue
+        across = drawn.x.cell(mark.x, columns)
+        for row in range(rows) if mark.y is None else [rows - 1 - drawn.y.cell(mark.y, rows)]:
+            cells = changed.setdefault(row, drawn.canvas[row][:])
+            if mark.y is not None:
+                cells[across] = ("●", "mark")
+            elif cells[across][0] == " ":
+                cells[across] = ("┊", "mark")
+    lines = drawn.lines[:]
+    for row, cells in changed.items():
+        lines[1 + row] = drawn.margins[row] + _joined(cells)
+    return lines
+
+
+@lru_cache(maxsize=24)
+def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
+    rows = height - 4
+    y = _axis([series.y for series in chart.series], chart.y_range, max(2, rows // 3))
+    gutter = min(max(len(label) for _, label in y.ticks), width // 3)
+    columns = width - gutter - 1
+    x = _x_axis(chart, columns)
+    styled = _styled(chart.series, plain)
+    curves = []
+    for series, tone, sign in sorted(styled, key=lambda each: each[0].kind != "guide"):
+        across, up = x.share(series.x), y.share(series.y)
+        if series.kind == "guide":
+            across, up = _dotted(across, up, columns, rows)
+        marker = sign if plain or series.kind == "points" else "braille"
+        curves.append((across, up, marker, series.kind == "line", tone))
+    canvas = plot(curves[:_MOST_CURVES], columns, rows)
+    legend = [entry for entry in styled if entry[0].label]
+    if not plain and sum(series.kind == "line" for series, _, _ in legend) > 1:
+        _tag(canvas, [entry for entry in legend if entry[0].kind == "line"], x, y)
+    labels = {rows - 1 - y.cell(value, rows): label for value, label in y.ticks}
+    margins: list[Line] = [
+        [
+            (fitted(labels.get(row, ""), gutter, True), "muted"),
+            ("┤" if row in labels else "│", "faint"),
+        ]
+        for row in range(rows)
+    ]
+    body = [margin + _joined(cells) for margin, cells in zip(margins, canvas, strict=True)]
+    lines = [_heading(chart, legend, width, plain), *body, *_x_lines(chart, x, gutter, columns)]
+    return _Drawn(x, y, canvas, margins, lines)
+
+
+def _styled(all_series: Sequence[Series], plain: bool) -> list[tuple[Series, str, str]]:
+    tones, signs, styled = cycle(SERIES_TONES), cycle(_ASCII_SIGNS if plain else _SIGNS), []
+    for series in all_series:
+        if series.kind == "guide":
+            styled.append((series, series.tone or "muted", "."))
+        elif series.tone and not series.label:
+            styled.append((series, series.tone, "." if plain else "•"))
+        else:
+            styled.append((series, series.tone or next(tones), next(signs)))
+    return styled
+
+
+def _axis(
+    values: list[Floats], fixed: tuple[float, float] | None, most: int, least_step: float = 0
+) -> _Axis:
+    known = np.concatenate([[], *values]) if fixed is None else np.array(fixed)
+    known = known[np.isfinite(known)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+    if high - low <= 1e-9 * max(abs(high), 1e-100):
+        low, high = low - (abs(low) * 0.05 or 0.5), high + (abs(high) * 0.05 or 0.5)
+    step = max(round_step(high - low, most), least_step)
+    if fixed is None:
+        low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
+    elif math.floor(high / step + 1e-9) - math.ceil(low / step - 1e-9) < 1:
+        step = max(round_step(high - low, 2.5 * most), least_step)
+    steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    size = max(abs(low), abs(high))
+    style = (
+        f"z.{decimals}f"
+        if size < 1e7 and decimals < 6
+        else f"z.{round(math.log10(size / step)) + 2}g"
+    )
+    return _Axis(
+        low, high, [(n * step, format(n * step, style)) for n in steps] or [(low, f"{low:.3g}")]
+    )
+
+
+def _x_axis(chart: Chart, columns: int) -> _Axis:
+    if chart.x_names:
+        return _Axis(
+            -0.5, len(chart.x_names) - 0.5, [(float(n), s) for n, s in enumerate(chart.x_names)]
+        )
+    least = 1 if chart.x_whole or chart.x_powers else 0
+    axis = _axis([series.x for series in chart.series], chart.x_range, max(2, columns // 8), least)
+    if chart.x_powers:
+        return _Axis(axis.low, axis.high, [(power, f"{10**power:.1g}") for power, _ in axis.ticks])
+    return axis
+
+
+def _dotted(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Floats, Floats]:
+    keep = np.isfinite(x + y)
+    x, y = x[keep].clip(-2, 3), y[keep].clip(-2, 3)
+    if not len(x):
+        return x, y
+    along = np.append(0, np.cumsum(np.hypot(np.diff(x) * columns, np.diff(y) * 2 * rows)))
+    stops = np.linspace(0, along[-1], int(along[-1] / 1.5) + 2)
+    return np.interp(stops, along, x), np.interp(stops, along, y)
+
+
+def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: _Axis, y: _Axis) -> None:
+    """Puts each line's sign on it, at different places along the chart."""
+    rows, columns = len(canvas), len(canvas[0])
+    for number, (series, tone, sign) in enumerate(lines):
+        if len(series.x):
+            target = 0.2 + 0.65 * (number + 0.5) / len(lines)
+            at = int(np.nan_to_num(np.abs(x.share(series.x) - target), nan=9).argmin())
+            if math.isfinite(series.x[at] + series.y[at]):
+                canvas[rows - 1 - y.cell(series.y[at], rows)][x.cell(series.x[at], columns)] = (
+                    sign,
+                    tone,
+                )
+
+
+def _heading(chart: Chart, legend: list[tuple[Series, str, str]], width: int, plain: bool) -> Line:
+    lone_line = sum(series.kind == "line" for series, _, _ in legend) == 1 and not plain
+    keys: Line = []
+    for series, tone, sign in legend:
+        sign = (
+            "┈" if series.kind == "guide" else "─" if lone_line and series.kind == "line" else sign
+        )
+        keys += [(f"  {sign} ", tone), (series.label, "")]
+    room = width - line_width(keys)
+    if room < width_of(chart.y_label):
+        return clipped(
+            [(keys[0][0][2:], keys[0][1]), *keys[1:]] if keys else [(chart.y_label, "muted")], width
+        )
+    return [(fitted(chart.y_label, room), "muted"), *keys]
+
+
+def _x_lines(chart: Chart, x: _Axis, gutter: int, columns: int) -> list[Line]:
+    rule, labels, used = ["─"] * columns, "", 0
+    room = max(columns // len(x.ticks) - 1, 3) if chart.x_names else columns
+    for value, label in x.ticks:
+        label = fitted(label, min(width_of(label), room))
+        cell, size = x.cell(value, columns), width_of(label)
+        start = max(min(gutter + 1 + cell - size // 2, gutter + 1 + columns - size), 0)
+        if start > used or not labels:
+            rule[cell] = "┬"
+            labels, used = labels + " " * (start - used) + label, start + size
+    indent = " " * (gutter + 1 + max(columns - width_of(chart.x_label), 0) // 2)
+    return [
+        [(" " * gutter + "└" + "".join(rule), "faint")],
+        [(labels, "muted")],
+        [(indent + chart.x_label, "muted")],
+    ]
+
+
+def _joined(cells: Line) -> Line:
+    return [
+        ("".join(text for text, _ in run), tone) for tone, run in groupby(cells, lambda c: c[1])
+    ]

@@ -1,0 +1,123 @@
+"""A Listing as lines of a given width."""
+
+from functools import lru_cache
+
+from logit_tui.drawing.text import Line, bar, fitted, shortened, width_of
+from logit_tui.views.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
+
+GAP = 2
+_LEAST_TEXT = 14
+_LEAST_GRAPHIC = 9
+_MOST_GRAPHIC = 61
+
+
+class TableLayout:
+    """Spare columns go first where room is short, then the widest text is cut."""
+
+    def __init__(self, listing: Listing, width: int, fill: bool = True) -> None:
+        self._listing, columns = listing, listing.columns
+        self._widths = widths = dict(enumerate(_natural_widths(listing)))
+        texts = [at for at, column in enumerate(columns) if column.kind == "text"]
+
+        def excess(cap: int = 10**6) -> int:
+            used = sum(min(w, cap) if at in texts else w for at, w in widths.items())
+            return used + GAP * (len(widths) - 1) - width
+
+        for at in sorted(widths, key=lambda at: -columns[at].spare):
+            if columns[at].spare and excess(max(_LEAST_TEXT, width // 4)) > 0:
+                del widths[at]
+        texts = [at for at in texts if at in widths]
+        while excess() > 0 and texts and widths[widest := max(texts, key=widths.__getitem__)] > 3:
+            widths[widest] -= max(1, min(excess(), widths[widest] // 8))
+        graphics = [at for at in widths if columns[at].kind == "graphic"]
+        for done, at in enumerate(graphics):
+            widths[at] = min(
+                widths[at] + max(-excess(), 0) // (len(graphics) - done), _MOST_GRAPHIC
+            )
+        if fill and excess() < 0:
+            # Figures stay near their names, however wide the table is.
+            last = list(widths)[-1]
+            if texts and columns[last].kind == "number":
+                widths[texts[-1]] += min(-excess(), 24)
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.header for column in self._listing.columns)
+
+    def header(self) -> Line:
+        headers = [column.header for column in self._listing.columns]
+        return self._line([(h, "heading") if isinstance(h, str) else h for h in headers], False)
+
+    def row(self, position: int) -> Line:
+        return self._line(list(self._listing.rows[position]), True)
+
+    def _line(self, cells: list[Cell], keep_ends: bool) -> Line:
+        line: Line = []
+        for at, width in self._widths.items():
+            line += [(" " * GAP, "")] if line else []
+            cell = cells[at]
+            if isinstance(cell, str | tuple):
+                text, tone = (cell, "") if isinstance(cell, str) else cell
+                text = shortened(text, width) if keep_ends and text.count(" ") < 2 else text
+                line.append((fitted(text, width, self._listing.columns[at].kind == "number"), tone))
+            else:
+                line += _graphic(cell, width)
+        return line
+
+
+@lru_cache(maxsize=32)
+def _natural_widths(listing: Listing) -> list[int]:
+    widths = []
+    for at, column in enumerate(listing.columns):
+        texts = [text_of(column.header), *(text_of(row[at]) for row in listing.rows)]
+        least = _LEAST_GRAPHIC if column.kind == "graphic" else 0
+        widths.append(max(least, *map(width_of, texts)))
+    return widths
+
+
+def table_lines(listing: Listing, width: int, fill: bool = True) -> list[Line]:
+    layout = TableLayout(listing, width, fill)
+    rows = [layout.row(position) for position in range(len(listing.rows))]
+    return [layout.header(), *rows] if layout.has_header and rows else rows
+
+
+def _graphic(cell: Bar | Push | Interval | Scale, width: int) -> Line:
+    if isinstance(cell, Bar):
+        return [(bar(cell.share, width), cell.tone)]
+    half = (width - 1) // 2
+    padding = (" " * (width - 2 * half - 1), "")
+    if isinstance(cell, Push):
+        filled = "█" * min(round(abs(cell.share) * half), half)
+        left, right = (filled, "") if cell.share < 0 else ("", filled)
+        return [
+            (left.rjust(half), "second"),
+            ("│", "faint"),
+            (right.ljust(half), "accent"),
+            padding,
+        ]
+    if isinstance(cell, Scale):
+        low, middle, high = cell.labels
+        if max(len(low), len(high)) >= half:
+            low = high = ""
+        return [(low.ljust(half) + middle + high.rjust(half), "heading"), padding]
+    return [*_forest(cell, half), padding]
+
+
+def _forest(interval: Interval, half: int) -> Line:
+    def place(position: float) -> int:
+        return half + round(max(-1, min(1, position)) * half)
+
+    low = interval.value if interval.low is None else interval.low
+    high = interval.value if interval.high is None else interval.high
+    clear = low > 0 or high < 0
+    tone = "accent" if clear else "muted"
+    cells = [(" ", "")] * (2 * half + 1)
+    cells[half] = ("│", "faint")
+    for at in range(place(low), place(high) + 1):
+        cells[at] = ("┼" if at == half else "─", tone)
+    cells[place(interval.value)] = ("●" if clear else "○", tone)
+    if low < -1:
+        cells[0] = ("◂", tone)
+    if high > 1:
+        cells[-1] = ("▸", tone)
+    return cells

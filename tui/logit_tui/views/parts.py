@@ -1,0 +1,102 @@
+"""What a view is made of. These know nothing of terminals or pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from logit_tui.drawing.text import Span
+
+Numbers = Any  # a sequence or an array of floats
+Stroke = Literal["line", "points", "guide"]
+SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
+
+
+@dataclass(frozen=True)
+class Bar:
+    share: float
+    tone: str = "accent"
+
+
+@dataclass(frozen=True)
+class Push:
+    """A bar to either side of a middle line."""
+
+    share: float  # from −1 to 1
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A row of a forest plot. Positions run from −1 to 1, with no effect at 0."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The heading of a forest plot: the labels at −1, 0 and 1."""
+
+    labels: tuple[str, str, str]
+
+
+Graphic = Bar | Push | Interval | Scale
+Cell = str | Span | Graphic
+
+
+@dataclass(frozen=True)
+class Col:
+    header: str | Scale
+    kind: Literal["text", "number", "graphic"] = "number"
+    spare: int = 0  # where room is short, the column with the highest number above 0 goes first
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    title: str
+    columns: Sequence[Col]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""  # what the table means, or why it is empty
+    items: Sequence[Any] = ()  # what each row stands for
+
+
+@dataclass(frozen=True)
+class Series:
+    x: Numbers
+    y: Numbers
+    label: str = ""
+    kind: Stroke = "line"
+    tone: str = ""  # by default the next of SERIES_TONES, or muted for a guide
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point, or with no `y` a vertical line, that moves over a chart."""
+
+    x: float
+    y: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    x_names: Sequence[str] = ()  # labels for x = 0, 1, 2 …
+    x_whole: bool = False  # ticks are whole numbers
+    x_powers: bool = False  # x is a power of ten
+    note: str = ""
+    marks: Sequence[Mark] = ()
+
+
+def text_of(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else cell[0] if isinstance(cell, tuple) else ""
+
+
+def facts(title: str, pairs: Sequence[tuple[str, Cell]], note: str = "") -> Listing:
+    """Names with their values, without a heading row."""
+    rows = [[(name, "muted"), value] for name, value in pairs]
+    return Listing(title, [Col("", "text"), Col("")], rows, note)

@@ -1,0 +1,112 @@
+"""How training went: the loss of each epoch, and the path of a penalty."""
+
+import math
+
+import numpy as np
+
+from logit_engine.analysis import Analysis
+from logit_engine.pipeline import Training
+from logit_tui.views.coefficients import term_label
+from logit_tui.views.numbers import count, fixed
+from logit_tui.views.overview import short_method
+from logit_tui.views.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
+
+_MOST_IN_CHART = 40
+
+
+def loss_chart(training: Training, optimum: float | None, shown: int | None = None) -> Chart:
+    """`shown` cuts the curves short, on the axes of the whole run."""
+    train, test = np.array(training.fit.loss), np.array(training.test_loss)
+    steps, stochastic = np.arange(1, len(train) + 1), training.fit.method in ("sgd", "single-layer")
+    kind: Stroke = "line" if len(train) > 1 else "points"
+    series = [Series(steps[:shown], train[:shown], "train", kind)]
+    if len(test):
+        series.append(Series(steps[:shown], test[:shown], "test", kind))
+    limits = (0.0, float(max(len(train), 2)))
+    if optimum is not None:
+        series.append(Series(limits, (optimum, optimum), "optimum", "guide"))
+    # A wild first epoch would flatten all the rest.
+    settled = [curve[len(curve) // 50 :] for curve in (train, test)]
+    values = np.concatenate([*settled, [] if optimum is None else [optimum]])
+    margin = 0.08 * float(np.ptp(values)) or 0.01
+    heights = max(float(values.min()) - margin, 0), float(values.max()) + margin
+    step = "epoch" if stochastic else "iteration"
+    return Chart(
+        f"Loss by {step}",
+        step,
+        "log loss",
+        series,
+        limits,
+        heights,
+        x_whole=True,
+        note=_reading(training, optimum),
+    )
+
+
+def _reading(training: Training, optimum: float | None) -> str:
+    train, test = training.fit.loss, training.test_loss
+    if optimum is None:
+        return f"Newton's method took {len(train)} iterations. Press t to watch SGD learn."
+    gap = train[-1] / max(optimum, 1e-9) - 1
+    text = (
+        "The training loss has reached the optimum."
+        if abs(gap) < 0.001
+        else (f"The training loss is {train[-1] - optimum:+.4f} from the optimum.")
+    )
+    if test and test[-1] > 1.02 * min(test) and training.fit.method == "sgd":
+        text += f" The test loss was lowest at epoch {int(np.argmin(test)) + 1}: after that the model overfits."
+    return text
+
+
+def training_facts(training: Training, optimum: float | None, shown: int | None = None) -> Listing:
+    train, test = training.fit.loss[:shown], training.test_loss[:shown]
+    pairs: list[tuple[str, Cell]] = [
+        ("Method", short_method(training.fit.method)),
+        ("Iteration" if optimum is None else "Epoch", count(len(train))),
+        ("Train loss", fixed(train[-1], 4)),
+        ("Test loss", fixed(test[-1] if test else None, 4)),
+    ]
+    if optimum is not None:
+        pairs.append(("Optimum", fixed(optimum, 4)))
+    if training.fit.strength is not None:
+        pairs.append(("λ", f"{training.fit.strength:.3g}"))
+    return facts("Run", pairs)
+
+
+def path_chart(analysis: Analysis) -> Chart:
+    path, model = analysis.path, analysis.fitted
+    x, slopes = np.log10(path.strengths), np.flatnonzero(model.parameter_terms > 0)
+    largest = slopes[np.argsort(-np.abs(path.standardised[:, slopes]).mean(axis=0))][
+        :_MOST_IN_CHART
+    ]
+    series = [Series(x, path.standardised[:, at], tone="faint") for at in largest[4:]]
+    series += [
+        Series(x, path.standardised[:, at], term_label(*model.names[at][::-1]))
+        for at in largest[:4]
+    ]
+    note = "Coefficients shrink towards zero as λ grows. The dotted line is the λ in use."
+    return _against_strength(analysis, "Coefficient path", "per SD", series, note)
+
+
+def strength_chart(analysis: Analysis) -> Chart | None:
+    path = analysis.path
+    if path.cv_deviance is None or path.cv_error is None:
+        return None
+    x, mean = np.log10(path.strengths), path.cv_deviance
+    series = [
+        Series(x, mean + sign * path.cv_error, "± 1 SE" * (sign > 0), "guide") for sign in (-1, 1)
+    ]
+    note = "Ten folds of the training rows. The λ with the least held-out deviance is used."
+    return _against_strength(
+        analysis, "Choosing λ", "deviance per row", [*series, Series(x, mean)], note
+    )
+
+
+def _against_strength(
+    analysis: Analysis, title: str, y_label: str, series: list[Series], note: str
+) -> Chart:
+    x, chosen = np.log10(analysis.path.strengths), math.log10(analysis.fit.strength or 1)
+    limits = min(x.min(), chosen), max(x.max(), chosen)
+    return Chart(
+        title, "λ", y_label, series, limits, x_powers=True, note=note, marks=[Mark(chosen)]
+    )
