@@ -1,0 +1,38 @@
+"""The shell command that repeats an analysis. Imports nothing heavy."""
+
+import os
+import shlex
+from pathlib import Path
+
+from logit_engine.spec import Spec, arguments
+from logit_tui.samples import SAMPLES, sample_path
+
+
+def command_for(spec: Spec, source: str) -> str:
+    words = ["logit-tui", "fit", *_source_words(source), *arguments(spec.changes())]
+    return " ".join(map(_quoted, words))
+
+
+def _source_words(source: str) -> list[str]:
+    name = Path(source).stem
+    if name in SAMPLES and Path(source).resolve() == sample_path(name).resolve():
+        return ["--sample", name]
+    looks_like_option = source.startswith("-") and source != "-"
+    return [f"./{source}" if looks_like_option else source]
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        # zsh reads a bare =name as the path of a program.
+        return "''" + shlex.quote(word) if word.startswith("=") else shlex.quote(word)
+    # Pasted control characters would act on the terminal, and not every sh knows $'…'.
+    body = word.rstrip("\n")
+    breaks = word[len(body) :]  # which $(…) would drop
+    spelled = "".join(map(_for_printf, body))
+    return f"\"$(printf '{spelled}')\"" + (f"'{breaks}'" if breaks else "")
+
+
+def _for_printf(character: str) -> str:
+    if character.isalnum() or character in " _.,:=/":
+        return character
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
