@@ -104,6 +104,14 @@ def test_sheets(tmp_path):
         opened(path, sheet="Weak 2")
 
 
+def test_spreadsheet_errors_are_named(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["x", "y"], [1.5, 0], [2, 1], ["#DIV/0!", 1], [4, 0]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "errors.xlsx")
+    assert '"#DIV/0!" (row 4)' in said(opened(path).columns["x"])
+
+
 @pytest.mark.parametrize(
     ("suffix", "write"), [(".dta", pyreadstat.write_dta), (".sav", pyreadstat.write_sav)]
 )

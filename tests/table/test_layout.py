@@ -51,6 +51,8 @@ def test_reads_the_same_in_silence(read, change, repeats):
         ("Trial, second arm, final\n\n", "", "", "line 3"),
         ("Exported by,Kim\nRows,12\nDate,2024-01-31\n", "", "", "line 4"),
         ("# made by a, b, c\n# on Monday\n", "", "", "line 3"),
+        ("Rows,12\nVersion,2\nBuild,17\nPage,1\n", "", "", "line 5"),
+        ("# a remark\n" * 300, "", "", "line 301"),
         (",Treatment,\n", "", "", "line 2"),
         ("", ",mg,0/1\n", "", "units or labels: line 2"),
         ("", "-,-,-\n", "", "units or labels: line 2"),
@@ -79,12 +81,35 @@ def test_totals_without_a_label_are_known_by_their_sums(read):
         HEADER + "York,pending,1\n" + ROWS,
         HEADER + "York,?,?\n" + ROWS,
         TABLE + "Hull,,\n",
+        TABLE + "Max,3,1\n",
         TABLE + "NA,NA,NA\n",
         TABLE.replace("Bath", "Total") + "Total,3,1\n",
     ],
 )
 def test_odd_rows_of_data_stay(read, text):
     assert read(text).row_count == 13
+
+
+def test_subtotals_are_known_by_their_sums(read):
+    table = read(HEADER + (ROWS + "Total,,6\n") * 3 + ROWS)
+    assert contents(table) == contents(read(HEADER + ROWS * 4))
+    assert "lines 14, 27 and 40" in said(table)
+
+
+def test_a_table_of_words_only(read):
+    rows = "a,big,no\nb,small,no\na,small,yes\nb,big,yes\n" * 3
+    table = read("Exported by,Kim\ngroup,size,sold\n" + rows)
+    assert (list(table.columns), table.row_count) == (["group", "size", "sold"], 12)
+    assert read(rows).row_count == 12
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("서울", "cp949"), ("España", "cp1252"), ("Москва", "cp1251"), ("Zürich", "utf-16-le")],
+)
+def test_the_encoding_shows_in_one_word(read, word, encoding, repeats):
+    for text in (TABLE.replace("York", word), f"{HEADER}{ROWS * repeats}{word},1,1\n"):
+        assert word in read(text.encode(encoding)).columns["town"].levels.names
 
 
 def test_short_rows_are_filled_and_told(read, repeats):
@@ -164,6 +189,7 @@ def test_one_column_and_one_row(read):
         (TABLE, {"encoding": "klingon"}, "klingon"),
         (TABLE.encode() + b"Z\xfcrich,1,1", {"encoding": "utf-8"}, "Line 14"),
         (TABLE, {"delimiter": "::"}, "--delimiter"),
+        ("\n" + TABLE, {"header": 1}, "line 1"),
         (TABLE, {"header": 99}, "line 99"),
         ("a," * 20_001 + "b\n" + "1," * 20_001 + "2", {}, "20,000"),
     ],

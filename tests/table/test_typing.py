@@ -55,6 +55,13 @@ def test_an_unproven_decimal_mark_is_told(column, written, delimiter, first, oth
     assert (numbers(mended)[0], said(mended)) == (other, "")
 
 
+def test_one_unit_is_dropped(column):
+    weight = column([f"{value} kg" for value in SOME])
+    assert (weight.kind, numbers(weight)) == (Kind.NUMBER, SOME)
+    assert '"kg"' in said(weight)
+    assert column(["5 mg", "10 mg"] * 5).kind is Kind.CATEGORY
+
+
 def test_mixed_units_are_told(column):
     assert "mixes units" in said(column(["42%", "0.37", "12%"]))
     assert "mixes units" in said(column(["$5", "€6", "$7"]))

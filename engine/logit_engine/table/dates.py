@@ -41,13 +41,14 @@ _DATE = (
     rf"(?i)^(?:{_WEEKDAY}(?:{'|'.join(_DAYS)})(?:(?:[t:_]|,? +| at ){_TIME}(?: {_YEAR})?)?|"
     rf"{_TIME}|\d{{8}}t\d{{4,6}}z?)$"
 )
+_DATE_LIKE = r"\d[^\d_]+\d|\d.{0,4}[a-zA-Zäéû]{2}|[a-zA-Zäéû]{3}[-/., ']*\d\d"
 _ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 
 
 def are_dates(texts: pa.Array) -> Mask:
     # The short pattern spares most columns the cost of compiling the long one.
     found = matching(texts, _ISO)
-    if found.all() or not matching(texts, r"\d").any():
+    if found.all() or not matching(texts, _DATE_LIKE).any():
         return found
     return matching(texts, _DATE)
 

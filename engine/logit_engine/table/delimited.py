@@ -147,7 +147,7 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
     except pa.ArrowInvalid:
         progress.report(f"Reading {name}")
     try:
-        return read(max(4 * _BLOCK, 4096 * len(keys)), careful=True), ragged
+        return read(64 * _BLOCK, careful=True), ragged
     except pa.ArrowInvalid:
         raise Refusal(f"A quote in {name} is never closed. Close or remove it.") from None
 

@@ -41,7 +41,7 @@ def na_as_level(name: str, rows: int, reading: Reading) -> Notices:
 
 
 def placeholders(name: str, signs: Sequence[str], reading: Reading) -> Notices:
-    text = f"In {name}, {quoted(signs)} is read as a level, but may mean that a value is missing."
+    text = f"The levels of {name} include {quoted(signs)}, which may stand for a missing value."
     return (Notice(text, Severity.CAUTION, (_as_missing(signs, reading),)),)
 
 
@@ -66,6 +66,10 @@ def doubtful_decimal(name: str, cell: str, value: float, mark: str) -> Notices:
 def lone_decimal_comma(name: str, cell: str, value: float) -> Notices:
     text = f"In {name}, the comma is read as a decimal mark, so {cell} is {name_of(value)}."
     return (Notice(text),)
+
+
+def unit_dropped(name: str, unit: str) -> Notices:
+    return (Notice(f"{name} is read as numbers, without its unit {quoted([unit])}."),)
 
 
 def mixed_units(name: str, examples: Sequence[str]) -> Notices:

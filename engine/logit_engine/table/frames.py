@@ -38,8 +38,8 @@ def _column(series: "pd.Series[Any]", name: str, reading: Reading, first: bool) 
         return NumberColumn(name, series.to_numpy(), reading, first)
     if isinstance(stored, pd.CategoricalDtype):
         # Numbers that were declared a category stay one.
-        numbered = stored.categories.dtype.kind in "iufb"
-        values = stored.categories.to_numpy(float) if numbered else None
+        numbers = pd.to_numeric(stored.categories.to_numpy(object), errors="coerce")
+        values = np.asarray(numbers, float) if pd.notna(numbers).all() else None
         return TextColumn(name, _cells(series), reading, first, values)
     if stored == np.dtype(object) and _holds_dates(series):
         return DateColumn(name, partial(_days, series))

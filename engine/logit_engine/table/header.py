@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from logit_engine.notices import Fix, Notice, Severity
+from logit_engine.notices import Fix, Notice, Refusal, Severity
 from logit_engine.table.findings import quoted
 from logit_engine.table.numerals import is_number
 from logit_engine.table.reading import DEFAULT_MARKERS
 
 Row = Sequence[str]
 HEAD_ROWS = 200
-_COLUMNS_JUDGED = 40
+_ROWS_JUDGED, _COLUMNS_JUDGED = 30, 40
 
 
 def is_word(cell: str) -> bool:
@@ -25,9 +25,11 @@ class Head:
         width = min(max(map(len, rows), default=0), _COLUMNS_JUDGED)
         self.rows = [[cell.strip() for cell in [*row, *[""] * width][:width]] for row in rows]
         used = [row for row in self.rows if any(row)]
-        body = list(zip(*used[len(used) // 2 :], strict=True))
+        last = used[len(used) // 2 :][-_ROWS_JUDGED:]
+        body = list(zip(*last, strict=True))
         self.live = [k for k, cells in enumerate(body) if any(cells)]
         self.numeric = [k for k in self.live if _mostly_numbers(body[k])]
+        self._usually_filled = sorted(map(self._filled, last))[len(last) // 2] if last else 0
         self._counts = [Counter(cells) for cells in zip(*used, strict=True)]
 
     def header(self) -> int:
@@ -37,13 +39,13 @@ class Head:
         run = 0
         for k in (k for k in used if k > best):
             row, held = self.rows[k], self.rows[best]
-            run = run + 1 if self._is_data(row) else 0
+            # Export details such as "Rows, 240" look like data too, but are narrower.
+            run = run + (self._filled(row) >= self._usually_filled) if self._is_data(row) else 0
             if run == 3:
                 break
             if self.is_labels(row) and self._filled(row) >= self._filled(held):
                 set_off = not any(self.rows[k - 1])
-                # With no number column, a first row of data looks just like a header.
-                fuller = self._filled(row) > self._filled(held) and (self.numeric or set_off)
+                fuller = self._filled(row) > self._filled(held)
                 detail = held[0].endswith(":") or held[0].startswith("#") or self._is_data(held)
                 if fuller or (self.numeric and (set_off or detail)):
                     best = k
@@ -79,6 +81,10 @@ class Head:
         row = self.rows[position]
         if len(self.rows) < position + 3 or any(is_word(row[k]) for k in self.numeric):
             return False
+        if not self.numeric:
+            # Names never turn up as values, unless the whole header is repeated.
+            others = [other for other in self.rows[position:] if other != row]
+            return all(any(other[k] == row[k] for other in others) for k in self.live)
         numbers = [row[k] for k in self.numeric if row[k]]
         # Years, or the 0, 1, 2 of a data frame without names.
         counting = all(map(str.isdecimal, numbers)) and all(
@@ -92,7 +98,7 @@ class Head:
 
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:
-    cells = [cell for cell in cells[:40] if cell and cell not in DEFAULT_MARKERS]
+    cells = [cell for cell in cells if cell and cell not in DEFAULT_MARKERS]
     return sum(map(is_number, cells)) > 0.6 * len(cells)
 
 
@@ -104,6 +110,8 @@ def locate(
         return None, 0, ()
     if asked is not None:
         position = max(k for k, line in enumerate(lines) if line <= asked)
+        if not "".join(rows[position]).strip():
+            raise Refusal(f"There are no column names on {word} {asked}. Give --header another.")
         return position, position + 1, ()
     head = Head(rows)
     position = head.header()

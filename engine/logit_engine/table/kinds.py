@@ -92,5 +92,5 @@ def words_are_strays(numbers: int, number_rows: int, words: int, word_rows: int)
     """Whether a mix of distinct numbers and words is a column of numbers with a few mishaps."""
     share = word_rows / max(1, word_rows + number_rows)
     if numbers > 10:
-        return share <= 0.1 or (words <= 5 and share < 0.7) or (word_rows <= 10 and share < 0.3)
+        return share <= 0.1 or (words <= 5 and share < 0.7) or (words <= 20 and share < 0.3)
     return numbers > 0 and (share <= 0.05 or (word_rows <= 2 and share <= 0.25))

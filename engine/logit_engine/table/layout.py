@@ -18,6 +18,7 @@ from logit_engine.table.reading import Places, Reading
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
 _SPELLED = {word: sign for sign, word in DELIMITERS.items()} | {"\\t": "\t"}
 _HEAD_BYTES, _FEWEST_LINES = 2**17, 40
+_COMMENTS = re.compile(rb"(?:#.*\n){1,2000}(?=[^#])")
 csv.field_size_limit(2**31 - 1)
 
 
@@ -43,11 +44,16 @@ class Layout:
 
 def find_layout(name: str, text: bytes, spec: Spec) -> Layout:
     """`text` is the file, or its beginning, in UTF-8."""
-    lines = _first_lines(text, spec.header or 0)
+    # The last comment may be the header, as NumPy writes it.
+    comments = _COMMENTS.match(text)
+    above = max(spec.header or 0, comments[0].count(b"\n") if comments else 0)
+    lines = _first_lines(text, above)
     _check_is_table(name, lines, spec)
     declared = re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0], re.IGNORECASE)
     shown = ["\n", *lines[1:]] if declared else lines
-    delimiter = _asked_delimiter(spec) or (declared[1] if declared else _likeliest_delimiter(shown))
+    delimiter = _asked_delimiter(spec) or (
+        declared[1] if declared else _likeliest_delimiter(shown[max(0, above - 1) :])
+    )
     rows, ends = _records(shown, delimiter)
     if not any(cell.strip() for row in rows for cell in row):
         raise Refusal(f"{name} has no rows of data. Choose a file with a header and rows.")

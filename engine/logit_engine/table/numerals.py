@@ -31,6 +31,8 @@ PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 OTHER_MARK = {"point": "comma", "comma": "point"}
 # Leading zeros, or more digits than a float holds.
 CODE = "^'?(?:0[0-9]+|[0-9]{17,})$"
+# Short to compile, which spares columns of words the long patterns.
+NUMBER_LIKE = "^[^a-zA-Z]*(?:[A-Z]{3}|[A-Z]{1,2}[$]|kr|zł|Kč)?[^a-zA-Z]*[0-9]"
 _PYTHON = {mark: re.compile(pattern) for mark, pattern in PATTERNS.items()}
 
 

@@ -154,6 +154,8 @@ class TextColumn(Column):
             found += findings.strays(name, words.listing(words.no_numbers), rows, self._reading)
         if words.is_bare:
             return found
+        if words.unit:
+            found += findings.unit_dropped(name, words.unit)
         commas = matching(words.present, ",") & ~words.no_numbers
         if words.doubtful.any():
             cell, value = words.listing(words.doubtful)[0], words.values[words.doubtful][0]

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from logit_engine import progress
 from logit_engine.arrays import Floats
@@ -19,6 +20,7 @@ from logit_engine.table.buffers import (
     picked,
     sample_rows,
     strings,
+    to_arrow,
     to_numpy,
     whole,
 )
@@ -158,8 +160,11 @@ def _bare_numbers(texts: Cells, reading: Reading) -> Floats | None:
         values = _cast(texts, mark, reading)
     if values is None or np.isinf(values).any():
         return None
-    fractions = (values[rows] % 1 > 0).any()
-    return values if fractions or not matching(texts, numerals.CODE).any() else None
+    if (values[rows] % 1 > 0).any():
+        return values
+    suspects = to_numpy(pc.starts_with(texts, "0"), False) | (values >= 1e16)
+    coded = suspects.any() and matching(texts.filter(to_arrow(suspects)), numerals.CODE).any()
+    return None if coded else values
 
 
 def _cast(texts: Cells, mark: str, reading: Reading) -> Floats | None:

@@ -21,6 +21,7 @@ from logit_engine.table.names import tidy
 from logit_engine.table.reading import PLACEHOLDER, Reading
 
 _EITHER_MARK = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
+_WITH_UNIT = r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]{0,7})$"
 _SPACES = " \0\t\r\n\u00a0\u202f\u3000\u200b\ufeff"
 
 
@@ -67,8 +68,27 @@ class Vocabulary:
         return self._plain is not None
 
     @lazy
+    def unit(self) -> str:
+        """The kg of 80 kg, where the column has that one unit."""
+        if self.is_bare or not (measured := matching(self.present, _WITH_UNIT)).any():
+            return ""
+        if 2 * self.rows_of(measured) < self.rows_of(
+            self.filled & ~matching(self.present, PLACEHOLDER)
+        ):
+            return ""
+        units = pc.replace_substring_regex(self.texts.filter(to_arrow(measured)), _WITH_UNIT, r"\1")
+        unit, *others = units.unique().to_pylist()
+        return "" if others or numerals.is_number(f"1{unit}") else str(unit)
+
+    @lazy
+    def _amounts(self) -> pa.Array:
+        if not self.unit:
+            return self.present
+        return pc.replace_substring_regex(self.present, rf" ?\Q{self.unit}\E$", "")
+
+    @lazy
     def _proven_mark(self) -> str | None:
-        point, comma = (matching(self.present, p) for p in numerals.PATTERNS.values())
+        point, comma = (matching(self._amounts, p) for p in numerals.PATTERNS.values())
         lead = self.rows_of(comma & ~point) - self.rows_of(point & ~comma)
         # One slip such as 2,5 among many 1,200 must not turn all those into 1.2.
         if abs(lead) <= 0.02 * self.rows_of(matching(self.present, _EITHER_MARK)):
@@ -95,11 +115,11 @@ class Vocabulary:
 
     @lazy
     def _parsed(self) -> Floats:
-        if not matching(self.present, "[0-9]").any():
+        if not matching(self.present, numerals.NUMBER_LIKE).any():
             return np.full(len(self.filled), np.nan)
         if self._plain is not None:
             return np.where(np.isfinite(self._plain), self._plain, np.nan)
-        return numerals.parse(self.present, self.mark)
+        return numerals.parse(self._amounts, self.mark)
 
     @lazy
     def values(self) -> Floats:
@@ -128,7 +148,8 @@ class Vocabulary:
     @lazy
     def is_numeric(self) -> bool:
         numbers = self.filled & ~self.no_numbers
-        if not numbers.any() or self.has_codes:
+        # A few doses such as 5 mg and 10 mg are groups.
+        if not numbers.any() or self.has_codes or (self.unit and numbers.sum() <= 10):
             return False
         words = self.no_numbers & ~self.placeholders
         if not words.any():

@@ -29,7 +29,8 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
         sheet = book.get_sheet_by_name(chosen, load_merged_cells=False)
         check_width(name, sheet.width)
         check_memory(name, sheet.total_height * sheet.total_width * _MEMORY_PER_CELL)
-        rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows = [list(map(_as_text, row)) for row in stored]
     except CalamineError as why:
         raise damaged(name, why) from None
     top = next((k for k, row in enumerate(rows) if "".join(row).strip()), len(rows))
