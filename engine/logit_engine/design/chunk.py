@@ -76,6 +76,11 @@ class Chunk:
         matrix[self.codes, np.arange(len(self))] = 1
         return matrix
 
+    def shuffled_by_class(self, seed: int) -> Ints:
+        """Positions in a random order, with each class's rows together."""
+        order = np.random.default_rng([seed, len(self)]).permutation(len(self))
+        return order[np.argsort(self.y[order], kind="stable")]
+
     def take(self, picks: Ints) -> "Chunk":
         return replace(
             self,

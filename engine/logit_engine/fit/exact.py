@@ -99,4 +99,5 @@ def _fit(method: str, likelihood: Likelihood, solution: Solution, **details: Any
     history = [parameters for parameters, _ in solution.history]
     loss = [value / likelihood.design.total_weight for _, value in solution.history]
     deviance = 2 * solution.point.loss
+    details["converged"] = solution.converged
     return Fit(method, likelihood, solution.parameters, deviance, loss, history, **details)

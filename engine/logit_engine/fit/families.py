@@ -14,6 +14,7 @@ from logit_engine.arrays import Floats, Ints
 from logit_engine.fit.links import LINKS, Link
 
 Information = Literal["observed", "expected"]
+_NO_CUT = 1e100  # beyond the end classes; infinity would make NaNs
 
 
 @dataclass(frozen=True)
@@ -153,19 +154,20 @@ class Ordinal(Family):
     def derivatives(
         self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
     ) -> Derivatives:
-        link = self.link
-        upper = np.append(cuts, np.inf).take(y) - eta[0]
-        lower = np.append(-np.inf, cuts).take(y) - eta[0]
-        # Mirrored into the lower tail, the difference of two cdfs keeps its digits.
-        signs = np.copysign(1.0, -(upper + lower))
-        (top, top_density, top_bend), (low, low_density, low_bend) = (
-            link.at(signs * z) for z in (upper, lower)
-        )
-        share = np.maximum(signs * (top - low), 1e-300)
-        up, down = top_density / share, low_density / share
-        up_up = up * (up - signs * top_bend)
-        down_down = down * (down + signs * low_bend)
-        up_down = -up * down
+        upper = np.append(cuts, _NO_CUT).take(y) - eta[0]
+        lower = np.append(-_NO_CUT, cuts).take(y) - eta[0]
+        # Mirrored into the lower tail and taken in logs, a difference of cdfs keeps its digits.
+        mirrored = upper + lower > 0
+        loss, near_pull, near_bend = self.link.tail(np.minimum(upper, -lower))
+        far_loss, far_pull, far_bend = self.link.tail(np.minimum(lower, -upper))
+        ratio = np.exp(np.minimum(loss - far_loss, -1e-15))
+        stretch = 1 / (1 - ratio)
+        near, far = near_pull * stretch, ratio * far_pull * stretch
+        near_near = near * near * ratio + near_bend * stretch
+        far_far = (far * far_pull - ratio * far_bend) * stretch
+        up, down = np.where(mirrored, far, near), np.where(mirrored, near, far)
+        up_up = np.where(mirrored, far_far, near_near)
+        down_down, up_down = np.where(mirrored, near_near, far_far), -near * far
         member = (y == np.arange(self.class_count)[:, None]).astype(float)
         slopes = np.concatenate([member[1:] * down - member[:-1] * up, (up - down)[None]])
 
@@ -179,7 +181,7 @@ class Ordinal(Family):
                 return np.asarray(member[a] * up_up + member[a + 1] * down_down)
             return member[a] * up_down if a == b + 1 else None
 
-        return Derivatives(-np.log(share), slopes, curvature)
+        return Derivatives(loss + np.log(stretch), slopes, curvature)
 
     def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
         has_upper, has_lower = y < len(cuts), y > 0

@@ -82,11 +82,11 @@ class Probit(Link):
         return self.cdf(z), np.exp(-0.5 * z * z - _LOG_ROOT_TWO_PI), -z
 
     def tail(self, z: Floats) -> tuple[Floats, Floats, Floats]:
-        from scipy.special import log_ndtr
+        from scipy.special import erfcx, log_ndtr
 
-        loss = -log_ndtr(z)
-        ratio = np.exp(np.minimum(loss - 0.5 * z * z - _LOG_ROOT_TWO_PI, 300))
-        return loss, ratio, np.clip(ratio * (ratio + z), 0, 1)
+        ratio = np.sqrt(2 / np.pi) / erfcx(z * -np.sqrt(0.5))
+        # Far out the sum cancels, and the curvature is 1 to eight digits.
+        return -log_ndtr(z), ratio, np.where(z < -1e4, 1, ratio * (ratio + z))
 
     def information(self, z: Floats) -> tuple[Floats, Floats]:
         above, below = self.tail(z)[1], self.tail(-z)[1]

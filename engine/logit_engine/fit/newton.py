@@ -18,6 +18,7 @@ from logit_engine.progress import report
 # Tolerances on the Newton decrement, which is about the deviance that is left to gain.
 EXACT = 1e-13
 CLOSE = 1e-7  # for fits of which only the deviance is read
+_ROUNDING_FLOOR = 1e-6  # where nearly collinear terms may leave it
 _MOST_ITERATIONS = 500
 _FAST_PROGRESS = 0.1
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
@@ -91,6 +92,7 @@ class Solution:
     hessian: Floats | None  # the last one computed
     diverged: bool  # the loss falls for ever in some direction: the classes are separated
     history: list[tuple[Floats, float]]  # the parameters and loss after each iteration
+    converged: bool = True  # false if the loop gave up short of an optimum
 
     @property
     def parameters(self) -> Floats:
@@ -109,7 +111,7 @@ def minimise(
     stepper = None if cheap else guess
     point = objective.at(start, stepper is None)
     history: list[tuple[Floats, float]] = []
-    hessian, before, diverged = None, np.inf, objective.may_diverge
+    hessian, before, verdict = None, np.inf, None
     for iteration in range(_MOST_ITERATIONS):
         report("Fitting", iteration)
         if fresh := point.hessian is not None:
@@ -118,12 +120,13 @@ def minimise(
         assert stepper is not None
         step, decrement = stepper.step(point)
         rate, before = decrement / before, max(decrement, 1e-300)
-        if decrement < tolerance and (fresh or not exact):
-            verdict = _diverges(objective, stepper, step, rate) if exact else False
+        # An outlier's tail hides what is left to gain, until many equal steps have passed it.
+        creeping = objective.may_diverge and rate > 2 * _FAST_PROGRESS and decrement > EXACT
+        if decrement < tolerance and (fresh or not exact) and not creeping:
+            verdict = _diverges(objective, stepper, point, step) if exact else False
+            if verdict is False:
+                point = replace(point, parameters=point.parameters + step)
             if verdict is not None:
-                diverged = verdict
-                if not diverged:
-                    point = replace(point, parameters=point.parameters + step)
                 break
         nearly_done = exact and decrement * (rate or 1) < tolerance
         # Where the Hessian is only an approximation, secant updates do better near the end.
@@ -134,9 +137,6 @@ def minimise(
         )
         if reached is None:
             if fresh:
-                diverged = (
-                    objective.may_diverge and _diverges(objective, stepper, step, 1) is not False
-                )
                 break
             point = objective.at(point.parameters, True)
             continue
@@ -144,7 +144,10 @@ def minimise(
         point = reached
         history.append((point.parameters, point.loss))
     assert stepper is not None
-    return Solution(point, stepper, hessian, diverged, history or [(point.parameters, point.loss)])
+    if verdict is None and decrement < _ROUNDING_FLOOR:
+        verdict = _diverges(objective, stepper, point, step)
+    history = history or [(point.parameters, point.loss)]
+    return Solution(point, stepper, hessian, bool(verdict), history, verdict is not None)
 
 
 def _line_search(
@@ -162,11 +165,11 @@ def _line_search(
     return None
 
 
-def _diverges(objective: Objective, stepper: Stepper, step: Floats, rate: float) -> bool | None:
+def _diverges(objective: Objective, stepper: Stepper, point: Point, step: Floats) -> bool | None:
     """Whether no optimum exists, once almost nothing is left to gain. None if not yet known.
 
-    A Newton step that moves every margin by less than 1 proves that the optimum exists. A step
-    that raises some margins and lowers none is a direction in which the loss falls for ever.
+    A Newton step that hardly moves any margin proves that the optimum exists. A step that raises
+    some margins and lowers none is a direction in which the loss falls for ever.
     """
     if not objective.may_diverge:
         return False
@@ -175,4 +178,9 @@ def _diverges(objective: Objective, stepper: Stepper, step: Floats, rate: float)
     least, most = objective.likelihood.margin_range(step)
     if max(-least, most) < 1e-4:
         return False
-    return True if rate > 1e-3 and least > -1e-4 * most else None
+    if least < -1e-4 * most:
+        return None
+    # Beside an outlier's, the other margins only seem to stand still. Far along the step it has
+    # no say, and then the other rows pin every parameter down.
+    far = objective.at(point.parameters + 1e7 / min(most, 1) * step, True).hessian
+    return None if far is not None and Factor.of(far, 1e-11).kept.all() else True

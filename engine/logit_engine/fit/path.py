@@ -95,8 +95,7 @@ def cross_validated_path(
 
 def _fold(seed: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
     """Deals each class's rows round the folds. A row with a count is shared out among them."""
-    order = np.random.default_rng([seed, len(chunk)]).permutation(len(chunk))
-    order = order[np.argsort(chunk.y[order], kind="stable")]
+    order = chunk.shuffled_by_class(seed)
     weights = chunk.weighted(np.ones(len(chunk)))
     cards = np.ceil(weights[order])
     ends = np.cumsum(cards) - fold + _FOLDS - 1

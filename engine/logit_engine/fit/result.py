@@ -31,6 +31,7 @@ class Fit:
     strength: float | None = None
     path: PenaltyPath | None = None  # if the strength was chosen by cross-validation
     degrees_of_freedom: float | None = None  # if not the number of parameters
+    converged: bool = True  # false if Newton's method gave up short of the optimum
 
     @property
     def size(self) -> float:

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
+from logit_engine.arrays import Floats
 from logit_engine.design.chunk import Chunk, joined
-from logit_engine.design.factor import Factor
 from logit_engine.fit import sgd_loops
+from logit_engine.fit.averaged import Epoch, averaged_sgd
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.notices import Refusal
@@ -19,7 +19,6 @@ _MOST_EPOCHS = 1000
 _TEXTBOOK_EPOCHS = 500
 _PATIENCE = 10  # epochs without a better loss on the rows set aside
 
-Epoch = tuple[Floats, float]  # the parameters after it, and its mean training loss
 
 
 def train(
@@ -35,7 +34,7 @@ def train(
     learning, judging = _set_aside(likelihood, seed) if early_stopping else (likelihood, None)
     generator = np.random.default_rng(seed)
     if solver == "sgd":
-        run = _averaged_sgd(learning, rate, generator)
+        run = averaged_sgd(learning, rate, generator)
     else:
         run = _single_layer(learning, centres, rate or 1.0, generator)
         epochs = epochs or _TEXTBOOK_EPOCHS
@@ -77,65 +76,19 @@ def _settled(losses: list[float]) -> bool:
     return len(losses) >= 10 and max(recent) - min(recent) < 5e-5 * losses[-1]
 
 
-def _set_aside(likelihood: Likelihood, seed: int) -> tuple[Likelihood, Likelihood]:
-    def part(aside: bool, chunk: Chunk) -> Chunk:
-        order = np.random.default_rng([seed, len(chunk)]).permutation(len(chunk))
-        order = order[np.argsort(chunk.y[order], kind="stable")]
-        return chunk.take(np.sort(order[(np.arange(len(chunk)) % 5 == 4) == aside]))
+def _fifth(seed: int, aside: bool, chunk: Chunk) -> Chunk:
+    """Every fifth row of each class, or all the others."""
+    order = chunk.shuffled_by_class(seed)
+    return chunk.take(np.sort(order[(np.arange(len(chunk)) % 5 == 4) == aside]))
 
-    learning, judging = (likelihood.design.changed(partial(part, aside)) for aside in (False, True))
+
+def _set_aside(likelihood: Likelihood, seed: int) -> tuple[Likelihood, Likelihood]:
+    learning, judging = (
+        likelihood.design.changed(partial(_fifth, seed, aside)) for aside in (False, True)
+    )
     if judging.row_count < 2 or learning.class_weights.min() <= 0:
         raise Refusal("There are too few rows to set some aside. Leave out --early-stopping.")
     return replace(likelihood, design=learning), replace(likelihood, design=judging)
-
-
-def _averaged_sgd(
-    likelihood: Likelihood, rate: float | None, generator: np.random.Generator
-) -> Iterator[Epoch]:
-    """Steps on whitened numbers at a falling rate. The answer is an average of recent weights."""
-    design, family = likelihood.design, likelihood.family
-    count, mean_weight = design.numeric_count, design.total_weight / design.row_count
-    used = np.zeros(design.width)
-    used[design.slots] = 1
-    gram, shares = (total / design.total_weight for total in design.chunks.total(_second_moments))
-    whitener = Factor.of(gram * used[:count] * used[:count, None], 1e-12).root
-    boosts = used / np.clip(shares, 0.05, 1) * 0.25
-    seed = int(generator.integers(2**63))
-    parts = list(design.chunks.each(partial(_shuffled, whitener, mean_weight, seed)))
-    numbers, codes, y, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    size = count + float(boosts[count:] @ shares[count:])
-    first_rate = rate or 2 / (size * weights.max() * (3 if family.link.name == "probit" else 1))
-    # Rows are shuffled once. After that, long tables are visited in short runs, to stay in cache.
-    run = int(np.clip(len(y) // 2048, 1, 64))
-    starts = np.arange(0, len(y), run)
-    cuts, beta = likelihood.layout.unpack(likelihood.null_parameters())
-    state = np.concatenate([cuts, beta.ravel()])
-    average = state.copy()
-    kind = sgd_loops.KINDS[family.name]
-    for epoch in range(2**31):
-        mean = sgd_loops.sgd_epoch(
-            state, len(cuts), kind, family.link.name == "probit", numbers, codes, y, weights,
-            boosts, generator.permutation(starts), run,
-            first_rate, epoch * len(y), 20 * size + 2 * len(y) ** 0.5 * size,
-        )  # fmt: skip
-        average += (mean - average) * 4 / (epoch + 4)
-        beta = average[len(cuts) :].reshape(family.equations, -1).copy()
-        beta[:, :count] = beta[:, :count] @ whitener
-        parameters = likelihood.layout.pack(beta, average[: len(cuts)] - beta[0, 0])
-        yield parameters, float(likelihood.losses([parameters])[0]) / design.total_weight
-
-
-def _second_moments(chunk: Chunk) -> tuple[Floats, Floats]:
-    weights = chunk.weighted(np.ones(len(chunk)))
-    return chunk.weighted(chunk.numbers) @ chunk.numbers.T, chunk.transposed_times(weights[None])[0]
-
-
-def _shuffled(
-    whitener: Floats, mean_weight: float, seed: int, chunk: Chunk
-) -> tuple[Floats, Ints, Ints, Floats]:
-    mixed = chunk.take(np.random.default_rng([seed, len(chunk)]).permutation(len(chunk)))
-    weights = mixed.weighted(np.ones(len(mixed))) / mean_weight
-    return mixed.numbers.T @ whitener.T, mixed.codes.T, mixed.y, weights
 
 
 def _single_layer(

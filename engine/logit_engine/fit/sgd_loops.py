@@ -12,6 +12,7 @@ from logit_engine.compiled import Loop
 
 BINOMIAL, MULTINOMIAL, ORDINAL = range(3)
 KINDS = {"binomial": BINOMIAL, "multinomial": MULTINOMIAL, "ordinal": ORDINAL}
+_LONGEST_MOVE = 3.0  # of a row's own linear predictor, so that an outlier cannot undo the rest
 
 
 @Loop
@@ -24,6 +25,7 @@ def sgd_epoch(
     codes: Ints,
     y: Ints,
     weights: Floats,
+    lengths: Floats,
     boosts: Floats,
     starts: Ints,
     run: int,
@@ -70,20 +72,28 @@ def sgd_epoch(
                 z = max(sign * slopes[0], -30.0)
                 slopes[0] = -sign * density(z) / cdf(z)
             else:
-                upper = cuts[y[i]] - slopes[0] if y[i] < cut_count else 1e3
-                lower = cuts[y[i] - 1] - slopes[0] if y[i] > 0 else -1e3
+                c = y[i]
+                upper = cuts[c] - slopes[0] if c < cut_count else 1e100
+                lower = cuts[c - 1] - slopes[0] if c > 0 else -1e100
+                # A row far outside its class pulls as if it were nearer, where cdfs have digits.
+                shift = max(-upper - 30, 0.0) - max(lower - 30, 0.0)
+                upper, lower = upper + shift, lower + shift
                 side = -1.0 if upper + lower > 0 else 1.0
-                share = max(side * (cdf(side * upper) - cdf(side * lower)), 1e-200)
+                share = max(side * (cdf(side * upper) - cdf(side * lower)), 1e-250)
                 up, down = density(upper) / share, density(lower) / share
                 slopes[0] = up - down
                 # A cutpoint moves less than half way to its neighbour, so they never cross.
-                c = y[i]
                 if c < cut_count:
                     room = (cuts[c + 1] - cuts[c]) / 2 if c + 1 < cut_count else 1.0
-                    cuts[c] += min(size * up, room)
+                    cuts[c] += min(size * boosts[0] * up, room, 1.0)
                 if c > 0:
                     room = (cuts[c - 1] - cuts[c - 2]) / 2 if c > 1 else 1.0
-                    cuts[c - 1] -= min(size * down, room)
+                    cuts[c - 1] -= min(size * boosts[0] * down, room, 1.0)
+            steepest = 0.0
+            for a in range(len(beta)):
+                steepest = max(steepest, abs(slopes[a]))
+            if size * steepest * lengths[i] > _LONGEST_MOVE:
+                size = _LONGEST_MOVE / (steepest * lengths[i])
             for a in range(len(beta)):
                 move = size * slopes[a]
                 for k in range(numbers.shape[1]):
