@@ -48,7 +48,7 @@ class Totals:
         return told + ([self._about_outcome(predictor)] if self.known and self.scored else [])
 
     def _about(self, reason: Reason) -> str:
-        sizes, details = Counter[str](), defaultdict(list)
+        sizes, details = Counter[str](), defaultdict[str, list[str]](list)
         # Ties go by name, so that the words never depend on how a file was cut into parts.
         own = sorted((-n, *remark[1:]) for remark, n in self.remarks.items() if remark[0] is reason)
         for negated, column, detail in own:
