@@ -80,6 +80,11 @@ def test_each_row_keeps_its_place_and_says_why(score):
         assert words in summary
 
 
+def test_true_is_a_word_where_a_measurement_is_expected(score):
+    rows, _ = score(HEADER + "TRUE,5,Seoul,yes\n")
+    assert list(rows.note) == ["age is 'TRUE', not a number"]
+
+
 def test_a_file_with_no_row_to_score(score):
     rows, summary = score("age,dose,town,smoker,sick\n50,5,Paris,yes,no\n")
     assert list(rows.probability) == [""]

@@ -13,14 +13,15 @@ import pyarrow as pa
 from logit_engine.arrays import Floats, Mask
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.notices import Refusal, Severity
+from logit_engine.prepare.variables import Number, Values, Variable
 from logit_engine.spec import Spec
-from logit_engine.table.buffers import strings, to_arrow
-from logit_engine.table.columns import Column, Table
+from logit_engine.table.buffers import Cells, matching, strings, to_arrow, whole
+from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.names import match, tidy
 from logit_engine.table.read import TableSource, read_verbatim
 from logit_engine.table.reading import Reading
-from logit_engine.use.csv_text import header_line, row_lines
-from logit_engine.use.predictor import Predictor
+from logit_engine.use.csv_text import as_text, header_line, row_lines
+from logit_engine.use.predictor import Predictor, Span
 from logit_engine.use.remarks import notes_of, remarks_on
 from logit_engine.use.totals import Totals
 from logit_engine.wording import listed
@@ -73,14 +74,18 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     """Scores a file or any part of one. `cells` has the table's rows and columns as they came."""
     model, count = predictor.model, table.row_count
     columns, variables = _columns_for(predictor, table), model.recipe.variables
-    inputs = {name: variable.read(columns[name]) for name, variable in variables.items()}
-    verbatim = dict(zip(table.columns, cells.columns, strict=True))
+    by_name = dict(zip(table.columns, cells.columns, strict=True))
+    verbatim = {name: by_name[columns[name].name] for name in variables}
+    inputs = {
+        name: _read(variable, columns[name], verbatim[name], predictor.spans[name])
+        for name, variable in variables.items()
+    }
     blanks = Reading(reading_for(predictor, reading).na).blanks
     found = [
         remarked
         for name, variable in variables.items()
         for remarked in remarks_on(
-            variable, inputs[name], verbatim[columns[name].name], predictor.spans[name], blanks
+            variable, inputs[name], verbatim[name], predictor.spans[name], blanks
         )
     ]
     usable = np.ones(count, bool)
@@ -112,6 +117,15 @@ def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
     if absent := [name for name in recipe.variables if name not in found]:
         raise Refusal(_lacking(table.name, absent, spare))
     return found
+
+
+def _read(variable: Variable, column: Column, cells: Cells, span: Span) -> Values:
+    """The reader takes true and false for 1 and 0, which suits only a variable that was so."""
+    values = variable.read(column)
+    is_measured = isinstance(variable, Number) and (span.low, span.high) != (0, 1)
+    if is_measured and column.kind is not Kind.NUMBER:
+        return np.where(matching(as_text(whole(cells)), "(?i)true|false"), np.nan, values)
+    return values
 
 
 def _lacking(file: str, absent: list[str], spare: Iterable[str]) -> str:
