@@ -1,0 +1,1 @@
+"""Tables larger than memory: read in parts, sampled here or fitted on Dask."""
