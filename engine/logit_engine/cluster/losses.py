@@ -1,0 +1,73 @@
+"""The rows that missing values cost, counted in each part and added up."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.arrays import Floats
+from logit_engine.notices import Fix, Notice, Severity
+from logit_engine.prepare.levels import pooled
+from logit_engine.prepare.plan import Plan
+from logit_engine.prepare.split import Rows, gaps
+from logit_engine.prepare.variables import Category
+from logit_engine.table.columns import Table
+from logit_engine.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Losses:
+    unusable: Counter[str]  # rows without a target or a weight, by that column
+    lost: int  # the other rows with a gap
+    costs: Counter[str]  # of those, the rows that each predictor lacks
+    sole_costs: Counter[str]  # and those that lack nothing else
+    classes: Floats  # (lost and kept, the target's levels), weighted
+
+    @classmethod
+    def of(cls, table: Table, plan: Plan, rows: Rows) -> "Losses":
+        masks, known = gaps(table, plan), np.ones(table.row_count, bool)
+        unusable = Counter[str]()
+        for name in (plan.target, plan.spec.weights):
+            if name in masks:
+                unusable[name] = int(masks[name].sum())
+                known &= ~masks.pop(name)
+        lacking = sum((mask & known for mask in masks.values()), np.zeros(len(known), np.int16))
+        levels = table.columns[plan.target].levels
+        cells = (levels.codes + len(levels.names) * (lacking == 0))[known]
+        weights = None if rows.weights is None else rows.weights[known]
+        return cls(
+            unusable,
+            int(np.count_nonzero(lacking)),
+            Counter({name: int((mask & known).sum()) for name, mask in masks.items()}),
+            Counter({name: int((mask & (lacking == 1)).sum()) for name, mask in masks.items()}),
+            np.bincount(cells, weights, 2 * len(levels.names)).astype(float).reshape(2, -1),
+        )
+
+    def plus(self, other: "Losses") -> "Losses":
+        return Losses(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def by_column(self) -> str:
+        return listed((f"{name} lacks {n:,}" for name, n in (+self.costs).most_common()), 4)
+
+    def notices(self, table: Table, target: Category) -> Iterator[Notice]:
+        for name, count in (+self.unusable).items():
+            lack = "no" if name == target.name else "zero or no"
+            yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")
+        if not self.lost:
+            return
+        share, worst = self.lost / table.row_count, self.costs.most_common(1)[0][0]
+        percent = f"{share:.0%}" if share > 0.005 else "under 1%"
+        text = f"Missing values cost {counted(self.lost, 'row')} ({percent}): {self.by_column()}."
+        sizes = self.classes.sum(axis=1)
+        if sizes.min() >= 10:
+            spellings = table.columns[target.name].levels.names
+            lost, kept = pooled(target, spellings, self.classes.T)[-1] / sizes
+            text += (
+                f" {target.levels[-1]} is {lost:.1%} of those rows and {kept:.1%} of the others."
+            )
+        fixes = [Fix("impute", {"missing": "impute"})]
+        if regained := self.sole_costs[worst]:
+            label = f"leave out {worst}, for {counted(regained, 'row')} more"
+            fixes.append(Fix(label, {"drop": (worst,)}))
+        yield Notice(text, Severity((share > 0.05) + (share > 0.5)), tuple(fixes))

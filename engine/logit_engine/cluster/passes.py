@@ -1,0 +1,39 @@
+"""An analysis's parts, and the crew that works through them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING, TypeVar
+
+from logit_engine.cluster.job import Job, PlacedPart
+from logit_engine.cluster.part import Part
+from logit_engine.prepare.split import Rows
+from logit_engine.table.columns import Table
+
+if TYPE_CHECKING:
+    from logit_engine.cluster.crew import Crew
+
+Result = TypeVar("Result")
+
+
+class Passes:
+    def __init__(self, crew: "Crew", job: Job, parts: Sequence[Part], sizes: list[int]) -> None:
+        self.crew, self.job, self.shared_job = crew, job, crew.share(job)
+        starts = accumulate(sizes, initial=0)
+        self.parts = [
+            PlacedPart(part, at, start, size)
+            for at, (part, start, size) in enumerate(zip(parts, starts, sizes, strict=False))
+            if size
+        ]
+
+    def over_tables(
+        self, title: str, work: Callable[[Job, PlacedPart, Table, Rows], Result]
+    ) -> Iterator[Result]:
+        """Reads the source anew."""
+        return self.crew.run(title, partial(_on_table, work), self.parts, self.shared_job)
+
+
+def _on_table(
+    work: Callable[[Job, PlacedPart, Table, Rows], Result], placed: PlacedPart, job: Job
+) -> Result:
+    return work(job, placed, *job.read(placed))

@@ -1,0 +1,98 @@
+"""Encoded parts on a worker's disk, mapped into memory only while they are summed over.
+
+The file has no name, so the system frees it however the worker ends. Any part that is not on the
+shelf is made again from its source.
+"""
+
+import mmap
+import pickle
+import tempfile
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary, finalize
+
+from logit_engine.notices import Refusal
+
+Value = TypeVar("Value")
+
+_ALIGNMENT = 64
+# Mapping all pages at once is much quicker than a fault for each.
+_MAPPING: dict[str, int] = (
+    {"flags": mmap.MAP_SHARED | mmap.MAP_POPULATE, "prot": mmap.PROT_READ}
+    if hasattr(mmap, "MAP_POPULATE")
+    else {"access": mmap.ACCESS_READ}
+)
+
+
+@dataclass(frozen=True)
+class _Place:
+    start: int
+    length: int
+    pickled: bytes  # without the arrays' contents
+    arrays: list[slice]
+
+
+class Shelf:
+    def __init__(self, name: str, folder: str) -> None:
+        self._name, self._folder = name, folder
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        finalize(self, self._file.close)
+        self._places: dict[Hashable, _Place] = {}
+        self._end = 0
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return shelf_named, (self._name,)
+
+    def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Arrays that come from the shelf are read-only."""
+        if (place := self._places.get(key)) is None:
+            value = make()
+            self._places[key] = self._put(value)
+            return value
+        view = memoryview(b"")
+        if place.length:
+            mapped = mmap.mmap(self._file.fileno(), place.length, offset=place.start, **_MAPPING)
+            view = memoryview(mapped)
+        found: Value = pickle.loads(place.pickled, buffers=[view[span] for span in place.arrays])
+        return found
+
+    def _put(self, value: object) -> _Place:
+        buffers: list[pickle.PickleBuffer] = []
+        pickled = pickle.dumps(value, 5, buffer_callback=buffers.append)
+        with self._lock:
+            start, length, arrays = _rounded_up(self._end, mmap.ALLOCATIONGRANULARITY), 0, []
+            try:
+                for raw in (buffer.raw() for buffer in buffers):
+                    offset = _rounded_up(length, _ALIGNMENT) if raw.nbytes else length
+                    self._file.seek(start + offset)
+                    length = offset + self._file.write(raw)
+                    arrays.append(slice(offset, length))
+                self._file.flush()
+            except OSError as why:
+                raise Refusal(
+                    f"A worker cannot keep the encoded rows in {self._folder}: {why.strerror}. "
+                    "Point TMPDIR, or the worker's --local-directory, at a disk with more room."
+                ) from None
+            self._end = start + length
+        return _Place(start, length, pickled, arrays)
+
+
+def _rounded_up(size: int, step: int) -> int:
+    return -(-size // step) * step
+
+
+_shelves: WeakValueDictionary[str, Shelf] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def shelf_named(name: str) -> Shelf:
+    """This worker's. It lasts for as long as anything refers to it."""
+    from distributed import get_worker
+
+    with _opening:
+        if (shelf := _shelves.get(name)) is None:
+            shelf = _shelves[name] = Shelf(name, get_worker().local_directory)
+        return shelf
