@@ -1,9 +1,13 @@
-"""Which export a file's ending stands for, and writing it."""
+"""Which export a file's ending stands for, and writing it. Heavy libraries are imported late."""
 
+import logging
+from contextlib import ExitStack
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
 from logit_engine.notices import Refusal
+from logit_engine.summary import coefficient_records
+from logit_engine.writing import check_output, replacing
 
 KINDS = {
     ".html": "Report, as a web page",
@@ -20,8 +24,43 @@ def check_kind(path: Path) -> None:
 
 def files_for(path: Path) -> list[Path]:
     """Every file that `write_export` writes for this path."""
+    if path.suffix.lower() == ".r":
+        return [path, path.with_name(f"{path.stem}-rows.csv")]
     return [path]
 
 
 def write_export(analysis: Analysis, path: Path, source: str) -> None:
-    raise Refusal("Exports are not built yet.")
+    check_kind(path)
+    paths = files_for(path)
+    for each in paths:
+        check_output(each, source, analysis.source)
+    analysis.check()
+    contents = _contents(analysis, paths, source)
+    # A script and its rows belong together, so neither is replaced until both are written.
+    with ExitStack() as drafts:
+        for each, content in zip(paths, contents, strict=True):
+            file = drafts.enter_context(replacing(each))
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.flush()
+
+
+def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | bytes]:
+    kind = paths[0].suffix.lower()
+    if kind == ".csv":
+        from logit_engine.use.csv_text import csv_bytes
+
+        records = coefficient_records(analysis.coefficient_rows)
+        return [csv_bytes(list(records[0]), [list(record.values()) for record in records])]
+    if kind == ".r":
+        from logit_tui.export.r.script import script_and_rows
+
+        return [*script_and_rows(analysis, source, paths[1].name)]
+    if kind == ".md":
+        from logit_tui.export.markdown import markdown_report
+
+        return [markdown_report(analysis, source)]
+    # On import it would remark on its font cache, in the middle of the screen.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    from logit_tui.export.web_page import html_report
+
+    return [html_report(analysis, source)]

@@ -1,0 +1,67 @@
+import csv
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from logit_engine import Refusal, analyze
+from logit_tui.export.files import KINDS, files_for, write_export
+from tests.engine.tables import SAMPLES, made_up, on_all_rows
+from tests.export.odd import odd_file
+
+
+def test_the_coefficient_table_has_full_precision(tmp_path):
+    analysis = analyze(SAMPLES / "penguins.csv")
+    write_export(analysis, tmp_path / "out.csv", "penguins.csv")
+    found = pd.read_csv(tmp_path / "out.csv", dtype=str).astype(analysis.coefficients.dtypes)
+    pd.testing.assert_frame_equal(found, analysis.coefficients, check_exact=True)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.R"])
+def test_no_cell_is_a_formula_and_negative_numbers_stay_numbers(name, tmp_path):
+    source = odd_file(tmp_path)
+    write_export(analyze(source), tmp_path / name, source)
+    with files_for(tmp_path / name)[-1].open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    signed = [float(cell) for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+    assert "'=SUM(A1)" in cells
+    assert max(signed) < 0
+
+
+@pytest.mark.parametrize(("source", "output"), [("in.csv", "in.csv"), ("in-rows.csv", "in.R")])
+def test_the_input_is_never_replaced(source, output, tmp_path):
+    made_up().to_csv(path := tmp_path / source, index=False)
+    before = path.read_bytes()
+    with pytest.raises(Refusal, match="is an input"):
+        write_export(analyze(path), tmp_path / output, str(path))
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_the_old_script_stays_if_its_rows_cannot_be_written(tmp_path):
+    (script := tmp_path / "model.R").write_text("old")
+    (tmp_path / "model-rows.csv").symlink_to(tmp_path / "gone" / "rows.csv")
+    with pytest.raises(Refusal, match=r"rows\.csv could not be written"):
+        write_export(on_all_rows(made_up()), script, "in.csv")
+    assert (script.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+
+
+@pytest.mark.parametrize("ending", KINDS)
+def test_it_writes_the_files_that_it_names_whatever_the_case(ending, tmp_path):
+    path = tmp_path / f"out{ending.swapcase()}"
+    write_export(on_all_rows(made_up(), use="a"), path, "in.csv")
+    assert set(tmp_path.iterdir()) == set(files_for(path))
+
+
+def test_an_unknown_ending_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="must end in"):
+        write_export(on_all_rows(made_up()), tmp_path / "out.pdf", "in.csv")
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"), [("files", "jinja2 matplotlib"), ("command", "numpy")]
+)
+def test_importing_stays_light(module, heavy):
+    code = f"import sys, logit_tui.export.{module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not set(heavy.split()) & set(loaded)

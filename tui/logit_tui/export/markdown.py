@@ -1,0 +1,44 @@
+"""The report as Markdown, without charts."""
+
+import re
+from collections.abc import Iterable
+
+from logit_engine.analysis import Analysis
+from logit_tui.drawing.text import printable
+from logit_tui.export.rendering import render
+from logit_tui.export.report import report_of
+from logit_tui.views.parts import Listing, text_of
+
+_MARKUP = re.compile(
+    r"""[\\`*\[\]<>|~$&#@^{}]
+    | (?<![^\W_])_ | _(?![^\W_])  # inside a word, an underscore is only text
+    | :(?=//|\w+:) | (?<=www)\.   # addresses and emoji""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$)")
+
+
+def markdown_report(analysis: Analysis, source: str) -> str:
+    report = report_of(analysis, source)
+    return render(
+        "report.md.jinja", {"text": _escaped, "table": _table, "fenced": _fenced}, report=report
+    )
+
+
+def _escaped(text: str) -> str:
+    return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text)))
+
+
+def _table(listing: Listing) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    header = line(_escaped(text_of(column.header)) for column in listing.columns)
+    rule = line(":--" if column.kind == "text" else "--:" for column in listing.columns)
+    rows = (line(_escaped(text_of(cell)) for cell in row) for row in listing.rows)
+    return "\n".join([header, rule, *rows])
+
+
+def _fenced(command: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
+    return f"{fence}sh\n{command}\n{fence}"

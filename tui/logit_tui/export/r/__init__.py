@@ -1,0 +1,1 @@
+"""A script and rows with which R repeats the fit."""

@@ -1,0 +1,115 @@
+"""The prepared rows as R's data frame, and the terms of the formula over it."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from logit_engine.analysis import Analysis
+from logit_engine.arrays import Floats, Ints
+from logit_engine.prepare.recipe import Block
+from logit_engine.prepare.variables import Category, Number, Spline, Variable
+from logit_engine.table.buffers import strings, to_arrow
+from logit_engine.use.csv_text import for_spreadsheets, header_line, row_lines
+from logit_tui.drawing.text import printable
+from logit_tui.export.r.syntax import new_name, vector
+
+
+@dataclass(frozen=True)
+class Field:
+    header: str  # in the CSV
+    name: str  # in R
+    cells: pa.Array
+    levels: Sequence[str] = ()  # of a factor
+    spellings: Sequence[str] = ()  # of its levels, in the CSV
+
+
+class Frame:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._recipe = analysis, analysis.fitted.recipe
+        self._rows = rows = np.sort(np.concatenate([analysis.rows.train, analysis.test_rows]))
+        self.fields: list[Field] = []
+        target, weights = analysis.outcome.category, analysis.rows.weights
+        classes = target.codes(target.read(analysis.table.columns[target.name]), rows)
+        self.outcome = self._add_factor(target.name, target.levels, classes)
+        self._whole: dict[str, str] = {}  # a variable's place in the formula
+        self.written_out = False
+        self.terms = self._components() if self._recipe.extraction else self._variables()
+        self.weights = None
+        if weights is not None:
+            self.weights = self._add_numbers(analysis.plan.spec.weights or "", weights[rows])
+        is_test = np.isin(rows, analysis.test_rows).astype(np.int32)
+        header = new_name("part", (field.header for field in self.fields))
+        self.part = self._add_factor(header, ("train", "test"), is_test)
+
+    def csv(self) -> bytes:
+        header = header_line([printable(field.header) for field in self.fields])
+        lines = row_lines([field.cells for field in self.fields])
+        return b"".join(for_spreadsheets([header, *lines]))
+
+    def _components(self) -> list[str]:
+        places = self._recipe.matrix(self._analysis.inputs, self._rows)
+        blocks = self._analysis.fitted.blocks
+        return [self._add_numbers(block.name, places[block.start - 1]) for block in blocks]
+
+    def _variables(self) -> list[str]:
+        model, terms = self._analysis.fitted, list[str]()
+        for block in model.blocks:
+            kept = np.isin(block.terms, model.terms)
+            if kept.all() and len(block.parts) == 1:
+                self._whole[block.name] = self._add_variable(self._recipe.variables[block.name])
+            if kept.all() and all(part in self._whole for part in block.parts):
+                terms.append(":".join(self._whole[part] for part in block.parts))
+            else:
+                terms += self._add_terms(block, np.flatnonzero(kept))
+        return terms
+
+    def _add_terms(self, block: Block, kept: Ints) -> list[str]:
+        """A formula cannot name part of a factor, nor code an interaction alone as we do."""
+        self.written_out = True
+        values = np.empty((len(block.names), len(self._rows)))
+        self._recipe.write(block, self._analysis.inputs, self._rows, values)
+        return [self._add_numbers(block.names[at], values[at]) for at in kept]
+
+    def _add_variable(self, variable: Variable) -> str:
+        values = self._analysis.inputs[variable.name]
+        if isinstance(variable, Category) and not variable.label:
+            codes = variable.codes(values, self._rows)
+            return self._add_factor(variable.name, variable.levels, codes)
+        numbers = np.empty((1, len(self._rows)))
+        if not isinstance(variable, Spline):
+            variable.write(values, self._rows, numbers)
+            return self._add_numbers(variable.name, numbers[0])
+        Number.write(variable, values, self._rows, numbers)
+        return self._spline(self._add_numbers(variable.name, numbers[0]), variable.knots)
+
+    def _spline(self, name: str, knots: Sequence[float]) -> str:
+        # R's own knots would ignore the weights, and for glmnet would learn from the test rows.
+        if self._analysis.rows.weights is None and self._analysis.fit.strength is None:
+            return f"ns({name}, 3)"
+        low, *inner, high = knots
+        return f"ns({name}, knots = {vector(inner)}, Boundary.knots = {vector([low, high])})"
+
+    def _add_numbers(self, header: str, numbers: Floats) -> str:
+        return self._add(Field(header, "", to_arrow(np.ascontiguousarray(numbers))))
+
+    def _add_factor(self, header: str, levels: Sequence[str], codes: Ints) -> str:
+        spellings = _spellings(levels)
+        cells = strings(spellings).take(to_arrow(codes))
+        return self._add(Field(header, "", cells, list(levels), spellings))
+
+    def _add(self, field: Field) -> str:
+        name = new_name(field.header, (other.name for other in self.fields))
+        self.fields.append(replace(field, name=name))
+        return name
+
+
+def _spellings(levels: Sequence[str]) -> list[str]:
+    """As the CSV has them: on one line, no formula, and no two alike."""
+    line = header_line([printable(level) for level in levels]).decode()
+    spellings = next(csv.reader([line]))
+    if len(set(spellings)) == len(levels):
+        return spellings
+    return [f"{number}: {spelling}" for number, spelling in enumerate(spellings, 1)]

@@ -1,0 +1,92 @@
+"""The R script: which of R's functions repeats the fit, and what to tell its reader."""
+
+import textwrap
+from collections.abc import Iterator
+
+from logit_engine.analysis import Analysis
+from logit_engine.notices import Refusal
+from logit_tui.drawing.text import printable
+from logit_tui.export.command import command_for
+from logit_tui.export.r.frame import Frame
+from logit_tui.export.r.syntax import literal, vector
+from logit_tui.export.rendering import render
+from logit_tui.views.overview import METHODS, model_text, outcome_text
+
+_WIDTH = 96
+
+
+def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[str, bytes]:
+    if getattr(analysis, "is_distributed", False):
+        raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
+    function, frame = _function(analysis), Frame(analysis)
+    script = render(
+        "script.R.jinja",
+        {"literal": literal, "vector": vector, "comment": printable},
+        title=f"{outcome_text(analysis.outcome)}. {model_text(analysis)}.",
+        command=command_for(analysis.spec, source),
+        remarks=textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
+        rows_name=rows_name,
+        frame=frame,
+        # The byte order mark that text beyond ASCII brings would stick to the first name.
+        beyond_ascii=not _is_ascii(frame, rows_name),
+        renamed=any(field.name != field.header for field in frame.fields),
+        formula=_formula(frame),
+        function=function,
+        analysis=analysis,
+        judged="test" if analysis.row_counts.test else "train",
+    )
+    return script, frame.csv()
+
+
+def _function(analysis: Analysis) -> str:
+    family, fit = analysis.outcome.family, analysis.fit
+    if fit.strength is None:
+        if len(analysis.outcome.classes) == 2:
+            return "glm"
+        return "polr" if family == "ordinal" else "multinom"
+    if family == "ordinal":
+        raise Refusal(
+            f"R's polr and glmnet cannot fit an ordinal model by {METHODS[fit.method]}. "
+            "Export the coefficients as .csv, or use --penalty none."
+        )
+    return "glmnet"
+
+
+def _is_ascii(frame: Frame, rows_name: str) -> bool:
+    texts = (text for field in frame.fields for text in (field.header, *field.levels))
+    return rows_name.isascii() and all(printable(text).isascii() for text in texts)
+
+
+def _formula(frame: Frame) -> str:
+    first, *rest = frame.terms or ["1"]
+    lines = [f"formula <- {frame.outcome} ~ {first}"]
+    for term in rest:
+        if len(lines[-1]) + len(term) < _WIDTH - 3:
+            lines[-1] += f" + {term}"
+        else:
+            lines[-1:] = [f"{lines[-1]} +", f"  {term}"]
+    return "\n".join(lines)
+
+
+def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
+    spec, fit = analysis.spec, analysis.fit
+    remarks = {
+        "Missing values have been filled in.": spec.missing == "impute",
+        "Levels have been merged.": spec.merge,
+        "Label-encoded categories are codes from 0.": spec.categories == "label" or spec.label,
+        f"Numbers have been scaled ({spec.scale}) on the training rows.": spec.scale != "none",
+        f"The predictors are components, by {spec.extract}.": spec.extract,
+        "The formula is the result of the search for variables.": analysis.is_selected,
+        "Terms that a formula cannot single out, as where others are aliased, have columns of "
+        "their own.": frame.written_out,
+        f"R gives the optimum, which {METHODS[fit.method]} only approaches.": (
+            spec.solver != "newton"
+        ),
+        "The classes are separated, so there is no maximum, and R stops at other large values.": (
+            fit.separated and fit.method == "mle"
+        ),
+        "R's polr takes standard errors from the observed information, so they differ a little.": (
+            analysis.outcome.family == "ordinal" and spec.link == "probit"
+        ),
+    }
+    return (remark for remark, applies in remarks.items() if applies)
