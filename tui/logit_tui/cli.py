@@ -45,7 +45,7 @@ def _run(words: list[str]) -> None:
     if not command:
         from logit_tui.launch import explore
 
-        return explore(source, spec, arguments.ascii)
+        explore(source, spec, arguments.ascii, arguments.theme)
     if source is None:
         raise Refusal(f"{command} needs a file, or --sample NAME. See logit-tui {command} --help.")
     if command == "fit":

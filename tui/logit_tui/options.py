@@ -56,6 +56,13 @@ def parser_for(command: str, everything: bool = False) -> Parser:
     parser.add_argument("--ascii", action="store_true", help="draw with plain ASCII")
     if command:
         _add_outputs(parser, command)
+    else:
+        parser.add_argument(
+            "--theme",
+            choices=("dark", "light", "terminal", "mono"),
+            metavar="NAME",
+            help="dark, light, terminal or mono",
+        )
     groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(_GROUPS.values())}
     for name, option in OPTIONS.items():
         if command == "predict" and option.stage is not Stage.READ and name != "threshold":

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from logit_engine.progress import Progress, watching
 from logit_tui.drawing.ascii import locale_is_utf8, to_ascii
-from logit_tui.drawing.text import Line, bar, printable
+from logit_tui.drawing.text import Line, gauge, printable
 
 _SGR = {
     "strong": "1",
@@ -19,6 +19,7 @@ _SGR = {
     "muted": "2",
     "heading": "2",
     "faint": "2",
+    "edge": "2",
     "warn": "33",
     "bad": "1;31",
 }
@@ -61,9 +62,9 @@ class Console:
                 tail = (
                     f"{progress.done:,.0f}" * bool(progress.done)
                     if share is None
-                    else f"│{bar(share, 24)}│ {share:.0%}"
+                    else self._text([*gauge(share, 24), (f" {share:.0%}", "")])
                 )
-                self._send("\r\x1b[K" + printable(f"{progress.task} {tail}")[: self.width - 1])
+                self._send("\r\x1b[K" + f"{printable(progress.task)[: self.width - 32]} {tail}")
 
         try:
             with watching(show if self._is_terminal else None):

@@ -9,9 +9,9 @@ from itertools import cycle, groupby
 import numpy as np
 
 from logit_engine.arrays import Floats
+from logit_engine.rounding import round_step
 from logit_tui.drawing.plotter import Canvas, plot
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, width_of
-from logit_tui.views.numbers import round_step
 from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
 
 # Each series has a sign of its own, so that colour is never all that tells them apart.

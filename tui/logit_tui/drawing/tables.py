@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from logit_tui.drawing.text import Line, bar, fitted, shortened, width_of
+from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
 from logit_tui.views.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
 
 GAP = 2
 _LEAST_TEXT = 14
-_LEAST_GRAPHIC = 9
+_LEAST_GRAPHIC = 7
 _MOST_GRAPHIC = 61
 
 
@@ -37,8 +37,9 @@ class TableLayout:
         if fill and excess() < 0:
             # Figures stay near their names, however wide the table is.
             last = list(widths)[-1]
-            if texts and columns[last].kind == "number":
-                widths[texts[-1]] += min(-excess(), 24)
+            if columns[last].kind == "number":
+                names = [at for at in widths if columns[at].kind in ("text", "label")]
+                widths[(texts or names or [last])[0]] += min(-excess(), 24)
 
     @property
     def has_header(self) -> bool:
@@ -83,11 +84,15 @@ def table_lines(listing: Listing, width: int, fill: bool = True) -> list[Line]:
 
 def _graphic(cell: Bar | Push | Interval | Scale, width: int) -> Line:
     if isinstance(cell, Bar):
-        return [(bar(cell.share, width), cell.tone)]
+        return (
+            gauge(cell.share, width, cell.tone)
+            if cell.of_whole
+            else [(bar(cell.share, width), cell.tone)]
+        )
     half = (width - 1) // 2
     padding = (" " * (width - 2 * half - 1), "")
     if isinstance(cell, Push):
-        filled = "█" * min(round(abs(cell.share) * half), half)
+        filled = "▆" * min(round(abs(cell.share) * half), half)
         left, right = (filled, "") if cell.share < 0 else ("", filled)
         return [
             (left.rjust(half), "second"),

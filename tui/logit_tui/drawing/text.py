@@ -10,7 +10,6 @@ Span = tuple[str, str]
 Line = list[Span]
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def printable(text: str) -> str:
@@ -79,5 +78,11 @@ def wrapped(line: Line, width: int) -> list[Line]:
 
 def bar(share: float, width: int) -> str:
     """Exactly `width` cells. Any share above zero shows."""
-    eighths = max(round(min(share, 1) * width * 8), 1) if share > 0 and width > 0 else 0
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+    return ("▆" * round(min(max(share, 0), 1) * width) or "▏" * (share > 0)).ljust(width)
+
+
+def gauge(share: float, width: int, tone: str = "accent") -> Line:
+    """A bar on a track, for a share of a whole."""
+    halves = round(min(max(share, 0), 1) * width * 2)
+    filled = "━" * (halves // 2) + "╸" * (halves % 2)
+    return [(filled, tone), ("─" * (width - len(filled)), "edge")]

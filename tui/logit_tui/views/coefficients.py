@@ -9,6 +9,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of
+from logit_engine.rounding import round_step
 from logit_tui.views.numbers import (
     NONE,
     brief,
@@ -17,7 +18,6 @@ from logit_tui.views.numbers import (
     figure,
     fixed,
     p_value,
-    round_step,
     span,
 )
 from logit_tui.views.overview import inference_note, p_header
@@ -90,14 +90,14 @@ def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
     ]
     if tested:
         columns += [
-            (Col("SE", spare=4), lambda r: figure(r.se)),
-            (Col("z", spare=3), lambda r: fixed(r.z, 2)),
+            (Col("SE", spare=3), lambda r: figure(r.se)),
+            (Col("z", spare=2), lambda r: fixed(r.z, 2)),
         ]
         columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
     if odds:
         columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if r.block else "")]
     if tested:
-        columns += [(Col("95% interval", spare=2), interval)]
+        columns += [(Col("95% interval", spare=4), interval)]
     columns += [(Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if r.block else "")]
     order = f" by |{'z' if tested else 'estimate'}|" if ranked else ""
     cells = [[cell(row) for _, cell in columns] for row in rows]

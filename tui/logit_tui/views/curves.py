@@ -9,7 +9,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.arrays import Floats, Ints
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.roc import Roc
-from logit_tui.views.evaluation import auc_text, judged_rows
+from logit_tui.views.evaluation import auc_text
 from logit_tui.views.numbers import fixed, p_clause
 from logit_tui.views.parts import Chart, Mark, Series
 
@@ -69,8 +69,10 @@ def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
 def roc_chart(analysis: Analysis) -> Chart:
     scores = analysis.scores
     series = _each_class(analysis, lambda hits, alarms: (alarms / alarms[-1], hits / hits[-1]))
-    how = "Each class against the rest" if scores.class_count > 2 else "With DeLong's 95% interval"
-    return roc_frame(f"ROC · {auc_text(scores)}", series, f"{how}, on {judged_rows(scores)}.")
+    note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
+    if scores.class_count > 2:
+        note = "Each class is set against the rest. An AUC of 0.5 is guessing, and 1 is perfect."
+    return roc_frame(f"ROC · {auc_text(scores)}", series, note)
 
 
 def _flagged_share(hits: Floats, alarms: Floats) -> Floats:
@@ -156,7 +158,8 @@ def calibration_chart(analysis: Analysis) -> Chart:
         series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
         notes.insert(
             0,
-            f"Slope {fixed(each.slope, 2)} (ideal 1), intercept {fixed(each.intercept, 2)} (ideal 0).",
+            f"Slope {fixed(each.slope, 2)} (ideal 1), "
+            f"intercept {fixed(each.intercept, 2)} (ideal 0).",
         )
         notes.append(
             f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
@@ -174,7 +177,10 @@ def folds_chart(analysis: Analysis) -> Chart:
     limits, note = (0.5, len(areas) + 0.5), "The folds are too small to have both classes."
     if spread:
         series.append(Series(limits, (spread["mean"],) * 2, "mean", "guide"))
-        note = f"The AUC runs from {fixed(spread['min'])} to {fixed(spread['max'])}: that is how much one split is luck."
+        note = (
+            f"The AUC runs from {fixed(spread['min'])} to {fixed(spread['max'])}: "
+            "that is how much one split is luck."
+        )
     heights = (min(0.5, spread["min"] // 0.1 * 0.1 if spread else 0), 1.0)
     return Chart(
         "AUC in each fold", "fold", "AUC", series, limits, heights, x_whole=True, note=note

@@ -21,7 +21,8 @@ _CV_FIGURES = {
 
 
 def judged_rows(scores: Scores) -> str:
-    return f"{count(scores.roc.hits[0] + scores.roc.false_alarms[0])} {'test' if scores.part == 'test' else 'training'} rows"
+    rows = count(scores.roc.hits[0] + scores.roc.false_alarms[0])
+    return f"{rows} {'test' if scores.part == 'test' else 'training'} rows"
 
 
 def auc_text(scores: Scores) -> str:
@@ -51,11 +52,11 @@ def confusion_listing(
     room = len(count(confusion.counts.sum(axis=1).max())) + 1
     names = [name if len(classes) == 2 or len(name) <= 9 else name[:8] + "…" for name in classes]
     columns = [
-        Col("actual", "text"),
+        Col("actual ↓", "text"),
         *(Col(name.rjust(room) + " " * (focus is not None)) for name in names),
     ]
     rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(classes)]
-    return Listing("Confusion: actual ↓, predicted →", columns, rows)
+    return Listing("Confusion · predicted →", columns, rows)
 
 
 def metrics_listing(confusion: Confusion) -> Listing:
@@ -68,7 +69,7 @@ def metrics_listing(confusion: Confusion) -> Listing:
         "Accuracy": confusion.accuracy,
     }
     rows: list[list[Cell]] = [
-        [(n, "muted"), fixed(v).rjust(5), Bar(v or 0)] for n, v in figures.items()
+        [(n, "muted"), fixed(v).rjust(5), Bar(v or 0, of_whole=True)] for n, v in figures.items()
     ]
     return Listing("At this threshold", [Col("", "text"), Col(""), Col("", "graphic", 1)], rows)
 

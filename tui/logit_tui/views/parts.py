@@ -15,6 +15,7 @@ SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 class Bar:
     share: float
     tone: str = "accent"
+    of_whole: bool = False  # a rate or a probability, and not just a size beside others
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ Cell = str | Span | Graphic
 @dataclass(frozen=True)
 class Col:
     header: str | Scale
-    kind: Literal["text", "number", "graphic"] = "number"
+    kind: Literal["text", "label", "number", "graphic"] = "number"  # a label is never cut
     spare: int = 0  # where room is short, the column with the highest number above 0 goes first
 
 
@@ -99,4 +100,4 @@ def text_of(cell: Cell) -> str:
 def facts(title: str, pairs: Sequence[tuple[str, Cell]], note: str = "") -> Listing:
     """Names with their values, without a heading row."""
     rows = [[(name, "muted"), value] for name, value in pairs]
-    return Listing(title, [Col("", "text"), Col("")], rows, note)
+    return Listing(title, [Col("", "label"), Col("")], rows, note)

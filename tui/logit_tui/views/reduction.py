@@ -34,7 +34,7 @@ def variance_listing(extraction: Extraction) -> Listing:
         else extraction.explained[: len(extraction.names)]
     )
     rows: list[list[Cell]] = [
-        [name, percent(share), (percent(min(total, 1)), "muted"), Bar(share)]
+        [name, percent(share), (percent(min(total, 1)), "muted"), Bar(share, of_whole=True)]
         for name, share, total in zip(extraction.names, shares, np.cumsum(shares), strict=False)
     ]
     columns = [Col("", "text"), Col("share"), Col("total"), Col("", "graphic", 1)]

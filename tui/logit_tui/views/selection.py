@@ -51,5 +51,7 @@ def criterion_chart(search: Search) -> Chart:
 
 def shares_listing(search: Search) -> Listing:
     ranked = sorted(search.shares.items(), key=lambda pair: -pair[1])
-    rows: list[list[Cell]] = [[name, percent(share), Bar(share)] for name, share in ranked]
+    rows: list[list[Cell]] = [
+        [name, percent(share), Bar(share, of_whole=True)] for name, share in ranked
+    ]
     return Listing("How often chosen", [Col("", "text"), Col(""), Col("", "graphic", 1)], rows)

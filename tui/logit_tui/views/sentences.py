@@ -16,7 +16,8 @@ def read_coefficient(analysis: Analysis, row: Coefficient) -> str:
             return f"This cutpoint sets the chance of {below} or lower, with every term at zero."
         return (
             f"The intercept is the {'log odds' if has_odds(analysis) else 'probit'} of "
-            f"{_event(analysis, row.outcome)} with every number at zero and every category at its reference."
+            f"{_event(analysis, row.outcome)} with every number at zero and every category "
+            "at its reference."
         )
     unit, times = unit_of(analysis.model, row.block, analysis.units)
     return _read(analysis, row.block, row.term, row.outcome, effect_of(row, times), unit)
@@ -49,7 +50,10 @@ def _read(
 ) -> str:
     variable, event = plain_variable(analysis.model, block), _event(analysis, versus)
     if isinstance(variable, Spline):
-        return f"One of three terms that draw the curve of {block.name}. Alone it has no meaning: see the curve under Effects."
+        return (
+            f"One of three terms that draw the curve of {block.name}. "
+            "Alone it has no meaning: see Curves."
+        )
     if effect.value == 0:
         return f"{term} has been shrunk to zero, so it plays no part in the model."
     if len(block.parts) > 1:

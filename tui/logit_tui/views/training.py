@@ -54,7 +54,8 @@ def _reading(training: Training, optimum: float | None) -> str:
         else (f"The training loss is {train[-1] - optimum:+.4f} from the optimum.")
     )
     if test and test[-1] > 1.02 * min(test) and training.fit.method == "sgd":
-        text += f" The test loss was lowest at epoch {int(np.argmin(test)) + 1}: after that the model overfits."
+        best = int(np.argmin(test)) + 1
+        text += f" The test loss was lowest at epoch {best}: after that the model overfits."
     return text
 
 

@@ -1,0 +1,1 @@
+"""Looking through a table: profiles, sorting and searching."""

@@ -1,0 +1,136 @@
+"""The three lines around a pane: tabs, status and keys."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from logit_engine.notices import Refusal, Severity
+from logit_engine.spec import Stage
+from logit_engine.wording import counted
+from logit_tui.dialogs.notices import notices_of
+from logit_tui.drawing.text import Line, clipped, gauge, line_width, wrapped
+from logit_tui.keys import Command
+from logit_tui.state.opening import Sample
+from logit_tui.state.workbench import Waiting, Workbench
+from logit_tui.views.numbers import fixed
+from logit_tui.views.overview import SEVERITIES, outcome_text, rows_text, short_method
+from logit_tui.widgets.panel import Content, lines
+
+if TYPE_CHECKING:
+    from logit_tui.explorer import Explorer
+
+_DOT = (" · ", "faint")
+_ALWAYS = ("notices", "help", "quit", "close")
+_QUIET_SECONDS = 0.25
+
+
+def _spread(left: Line, right: Line, width: int) -> Line:
+    left = clipped(left, max(width - line_width(right) - bool(right), 1))
+    return [*left, (" " * (width - line_width(left) - line_width(right)), ""), *right]
+
+
+def tabs(explorer: "Explorer") -> Content:
+    def draw(width: int, height: int) -> list[Line]:
+        line: Line = []
+        for number, pane in enumerate(explorer.panes, 1):
+            if pane is explorer.pane:
+                line.append((f" {number} {pane.TITLE} ", "cursor"))
+            else:
+                title = (
+                    f" {pane.TITLE} "
+                    if width >= 80
+                    else f" {pane.TITLE[:4]}"
+                    if width >= 66
+                    else " "
+                )
+                line += [(f" {number}", "accent"), (title, "muted")]
+        name: Line = [(f"{Path(explorer.bench.source).name} ", "muted")]
+        return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
+
+    return Content(draw)
+
+
+def status(explorer: "Explorer") -> Content:
+    """What is modelled, on which rows, and how well. While work runs, how far it is."""
+    bench, busy = explorer.bench, _progress(explorer.bench)
+    try:
+        analysis = bench.fitted()
+    except Refusal as refusal:
+        return lines([("No model: ", "bad"), (str(refusal), "")])
+    except Waiting:
+        if explorer.in_grace:
+            raise
+        return Content(lambda width, _: [busy or [("Working…", "muted")]])
+    scores, table = analysis.scores, analysis.table
+    rows = rows_text(analysis)
+    auc = f"{'train ' * (scores.part == 'train')}AUC {fixed(scores.auc)}"
+    quality: Line = [
+        _DOT,
+        (short_method(analysis.fit.method), ""),
+        _DOT,
+        (auc, "strong"),
+        *_notice_count(bench),
+    ]
+    sampled: Line = (
+        [(f"sample of {table.whole_rows:,}", "warn"), _DOT] if isinstance(table, Sample) else []
+    )
+
+    def draw(width: int, height: int) -> list[Line]:
+        room = width - line_width(quality) - line_width(sampled) - line_width(busy) - 2 * bool(busy)
+        outcome: Line = [(outcome_text(analysis.outcome), "strong")]
+        for text in (rows, rows.rpartition(", ")[0], ""):
+            counts: Line = [_DOT, (text, "muted")] if text else []
+            if room - line_width(counts) >= min(line_width(outcome), 22):
+                break
+        what = clipped(outcome, max(room - line_width(counts), 8))
+        return [_spread([*sampled, *what, *counts, *quality], busy, width)]
+
+    return Content(draw)
+
+
+def _notice_count(bench: Workbench) -> Line:
+    try:
+        notices = bench.need(Stage.FIT, notices_of)
+    except (Waiting, Refusal):
+        return []
+    if not notices:
+        return []
+    worst = notices[0].severity
+    word, tone = SEVERITIES[worst]
+    count = sum(notice.severity is worst for notice in notices)
+    return [
+        _DOT,
+        (f"! {count}" if worst is not Severity.ALARM else f"! {counted(count, word)}", tone),
+    ]
+
+
+def _progress(bench: Workbench) -> Line:
+    job = bench.running
+    if not (job and job.progress) or (seconds := time.monotonic() - job.started) < _QUIET_SECONDS:
+        return []
+    progress = job.progress
+    if progress.total:
+        shown = gauge(progress.done / progress.total, 10)
+    else:
+        place = abs(int(seconds * 8) % 16 - 8)
+        shown = [("─" * place, "edge"), ("━━", "accent"), ("─" * (8 - place), "edge")]
+    return [(f"{progress.task} ", ""), *shown, (" esc", "key"), (" stops", "muted")]
+
+
+def keys(explorer: "Explorer", width: int) -> Content:
+    """A message, or as many keys as fit. Those for help and for leaving always do."""
+    if explorer.message:
+        return lines(*wrapped([explorer.message], width)[:3])
+    commands = [command for command in explorer.commands() if command.label]
+    last = [span for command in commands if command.label in _ALWAYS for span in _key(command)]
+    line: Line = []
+    if explorer.can_resume and not explorer.dialogs:
+        line = [(" R ", "cursor"), (" resume your earlier work  ", "warn")]
+    for command in commands:
+        if command.label not in _ALWAYS and line_width([*line, *_key(command), *last]) <= width + 2:
+            line += _key(command)
+    return lines([*line, *last][:-1])
+
+
+def _key(command: Command) -> Line:
+    return [(command.shown_keys, "key"), (f" {command.label}", "muted"), ("  ", "")]

@@ -1,0 +1,40 @@
+"""What each tone looks like in each theme."""
+
+from functools import cache
+
+from rich.style import Style
+
+THEMES = ("dark", "light", "terminal", "mono")
+
+# Numbers are among the 256 colours that come through SSH and tmux unchanged.
+_TONES = {
+    #            dark              light             terminal          mono
+    "":         ("253 on 233",     "235 on 231",     "default",        "none"),
+    "muted":    ("246",            "242",            "dim",            "none"),
+    "faint":    ("240",            "249",            "dim",            "dim"),
+    "heading":  ("bold 246",       "bold 242",       "bold",           "bold"),
+    "strong":   ("bold 231",       "bold 16",        "bold",           "bold"),
+    "title":    ("bold 253",       "bold 235",       "bold",           "bold"),
+    "accent":   ("80",             "25",             "cyan",           "none"),
+    "key":      ("bold 80",        "bold 25",        "bold cyan",      "bold"),
+    "second":   ("215",            "166",            "yellow",         "none"),
+    "third":    ("141",            "91",             "magenta",        "none"),
+    "fourth":   ("114",            "28",             "green",          "none"),
+    "fifth":    ("211",            "161",            "red",            "none"),
+    "mark":     ("bold 221",       "bold 160",       "bold red",       "bold"),
+    "warn":     ("221",            "130",            "yellow",         "bold"),
+    "bad":      ("bold 203",       "bold 160",       "bold red",       "bold"),
+    "edge":     ("238",            "251",            "dim",            "dim"),
+    "focus":    ("66",             "68",             "cyan",           "none"),
+    "row":      ("on 236",         "on 254",         "bold",           "bold"),
+    "band":     ("on 235",         "on 255",         "none",           "none"),
+    "cursor":   ("bold 233 on 80", "bold 231 on 25", "reverse bold",   "reverse bold"),
+}  # fmt: skip
+
+
+@cache
+def style_of(tones: str, theme: str) -> Style:
+    """Later tones lie over earlier ones."""
+    looks = (_TONES[tone][THEMES.index(theme)] for tone in ["", *tones.split()])
+    styles = (" ".join(f"color({w})" if w.isdigit() else w for w in look.split()) for look in looks)
+    return Style.combine(map(Style.parse, styles))

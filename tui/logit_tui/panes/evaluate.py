@@ -1,0 +1,271 @@
+"""5 Evaluate: the curves, the confusion matrix and the threshold."""
+
+from functools import partial
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from logit_engine.analysis import Analysis
+from logit_engine.arrays import Ints
+from logit_engine.evaluate.confusion import Confusion
+from logit_engine.notices import Refusal
+from logit_engine.rounding import round_step
+from logit_engine.spec import Stage
+from logit_engine.wording import counted
+from logit_tui.dialogs.basic import Ask
+from logit_tui.dialogs.rows import Rows
+from logit_tui.drawing.text import Line, line_width
+from logit_tui.keys import Command, pair, sideways
+from logit_tui.panes.base import Pane, Views
+from logit_tui.views import evaluation
+from logit_tui.views.curves import CURVES, Curve
+from logit_tui.views.numbers import fixed
+from logit_tui.views.parts import Chart, Listing
+from logit_tui.widgets.form import Field, open_field
+from logit_tui.widgets.gridview import GridColumn
+from logit_tui.widgets.listview import still
+from logit_tui.widgets.panel import Content, Panel, lines, paragraph
+
+_BY_NAME = {curve.name: curve for curve in CURVES}
+
+
+def _folds(analysis: Analysis) -> tuple[Chart, Listing]:
+    return _BY_NAME["Folds"].chart(analysis), evaluation.folds_listing(analysis.cross_validation)
+
+
+class EvaluatePane(Pane):
+    TITLE = "Evaluate"
+    ABOUT = (
+        "How well the model does on rows that it never saw. The event is predicted where its "
+        "probability is above the threshold. A threshold found by rule is chosen on the training "
+        "rows, and only judged here."
+    )
+
+    def compose(self) -> ComposeResult:
+        self._tabs, self._chart, self._second = (
+            Panel("views", False),
+            Panel("chart"),
+            Panel("second"),
+        )
+        self._matrix, self._metrics, self._report = (
+            Panel("matrix"),
+            Panel("metrics"),
+            Panel("classes"),
+        )
+        self._slider, self._reading = Panel("slider", False), Panel("reading", False)
+        side = Vertical(self._matrix, self._metrics, self._report, self._second, classes="side")
+        self._side = side
+        yield from (self._tabs, Horizontal(self._chart, side), self._slider, self._reading)
+
+    def forget(self) -> None:
+        self._views = Views(list(_BY_NAME))
+        self._cell, self._class_count = 2, 2
+        self._stepped_to: object = None
+
+    def _confusion(self) -> Confusion:
+        analysis = self.bench.fitted()
+        self._class_count = analysis.scores.class_count
+        return analysis.scores.confusion(analysis.threshold)
+
+    @property
+    def _focus(self) -> tuple[int, int]:
+        return divmod(self._cell % self._class_count**2, self._class_count)
+
+    def draw(self) -> None:
+        curve, folding = _BY_NAME[self._views.current], self._views.current == "Folds"
+        self._tabs.show(self._views.content())
+        self.fill(
+            self._matrix, self._folds_content if folding else self._matrix_content, quiet=True
+        )
+        self.fill(self._chart, partial(self._chart_content, curve))
+        count, (width, height) = self._class_count, self.explorer.host.size
+        self._metrics.display = self._slider.display = count == 2 and not folding
+        self._report.display = not folding and (height >= 24 or count > 2)
+        self._second.display = self.is_tall and not folding and height >= 2 * count + 30
+        self._matrix.styles.height = "1fr" if folding else min(count + 3, height - 12)
+        self._report.styles.height = count + 3 if self._second.display else "1fr"
+        self._side.styles.width = (
+            None if count == 2 and not folding else min(max(9 * count + 14, 46), width * 3 // 5)
+        )
+        if self._metrics.display:
+            self.fill(
+                self._metrics,
+                lambda: still(evaluation.metrics_listing(self._confusion())),
+                quiet=True,
+            )
+            self.fill(self._slider, self._slider_content, quiet=True)
+        if self._report.display:
+            self.fill(self._report, self._classes_content, quiet=True)
+        if self._second.display:
+            other = _BY_NAME["ROC" if curve.name == "Scores" else "Scores"]
+            self.fill(self._second, partial(self._chart_content, other), quiet=True)
+        self.fill(self._reading, partial(self._reading_content, curve), quiet=True)
+
+    def _chart_of(self, curve: Curve) -> Chart:
+        self.bench.fitted()
+        if curve.name == "Folds":
+            return self.bench.need(Stage.EVALUATE, _folds)[0]
+        return self.bench.need(Stage.FIT, curve.chart)
+
+    def _chart_content(self, curve: Curve) -> Content:
+        chart, analysis = self._chart_of(curve), self.bench.fitted()
+        threshold = analysis.threshold
+        marks = (
+            [curve.mark(self._confusion(), threshold)]
+            if curve.mark and threshold is not None
+            else []
+        )
+        return self.charted(
+            chart, marks, "" if curve.name == "Folds" else evaluation.judged_rows(analysis.scores)
+        )
+
+    def _matrix_content(self) -> Content:
+        confusion, classes = self._confusion(), self.bench.fitted().outcome.classes
+        return still(evaluation.confusion_listing(confusion, classes, self._focus))
+
+    def _classes_content(self) -> Content:
+        analysis = self.bench.fitted()
+        return still(
+            evaluation.class_listing(self._confusion(), analysis.outcome.classes, analysis.scores)
+        )
+
+    def _folds_content(self) -> Content:
+        self._chart_of(_BY_NAME["Folds"])
+        return still(self.bench.need(Stage.EVALUATE, _folds)[1])
+
+    def _slider_content(self) -> Content:
+        if (threshold := self.bench.fitted().threshold) is None:
+            return lines()
+        start: Line = [
+            ("Threshold ", "muted"),
+            (fixed(threshold, 4 if 0 < threshold < 0.01 else 3), "mark"),
+            ("  0 ", "muted"),
+        ]
+        end: Line = [
+            (" 1  ", "muted"),
+            (evaluation.rule_text(self.bench.spec.threshold).ljust(22), "muted"),
+        ]
+
+        def draw(width: int, height: int) -> list[Line]:
+            length = max(width - line_width(start + end), 3)
+            place = round(threshold * (length - 1))
+            return [
+                [
+                    *start,
+                    ("━" * place, "accent"),
+                    ("●", "mark"),
+                    ("─" * (length - place - 1), "faint"),
+                    *end,
+                ]
+            ]
+
+        return Content(draw)
+
+    def _reading_content(self, curve: Curve) -> Content:
+        note = self._chart_of(curve).note
+        if curve.mark is None:
+            return paragraph((note, ""))
+        reading = evaluation.read_confusion(self._confusion(), self.bench.fitted())
+        return Content(lambda width, _: [[(reading, "")], [(note, "muted")]])
+
+    def _step(self, direction: int, size: float = 1) -> None:
+        """Steps land on round numbers, and are smaller where all the probabilities are."""
+        analysis = self.bench.fitted()
+        scores = analysis.train_scores.roc.scores
+        step = min(0.01, round_step(max(float(scores[len(scores) * 99 // 100]), 1e-6), 20)) * size
+        place = np.floor(direction * (analysis.threshold or 0) / step + 1e-6) + 1
+        spec = self.bench.spec.but(
+            threshold=float(np.clip(round(direction * place * step, 10), 0, 1)) + 0.0
+        )
+        self.explorer.edit(spec, merge=self._stepped_to == self.bench.spec)
+        self._stepped_to = spec
+
+    def _set(self, rule: object) -> None:
+        self.explorer.edit(self.bench.spec.but(threshold=rule))
+
+    def _ask_cost(self) -> None:
+        prompt = "How many false alarms are as bad as one missed event?"
+        self.explorer.open(
+            Ask(
+                "Cost ratio",
+                prompt,
+                lambda typed: self._set(f"cost:{typed.removesuffix(':1')}"),
+                "5",
+            )
+        )
+
+    def _move_cell(self, step: int) -> None:
+        self._cell = (self._cell + step) % self._class_count**2
+
+    def _open_cell(self) -> None:
+        analysis, (actual, guess) = self.bench.fitted(), self._focus
+        scores, classes = analysis.scores, analysis.outcome.classes
+        title = f"{classes[actual]}, predicted as {classes[guess]}"
+        if not len(found := scores.in_cell(actual, guess, analysis.threshold)):
+            raise Refusal(f"No row is {title}.")
+        shown = 1 if len(classes) == 2 else guess
+
+        def probabilities(rows: Ints) -> list[str]:
+            return [
+                fixed(p) for p in scores.probabilities[shown, np.searchsorted(scores.rows, rows)]
+            ]
+
+        first = GridColumn(f"P({classes[shown]})", ("predicted", "accent"), True, probabilities)
+        self.explorer.open(
+            Rows(
+                self.explorer,
+                f"{title} · {counted(len(found), 'row')}",
+                scores.rows[found],
+                [first],
+            )
+        )
+
+    def commands(self) -> list[Command]:
+        count, views = self._class_count, self._views.commands()
+        if self._views.current == "Folds":
+            ask = partial(open_field, self.explorer, Field("cv", "Folds"))
+            return [*views, Command("n", ask, "Choose the number of folds", "folds")]
+        stride = 1 if count == 2 else count
+        cells = [
+            *pair(
+                "up k",
+                "down j",
+                lambda step: self._move_cell(step * stride),
+                "Move among the cells of the matrix",
+                "cell",
+                "↑↓",
+            ),
+            Command("enter", self._open_cell, "List the rows in this cell", "rows"),
+        ]
+        if count > 2:
+            return [*views, *cells, *sideways(self._move_cell, "Move along a row of the matrix")]
+        ask = partial(open_field, self.explorer, Field("threshold", "Threshold"))
+        return [
+            *sideways(self._step, "Move the threshold", "threshold"),
+            Command(
+                "y",
+                partial(self._set, "youden"),
+                "Jump to Youden's threshold: the best sensitivity + specificity",
+                "Youden",
+            ),
+            Command("f", partial(self._set, "f1"), "Jump to the threshold with the best F1", "F1"),
+            Command("c", self._ask_cost, "Jump to the cheapest threshold for a cost ratio", "cost"),
+            *views,
+            *cells[::-1],
+            *pair(
+                "shift+left ,",
+                "shift+right .",
+                partial(self._step, size=0.1),
+                "Move the threshold finely",
+                sign=", .",
+            ),
+            *pair(
+                "pagedown",
+                "pageup",
+                partial(self._step, size=10),
+                "Move the threshold in tenths",
+                sign="pgup pgdn",
+            ),
+            Command("=", ask, "Type a threshold"),
+        ]

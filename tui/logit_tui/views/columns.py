@@ -1,0 +1,216 @@
+"""The table's columns: what each holds, and what the choices make of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.analysis import Analysis
+from logit_engine.arrays import Floats
+from logit_engine.browse.profile import profile
+from logit_engine.notices import Refusal
+from logit_engine.prepare.plan import default_target, is_wanted, role_of, with_exact_names
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import Category, Number, Spline
+from logit_engine.spec import Spec
+from logit_engine.table.columns import Column, Kind
+from logit_tui.views.numbers import brief, percent
+from logit_tui.views.parts import Bar, Cell, Col, Listing
+
+_PREVIEW_ROWS = 24
+_PREVIEW_TERMS = 40
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A column's part in the model. It is known even where no model can be made."""
+
+    column: Column
+    part: str  # target, weights, in, out, or unusable
+    kind: str
+    label: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_category(self) -> bool:
+        return self.kind == Kind.CATEGORY
+
+
+def _exact(analysis: Analysis) -> Spec:
+    try:
+        return with_exact_names(analysis.spec, analysis.table)
+    except Refusal:
+        return analysis.spec
+
+
+def standings(analysis: Analysis) -> list[Standing]:
+    spec, table = _exact(analysis), analysis.table
+    try:
+        target = spec.target or default_target(spec, table)
+    except Refusal:
+        target = None
+    found = []
+    for name, column in table.columns.items():
+        role = role_of(column, spec)
+        part = "unusable" if role is None else "in" if is_wanted(name, spec) else "out"
+        part = {spec.weights: "weights", target: "target"}.get(name, part)
+        kind = column.kind if role is None else Kind.CATEGORY if role.categorical else Kind.NUMBER
+        found.append(Standing(column, part, kind, bool(role and role.label)))
+    return found
+
+
+def columns_listing(analysis: Analysis) -> Listing:
+    spec, found = _exact(analysis), standings(analysis)
+    references = dict(spec.reference)
+    rows: list[list[Cell]] = []
+    for each in found:
+        used = each.part in ("in", "target", "weights")
+        tone = "accent" if each.part == "target" else "" if used else "faint"
+        use = each.part if each.part in ("target", "weights") else each.kind
+        details = []
+        if each.part == "in" and each.is_category:
+            use = "labels" if each.label else "dummies"
+            details.append(f"{len(each.column.levels.names):,} levels")
+        elif each.part == "in" and each.name in spec.spline:
+            use = "spline"
+        details += [f"ref. {references[each.name]}"] if each.name in references else []
+        details += ["merged"] * any(name == each.name for name, _ in spec.merge)
+        details += [
+            f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
+        ]
+        missing = each.column.missing
+        gaps = "" if missing is None else percent(float(missing.mean()))
+        quiet = "muted" if used else "faint"
+        sign = "●" if each.part == "target" else "✓" if used else "·"
+        rows.append(
+            [
+                (sign, "accent" if used else "faint"),
+                (each.name, tone),
+                (use, tone or quiet),
+                (gaps, quiet),
+                (", ".join(details), quiet),
+            ]
+        )
+    columns = [
+        Col(""),
+        Col("column", "text"),
+        Col("as", "label"),
+        Col("missing", spare=1),
+        Col("", "text", 2),
+    ]
+    used_count = sum(each.part == "in" for each in found)
+    return Listing(f"Columns · {used_count:,} in the model", columns, rows, items=found)
+
+
+def _events(analysis: Analysis) -> tuple[str, Floats | None, Floats | None]:
+    """The event's name, whether each row is one, and the weights."""
+    try:
+        target, table, weights = analysis.outcome.category, analysis.table, analysis.rows.weights
+    except Refusal:
+        return "", None, None
+    classes = target.lookup[target.read(table.columns[target.name])]
+    return (
+        target.levels[-1],
+        np.where(classes < 0, np.nan, classes == len(target.levels) - 1),
+        weights,
+    )
+
+
+def profile_listings(
+    analysis: Analysis, name: str, as_levels: bool, most: int
+) -> tuple[list[tuple[str, str]], Listing]:
+    """A column's summary figures, and its bands with their event rates."""
+    event, events, weights = _events(analysis)
+    found = profile(analysis.table.columns[name], as_levels, events, weights, most)
+    share = percent(found.missing / analysis.table.row_count)
+    summary = [("missing", f"{found.missing:,} ({share})" if found.missing else "none")]
+    summary += [
+        (label, v if isinstance(v, str) else brief(v)) for label, v in found.summary.items()
+    ]
+    largest = max((band.rows for band in found.bands), default=0) or 1
+    rows: list[list[Cell]] = [
+        [
+            band.label,
+            Bar(band.rows / largest),
+            (f"{band.rows:,.0f}", "muted"),
+            percent(band.event_rate),
+            Bar(band.event_rate or 0, "second", of_whole=True),
+        ]
+        for band in found.bands
+    ]
+    columns = [
+        Col("", "text"),
+        Col("", "graphic"),
+        Col("rows", spare=1),
+        Col(event[:7]),
+        Col("", "graphic", 2),
+    ]
+    kept = 3 if events is None else 5
+    note = f"The share with {analysis.outcome.name} = {event}" if event else ""
+    return summary, Listing(name, columns[:kept], [row[:kept] for row in rows], note)
+
+
+def preview_listing(analysis: Analysis, name: str) -> Listing:
+    """Real rows of one column, before and after encoding."""
+    recipe, column = analysis.plain_recipe, analysis.table.columns[name]
+    if name == recipe.outcome.name:
+        variable, terms = recipe.outcome.category, ("class",)
+    elif name in recipe.variables:
+        variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
+    else:
+        return Listing(name, [], [], f"{name} is not among the predictors.")
+    rows = _varied_rows(column, isinstance(variable, Category))
+    values = variable.read(column)[rows]
+    usable = ~variable.unusable(values)
+    if isinstance(variable, Category) and variable is recipe.outcome.category:
+        encoded = variable.lookup[values][None].astype(float)
+    else:
+        encoded = np.zeros((len(variable.terms), len(rows)))
+        encoded[:, usable] = Recipe(recipe.outcome, {name: variable}).matrix(
+            {name: values}, np.flatnonzero(usable)
+        )
+    cells: list[list[Cell]] = []
+    for row, text, is_usable, after in zip(rows, column.text(rows), usable, encoded.T, strict=True):
+        numbers: list[Cell] = [
+            (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
+        ]
+        arrow = ("→", "faint") if is_usable else ("dropped", "warn")
+        cells.append([(f"{row + 1:,}", "faint"), text or ("(missing)", "faint"), arrow, *numbers])
+    short = [term.removeprefix(name) or term for term in terms]
+    columns = [
+        Col("row"),
+        Col(name, "text"),
+        Col("", "label"),
+        *(Col(term, spare=at) for at, term in enumerate(short)),
+    ]
+    return Listing(f"Before and after · {_how(variable, recipe)}", columns, cells)
+
+
+def _varied_rows(column: Column, as_levels: bool) -> "np.ndarray":
+    """Early rows that differ from each other, with a missing value among the first few."""
+    values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
+    rows = np.sort(np.unique(values, return_index=True)[1])[:_PREVIEW_ROWS].tolist()
+    if column.missing is not None:
+        gap = int(column.missing.argmax())
+        rows = [row for row in rows if not column.missing[row]]
+        rows.insert(3, gap)
+    return np.array(rows, int)
+
+
+def _how(variable: Number | Category, recipe: Recipe) -> str:
+    if variable is recipe.outcome.category:
+        return "the outcome"
+    scaled = f"(x − {brief(variable.shift)}) / {brief(variable.spread)}" * (
+        (variable.shift, variable.spread) != (0, 1)
+    )
+    if isinstance(variable, Category):
+        dummies = f"{len(variable.terms):,} dummies against {variable.levels[0]}".replace(
+            "1 dummies", "1 dummy", len(variable.terms) == 1
+        )
+        how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
+        return ", ".join(filter(None, [how, scaled]))
+    filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""
+    spline = "a natural spline" * isinstance(variable, Spline)
+    return ", ".join(filter(None, [spline, filled, scaled])) or "used as it is"

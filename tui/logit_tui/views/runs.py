@@ -1,0 +1,134 @@
+"""The list of runs, and two of them side by side."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from logit_engine.analysis import Analysis
+from logit_engine.evaluate.compare import compare
+from logit_engine.spec import OPTIONS, Spec, Stage
+from logit_tui.state.runs import Run
+from logit_tui.views.curves import roc_frame, roc_series
+from logit_tui.views.evaluation import judged_rows
+from logit_tui.views.numbers import fixed, p_clause
+from logit_tui.views.overview import short_method
+from logit_tui.views.parts import Cell, Chart, Col, Listing
+
+
+def difference(before: Spec, after: Spec, up_to: Stage = Stage.FIT) -> str:
+    words = []
+    for name, value in after.changes(before).items():
+        option, old = OPTIONS[name], getattr(before, name)
+        label = name.replace("_", " ")
+        if option.stage > up_to:
+            continue
+        if option.syntax.grows:
+            added, gone = (
+                tuple(x for x in a if x not in b) for a, b in ((value, old), (old, value))
+            )
+            words += [f"{label} {' '.join(option.syntax.write(added or value))}"] * bool(
+                added or not gone
+            )
+            undone = "restore" if name == "drop" else f"no {label}"
+            words += [f"{undone} {' '.join(option.syntax.write(gone))}"] * bool(gone)
+        elif isinstance(value, bool):
+            words.append(f"{label} {'on' if value else 'off'}")
+        else:
+            words.append(
+                f"{label} {'default' if value is None else ' '.join(option.syntax.write(value))}"
+            )
+    return "; ".join(words)
+
+
+def runs_listing(runs: Sequence[Run], current: int | None, marked: Collection[int]) -> Listing:
+    """A letter after a figure tells which rows it is of."""
+    letters: dict[int, str] = {}
+
+    def tagged(text: str, rows: int, kind: str) -> Cell:
+        if len({getattr(run, kind) for run in runs}) == 1:
+            return text
+        letter = letters.setdefault(
+            rows, chr(ord("a") + len(letters) % 26) + "'" * (len(letters) // 26)
+        )
+        alike = current is None or rows == getattr(runs[current], kind)
+        return f"{text} {letter}", "" if alike else "muted"
+
+    rows: list[list[Cell]] = []
+    for at, run in enumerate(runs):
+        change = difference(runs[at - 1].spec if at else Spec(), run.spec) or "as opened"
+        auc = fixed(run.auc) + (" train" if run.part == "train" else "")
+        rows.append(
+            [
+                (
+                    ("✓ " if at in marked else "  ") + str(at + 1),
+                    "accent" if at in marked else "muted",
+                ),
+                (change + " (now)" * (at == current), "strong" if at == current else ""),
+                short_method(run.method),
+                f"{run.rows:,}",
+                str(run.terms),
+                tagged(fixed(run.aic, 1), run.trained_on, "trained_on"),
+                tagged(auc, run.judged_on, "judged_on"),
+            ]
+        )
+    columns = [
+        Col(""),
+        Col("what changed", "text"),
+        Col("fit", "label", 1),
+        Col("rows"),
+        Col("terms"),
+        Col("AIC"),
+        Col("test AUC"),
+    ]
+    note = "Only figures with the same letter are of the same rows." if letters else ""
+    return Listing("Runs", columns, rows, note, range(len(runs)))
+
+
+@dataclass(frozen=True)
+class Versus:
+    chart: Chart
+    figures: Listing
+    findings: list[str]
+
+
+def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int]) -> Versus:
+    runs = [analysis.revise(spec) for spec in specs]
+    found, names = compare(*runs), [f"run {number}" for number in numbers]
+    scores = found.scores
+    rows: list[list[Cell]] = [
+        [
+            ("AUC" if scores[0].class_count == 2 else "Mean AUC", "muted"),
+            *(fixed(each.auc) for each in scores),
+        ],
+        [("Log loss", "muted"), *(fixed(each.log_loss) for each in scores)],
+        [("Brier", "muted"), *(fixed(each.brier) for each in scores)],
+        [("Terms", "muted"), *(str(len(run.fitted.terms) - 1) for run in runs)],
+        [("Trained on", "muted"), *(f"{len(run.rows.train):,}" for run in runs)],
+    ]
+    if found.same_training_rows:
+        rows.append([("AIC", "muted"), *(fixed(run.fit.aic, 1) for run in runs)])
+    findings = [f"Run {numbers[1]} differs by: {difference(*specs)}."]
+    if not found.all_shared:
+        findings.append(f"Both are judged on the {judged_rows(scores[0])} that they share.")
+    if found.delong_z is not None and found.delong_p is not None:
+        sure = "and" if found.delong_p < 0.05 else "but that may be chance:"
+        verdict = (
+            f"Run {numbers[found.delong_z > 0]} has the higher AUC, {sure} DeLong's test gives"
+        )
+        findings.append(f"{verdict} {p_clause(found.delong_p)}.")
+    elif (
+        scores[0].class_count == 2 and scores[0].auc is not None and scores[0].auc == scores[1].auc
+    ):
+        findings.append("The AUCs are the same.")
+    if isinstance(test := found.ratio_test, str):
+        findings.append(f"No likelihood-ratio test: {test}.")
+    else:
+        caveat = ", optimistic after selection" * any(run.is_selected for run in runs)
+        findings.append(
+            f"The models are nested: χ² {fixed(test.chi2, 2)} on {test.df} df, "
+            f"{p_clause(test.p)}{caveat}."
+        )
+    title = f"ROC of {runs[0].outcome.classes[-1]} on {judged_rows(scores[0])}"
+    chart = roc_frame(
+        title, [roc_series(each.roc, name) for each, name in zip(scores, names, strict=True)]
+    )
+    return Versus(chart, Listing("", [Col("", "label"), *map(Col, names)], rows), findings)

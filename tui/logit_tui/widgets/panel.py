@@ -1,0 +1,154 @@
+"""The one widget: lines of toned text, in a frame or bare. It repaints only what has changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, cast
+
+from rich.segment import Segment
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from logit_tui.drawing.ascii import to_ascii
+from logit_tui.drawing.palettes import style_of
+from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
+
+Draw = Callable[[int, int], list[Line]]
+
+
+@dataclass(frozen=True)
+class Content:
+    draw: Draw  # for a width and a height
+    title: str = ""
+    hint: str | Callable[[], str] = ""  # in the lower edge; if callable, read after drawing
+    active: bool = False
+
+
+class Host(Protocol):
+    """What a panel asks of the app."""
+
+    look: str
+    plain: bool
+
+    def explain(self, error: Exception) -> str: ...
+
+
+def lines(*given: Line) -> Content:
+    return Content(lambda width, height: list(given))
+
+
+def paragraph(*spans: tuple[str, str], title: str = "", hint: str = "") -> Content:
+    return Content(lambda width, height: wrapped(list(spans), width), title, hint)
+
+
+def centred(text: str, tone: str = "muted", title: str = "") -> Content:
+    def draw(width: int, height: int) -> list[Line]:
+        body = wrapped([(text, tone)], min(width, 64))
+        indented: list[Line] = [
+            [(" " * ((width - line_width(line)) // 2), ""), *line] for line in body
+        ]
+        return [*[[]] * ((height - len(body)) // 2), *indented]
+
+    return Content(draw, title)
+
+
+class Panel(Widget):
+    def __init__(self, name: str, framed: bool = True, tone: str = "", margin: int = 1) -> None:
+        super().__init__(classes=name)
+        self._framed, self._tone, self._margin = framed, tone, margin
+        self.content = lines()
+        self._lines: list[Line] = []
+        self._strips: dict[int, Strip] = {}
+        self._drawn_for: tuple[Size, str] | None = None
+
+    @property
+    def _host(self) -> Host:
+        return cast(Host, self.app)
+
+    @property
+    def text(self) -> str:
+        return "\n".join("".join(text for text, _ in line) for line in self._lines)
+
+    def show(self, content: Content) -> None:
+        self.content, before = content, self._lines
+        if self._drawn_for != (self.size, self._host.look) or not self.size:
+            self._drawn_for = None
+            self.refresh()
+            return
+        self._lines = self._draw()
+        changed = [y for y, line in enumerate(self._lines) if line != before[y]]
+        for y in changed:
+            self._strips.pop(y, None)
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._drawn_for != (self.size, self._host.look):
+            self._drawn_for, self._lines, self._strips = (
+                (self.size, self._host.look),
+                self._draw(),
+                {},
+            )
+        return [self._strip(y).crop(crop.x, crop.right) for y in crop.line_range]
+
+    def _strip(self, y: int) -> Strip:
+        if y not in self._strips:
+            look, plain = self._host.look, self._host.plain
+            runs: list[list[str]] = []
+            for text, tone in self._lines[y] if y < len(self._lines) else ():
+                # Each change of style costs bytes, and a blank needs none unless it is shaded.
+                if runs and (
+                    tone == runs[-1][1] or (not tone and _bare(runs[-1][1]) and text.isspace())
+                ):
+                    runs[-1][0] += text
+                else:
+                    runs.append([text, tone])
+            segments = [
+                Segment(
+                    to_ascii(printable(text)) if plain else printable(text),
+                    style_of(f"{self._tone} {tone}", look),
+                )
+                for text, tone in runs
+            ]
+            self._strips[y] = Strip(segments).adjust_cell_length(
+                self.size.width, style_of(self._tone, look)
+            )
+        return self._strips[y]
+
+    def _draw(self) -> list[Line]:
+        width, height = self.size
+        inner = (width - 4, height - 2) if self._framed else (width - 2 * self._margin, height)
+        if min(inner) < 1:
+            return [[]] * height
+        try:
+            body = self.content.draw(*inner)
+        except Exception as error:
+            body = wrapped([(self._host.explain(error), "bad")], inner[0])
+        body = [clipped(line, inner[0]) for line in body[: inner[1]]]
+        body += [[]] * (inner[1] - len(body))
+        if not self._framed:
+            return [[(" " * self._margin, ""), *line] for line in body]
+        edge, hint = "focus" if self.content.active else "edge", self.content.hint
+        sides: list[Line] = [
+            [
+                ("│", edge),
+                (" ", ""),
+                *line,
+                (" " * (inner[0] - line_width(line) + 1), ""),
+                ("│", edge),
+            ]
+            for line in body
+        ]
+        title = _label(self.content.title, "key" if self.content.active else "title", width)
+        foot = _label(hint() if callable(hint) else hint, "muted", width)
+        top: Line = [("╭─", edge), *title, ("─" * (width - 3 - line_width(title)) + "╮", edge)]
+        bottom: Line = [("╰" + "─" * (width - 3 - line_width(foot)), edge), *foot, ("─╯", edge)]
+        return [top, *sides, bottom]
+
+
+def _bare(tone: str) -> bool:
+    return "row" not in tone and "cursor" not in tone
+
+
+def _label(text: str, tone: str, width: int) -> Line:
+    return [(" ", ""), *clipped([(text, tone)], width - 6), (" ", "")] if text and width > 8 else []
