@@ -7,6 +7,7 @@ import pytest
 
 from logit_engine import Refusal, analyze
 from logit_tui.export.files import KINDS, files_for, write_export
+from logit_tui.views.evaluation import auc_text
 from tests.engine.tables import SAMPLES, made_up, on_all_rows
 from tests.export.odd import odd_file
 
@@ -65,3 +66,16 @@ def test_importing_stays_light(module, heavy):
     code = f"import sys, logit_tui.export.{module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not set(heavy.split()) & set(loaded)
+
+
+def test_a_cluster_gives_the_same_report_but_no_rows_for_r(tmp_path):
+    pytest.importorskip("distributed")
+    from logit_engine.cluster.session import analyze_on_cluster
+
+    source = str(SAMPLES / "weather.csv")
+    local = analyze(source, test_size=0)
+    with analyze_on_cluster(source, local.spec, "local") as analysis:
+        write_export(analysis, tmp_path / "out.html", source)
+        with pytest.raises(Refusal, match="Leave out --cluster"):
+            write_export(analysis, tmp_path / "out.R", source)
+    assert f"ROC · {auc_text(local.scores)}" in (tmp_path / "out.html").read_text("utf-8")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
-from logit_engine.pipeline import Training
 from logit_engine.progress import step
 from logit_tui.drawing.text import printable
 from logit_tui.export import report
@@ -47,7 +46,7 @@ def _search_and_components(analysis: Analysis) -> Iterator[Chart]:
     if analysis.spec.adopt is None and analysis.search:
         yield criterion_chart(analysis.search)
     if extraction := analysis.recipe.extraction:
-        if len(extraction.names) > 1 and _has_rows(analysis):
+        if len(extraction.names) > 1:
             scatter = reduction.scatter_chart(analysis, extraction, 0, 1)
             yield replace(scatter, title=f"Components · {scatter.title}")
         if extraction.losses is not None:
@@ -55,16 +54,12 @@ def _search_and_components(analysis: Analysis) -> Iterator[Chart]:
 
 
 def _penalty_and_loss(analysis: Analysis) -> Iterator[Chart]:
-    fit = analysis.fit
-    if fit.path or (analysis.spec.strength is not None and _has_rows(analysis)):
+    # On a cluster, the path would cost fifty more fits of all the rows.
+    if analysis.spec.penalty in ("ridge", "lasso") and not report.is_distributed(analysis):
         yield training.path_chart(analysis)
         yield from filter(None, [training.strength_chart(analysis)])
-    if analysis.spec.solver == "newton":
-        return
-    if _has_rows(analysis):
+    if analysis.spec.solver != "newton":
         yield training.loss_chart(analysis.training, analysis.optimum.loss[-1])
-    else:
-        yield replace(training.loss_chart(Training(fit, []), None), note="")
 
 
 def _evaluation(analysis: Analysis) -> Iterator[Chart]:
@@ -76,7 +71,3 @@ def _evaluation(analysis: Analysis) -> Iterator[Chart]:
     yield from (roc, curves.calibration_chart(analysis))
     if analysis.spec.cv:
         yield curves.folds_chart(analysis)
-
-
-def _has_rows(analysis: Analysis) -> bool:
-    return not getattr(analysis, "is_distributed", False)
