@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logit_engine.analysis import Analysis, RowCounts
+from logit_engine.arrays import Ints
 from logit_engine.cluster import binned
 from logit_engine.cluster.census import MOST_DISTINCT, Census, take_census
 from logit_engine.cluster.chunks import ClusterChunks
@@ -25,7 +26,7 @@ from logit_engine.cluster.unsupported import check_supported, unsupported
 from logit_engine.design.design import Design
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
-from logit_engine.explain.diagnostics import Diagnostics
+from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.model import score_chunk
@@ -114,6 +115,10 @@ class ClusterAnalysis(Analysis):
         return encoder.design(ClusterChunks.of(self.passes, encoder))
 
     @after(FIT)
+    def test_rows(self) -> Ints:
+        raise Refusal("With --cluster the rows stay on the workers, so they cannot be exported.")
+
+    @after(FIT)
     def _test_likelihood(self) -> Likelihood | None:
         if not self.survey.test_count:
             return None
@@ -159,7 +164,9 @@ class ClusterAnalysis(Analysis):
 
     @after(FIT)
     def diagnostics(self) -> Diagnostics:
-        raise unsupported("--show diagnostics")
+        # The fit travels to the workers. A copy of its Design has gathered no sample yet.
+        light = Likelihood(replace(self.likelihood.design), self.family)
+        return diagnose(replace(self.fit, likelihood=light), self.fitted, self.train_scores.roc)
 
     @after(EVALUATE)
     def cross_validation(self) -> CrossValidation:

@@ -57,6 +57,9 @@ class ClusterChunks:
         encoding = passes.crew.share(_Encoding(encoder, of_test_rows, passes.crew.shelf))
         return cls(passes, encoding, "test rows" if of_test_rows else "training rows")
 
+    def __getstate__(self) -> None:
+        """Work may refer to its Design for the layout. The way to the cluster stays here."""
+
     def each(self, work: Callable[[Chunk], Result]) -> list[Result]:
         return list(chain.from_iterable(self._run(list, work)))
 

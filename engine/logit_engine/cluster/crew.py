@@ -48,7 +48,8 @@ class Crew:
 
     def share(self, value: object) -> Any:
         """Sent once. The scheduler keeps the bytes, so no worker holds the only copy."""
-        return self._client.submit(pickle.loads, cloudpickle.dumps(value), pure=False)
+        # Under protocol 5, a spline's arrays arrive in a form that SciPy does not take.
+        return self._client.submit(pickle.loads, cloudpickle.dumps(value, 4), pure=False)
 
     def run(
         self, title: str, work: Callable[..., Result], parts: Sequence[object], *shared: Any

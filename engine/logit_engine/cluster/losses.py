@@ -64,7 +64,7 @@ class Losses:
             spellings = table.columns[target.name].levels.names
             lost, kept = pooled(target, spellings, self.classes.T)[-1] / sizes
             text += (
-                f" {target.levels[-1]} is {lost:.1%} of those rows and {kept:.1%} of the others."
+                f" {target.name} is {target.levels[-1]} in {lost:.1%} of those rows and {kept:.1%} of the others."
             )
         fixes = [Fix("impute", {"missing": "impute"})]
         if regained := self.sole_costs[worst]:

@@ -68,7 +68,9 @@ class TextCutter:
                 more = b"" if len(data) > 2 * PART_BYTES else stream.read(PART_BYTES)
                 is_last = not more and len(data) <= 2 * PART_BYTES
                 block = data if is_last else _whole_rows(file.name, data, layout, line)
-                lines = block.count(b"\n") or block.count(b"\r")
+                lines = block.count(b"\n")
+                if b"\r" in block:
+                    lines += block.count(b"\r") - block.count(b"\r\n")
                 skipped = 0 if stream.seekable() else count
                 encoding = self._encoding(file, block)
                 yield (
@@ -138,7 +140,12 @@ def _utf16(file: PartFile, spec: Spec) -> str | None:
 
 
 def _line_end(data: bytes, before: int) -> int:
-    return (data.rfind(b"\n", 0, before) + 1) or (data.rfind(b"\r", 0, before) + 1)
+    return max(data.rfind(b"\n", 0, before), _lone_return(data, before)) + 1
+
+
+def _lone_return(data: bytes, before: int) -> int:
+    at = data.rfind(b"\r", 0, min(before, len(data) - 1))
+    return -1 if data[at + 1 : at + 2] == b"\n" else at
 
 
 def _whole_rows(name: str, data: bytes, layout: Layout, line: int) -> bytes:

@@ -23,7 +23,7 @@ def check_supported(spec: Spec) -> None:
         f"--extract {spec.extract}": spec.extract,
         "--cv": spec.cv,
         f"--penalty {spec.penalty} without --strength": tuned,
-        **{f"--show {name}": name in spec.show for name in ("effects", "diagnostics")},
+        "--show effects": "effects" in spec.show,
     }
     for choice, wanted in asked.items():
         if wanted:

@@ -62,15 +62,21 @@ class Totals:
         return f"{_OPENINGS[reason]}: {listed(columns)}." if columns else ""
 
     def _about_outcome(self, predictor: Predictor) -> str:
-        name, scores = predictor.model.recipe.outcome.name, _joined(self.known)
-        if not len(scores.y):
-            return f"There is no AUC, since no scored row has a known class of {name}."
-        if scores.auc is None:
-            return f"There is no AUC, since the scored rows have only one class of {name}."
-        kind = "AUC" if scores.class_count == 2 else "Mean AUC of each class against the rest:"
-        weighted = "" if scores.weights is None else f", weighted by {predictor.spec.weights}"
-        rows = counted(len(scores.y), "scored row")
-        return f"{kind} {scores.auc:.3f} on the {rows} with a known {name}{weighted}."
+        scores = _joined(self.known)
+        auc = scores.auc if len(scores.y) else None
+        return about_outcome(predictor, auc, len(scores.y), scores.weights is not None)
+
+
+def about_outcome(predictor: Predictor, auc: float | None, rows: int, is_weighted: bool) -> str:
+    outcome = predictor.model.recipe.outcome
+    name = outcome.name
+    if not rows:
+        return f"There is no AUC, since no scored row has a known class of {name}."
+    if auc is None:
+        return f"There is no AUC, since the scored rows have only one class of {name}."
+    kind = "AUC" if len(outcome.classes) == 2 else "Mean AUC of each class against the rest:"
+    weighted = f", weighted by {predictor.spec.weights}" if is_weighted else ""
+    return f"{kind} {auc:.3f} on the {counted(rows, 'scored row')} with a known {name}{weighted}."
 
 
 def _rule(predictor: Predictor) -> str:

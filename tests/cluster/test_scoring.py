@@ -1,0 +1,52 @@
+"""Parts scored on workers are the rows that one process would write."""
+
+from pathlib import Path
+
+import pytest
+
+from logit_engine import analyze
+from logit_engine.cluster.scoring import score_parts
+from logit_engine.notices import Refusal
+from logit_engine.spec import Spec
+from logit_engine.use.scoring import score_file
+from tests.cluster.tables import PREDICTORS, people, write_parts
+
+
+@pytest.fixture(scope="module", params=["bought", "grade"])
+def predictor(request, survey_files):
+    return analyze(survey_files[1], target=request.param, use=PREDICTORS).predictor
+
+
+def test_parts_hold_the_rows_in_order(address, survey_files, predictor, tmp_path):
+    parts, whole = survey_files
+    expected, output = score_file(predictor, whole, Spec()), tmp_path / "scored"
+    told = score_parts(predictor, parts, Spec(), address, output)
+    assert told == [*expected.summary, f"Wrote 3 parts to {output}."]
+    header, *rows = b"".join(expected.csv_chunks()).splitlines()
+    written = [path.read_bytes().splitlines() for path in sorted(output.iterdir())]
+    assert [lines[0] for lines in written] == [header] * 3
+    assert [line for lines in written for line in lines[1:]] == rows
+
+
+def test_without_a_folder_one_table_is_printed(address, survey_files, predictor, capsysbinary):
+    parts, whole = survey_files
+    score_parts(predictor, parts, Spec(), address, None)
+    expected = b"".join(score_file(predictor, whole, Spec()).csv_chunks())
+    assert capsysbinary.readouterr().out == expected
+
+
+def test_a_failure_leaves_no_output(address, predictor, tmp_path):
+    parts = write_parts(people(300), tmp_path / "parts", 3)
+    people(9).drop(columns="age").to_parquet(Path(parts, "part-10.parquet"))
+    with pytest.raises(Refusal, match=r"part-10\.parquet lacks the column age"):
+        score_parts(predictor, parts, Spec(), address, tmp_path / "scored")
+    assert [path.name for path in tmp_path.iterdir()] == ["parts"]
+
+
+@pytest.mark.parametrize("output", [".", "part-8.parquet", "scored"])
+def test_inputs_are_never_written_over_or_added_to(address, predictor, tmp_path, output):
+    parts = Path(write_parts(people(30), tmp_path / "parts", 2))
+    before = {path: path.read_bytes() for path in parts.iterdir()}
+    with pytest.raises(Refusal, match="folder"):
+        score_parts(predictor, str(parts), Spec(), address, parts / output)
+    assert {path: path.read_bytes() for path in parts.iterdir()} == before
