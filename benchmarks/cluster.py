@@ -9,6 +9,7 @@ import statistics
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -168,6 +169,8 @@ def glm_race(folder: Path, solver: str, deviance: float) -> tuple[int, float, fl
     """Told for free how few iterations reach our deviance, it is timed on just those."""
     from dask_glm import algorithms
 
+    warnings.filterwarnings("ignore", "Dask configuration key")
+
     def solved(x: Any, y: Any, iterations: int) -> Floats:
         # Its Newton loop runs once more than it is told to.
         most = iterations - (solver == "newton")
@@ -184,7 +187,7 @@ def glm_race(folder: Path, solver: str, deviance: float) -> tuple[int, float, fl
         return loading, timed(lambda: solved(*arrays, iterations))[0]
 
     load = partial(glm_arrays, folder, solver != "newton")
-    tries = range(1, 16 if solver == "newton" else 64)
+    tries = range(1, 8 if solver == "newton" else 32)
     place = bisect.bisect_left(tries, True, key=partial(is_enough, *load()))
     if place == len(tries):
         return None

@@ -7,8 +7,8 @@ from tests.cluster.tables import people, write_parts
 
 @pytest.fixture(scope="session")
 def address():
-    """A real scheduler and two worker processes, on loopback."""
-    with local_cluster(workers=2) as scheduler:
+    """A real scheduler and two worker processes, on loopback. They have no memory to spare."""
+    with local_cluster(workers=2, memory=2 * 10**9) as scheduler:
         yield scheduler
 
 

@@ -77,8 +77,8 @@ def test_a_number_that_separates_has_the_whole_tables_boundary(address, tmp_path
 
 
 def test_a_warm_start_from_a_sample_ends_at_the_same_fit(address, tmp_path):
-    frame = people(40_000).drop(columns="grade")
-    parts = write_parts(frame, tmp_path / "parts", 4)
+    frame = people(60_000).drop(columns="grade")
+    parts = write_parts(frame, tmp_path / "parts", 2)
     assert_same(*both_ways(parts, frame, address, test_size=0))
 
 

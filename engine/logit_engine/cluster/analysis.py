@@ -26,7 +26,6 @@ from logit_engine.cluster.unsupported import check_supported, unsupported
 from logit_engine.design.design import Design
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
-from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.model import score_chunk
@@ -161,12 +160,6 @@ class ClusterAnalysis(Analysis):
     @after(FIT)
     def effects(self) -> list[MarginalEffect]:
         raise unsupported("--show effects")
-
-    @after(FIT)
-    def diagnostics(self) -> Diagnostics:
-        # The fit travels to the workers. A copy of its Design has gathered no sample yet.
-        light = Likelihood(replace(self.likelihood.design), self.family)
-        return diagnose(replace(self.fit, likelihood=light), self.fitted, self.train_scores.roc)
 
     @after(EVALUATE)
     def cross_validation(self) -> CrossValidation:

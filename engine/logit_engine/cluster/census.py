@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 MOST_DISTINCT = MOST_COEFFICIENTS
 SAMPLE_ROWS = 10_000
 _FRACTION = "^[^a-zA-Z]*[.,][0-9]*[1-9]"
-_VARIED_CELLS = 30
+_FIRST_CELLS = 30
+_HEAD_ROWS = MOST_DISTINCT + 1000
 
 
 @dataclass
@@ -74,23 +75,34 @@ class Census:
 
 def _count_part(spec: Spec, share: float, numbered: tuple[int, Part]) -> Census | None:
     position, part = numbered
-    grid = part.read(spec)
+    head = part.head(spec, _HEAD_ROWS)
+    first = named_cells(head) if head else {}
+    # The first rows tell all that matters of a column of measurements.
+    measured = {name: cells for name, cells in first.items() if _are_measurements(cells)}
+    grid = part.read(spec, first.keys() - measured.keys())
     if not (count := row_count(grid)):
         return None
-    size = min(int(np.ceil(share * count)), count)
-    rows = np.sort(np.random.default_rng([spec.seed, position]).choice(count, size, replace=False))
-    columns = {}
-    for name, cells in named_cells(grid).items():
-        sample = picked(cells, rows)
-        counted = _counted(cells, position)
+    random, columns = np.random.default_rng([spec.seed, position]), {}
+    for name, cells in (first | named_cells(grid) | measured).items():
+        size = min(int(np.ceil(share * count)), len(cells))
+        sample = picked(cells, np.sort(random.choice(len(cells), size, replace=False)))
+        counted = None if name in measured else _counted(cells, position)
         telling = _telling(counted.cells if counted else decoded(cells))
         columns[name] = ColumnCensus(counted, [sample], [stored_as(telling, sample.type, name)])
-    return Census(Heading(grid), columns, [count])
+    return Census(Heading(head or grid), columns, [count])
+
+
+def _is_varied(cells: Cells) -> bool:
+    return len(cells.slice(0, _HEAD_ROWS).unique()) > MOST_DISTINCT
+
+
+def _are_measurements(cells: Cells) -> bool:
+    return cells.type in (pa.float32(), pa.float64()) and _is_varied(cells)
 
 
 def _counted(cells: Cells, position: int) -> CellCounts | None:
     try:
-        if len(cells.slice(0, MOST_DISTINCT + 100).unique()) > MOST_DISTINCT:
+        if _is_varied(cells):
             return None
         values, counts = whole(cells).value_counts().flatten()
     except pa.ArrowNotImplementedError:  # lists and the like
@@ -104,7 +116,7 @@ def _telling(cells: Cells) -> pa.Array:
     if cells.type not in (pa.string(), pa.large_string()):
         return picked(cells, np.arange(0))
     # One fraction makes the column one of measurements, whatever its leading zeros.
-    for some in (cells.slice(0, _VARIED_CELLS), cells):
+    for some in (cells.slice(0, _FIRST_CELLS), cells):
         if (fractions := matching(some, _FRACTION)).any():
             return picked(some, np.flatnonzero(fractions)[:1])
     return whole(cells.filter(to_arrow(matching(cells, numerals.CODE))).slice(0, 1))

@@ -80,7 +80,13 @@ def connected(address: str) -> Iterator["Crew"]:
         stack.enter_context(_quiet())
         scheduler = stack.enter_context(local_cluster()) if address == "local" else address
         try:
-            client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = Client(  # type: ignore[no-untyped-call]
+                scheduler,
+                timeout=CONNECT_SECONDS,
+                set_as_default=False,
+                # Elsewhere only the scheduler may be within reach.
+                direct_to_workers=f"{_LOOPBACK}:" in scheduler,
+            )
         except OSError:
             raise Refusal(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "

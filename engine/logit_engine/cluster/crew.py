@@ -12,9 +12,9 @@ from importlib.metadata import version
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-import cloudpickle  # type: ignore[import-untyped]
 from distributed import KilledWorker, get_worker
 
+from logit_engine.cluster.packing import packed
 from logit_engine.cluster.shelf import shelf_named
 from logit_engine.notices import Refusal
 from logit_engine.progress import report
@@ -48,8 +48,7 @@ class Crew:
 
     def share(self, value: object) -> Any:
         """Sent once. The scheduler keeps the bytes, so no worker holds the only copy."""
-        # Under protocol 5, a spline's arrays arrive in a form that SciPy does not take.
-        return self._client.submit(pickle.loads, cloudpickle.dumps(value, 4), pure=False)
+        return self._client.submit(pickle.loads, packed(value), pure=False)
 
     def run(
         self, title: str, work: Callable[..., Result], parts: Sequence[object], *shared: Any
@@ -82,7 +81,7 @@ class Crew:
         self, work: Callable[..., object], parts: Sequence[object], shared: tuple[Any, ...]
     ) -> dict[int, Any]:
         # As bytes, so that Dask does not search the arguments for tasks of its own.
-        pickled, futures = cloudpickle.dumps(work), dict[int, Any]()
+        pickled, futures = packed(work), dict[int, Any]()
         for worker, own in self._dealt(len(parts)).items():
             submitted = self._client.map(
                 _perform,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,9 +12,11 @@ import numpy as np
 from logit_engine.cluster.binned import BinnedScores
 from logit_engine.cluster.job import Job, Picked, PlacedPart, pick
 from logit_engine.cluster.stacking import placed
+from logit_engine.cluster.unsupported import check_supported
+from logit_engine.conflicts import check_choices
 from logit_engine.findings import data, fit
 from logit_engine.findings.collect import leak_notices, worst_first
-from logit_engine.notices import Fix, Notice, Severity
+from logit_engine.notices import Fix, Notice, Refusal, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.split import Rows
 from logit_engine.prepare.variables import Category
@@ -30,24 +33,34 @@ def cluster_notices(run: "ClusterAnalysis") -> list[Notice]:
     outline = run.outline
     causes = list(fit.separation(_on_extremes(run) if run.fit.separated else run))
     separating = {name for names, _ in causes for name in names}
-    return worst_first(
-        [
-            *_leaks(run),
-            *(notice for _, notice in causes),
-            *data.rare_classes(run),
-            *run.survey.losses.notices(outline.table, run.outcome.category),
-            *_unseen_levels(run),
-            *fit.aliased_terms(run),
-            *data.encodings(_seeing(run, table=outline.table), separating),
-            *fit.trust(run),
-            *outline.table.notices,
-            *(notice for name in run.passes.job.types for notice in outline.notices(name)),
-            *placed(run.survey.notices),
-            *run.plan.notices,
-            *fit.judging(run),
-            *_differences(run),
-        ]
-    )
+    notices = [
+        *_leaks(run),
+        *(notice for _, notice in causes),
+        *data.rare_classes(run),
+        *run.survey.losses.notices(outline.table, run.outcome.category),
+        *_unseen_levels(run),
+        *fit.aliased_terms(run),
+        *data.encodings(_seeing(run, table=outline.table), separating),
+        *fit.convergence(run),
+        *fit.trust(run),
+        *outline.table.notices,
+        *(notice for name in run.passes.job.types for notice in outline.notices(name)),
+        *placed(run.survey.notices),
+        *run.plan.notices,
+        *fit.judging(run),
+        *_differences(run),
+    ]
+    can_run = partial(_can_run, run)
+    return worst_first([replace(n, fixes=tuple(filter(can_run, n.fixes))) for n in notices])
+
+
+def _can_run(run: Pipeline, fix: Fix) -> bool:
+    spec = run.spec.mended(fix.edit)
+    with suppress(Refusal):
+        check_supported(spec)
+        check_choices(spec, spec.family or run.outcome.family, len(run.outcome.classes))
+        return spec != run.spec
+    return False
 
 
 def _seeing(run: Pipeline, **stages: object) -> Pipeline:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.arrays import Floats
+from logit_engine.distributions import Z_95
 from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.prepare.levels import pooled
 from logit_engine.prepare.plan import Plan
@@ -59,15 +60,25 @@ class Losses:
         share, worst = self.lost / table.row_count, self.costs.most_common(1)[0][0]
         percent = f"{share:.0%}" if share > 0.005 else "under 1%"
         text = f"Missing values cost {counted(self.lost, 'row')} ({percent}): {self.by_column()}."
-        sizes = self.classes.sum(axis=1)
-        if sizes.min() >= 10:
-            spellings = table.columns[target.name].levels.names
-            lost, kept = pooled(target, spellings, self.classes.T)[-1] / sizes
-            text += (
-                f" {target.name} is {target.levels[-1]} in {lost:.1%} of those rows and {kept:.1%} of the others."
-            )
+        rates, differs = self._event_rates(table.columns[target.name].levels.names, target)
         fixes = [Fix("impute", {"missing": "impute"})]
         if regained := self.sole_costs[worst]:
             label = f"leave out {worst}, for {counted(regained, 'row')} more"
             fixes.append(Fix(label, {"drop": (worst,)}))
-        yield Notice(text, Severity((share > 0.05) + (share > 0.5)), tuple(fixes))
+        yield Notice(
+            text + rates, Severity((share > 0.05 or differs) + (share > 0.5)), tuple(fixes)
+        )
+
+    def _event_rates(self, spellings: tuple[str, ...], target: Category) -> tuple[str, bool]:
+        sizes, events = self.classes.sum(axis=1), pooled(target, spellings, self.classes.T)[-1]
+        if sizes.min() < 10:
+            return "", False
+        (lost, kept), both = events / sizes, events.sum() / sizes.sum()
+        gap, error = abs(lost - kept), (both * (1 - both) * (1 / sizes).sum()) ** 0.5
+        differs = bool(gap > max(0.1 * min(both, 1 - both), Z_95 * error))
+        verdict = ", so the rows that remain are not typical" * differs
+        event = f"{target.name} is {target.levels[-1]}"
+        return (
+            f" {event} in {lost:.1%} of those rows and {kept:.1%} of the others{verdict}.",
+            differs,
+        )

@@ -8,14 +8,14 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from logit_engine.cluster.files import PartFile
-from logit_engine.cluster.part import Part
+from logit_engine.cluster.part import Part, with_folder_cells
 from logit_engine.spec import Spec
 from logit_engine.table.limits import check_width
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.typed import Grid, unique_names
 
 PART_CELLS = 12_000_000
-_BUFFER = 2**20
+_BUFFER = 2**16
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,13 @@ class ParquetPart(Part):
                 batches = file.iter_batches(self.batch_rows, self.groups, chosen, use_threads=False)
                 cells = next(islice(batches, self.parts_skipped, None))
         return _as_grid(self.file, cells, self.first_row, spec)
+
+    def head(self, spec: Spec, rows: int) -> Grid | None:
+        if self.parts_skipped or self.about_rows < 4 * rows:
+            return None
+        with self.file.reading(), _opened(self.file, streamed=True) as file:
+            cells = next(file.iter_batches(rows, self.groups, use_threads=False))
+        return with_folder_cells(_as_grid(self.file, cells, self.first_row, spec), self.file)
 
 
 def parquet_parts(source: PartFile) -> Iterator[ParquetPart]:

@@ -21,6 +21,10 @@ class Part(ABC):
     @abstractmethod
     def _grid(self, spec: Spec, names: Collection[str] | None) -> Grid: ...
 
+    def head(self, spec: Spec, rows: int) -> Grid | None:
+        """The first rows, if the format allows reading the rest of only some columns."""
+        return None
+
     def read(self, spec: Spec, names: Collection[str] | None = None) -> Grid:
         """With `names`, other columns may be left unread."""
         with self.file.reading():

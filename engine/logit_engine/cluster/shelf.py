@@ -1,4 +1,4 @@
-"""Encoded parts on a worker's disk, mapped into memory only while they are summed over.
+"""Encoded parts: in a worker's spare memory, then on its disk, mapped only while they are summed.
 
 The file has no name, so the system frees it however the worker ends. Any part that is not on the
 shelf is made again from its source.
@@ -18,6 +18,7 @@ from logit_engine.notices import Refusal
 Value = TypeVar("Value")
 
 _ALIGNMENT = 64
+_WORKING_MEMORY = 10**9  # for each thread, to read and encode a part
 # Mapping all pages at once is much quicker than a fault for each.
 _MAPPING: dict[str, int] = (
     {"flags": mmap.MAP_SHARED | mmap.MAP_POPULATE, "prot": mmap.PROT_READ}
@@ -35,8 +36,9 @@ class _Place:
 
 
 class Shelf:
-    def __init__(self, name: str, folder: str) -> None:
-        self._name, self._folder = name, folder
+    def __init__(self, name: str, folder: str, spare_memory: float) -> None:
+        self._name, self._folder, self._spare_memory = name, folder, spare_memory
+        self._held: dict[Hashable, Any] = {}
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         finalize(self, self._file.close)
         self._places: dict[Hashable, _Place] = {}
@@ -47,36 +49,44 @@ class Shelf:
         return shelf_named, (self._name,)
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Arrays that come from the shelf are read-only."""
+        """The value's arrays must not be written to."""
+        found: Value
         if (place := self._places.get(key)) is None:
-            value = make()
-            self._places[key] = self._put(value)
-            return value
+            found = self._held[key] if key in self._held else self._kept(key, make())
+            return found
         view = memoryview(b"")
         if place.length:
             mapped = mmap.mmap(self._file.fileno(), place.length, offset=place.start, **_MAPPING)
             view = memoryview(mapped)
-        found: Value = pickle.loads(place.pickled, buffers=[view[span] for span in place.arrays])
+        found = pickle.loads(place.pickled, buffers=[view[span] for span in place.arrays])
         return found
 
-    def _put(self, value: object) -> _Place:
+    def _kept(self, key: Hashable, value: Value) -> Value:
         buffers: list[pickle.PickleBuffer] = []
         pickled = pickle.dumps(value, 5, buffer_callback=buffers.append)
         with self._lock:
-            start, length, arrays = _rounded_up(self._end, mmap.ALLOCATIONGRANULARITY), 0, []
-            try:
-                for raw in (buffer.raw() for buffer in buffers):
-                    offset = _rounded_up(length, _ALIGNMENT) if raw.nbytes else length
-                    self._file.seek(start + offset)
-                    length = offset + self._file.write(raw)
-                    arrays.append(slice(offset, length))
-                self._file.flush()
-            except OSError as why:
-                raise Refusal(
-                    f"A worker cannot keep the encoded rows in {self._folder}: {why.strerror}. "
-                    "Point TMPDIR, or the worker's --local-directory, at a disk with more room."
-                ) from None
-            self._end = start + length
+            self._spare_memory -= sum(buffer.raw().nbytes for buffer in buffers)
+            if self._spare_memory >= 0:
+                self._held[key] = value
+            else:
+                self._places[key] = self._written(pickled, buffers)
+        return value
+
+    def _written(self, pickled: bytes, buffers: list[pickle.PickleBuffer]) -> _Place:
+        start, length, arrays = _rounded_up(self._end, mmap.ALLOCATIONGRANULARITY), 0, []
+        try:
+            for raw in (buffer.raw() for buffer in buffers):
+                offset = _rounded_up(length, _ALIGNMENT) if raw.nbytes else length
+                self._file.seek(start + offset)
+                length = offset + self._file.write(raw)
+                arrays.append(slice(offset, length))
+            self._file.flush()
+        except OSError as why:
+            raise Refusal(
+                f"A worker cannot keep the encoded rows in {self._folder}: {why.strerror}. "
+                "Point TMPDIR, or the worker's --local-directory, at a disk with more room."
+            ) from None
+        self._end = start + length
         return _Place(start, length, pickled, arrays)
 
 
@@ -94,5 +104,8 @@ def shelf_named(name: str) -> Shelf:
 
     with _opening:
         if (shelf := _shelves.get(name)) is None:
-            shelf = _shelves[name] = Shelf(name, get_worker().local_directory)
+            worker = get_worker()
+            limit = worker.memory_manager.memory_limit or 0
+            spare = limit / 2 - _WORKING_MEMORY * worker.state.nthreads
+            shelf = _shelves[name] = Shelf(name, worker.local_directory, spare)
         return shelf
