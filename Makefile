@@ -23,6 +23,7 @@ bench: .venv/.bench
 .venv/.bench: EXTRAS := [bench,cluster]
 .venv/.run .venv/.test .venv/.bench: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(EXTRAS)'
+	$(BIN)/python -m compileall -q engine tui
 	touch $@
 
 $(BIN)/python:

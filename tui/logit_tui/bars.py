@@ -77,7 +77,10 @@ def status(explorer: "Explorer") -> Content:
 
     def draw(width: int, height: int) -> list[Line]:
         room = width - line_width(quality) - line_width(sampled) - line_width(busy) - 2 * bool(busy)
-        outcome: Line = [(outcome_text(analysis.outcome), "strong")]
+        named = analysis.outcome
+        outcome: Line = [(outcome_text(named), "strong")]
+        if not named.event and line_width(outcome) > room - len(rows) - 3:
+            outcome = [(f"{named.name}, {named.family}", "strong")]
         for text in (rows, rows.rpartition(", ")[0], ""):
             counts: Line = [_DOT, (text, "muted")] if text else []
             if room - line_width(counts) >= min(line_width(outcome), 22):

@@ -236,9 +236,12 @@ class Explorer(Vertical):
             self.set_timer(left + 0.005, self.redraw)
 
     def _draw_dialog(self, width: int, height: int) -> None:
-        self._dialog.display = bool(self.dialogs)
+        if self._dialog.display != bool(self.dialogs):
+            self._dialog.display = bool(self.dialogs)
+            for panel in self.query("Pane Panel").results(Panel):
+                panel.veil(bool(self.dialogs))
         if self.dialogs:
-            dialog, room = self.dialogs[-1], (max(width - 6, 20), max(height - 5, 3))
+            dialog, room = self.dialogs[-1], (max(width - 4, 20), max(height - 5, 3))
             self.fill(self._dialog, dialog.content)
             wanted = dialog.size(room)
             outer = min(wanted[0], room[0]) + 4, min(wanted[1], room[1]) + 2

@@ -109,7 +109,7 @@ def _by_range(column: Column, most: int) -> tuple[Ints, list[str]]:
     largest = float(np.abs(edges).max())
     digits = 2 + math.ceil(math.log10(largest / step)) if largest >= 1e6 else 10
     names = [f"{edge:z.{digits}g}" for edge in edges]
-    labels = [f"{a} – {b}" for a, b in pairwise(names)]
+    labels = [f"{a} to {b}" for a, b in pairwise(names)]
     if len(labels) > 1 and np.nanmin(numbers) < edges[0]:
         labels[0] = f"< {names[1]}"
     if len(labels) > 1 and np.nanmax(numbers) > edges[-1]:

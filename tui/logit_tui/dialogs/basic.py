@@ -114,7 +114,7 @@ class Pick(Dialog):
         found.sort(
             key=lambda c: (
                 query != c.label.casefold(),
-                not c.label.casefold().startswith(query),
+                f" {query}" not in f" {c.label.casefold()}",
                 query not in c.label.casefold(),
             )
         )

@@ -35,7 +35,7 @@ def help_dialog(
                     )
         return drawn
 
-    return Read("Help", lines, 76)
+    return Read("Help", lines, 80)
 
 
 def palette(explorer: "Explorer", commands: Sequence[Command]) -> Dialog:

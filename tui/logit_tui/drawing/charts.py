@@ -11,7 +11,7 @@ import numpy as np
 from logit_engine.arrays import Floats
 from logit_engine.rounding import round_step
 from logit_tui.drawing.plotter import Canvas, plot
-from logit_tui.drawing.text import Line, clipped, fitted, line_width, width_of
+from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of
 from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
 
 # Each series has a sign of its own, so that colour is never all that tells them apart.
@@ -63,30 +63,42 @@ def chart_lines(
                 cells[across] = ("┊", "mark")
     lines = drawn.lines[:]
     for row, cells in changed.items():
-        lines[1 + row] = drawn.margins[row] + _joined(cells)
+        lines[row - rows - 3] = drawn.margins[row] + _joined(cells)
     return lines
 
 
 @lru_cache(maxsize=24)
 def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
-    rows = height - 4
-    y = _axis([series.y for series in chart.series], chart.y_range, max(2, rows // 3))
+    styled = _styled(chart.series, plain)
+    legend = [entry for entry in styled if entry[0].label]
+    heading = _heading(chart, legend, width, plain)[: height - 5]
+    rows = height - 3 - len(heading)
+    y = _axis([series.y for series in chart.series], chart.y_range, max(2, rows * 2 // 5))
     gutter = min(max(len(label) for _, label in y.ticks), width // 3)
     columns = width - gutter - 1
     x = _x_axis(chart, columns)
-    styled = _styled(chart.series, plain)
     curves = []
     for series, tone, sign in sorted(styled, key=lambda each: each[0].kind != "guide"):
         across, up = x.share(series.x), y.share(series.y)
         if series.kind == "guide":
             across, up = _dotted(across, up, columns, rows)
-        marker = sign if plain or series.kind == "points" else "braille"
+        elif series.kind == "area":
+            across, up = _filled(across, up, float(y.share(0)), columns, rows)
+        marker = (
+            sign
+            if plain or series.kind == "points"
+            else "hd"
+            if series.kind == "area"
+            else "braille"
+        )
         curves.append((across, up, marker, series.kind == "line", tone))
     canvas = plot(curves[:_MOST_CURVES], columns, rows)
-    legend = [entry for entry in styled if entry[0].label]
     if not plain and sum(series.kind == "line" for series, _, _ in legend) > 1:
         _tag(canvas, [entry for entry in legend if entry[0].kind == "line"], x, y)
-    labels = {rows - 1 - y.cell(value, rows): label for value, label in y.ticks}
+    labels = {
+        rows - 1 - y.cell(value, rows): label.lstrip("-" * chart.y_mirrored)
+        for value, label in y.ticks
+    }
     margins: list[Line] = [
         [
             (fitted(labels.get(row, ""), gutter, True), "muted"),
@@ -95,7 +107,7 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
         for row in range(rows)
     ]
     body = [margin + _joined(cells) for margin, cells in zip(margins, canvas, strict=True)]
-    lines = [_heading(chart, legend, width, plain), *body, *_x_lines(chart, x, gutter, columns)]
+    lines = [*heading, *body, *_x_lines(chart, x, gutter, columns)]
     return _Drawn(x, y, canvas, margins, lines)
 
 
@@ -145,7 +157,7 @@ def _x_axis(chart: Chart, columns: int) -> _Axis:
     least = 1 if chart.x_whole or chart.x_powers else 0
     axis = _axis([series.x for series in chart.series], chart.x_range, max(2, columns // 8), least)
     if chart.x_powers:
-        return _Axis(axis.low, axis.high, [(power, f"{10**power:.1g}") for power, _ in axis.ticks])
+        return _Axis(axis.low, axis.high, [(power, f"{10**power:g}") for power, _ in axis.ticks])
     return axis
 
 
@@ -157,6 +169,18 @@ def _dotted(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Floats, Floa
     along = np.append(0, np.cumsum(np.hypot(np.diff(x) * columns, np.diff(y) * 2 * rows)))
     stops = np.linspace(0, along[-1], int(along[-1] / 1.5) + 2)
     return np.interp(stops, along, x), np.interp(stops, along, y)
+
+
+def _filled(x: Floats, y: Floats, base: float, columns: int, rows: int) -> tuple[Floats, Floats]:
+    """A point for every dot between the line and zero."""
+    across, up = np.meshgrid(np.linspace(0, 1, 4 * columns), np.linspace(0, 1, 8 * rows))
+    heights = np.interp(across, x, y) - base
+    # The sides of zero keep a little apart, so that they do not share a cell.
+    inside = ((up - base) * np.sign(heights) > 0.5 / rows) & (
+        np.abs(up - base) <= np.abs(heights) + 0.7 / rows
+    )
+    inside &= np.abs(heights) > 1e-9
+    return across[inside], up[inside]
 
 
 def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: _Axis, y: _Axis) -> None:
@@ -173,20 +197,24 @@ def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: _Axis, y: _Axi
                 )
 
 
-def _heading(chart: Chart, legend: list[tuple[Series, str, str]], width: int, plain: bool) -> Line:
+def _heading(
+    chart: Chart, legend: list[tuple[Series, str, str]], width: int, plain: bool
+) -> list[Line]:
+    """The name of the y axis and the legend, which runs on to a second line if it must."""
     lone_line = sum(series.kind == "line" for series, _, _ in legend) == 1 and not plain
-    keys: Line = []
+    lines: list[Line] = [[]]
     for series, tone, sign in legend:
         sign = (
             "┈" if series.kind == "guide" else "─" if lone_line and series.kind == "line" else sign
         )
-        keys += [(f"  {sign} ", tone), (series.label, "")]
-    room = width - line_width(keys)
-    if room < width_of(chart.y_label):
-        return clipped(
-            [(keys[0][0][2:], keys[0][1]), *keys[1:]] if keys else [(chart.y_label, "muted")], width
-        )
-    return [(fitted(chart.y_label, room), "muted"), *keys]
+        key: Line = [(f"  {sign} ", tone), (shortened(series.label, width - 4), "")]
+        if lines[-1] and line_width(lines[-1] + key) > width and len(lines) < 2:
+            lines.append([])
+        lines[-1] += key
+    room = width - line_width(lines[-1])
+    if room >= width_of(chart.y_label):
+        lines[-1].insert(0, (fitted(chart.y_label, room), "muted"))
+    return [[(" " * (width - line_width(line)), ""), *clipped(line, width)] for line in lines]
 
 
 def _x_lines(chart: Chart, x: _Axis, gutter: int, columns: int) -> list[Line]:

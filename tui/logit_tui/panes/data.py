@@ -14,13 +14,13 @@ from logit_engine.table.columns import Kind
 from logit_engine.wording import counted
 from logit_tui.dialogs.basic import Ask
 from logit_tui.dialogs.rows import row_dialog
-from logit_tui.drawing.tables import table_lines
-from logit_tui.drawing.text import Line, fitted, line_width, shortened, wrapped
+from logit_tui.drawing.text import shortened
 from logit_tui.keys import Command, pair
 from logit_tui.panes.base import Pane
 from logit_tui.panes.column_actions import ColumnActions
+from logit_tui.panes.profile import profile_content
 from logit_tui.state.workbench import Waiting
-from logit_tui.views.columns import Standing, profile_listings, standings
+from logit_tui.views.columns import Standing, standings
 from logit_tui.widgets.gridview import GridColumn, GridView
 from logit_tui.widgets.panel import Content, Panel
 
@@ -105,32 +105,7 @@ class DataPane(Pane):
 
     def _profile_content(self) -> Content:
         focused = self.bench.need(Stage.PREPARE, _grid_columns, browsing=True)[0][self._grid.column]
-        most = max(3, min(self.explorer.host.size.height - 12, 24))
-        details = focused.name, focused.is_category, most
-        summary, bands = self.bench.need(Stage.PREPARE, profile_listings, *details, browsing=True)
-
-        def draw(width: int, height: int) -> list[Line]:
-            drawn: list[Line] = []
-            for label, value in summary:
-                half = (width - 2) // 2
-                fits = label != "missing" and len(label) + len(value) < half
-                cell: Line = [
-                    (label, "muted"),
-                    (fitted(value, (half if fits else width) - len(label), True), ""),
-                ]
-                if fits and drawn and line_width(drawn[-1]) == half:
-                    drawn[-1] += [(" " * (width - 2 * half), ""), *cell]
-                else:
-                    drawn.append(cell)
-            drawn += [[], *table_lines(bands, width)]
-            notes = [notice.text for notice in focused.column.notices]
-            notes.insert(0, f"{bands.note} is on the right." if bands.note else "")
-            more = [
-                line for note in notes if note for line in [[], *wrapped([(note, "muted")], width)]
-            ]
-            return drawn + more if len(drawn + more) <= height else drawn
-
-        return Content(draw, f"{focused.name} · {focused.kind}")
+        return profile_content(self.bench, focused, self.explorer.host.size.height - 3)
 
     def _sort_by(self, direction: int) -> None:
         wanted = self._standings[self._grid.column].name, direction > 0

@@ -86,7 +86,9 @@ class EvaluatePane(Pane):
         self._matrix.styles.height = "1fr" if folding else min(count + 3, height - 12)
         self._report.styles.height = count + 3 if self._second.display else "1fr"
         self._side.styles.width = (
-            None if count == 2 and not folding else min(max(9 * count + 14, 46), width * 3 // 5)
+            None
+            if count == 2 and not folding
+            else min(max(9 * count + 14, 52 if width >= 120 else 42), width * 3 // 5)
         )
         if self._metrics.display:
             self.fill(

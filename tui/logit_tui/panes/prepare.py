@@ -14,6 +14,7 @@ from logit_tui.dialogs.basic import Arrange, Choice, Pick
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane
 from logit_tui.panes.column_actions import ColumnActions, level_choices
+from logit_tui.panes.profile import profile_content
 from logit_tui.state.edits import with_option
 from logit_tui.state.workbench import Waiting
 from logit_tui.views.columns import Standing, columns_listing, preview_listing
@@ -43,8 +44,9 @@ class PreparePane(Pane):
             Panel("choices"),
             Panel("preview"),
         )
+        self._profile = Panel("profile")
         yield Horizontal(self._columns, self._choices)
-        yield self._preview
+        yield Horizontal(self._preview, self._profile, classes="lower")
 
     def forget(self) -> None:
         self._list, self._form = ListView(), Form(self.explorer, "Choices")
@@ -61,6 +63,19 @@ class PreparePane(Pane):
         )
         self.fill(self._choices, self._form_content)
         self.fill(self._preview, self._preview_content)
+        self._profile.display = self.is_tall and self.explorer.has_class("wide")
+        if self._profile.display:
+            rows = (self.explorer.host.size.height - 3) // 2
+            self.fill(
+                self._profile,
+                lambda: profile_content(self.bench, self._focused(), rows),
+                quiet=True,
+            )
+
+    def _focused(self) -> Standing:
+        self._list.load(self._listing())
+        focused: Standing = self._list.item
+        return focused
 
     def _form_content(self) -> Content:
         """The choices stay within reach when the file or the model is refused."""
@@ -115,9 +130,9 @@ class PreparePane(Pane):
         return self._form.filled(fields, spec, self._in_form)
 
     def _preview_content(self) -> Content:
-        self._list.load(self._listing())
-        focused: Standing = self._list.item
-        listing = self.bench.need(Stage.PREPARE, preview_listing, focused.name, browsing=True)
+        listing = self.bench.need(
+            Stage.PREPARE, preview_listing, self._focused().name, browsing=True
+        )
         content = (
             still(listing, cut=True) if listing.rows else centred(listing.note, title=listing.title)
         )

@@ -21,7 +21,7 @@ from logit_tui.views.numbers import (
     span,
 )
 from logit_tui.views.overview import inference_note, p_header
-from logit_tui.views.parts import Cell, Col, Interval, Listing, Scale
+from logit_tui.views.parts import Cell, Col, Interval, Listing, Scale, tabulated
 
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
@@ -100,10 +100,7 @@ def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
         columns += [(Col("95% interval", spare=4), interval)]
     columns += [(Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if r.block else "")]
     order = f" by |{'z' if tested else 'estimate'}|" if ranked else ""
-    cells = [[cell(row) for _, cell in columns] for row in rows]
-    return Listing(
-        f"Coefficients{order}", [c for c, _ in columns], cells, inference_note(analysis), rows
-    )
+    return tabulated(f"Coefficients{order}", columns, rows, inference_note(analysis))
 
 
 def odds_label(row: OddsRow) -> str:
@@ -114,32 +111,32 @@ def odds_label(row: OddsRow) -> str:
 def odds_listing(analysis: Analysis) -> Listing:
     rows, odds = analysis.odds, has_odds(analysis)
     scale, place = forest([row.adjusted for row in rows if row.adjusted], odds)
-    name = "OR" if odds else "effect"
-    columns = [
-        Col("term", "text"),
-        Col("events/rows" if any(row.events is not None for row in rows) else "rows", spare=1),
-        Col(f"crude {name}"),
-        Col(f"adjusted {name}"),
-        Col(p_header(analysis), spare=0 if analysis.is_selected else 2),
-        Col(scale, "graphic", 3),
-    ]
-    design = analysis.fit.likelihood.design
+    design, name = analysis.fit.likelihood.design, "OR" if odds else "effect"
     events = design.class_weights[1] if analysis.outcome.event else None
-    cells: list[list[Cell]] = []
-    for row in rows:
-        sizes = (row.events, row.rows) if row.rows is not None else (events, design.total_weight)
-        start: list[Cell] = [
-            odds_label(row),
-            ("/".join(count(n) for n in sizes if n is not None), "muted"),
+
+    def sizes(row: OddsRow) -> Cell:
+        own = (events, design.total_weight) if row.rows is None else (row.events, row.rows)
+        text = "/".join(count(size) for size in own if size is not None)
+        return text * (len(row.block.parts) == 1), "muted"
+
+    def ratio(row: OddsRow, effect: Effect | None) -> Cell:
+        return ratio_text(effect, odds) if row.adjusted else ("reference", "muted")
+
+    has_events = analysis.outcome.family != "ordinal"
+    columns: list[tuple[Col, Callable[[OddsRow], Cell]]] = [
+        (Col("term", "text"), odds_label),
+        (Col("events/rows" if has_events else "rows", spare=1), sizes),
+        (Col(f"crude {name}"), lambda r: ratio(r, r.crude)),
+        (Col(f"adjusted {name}"), lambda r: ratio(r, r.adjusted)),
+    ]
+    if analysis.fit.covariance is not None:
+        columns += [
+            (Col(p_header(analysis), spare=2), lambda r: p_cell(r.adjusted.p) if r.adjusted else "")
         ]
-        if row.adjusted is None:
-            cells.append([*start, ("reference", "muted"), ("reference", "muted"), "", ""])
-        else:
-            ratios = ratio_text(row.crude, odds), ratio_text(row.adjusted, odds)
-            cells.append([*start, *ratios, p_cell(row.adjusted.p), place(row.adjusted)])
+    columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
     note = "Crude: the variable alone. Adjusted: with all the others, on the same rows. "
     title = "Odds ratios" if odds else "Probit effects"
-    return Listing(title, columns, cells, note + inference_note(analysis), rows)
+    return tabulated(title, columns, rows, note + inference_note(analysis))
 
 
 def estimates_of(listing: Listing) -> dict[tuple[str | None, str], float]:

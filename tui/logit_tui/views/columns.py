@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.arrays import Floats
+from logit_engine.arrays import Floats, Ints
 from logit_engine.browse.profile import profile
 from logit_engine.notices import Refusal
 from logit_engine.prepare.plan import default_target, is_wanted, role_of, with_exact_names
@@ -13,6 +13,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Spline
 from logit_engine.spec import Spec
 from logit_engine.table.columns import Column, Kind
+from logit_engine.wording import counted, listed
 from logit_tui.views.numbers import brief, percent
 from logit_tui.views.parts import Bar, Cell, Col, Listing
 
@@ -72,7 +73,6 @@ def columns_listing(analysis: Analysis) -> Listing:
         details = []
         if each.part == "in" and each.is_category:
             use = "labels" if each.label else "dummies"
-            details.append(f"{len(each.column.levels.names):,} levels")
         elif each.part == "in" and each.name in spec.spline:
             use = "spline"
         details += [f"ref. {references[each.name]}"] if each.name in references else []
@@ -80,6 +80,7 @@ def columns_listing(analysis: Analysis) -> Listing:
         details += [
             f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
         ]
+        details += [_values(each)] if each.part != "unusable" else []
         missing = each.column.missing
         gaps = "" if missing is None else percent(float(missing.mean()))
         quiet = "muted" if used else "faint"
@@ -90,7 +91,7 @@ def columns_listing(analysis: Analysis) -> Listing:
                 (each.name, tone),
                 (use, tone or quiet),
                 (gaps, quiet),
-                (", ".join(details), quiet),
+                (" · ".join(details), quiet),
             ]
         )
     columns = [
@@ -98,10 +99,17 @@ def columns_listing(analysis: Analysis) -> Listing:
         Col("column", "text"),
         Col("as", "label"),
         Col("missing", spare=1),
-        Col("", "text", 2),
+        Col("values", "text", 2),
     ]
     used_count = sum(each.part == "in" for each in found)
     return Listing(f"Columns · {used_count:,} in the model", columns, rows, items=found)
+
+
+def _values(standing: Standing) -> str:
+    if standing.is_category:
+        return listed(standing.column.levels.names, 8)
+    numbers = standing.column.numbers
+    return f"{brief(np.fmin.reduce(numbers))} to {brief(np.fmax.reduce(numbers))}"
 
 
 def _events(analysis: Analysis) -> tuple[str, Floats | None, Floats | None]:
@@ -188,7 +196,7 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
     return Listing(f"Before and after · {_how(variable, recipe)}", columns, cells)
 
 
-def _varied_rows(column: Column, as_levels: bool) -> "np.ndarray":
+def _varied_rows(column: Column, as_levels: bool) -> Ints:
     """Early rows that differ from each other, with a missing value among the first few."""
     values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
     rows = np.sort(np.unique(values, return_index=True)[1])[:_PREVIEW_ROWS].tolist()
@@ -206,9 +214,7 @@ def _how(variable: Number | Category, recipe: Recipe) -> str:
         (variable.shift, variable.spread) != (0, 1)
     )
     if isinstance(variable, Category):
-        dummies = f"{len(variable.terms):,} dummies against {variable.levels[0]}".replace(
-            "1 dummies", "1 dummy", len(variable.terms) == 1
-        )
+        dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
         how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
         return ", ".join(filter(None, [how, scaled]))
     filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""

@@ -71,7 +71,7 @@ def roc_chart(analysis: Analysis) -> Chart:
     series = _each_class(analysis, lambda hits, alarms: (alarms / alarms[-1], hits / hits[-1]))
     note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
     if scores.class_count > 2:
-        note = "Each class is set against the rest. An AUC of 0.5 is guessing, and 1 is perfect."
+        note = "Each class is set against the rest. An AUC of 0.5 is guessing, 1 is perfect."
     return roc_frame(f"ROC · {auc_text(scores)}", series, note)
 
 
@@ -120,11 +120,23 @@ def histogram_chart(analysis: Analysis) -> Chart:
         counts = np.histogram(
             scores.probabilities[-1, own], edges, weights=scores.row_weights[own]
         )[0]
+        x, shares = np.repeat(edges, 2)[1:-1], np.repeat(counts / (counts.sum() or 1), 2)
+        # Two classes stand back to back, the event above.
         series.append(
-            Series(np.repeat(edges, 2)[1:-1], np.repeat(counts / (counts.sum() or 1), 2), name)
+            Series(x, shares * (2 * k - 1), name, "area")
+            if len(classes) == 2
+            else Series(x, shares, name)
         )
     note = "The less the classes overlap, the better the model tells them apart."
-    return Chart("Scores by class", f"predicted P({classes[-1]})", "share", series, UNIT, note=note)
+    return Chart(
+        "Scores by class",
+        f"predicted P({classes[-1]})",
+        "share",
+        series[::-1],
+        UNIT,
+        y_mirrored=True,
+        note=note,
+    )
 
 
 def gains_chart(analysis: Analysis) -> Chart:

@@ -1,13 +1,13 @@
 """What a view is made of. These know nothing of terminals or pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from logit_tui.drawing.text import Span
 
 Numbers = Any  # a sequence or an array of floats
-Stroke = Literal["line", "points", "guide"]
+Stroke = Literal["line", "points", "guide", "area"]
 SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 
 
@@ -88,6 +88,7 @@ class Chart:
     y_range: tuple[float, float] | None = None
     x_names: Sequence[str] = ()  # labels for x = 0, 1, 2 …
     x_whole: bool = False  # ticks are whole numbers
+    y_mirrored: bool = False  # values below zero are sizes, drawn downwards
     x_powers: bool = False  # x is a power of ten
     note: str = ""
     marks: Sequence[Mark] = ()
@@ -95,6 +96,17 @@ class Chart:
 
 def text_of(cell: Cell) -> str:
     return cell if isinstance(cell, str) else cell[0] if isinstance(cell, tuple) else ""
+
+
+def tabulated(
+    title: str,
+    columns: Sequence[tuple[Col, Callable[[Any], Cell]]],
+    items: Sequence[Any],
+    note: str,
+) -> Listing:
+    """A row for each item, from columns that each know how to write their cell."""
+    rows = [[cell(item) for _, cell in columns] for item in items]
+    return Listing(title, [column for column, _ in columns], rows, note, items)
 
 
 def facts(title: str, pairs: Sequence[tuple[str, Cell]], note: str = "") -> Listing:

@@ -12,6 +12,14 @@ from logit_tui.views.overview import short_method
 from logit_tui.views.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
 
 _MOST_IN_CHART = 40
+_ABOUT = {
+    "mle": "Each Newton step uses all rows and the curvature, so a few are enough.",
+    "firth": "Firth's penalty keeps estimates finite where the classes are separated.",
+    "ridge": "A ridge pulls every coefficient towards zero, and keeps them all.",
+    "lasso": "A lasso pulls coefficients towards zero, and sets the weakest to it.",
+    "sgd": "Each row nudges the weights. The steps shrink, and the weights are averaged.",
+    "single-layer": "Each row takes (p − y)·x from the weights. Fixed steps never settle.",
+}
 
 
 def loss_chart(training: Training, optimum: float | None, shown: int | None = None) -> Chart:
@@ -53,7 +61,7 @@ def _reading(training: Training, optimum: float | None) -> str:
         if abs(gap) < 0.001
         else (f"The training loss is {train[-1] - optimum:+.4f} from the optimum.")
     )
-    if test and test[-1] > 1.02 * min(test) and training.fit.method == "sgd":
+    if test and test[-1] > 1.05 * min(test) + 0.01 and training.fit.method == "sgd":
         best = int(np.argmin(test)) + 1
         text += f" The test loss was lowest at epoch {best}: after that the model overfits."
     return text
@@ -70,8 +78,9 @@ def training_facts(training: Training, optimum: float | None, shown: int | None 
     if optimum is not None:
         pairs.append(("Optimum", fixed(optimum, 4)))
     if training.fit.strength is not None:
-        pairs.append(("λ", f"{training.fit.strength:.3g}"))
-    return facts("Run", pairs)
+        pairs[1] = ("λ", f"{training.fit.strength:.3g}")
+        pairs.append(("Effective terms", fixed(training.fit.size, 1)))
+    return facts("Run", pairs, _ABOUT[training.fit.method])
 
 
 def path_chart(analysis: Analysis) -> Chart:

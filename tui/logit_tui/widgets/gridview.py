@@ -115,7 +115,12 @@ class GridView(Scroller):
 
 
 def _aligned(cells: list[str]) -> list[str]:
-    """Padded so that the decimal points line up."""
-    tails = [len(cell) - cell.index(".") if "." in cell else 0 for cell in cells]
-    longest = min(max(tails, default=0), 7)
-    return [cell and cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
+    """With the same number of decimals, so that the points line up."""
+    parts = [cell.partition(".") for cell in cells]
+    decimals = min(max((len(tail) for _, _, tail in parts if tail.isdigit()), default=0), 6)
+    return [
+        f"{whole}.{tail.ljust(decimals, '0')}"
+        if decimals and (whole + tail).lstrip("-").isdigit()
+        else cell
+        for cell, (whole, _, tail) in zip(cells, parts, strict=True)
+    ]

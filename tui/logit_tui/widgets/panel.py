@@ -57,6 +57,7 @@ class Panel(Widget):
         super().__init__(classes=name)
         self._framed, self._tone, self._margin = framed, tone, margin
         self.content = lines()
+        self._veiled = False
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_for: tuple[Size, str] | None = None
@@ -65,9 +66,11 @@ class Panel(Widget):
     def _host(self) -> Host:
         return cast(Host, self.app)
 
-    @property
-    def text(self) -> str:
-        return "\n".join("".join(text for text, _ in line) for line in self._lines)
+    def veil(self, veiled: bool) -> None:
+        """Fades the panel while a dialog lies over it."""
+        if veiled != self._veiled:
+            self._veiled, self._strips = veiled, {}
+            self.refresh()
 
     def show(self, content: Content) -> None:
         self.content, before = content, self._lines
@@ -96,6 +99,7 @@ class Panel(Widget):
             look, plain = self._host.look, self._host.plain
             runs: list[list[str]] = []
             for text, tone in self._lines[y] if y < len(self._lines) else ():
+                tone = "faint" if self._veiled else tone
                 # Each change of style costs bytes, and a blank needs none unless it is shaded.
                 if runs and (
                     tone == runs[-1][1] or (not tone and _bare(runs[-1][1]) and text.isspace())

@@ -1,0 +1,1 @@
+"""Times logit-tui beside its peers. Run with `make bench`."""

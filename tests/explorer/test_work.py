@@ -1,0 +1,163 @@
+"""Work in the background, and keeping it."""
+
+import json
+import stat
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from logit_engine import analyze, pipeline
+from logit_engine.progress import report
+from logit_engine.select.judge import Judge
+from logit_engine.table import limits
+from logit_tui.samples import sample_path
+from logit_tui.state import opening
+from logit_tui.views.numbers import fixed
+from tests.explorer.driver import explore
+
+
+def hold(monkeypatch, owner, name, when=lambda *_: True):
+    """Makes a function wait, while it reports, until the returned event is set."""
+    release, original = threading.Event(), getattr(owner, name)
+
+    def held(*arguments):
+        while when(*arguments) and not release.wait(0.01):
+            report("Holding")
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, name, held)
+    return release
+
+
+async def test_a_stale_result_never_shows_and_escape_cancels(monkeypatch):
+    async with explore("weather") as driver:
+        await driver.press("4")
+        release = hold(monkeypatch, pipeline, "fit_exactly")
+        await driver.send("space")
+        await driver.until(lambda: "esc stops" in driver.screen)
+        assert "AUC" not in driver.screen
+        assert "MaxTemp" not in driver.screen
+        await driver.press("escape")
+        assert "Stopped" in driver.screen
+        await driver.press("1 pagedown")
+        assert "row 18 of" in driver.screen
+        release.set()
+        await driver.press("ctrl+r")
+        assert (
+            f"AUC {fixed(analyze(sample_path('weather'), drop='MinTemp').scores.auc)}"
+            in driver.screen
+        )
+
+
+async def test_escape_keeps_the_epochs_trained_so_far():
+    async with explore("weather") as driver:
+        driver.explorer.edit(driver.spec.but(solver="sgd", epochs=100_000))
+        await driver.send("3")
+        await driver.until(lambda: "Train loss" in driver.screen and "esc stops" in driver.screen)
+        await driver.press("escape")
+        assert driver.spec.epochs < 100_000
+        again = analyze(sample_path("weather"), **driver.spec.changes())
+        assert driver.explorer.bench.analysis.fit.deviance == again.fit.deviance
+
+
+async def test_a_quick_run_is_paced_and_any_key_skips_that():
+    async with explore("weather") as driver:
+        await driver.send("t")
+        await driver.until(lambda: "any key skips" in driver.screen)
+        await driver.send("x")
+        assert not driver.explorer.pane.moving
+
+
+async def test_escape_keeps_the_best_model_of_a_search(monkeypatch):
+    hold(monkeypatch, Judge, "trial", lambda judge, subset: len(subset) < 8)
+    async with explore("weather") as driver:
+        await driver.send("6", "b")
+        await driver.until(lambda: driver.screen.count("− ") == 2)
+        await driver.press("escape")
+        assert len(driver.spec.adopt) == 8
+        assert "AUC" in driver.screen
+
+
+async def test_a_fault_is_a_message(monkeypatch):
+    async with explore("weather") as driver:
+        monkeypatch.setattr(pipeline, "fit_exactly", lambda *_: 1 / 0)
+        await driver.press("4 space")
+        assert "ZeroDivisionError" in driver.words
+        driver.app.faults.clear()
+        await driver.press("u")
+        assert "AUC" in driver.screen
+
+
+async def test_saving_asks_before_it_overwrites_and_never_touches_the_input():
+    data = Path("mine.csv")
+    data.write_bytes(sample_path("weather").read_bytes())
+    Path("mine-model.json").write_text("precious")
+    async with explore(data) as driver:
+        await driver.press("ctrl+s enter")
+        assert "already there" in driver.words
+        await driver.press("enter")
+        assert Path("mine-model.json").read_text() == "precious"
+        await driver.press("ctrl+s enter down enter")
+        assert json.loads(Path("mine-model.json").read_text())
+        await driver.press("ctrl+s")
+        await driver.type("./mine.csv")
+        assert "is an input" in driver.words
+    assert data.read_bytes() == sample_path("weather").read_bytes()
+
+
+async def test_saving_an_embedding_says_first_that_it_holds_rows():
+    async with explore("penguins", extract="isomap") as driver:
+        await driver.press("ctrl+s")
+        assert "holds those rows" in driver.words
+
+
+async def test_the_state_is_private_holds_no_rows_and_survives_a_mere_look(tmp_path):
+    async with explore("weather") as driver:
+        await driver.press("2 down space")
+    (file,) = (tmp_path / "state" / "logit-tui").iterdir()
+    kept = file.read_text()
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
+    assert json.loads(kept)["choices"] == {"drop": ["MinTemp"]}
+    assert json.loads(kept).keys() == {"version", "stamp", "choices", "runs"}
+    assert len(kept) < 1000
+    async with explore("weather") as driver:
+        await driver.press("4 5")
+    assert file.read_text() == kept
+
+
+@pytest.mark.parametrize("stored", ["", "[1]", '{"version": 1, "runs": [{}]}', '{"version": 99}'])
+async def test_a_damaged_state_is_passed_over(tmp_path, stored):
+    async with explore("weather") as driver:
+        await driver.press("5 y")
+    next((tmp_path / "state" / "logit-tui").iterdir()).write_text(stored)
+    async with explore("weather") as driver:
+        assert "resume" not in driver.screen
+        assert "AUC" in driver.screen
+
+
+async def test_a_state_folder_that_cannot_be_written_does_not_stop_the_app(tmp_path):
+    (tmp_path / "state").write_text("a file where the folder should be")
+    async with explore("weather") as driver:
+        await driver.press("5 y")
+        driver.explorer.journal.flush()
+        await driver.press("f")
+        assert driver.spec.threshold == "f1"
+        assert driver.explorer.journal.failure == ""
+
+
+async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):
+    def too_large(*_):
+        raise limits.TooLarge("too large")
+
+    pd.concat([pd.read_csv(sample_path("weather"))] * 3).to_csv("big.csv", index=False)
+    sample = opening.read_sample
+    monkeypatch.setattr(opening, "read_table", too_large)
+    monkeypatch.setattr(opening, "read_sample", lambda source, spec: sample(source, spec, 400))
+    async with explore("big.csv") as driver:
+        assert "sample of 1,089" in driver.screen
+        await driver.press("e")
+        await driver.type("command")
+        assert driver.app.clipboard.endswith("big.csv --cluster local")

@@ -1,0 +1,110 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.terminal import program
+from logit_engine import analyze
+from logit_engine.spec import OPTIONS, flag
+from logit_tui.cli import main
+from logit_tui.drawing.palettes import THEMES
+from logit_tui.samples import SAMPLES, sample_path
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(capsys, *words):
+    return main([str(word) for word in words]), *capsys.readouterr()
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_json_is_what_python_gives(capsys, sample):
+    code, out, _ = run(capsys, "fit", "--sample", sample, "--json")
+    assert code == 0
+    assert json.loads(out) == analyze(sample_path(sample)).to_dict()
+
+
+def test_the_summary_has_results_and_standard_error_has_notices_with_their_options(capsys):
+    extras = ("--show", "odds,effects,diagnostics,calibration", "--tests", "--cv", "3")
+    _, out, err = run(capsys, "fit", "--sample", "clinic", "--target", "LOW", *extras)
+    for heading in (
+        "low = 1",
+        "Odds ratios",
+        "marginal",
+        "Likelihood-ratio",
+        "Collinearity",
+        "Hosmer",
+        "3 folds",
+    ):
+        assert heading in out
+    assert "--drop weight_g" in err
+    assert "gives the answer away" not in out
+
+
+def test_repeated_options_add_up(capsys):
+    _, out, _ = run(
+        capsys, "fit", "--drop", "Temp", "--sample", "weather", "--drop=wind dir", "--json"
+    )
+    assert not {"Temp", "WindDir"} & set(json.loads(out)["variables"])
+
+
+def test_ascii_output_is_ascii(capsys):
+    _, out, err = run(capsys, "fit", "--sample", "weather", "--select", "forward", "--ascii")
+    assert (out + err).isascii()
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["weather.csv"], "--sample weather"),
+        (["fit"], "needs a file"),
+        (["fit", "--sample", "rain"], "weather"),
+        (["fit", "--sample", "weather", "--treshold", "f1"], "--threshold"),
+        (["fit", "--sample", "weather", "--test-size", "30"], "share"),
+        (["fit", "--sample", "penguins", "--penalty", "firth"], "two classes"),
+        (["fit", "--sample", "weather", "--report", "out.pdf"], ".html"),
+        (["fit", "--sample", "weather", "--save", sample_path("weather")], "input"),
+        (["--sample", "weather"], "needs a terminal"),
+    ],
+)
+def test_refusals_exit_2_with_the_remedy(capsys, monkeypatch, tmp_path, words, said):
+    monkeypatch.chdir(tmp_path)
+    code, out, err = run(capsys, *words)
+    assert (code, out) == (2, "")
+    assert said in err
+
+
+def test_standard_input():
+    done = subprocess.run(
+        [*program(), "fit", "-", "--json"],
+        input=sample_path("hypertension").read_bytes(),
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout)["target"] == "고혈압여부"
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        (
+            "from logit_tui.cli import main; main(['fit', '--sample', 'weather'])",
+            "pandas numba scipy textual",
+        ),
+        ("import logit_tui.cli, logit_tui.launch, logit_tui.app", "numpy pandas numba pyarrow"),
+    ],
+)
+def test_slow_libraries_load_only_when_needed(code, absent):
+    check = f"{code}; import sys; assert not set({absent.split()}) & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True, capture_output=True)
+
+
+def test_the_help_and_the_manual_cover_every_option(capsys):
+    _, out, _ = run(capsys, "--help-all")
+    manual = (ROOT / "docs" / "options.md").read_text(encoding="utf-8")
+    assert [
+        name for name in OPTIONS if flag(name) not in out or f"`{flag(name)}" not in manual
+    ] == []
+    assert all(theme in manual for theme in THEMES)
