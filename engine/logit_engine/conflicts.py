@@ -28,7 +28,7 @@ def check_choices(spec: Spec, family: str, class_count: int) -> None:
         ),
         (
             stochastic and spec.penalty not in ("auto", "none"),
-            f"--penalty {spec.penalty} is fitted by Newton's method. Leave out --solver {spec.solver}.",
+            f"--penalty {spec.penalty} is fitted by Newton's method. Leave out {unsure}.",
         ),
         (
             spec.strength is not None and not shrunk,

@@ -51,6 +51,18 @@ def test_a_short_run_is_the_beginning_of_a_long_one(solver):
     assert (short.fit.parameters == long.fit.history[6]).all()
 
 
+@pytest.mark.parametrize("model", ["logit", "probit"])
+@pytest.mark.parametrize("trouble", ["rare event", "outlier"])
+def test_a_few_rows_that_pull_hard_are_heard(trouble, model):
+    frame = made_up(rows=5000)[["a", "b", "y"]]
+    if trouble == "outlier":
+        frame.loc[5, ["a", "y"]] = 500, 0
+    else:
+        frame["y"] = frame.index < 4
+    analysis = on_all_rows(frame, model, solver="sgd")
+    assert analysis.fit.deviance < 1.001 * analysis.optimum.deviance
+
+
 def test_the_single_layer_is_the_textbook_neuron(either_layout):
     frame = made_up(rows=60)
     analysis = on_all_rows(frame, solver="single-layer", scale="minmax", epochs=4, seed=3)

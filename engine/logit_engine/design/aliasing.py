@@ -1,13 +1,19 @@
 """Which terms add nothing to the terms before them."""
 
+from functools import partial
+
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.design.design import Design
+from logit_engine.arrays import Floats, Ints, Mask
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
 
-# The share of a column's sum of squares below which it is rounding error.
+# The share of a column's sum of squares below which it is rounding error: as read from XᵀX, and as
+# measured on the rows.
 _TOLERANCE = 1e-12
+_TOLERANCE_ON_ROWS = 1e-18
+_MOST_SUSPECTS = 50
 _CLEARLY_INDEPENDENT = 1e-7
 
 
@@ -19,6 +25,7 @@ class Aliasing:
         if not (design.sample and _all_independent(design.sample.gram())):
             gram = design.gram()
             self._gram = None if _all_independent(gram) else gram
+        self._barely_independent = _second_look(design, self._gram)
 
     @property
     def found(self) -> bool:
@@ -31,7 +38,7 @@ class Aliasing:
         positions = np.searchsorted(self._terms, terms)
         gram = self._gram[np.ix_(positions, positions)]
         kept = Factor.of(gram, _TOLERANCE).kept
-        return terms[kept]
+        return terms[kept | self._barely_independent[positions]]
 
     def varying(self, terms: Ints) -> Ints:
         """The intercept and the terms that are not constant."""
@@ -41,6 +48,32 @@ class Aliasing:
         squares = self._gram.diagonal()[positions]
         explained = self._gram[0, positions] ** 2 / self._gram[0, 0]
         return terms.compress((positions == 0) | (squares - explained > _TOLERANCE * squares))
+
+
+def _second_look(design: Design, gram: Floats | None) -> Mask:
+    """The numbers that XᵀX takes for aliased though they are not, such as year³ after year²."""
+    cleared = np.zeros(len(design.terms), bool)
+    if gram is None:
+        return cleared
+    numeric = np.flatnonzero((design.slots < design.numeric_count) & (gram.diagonal() > 0))
+    suspects = numeric[~Factor.of(gram[np.ix_(numeric, numeric)], _TOLERANCE).kept]
+    if not 0 < len(suspects) <= _MOST_SUSPECTS:
+        return cleared
+    others = Factor.of(gram, _TOLERANCE)
+    beta = np.zeros((len(suspects), design.width))
+    beta[:, design.slots] = np.eye(len(gram))[suspects] - others.solve(gram[:, suspects]).T
+    squares, crossed = design.chunks.total(partial(_residual_sums, beta))
+    explained = others.root @ crossed[:, design.slots].T
+    squares -= explained.T @ explained
+    real = np.flatnonzero(squares.diagonal() > _TOLERANCE_ON_ROWS * gram.diagonal()[suspects])
+    cleared[suspects[real]] = Factor.of(squares[np.ix_(real, real)], 1e-6).kept
+    return cleared
+
+
+def _residual_sums(beta: Floats, chunk: Chunk) -> Sums:
+    residuals = chunk.times(beta)
+    weighted = chunk.weighted(residuals)
+    return weighted @ residuals.T, chunk.transposed_times(weighted)
 
 
 def _all_independent(gram: Floats) -> bool:

@@ -46,6 +46,7 @@ class Chunk:
                 kernels.sum_by_level(out, self.codes, row)
         return sums
 
+    @np.errstate(over="ignore", invalid="ignore")  # `Design.of_terms` refuses an overflow
     def gram(self, weights: Floats, out: Floats | None = None) -> Floats:
         """XᵀWX, to be completed by `symmetric` once all chunks are added. `out` must be zero."""
         gram = np.zeros((self.width, self.width)) if out is None else out

@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk, joined, symmetric
+from logit_engine.notices import Refusal
 from logit_engine.threads import in_parallel
 
 Result = TypeVar("Result")
@@ -132,7 +133,13 @@ class Design:
 
     def of_terms(self, gram: Floats) -> Floats:
         """The terms' part of a sum of `Chunk.gram`."""
-        return symmetric(gram, self.numeric_count).take(self.slots, 0).take(self.slots, 1)
+        own = symmetric(gram, self.numeric_count).take(self.slots, 0).take(self.slots, 1)
+        if np.isinf(own.diagonal()).any():
+            raise Refusal(
+                "A column holds numbers beyond 1e150, too large to work with. If they stand for "
+                "missing values, name them with --na."
+            )
+        return own
 
     def in_slots(self, matrix: Floats) -> Floats:
         """A matrix over the terms, laid out for `Chunk.quadratic`."""
@@ -144,8 +151,8 @@ class Design:
         """Each term's standard deviation, with divisor n."""
         sums, squares = self.chunks.total(_moments)
         means = sums[self.slots] / self.total_weight
-        variances: Floats = squares[self.slots] / self.total_weight - means**2
-        return np.sqrt(variances.clip(min=0))
+        variances = squares[self.slots] / self.total_weight - means**2
+        return np.asarray(np.sqrt(variances.clip(min=0)))
 
 
 def _count(class_count: int, chunk: Chunk) -> Sums:

@@ -66,7 +66,7 @@ def _delong(first: Scores, second: Scores) -> float | None:
     def placements(scores: Scores) -> Floats:
         at = np.searchsorted(scores.roc.scores, scores.probabilities[1])
         beaten, beating = scores.roc.placements
-        return np.where(scores.y == 1, beaten[at], beating[at])
+        return np.asarray(np.where(scores.y == 1, beaten[at], beating[at]))
 
     gaps, weights = placements(second) - placements(first), first.row_weights
     variance = sum(variance_of_mean(gaps[first.y == k], weights[first.y == k]) for k in (0, 1))
@@ -89,7 +89,7 @@ def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
 
 
 def _spans(large: Pipeline, small: Pipeline) -> bool:
-    """Judged by the columns and not their names: a label-encoded category lies within its dummies."""
+    """Judged by the columns and not their names: a labelled category lies within its dummies."""
 
     def terms(run: Pipeline, rows: Ints) -> Floats:
         recipe, own = run.fitted.recipe, run.fitted.terms[1:]

@@ -59,7 +59,7 @@ class Roc:
 
     @cached_property
     def placements(self) -> tuple[Floats, Floats]:
-        """At each score: the share of others that an event beats, and of events that beat an other."""
+        """By score: the share of others that an event beats, and of events that beat another."""
         beaten = 1 - (self.false_alarms[1:] + self.others / 2) / self.false_alarms[0]
         return beaten, (self.hits[1:] + self.events / 2) / self.hits[0]
 

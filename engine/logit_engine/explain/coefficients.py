@@ -8,6 +8,7 @@ import numpy as np
 from logit_engine.arrays import Floats
 from logit_engine.distributions import Z_95, normal_p
 from logit_engine.explain.profile import profile_intervals
+from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.result import Fit
 from logit_engine.model import Model
 from logit_engine.prepare.recipe import Block
@@ -31,8 +32,10 @@ def with_robust_errors(model: Model, fit: Fit) -> Model:
     """HC0: the covariance becomes a sandwich around the rows' squared gradients."""
     if model.covariance is None:
         return model
-    meat = fit.likelihood.matrix(fit.parameters, "outer")
-    return replace(model, covariance=model.covariance @ meat @ model.covariance)
+    inner, basis = in_good_basis(fit)
+    assert inner.covariance is not None
+    meat = inner.likelihood.matrix(inner.parameters, "outer")
+    return replace(model, covariance=basis.covariance(inner.covariance @ meat @ inner.covariance))
 
 
 def coefficient_table(model: Model, fit: Fit, interval: str) -> list[Coefficient]:

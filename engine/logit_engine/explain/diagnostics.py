@@ -11,6 +11,7 @@ from logit_engine.design.factor import Factor
 from logit_engine.distributions import Z_95
 from logit_engine.evaluate.calibration import grouped
 from logit_engine.evaluate.roc import Roc
+from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.model import Model
@@ -58,7 +59,7 @@ def diagnose(fit: Fit, model: Model, roc: Roc) -> Diagnostics:
     if fit.covariance is None or not np.isfinite(fit.covariance).all():
         return Diagnostics([], _binned(roc), None)
     return Diagnostics(
-        _inflation(model, fit.covariance), _binned(roc), _influence(fit, fit.covariance)
+        _inflation(model, fit.covariance), _binned(roc), _influence(in_good_basis(fit)[0])
     )
 
 
@@ -84,7 +85,7 @@ def _binned(roc: Roc) -> BinnedResiduals:
     return BinnedResiduals(groups.predicted, groups.observed - groups.predicted, bounds)
 
 
-def _influence(fit: Fit, covariance: Floats) -> Influence:
+def _influence(fit: Fit) -> Influence:
     likelihood = fit.likelihood
     family, layout = likelihood.family, likelihood.layout
     # The covariance in a chunk's own layout: cutpoints, then each equation's slots.
@@ -92,7 +93,7 @@ def _influence(fit: Fit, covariance: Floats) -> Influence:
     places = np.arange(cuts + family.equations * layout.width, dtype=float)
     slots = layout.pack(places[cuts:].reshape(-1, layout.width), places[:cuts]).astype(int)
     spread = np.zeros((len(places), len(places)))
-    spread[np.ix_(slots, slots)] = covariance
+    spread[np.ix_(slots, slots)] = fit.covariance
     work = partial(_worst_rows, likelihood, fit.parameters, spread)
     rows, distances, y, own = map(
         np.concatenate, zip(*likelihood.design.chunks.each(work), strict=True)

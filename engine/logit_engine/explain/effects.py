@@ -64,7 +64,7 @@ def marginal_effects(
 def _contrasts(
     variable: Variable, values: Values, unit: float | None
 ) -> Iterator[tuple[str, Values, float | None, float]]:
-    """The baseline, then what is set against it: term, values, unit, and the difference's factor."""
+    """The baseline, then each contrast: term, values, unit, and the difference's factor."""
     name = variable.name
     if isinstance(variable, Category):
         for position, level in enumerate(variable.levels):

@@ -4,7 +4,7 @@ import numpy as np
 
 from logit_engine.arrays import Floats
 from logit_engine.distributions import Z_95
-from logit_engine.fit.exact import objective_of
+from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.newton import NewtonStepper, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.model import Model
@@ -16,10 +16,13 @@ _TOLERANCE = 1e-9
 def profile_intervals(model: Model, fit: Fit) -> Floats:
     """(parameters, 2). NaN where the likelihood never falls far enough."""
     bounds = np.full((len(fit.parameters), 2), np.nan)
+    if fit.separated and fit.method == "mle":
+        return bounds  # there is no peak to fall from
+    fit, basis = in_good_basis(fit)
     top = objective_of(fit).at(fit.parameters, True)
     assert top.hessian is not None
     free = NewtonStepper(top.hessian)
-    for at, contrast in enumerate(model.uncentred(np.eye(len(bounds)))):
+    for at, contrast in enumerate(basis.contrasts(model.uncentred(np.eye(len(bounds))))):
         for side, sign in enumerate((-1, 1)):
             with step("Profiling", at, len(bounds)):
                 distance = _distance(fit, top.value, free, sign * contrast)

@@ -13,7 +13,7 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
 from logit_engine.distributions import chi2_p
-from logit_engine.fit.exact import inverse_information, maximise, objective_of
+from logit_engine.fit.exact import in_good_basis, inverse_information, maximise, objective_of
 from logit_engine.fit.families import Binomial
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import Link
@@ -92,9 +92,10 @@ def variable_tests(
 
 def _firth_value(fit: Fit, zeroed: Ints) -> float:
     """The least penalised loss with some terms held at zero. The penalty stays the full model's."""
+    fit, basis = in_good_basis(fit)
     if not len(zeroed):
         return objective_of(fit).at(fit.parameters, False).value
-    held = np.eye(len(fit.parameters))[np.isin(fit.likelihood.terms, zeroed)]
+    held = basis.contrasts(np.eye(len(fit.parameters))[np.isin(fit.likelihood.terms, zeroed)])
     return minimise(
         objective_of(fit, held), fit.likelihood.null_parameters(), None, _TOLERANCE
     ).point.value
@@ -112,7 +113,8 @@ def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
         if (solution := maximise(binary)).diverged or not solution.stepper.complete:
             level = recipe.outcome.classes[cut]
             raise Refusal(
-                f"Proportional odds cannot be tested: the classes above {level} are separated from the rest."
+                f"Proportional odds cannot be tested: the classes above {level} are "
+                "separated from the rest."
             )
         estimates.append(solution.parameters)
         inverses.append(inverse_information(binary, solution.parameters))

@@ -13,7 +13,7 @@ from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts, pooled
 from logit_engine.prepare.outcome import natural_order
 from logit_engine.prepare.split import gaps
-from logit_engine.prepare.variables import MISSING, Category, Number, Spline
+from logit_engine.prepare.variables import MISSING, Category, Number
 from logit_engine.wording import counted, listed
 
 RARE = 5  # training rows
@@ -72,7 +72,10 @@ def _event_rates(run: Pipeline, lost: Ints, kept: Ints) -> tuple[str, bool]:
         and normal_p(gap / (both * (1 - both) * (1 / sizes).sum()) ** 0.5) < 0.05
     )
     verdict = ", so the rows that remain are not typical" if differs else ""
-    text = f" {category.levels[-1]} is {rates[0]:.1%} of those rows and {rates[1]:.1%} of the others{verdict}."
+    text = (
+        f" {category.name} is {category.levels[-1]} in {rates[0]:.1%} of those rows and "
+        f"{rates[1]:.1%} of the others{verdict}."
+    )
     return text, bool(differs)
 
 
@@ -161,14 +164,17 @@ def encodings(run: Pipeline, separating: set[str]) -> Iterator[Notice]:
                     Severity.CAUTION,
                     (*merging(run, variable, rare, []), leave_out(name)),
                 )
-        elif isinstance(variable, Number) and not isinstance(variable, Spline):
-            if name not in run.plan.spec.numeric and (codes := _codes(name, column.numbers)):
-                yield Notice(
-                    f"{name} holds only {listed(codes)}, and is used as a number. If these are "
-                    "codes, it should be a category.",
-                    Severity.CAUTION,
-                    (Fix("treat it as a category", {"categorical": (name,)}),),
-                )
+        elif (
+            type(variable) is Number
+            and name not in run.plan.spec.numeric
+            and (codes := _codes(name, column.numbers))
+        ):
+            yield Notice(
+                f"{name} holds only {listed(codes)}, and is used as a number. If these are "
+                "codes, it should be a category.",
+                Severity.CAUTION,
+                (Fix("treat it as a category", {"categorical": (name,)}),),
+            )
     if labelled:
         yield Notice(
             f"Label encoding puts the levels of {listed(labelled)} in an order and at equal "

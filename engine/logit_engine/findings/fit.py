@@ -7,7 +7,6 @@ import numpy as np
 from logit_engine.findings.data import leave_out, merging
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import CLOSE
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
 from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.pipeline import Pipeline
@@ -44,7 +43,7 @@ def separation(run: Pipeline) -> Iterator[tuple[tuple[str, ...], Notice]]:
         columns = tuple(dict.fromkeys(part for block in cause.blocks for part in block.parts))
         named.update(columns)
         single = len(columns) <= 3 and not run.recipe.extraction
-        remedies = map(leave_out, columns) if single else [_SHRINK] * (run.spec.solver == "newton")
+        remedies = map(leave_out, columns) if single else [_SHRINK]
         text = f"Separation: {_split(run, cause)}. {ending}"
         yield columns, Notice(text, severity, (*first, *remedies))
     if fit.separated and not named:
@@ -75,14 +74,16 @@ def _split(run: Pipeline, cause: Splitters) -> str:
         y = target.codes(target.read(run.table.columns[target.name]), rows)
         for high in (0, 1):
             top_of_low, bottom_of_high = values[y != high].max(), values[y == high].min()
-            if top_of_low <= bottom_of_high and values.max() > top_of_low:
-                return f"{target.name} is always {target.levels[high]} where {names[0]} is above {top_of_low:.12g}"
             if top_of_low <= bottom_of_high:
-                return f"{target.name} is always {target.levels[1 - high]} where {names[0]} is below {bottom_of_high:.12g}"
+                above = values.max() > top_of_low
+                side = f"above {top_of_low:.12g}" if above else f"below {bottom_of_high:.12g}"
+                level = target.levels[high if above else 1 - high]
+                return f"{target.name} is always {level} where {names[0]} is {side}"
     verb = "splits" if len(names) == 1 else "together split"
     levels = [term for term in cause.terms if term not in names]
     through = f", through {listed(levels)}" if levels else ""
-    return f"{listed(names, 8)} {verb} the classes of {target.name}{through}"
+    which = "the classes" if len(target.levels) == 2 else "some classes"
+    return f"{listed(names, 8)} {verb} {which} of {target.name}{through}"
 
 
 def aliased_terms(run: Pipeline) -> Iterator[Notice]:
@@ -108,21 +109,37 @@ def trust(run: Pipeline) -> Iterator[Notice]:
     selected = spec.select or spec.adopt is not None
     if terms > 1 and events < _EVENTS_PER_TERM * terms and fit.strength is None:
         rarest = run.outcome.classes[int(weights.argmin())]
-        what = "rows outside the commonest class" if ordinal else f"training rows of {rarest}"
+        what = (
+            "rows outside the commonest class"
+            if ordinal
+            else f"training rows with {run.outcome.name} = {rarest}"
+        )
         fixes = [Fix("select variables", {"select": "backward"})] * (not selected)
         yield Notice(
             f"Few events: {events:,.0f} {what} for {terms} terms, where about {_EVENTS_PER_TERM} "
             "a term are advised. The model may overfit.",
             Severity(events < _EVENTS_PER_TERM / 2 * terms),
-            (*fixes, *[_SHRINK] * (spec.solver == "newton")),
+            (*fixes, _SHRINK),
         )
     if selected and fit.covariance is not None:
         yield Notice(
             "The variables were selected on these rows, so p-values and intervals are optimistic."
         )
-    if fit.method == "sgd" and not spec.early_stopping:
-        best = 2 * maximise(run.likelihood, CLOSE).point.loss
-        if fit.deviance > 1.005 * best + 1e-3:
+
+
+def convergence(run: Pipeline) -> Iterator[Notice]:
+    fit, spec = run.fit, run.spec
+    if not fit.converged:
+        yield Notice(
+            f"The fit stopped after {counted(len(fit.loss), 'iteration')} without converging, so "
+            "its figures may be wrong. Look for huge values and nearly identical columns.",
+            Severity.ALARM,
+            (_SHRINK,),
+        )
+    if fit.method == "sgd" and not spec.early_stopping and not run.pure_levels:
+        optimum = maximise(run.likelihood)
+        best = 2 * optimum.point.loss
+        if fit.deviance > 1.001 * best + 0.1 and not optimum.diverged:
             yield Notice(
                 f"After {counted(len(fit.loss), 'epoch')} the deviance is {fit.deviance:,.1f}, and "
                 f"Newton's method reaches {best:,.1f}.",
@@ -131,7 +148,8 @@ def trust(run: Pipeline) -> Iterator[Notice]:
             )
     if fit.method == "single-layer" and spec.scale == "none" and fit.deviance > fit.null_deviance:
         yield Notice(
-            "The single layer does worse than guessing, since its steps are too large for unscaled inputs.",
+            "The single layer does worse than guessing, since its steps are too large for "
+            "unscaled inputs.",
             Severity.ALARM,
             (Fix("scale the inputs to 0–1", {"scale": "minmax"}),),
         )

@@ -5,7 +5,7 @@ Now and then it whitens anew, by the rows that the model is still unsure of: hea
 boundaries would otherwise make the steps far too short.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,8 +19,10 @@ from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood
 
 Epoch = tuple[Floats, float]  # the parameters after it, and its mean training loss
+Unrest = Callable[[Chunk], tuple[Floats, Floats]]
 
 _USUAL_CURVATURE = 0.2  # of a row's loss, which the rates are chosen for
+_STRONG_PULL = 3  # times the mean row's
 _SHORTEST_ROUND = 8  # epochs between whitenings
 _MEMORY = 1e-3  # the share of the last second moments that is kept, so that none vanishes
 
@@ -48,12 +50,15 @@ def averaged_sgd(
     while True:
         before = parameters
         cuts, beta = layout.unpack(parameters)
-        sums = design.chunks.total(partial(_second_moments, family, cuts, beta))
+        unrest = partial(_unrest, family, cuts, beta)
+        sums = design.chunks.total(partial(_second_moments, unrest))
         moments, shares = (total / design.total_weight for total in sums)
         gram = moments * used[:count] * used[:count, None] + _MEMORY * gram
         whitener = Factor.of(gram).root
         boosts = used * 0.25 / np.maximum(shares, 0.05 * gram[0, 0])
-        mix = partial(_shuffled, whitener, boosts, mean_weight, int(generator.integers(2**63)))
+        mix = partial(
+            _shuffled, unrest, whitener, boosts, mean_weight, int(generator.integers(2**63))
+        )
         rows = _Rows(*map(np.concatenate, zip(*design.chunks.each(mix), strict=True)))
         size = used[:count].sum() + float(boosts[count:] @ shares[count:])
         # Long tables are visited in short runs of the shuffled rows, to stay in cache.
@@ -80,30 +85,35 @@ def averaged_sgd(
 
 def _carried_on(likelihood: Likelihood, parameters: Floats, moved: Floats) -> Floats:
     """Momentum between rounds: further along the last round's way, if that lowers the loss."""
-    ahead = [parameters + times * moved for times in (0, 1, 3)]
-    ahead = list(filter(likelihood.admits, ahead))
+    tries = (parameters + times * moved for times in (0, 1, 3))
+    ahead: list[Floats] = [each for each in tries if likelihood.admits(each)]
     return ahead[int(likelihood.losses(ahead).argmin())]
 
 
-def _second_moments(
-    family: Family, cuts: Floats, beta: Floats, chunk: Chunk
-) -> tuple[Floats, Floats]:
-    """Of the numbers, and the levels' shares, with each row weighted by its loss's curvature."""
+def _unrest(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> tuple[Floats, Floats]:
+    """The slope and the curvature of each row's loss, in the equation where they are greatest."""
     rows = family.derivatives(chunk.times(beta), cuts, chunk.y)
     bends = [rows.curvature(a, a) for a in range(len(cuts), len(cuts) + len(beta))]
-    weights = chunk.weighted(np.max(np.array(bends), axis=0) / _USUAL_CURVATURE)
+    return np.abs(rows.slopes[len(cuts) :]).max(axis=0), np.array(bends).max(axis=0)
+
+
+def _second_moments(unrest: Unrest, chunk: Chunk) -> tuple[Floats, Floats]:
+    """Of the numbers, and the levels' shares. Rows that are surely right count for nothing."""
+    slopes, bends = unrest(chunk)
+    weights = chunk.weighted((bends + np.minimum(slopes, 1) ** 2) / (2 * _USUAL_CURVATURE))
     return chunk.numbers * weights @ chunk.numbers.T, chunk.transposed_times(weights[None])[0]
 
 
 def _shuffled(
-    whitener: Floats, boosts: Floats, mean_weight: float, seed: int, chunk: Chunk
+    unrest: Unrest, whitener: Floats, boosts: Floats, mean_weight: float, seed: int, chunk: Chunk
 ) -> tuple[Floats, Ints, Ints, Floats, Floats]:
-    """A heavy row is visited several times, in place of one long step."""
+    """A heavy row, a rare event or an outlier is visited several times, in place of a long step."""
+    numbers = chunk.numbers.T @ whitener.T
+    lengths = np.einsum("ik,ik->i", numbers, numbers) + boosts[chunk.codes].sum(axis=0)
     weights = chunk.weighted(np.ones(len(chunk))) / mean_weight
-    visits = np.ceil(weights).astype(int)
-    order = np.repeat(np.arange(len(chunk)), visits)
+    pulls = weights * lengths * unrest(chunk)[0]
+    visits = np.ceil(np.maximum(weights, pulls / (_STRONG_PULL * pulls.mean() + 1e-300)))
+    order = np.repeat(np.arange(len(chunk)), visits.astype(int))
     np.random.default_rng([seed, len(chunk)]).shuffle(order)
-    mixed = chunk.take(order)
-    numbers = mixed.numbers.T @ whitener.T
-    lengths = np.einsum("ik,ik->i", numbers, numbers) + boosts[mixed.codes].sum(axis=0)
-    return numbers, np.ascontiguousarray(mixed.codes.T), mixed.y, weights[order] / visits[order], lengths
+    shares = weights[order] / visits[order]
+    return numbers[order], chunk.codes.T[order], chunk.y[order], shares, lengths[order]

@@ -1,11 +1,13 @@
 """Fits by Newton's method: maximum likelihood, and what takes over when it has no maximum."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from logit_engine.arrays import Floats
 from logit_engine.design.factor import Factor
+from logit_engine.fit.basis import Basis, is_blurred
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.path import cross_validated_path
@@ -18,7 +20,19 @@ _WEAK_PRIOR_SPREAD = 2.5
 
 
 def maximise(likelihood: Likelihood, tolerance: float = EXACT) -> Solution:
-    """Maximum likelihood, started from a fit on a sample where the rows are many."""
+    """Maximum likelihood. It is found again in a better basis if rounding has blurred it."""
+    solution = _from_a_sample(likelihood, tolerance)
+    stepper, hessian = solution.stepper, solution.hessian
+    assert isinstance(stepper, NewtonStepper)
+    if hessian is not None and not is_blurred(stepper.factor, hessian):
+        return solution
+    if (basis := Basis.of(likelihood)).matrix is None:
+        return solution
+    return basis.solution(_from_a_sample(basis.likelihood, tolerance))
+
+
+def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
+    """Started from a fit on a sample, where the rows are many."""
     sample = likelihood.design.sample
     if sample is None or sample.class_weights.min() <= 0:
         return minimise(Objective(likelihood), likelihood.null_parameters(), None, tolerance)
@@ -42,7 +56,7 @@ def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = Fa
         if not solution.diverged:
             return _fit("mle", likelihood, solution, covariance=_covariance(likelihood, solution))
     if penalty == "none":
-        solution = minimise(Objective(likelihood), likelihood.null_parameters(), None, CLOSE)
+        solution = replace(maximise(likelihood, CLOSE), converged=True)
         covariance = inverse_information(likelihood, solution.parameters)
         return _fit("mle", likelihood, solution, covariance=covariance, separated=True)
     if likelihood.family.name == "binomial":
@@ -74,8 +88,20 @@ def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
 
 
 def inverse_information(likelihood: Likelihood, parameters: Floats) -> Floats:
-    factor = Factor.of(likelihood.matrix(parameters, "expected"))
-    return np.where(factor.kept & factor.kept[:, None], factor.inverse(), np.nan)
+    basis = Basis.of(likelihood)
+    factor = Factor.of(basis.likelihood.matrix(basis.inward(parameters), "expected"))
+    return np.where(factor.kept & factor.kept[:, None], basis.covariance(factor.inverse()), np.nan)
+
+
+def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
+    """The same maximum-likelihood or Firth fit, for inference that works on its Hessian."""
+    basis = Basis.of(fit.likelihood)
+    if basis.matrix is None:
+        return fit, basis
+    parameters = basis.inward(fit.parameters)
+    covariance = inverse_information(basis.likelihood, parameters)
+    inner = replace(fit, likelihood=basis.likelihood, parameters=parameters, covariance=covariance)
+    return inner, basis
 
 
 def _covariance(likelihood: Likelihood, solution: Solution) -> Floats:
@@ -86,13 +112,25 @@ def _covariance(likelihood: Likelihood, solution: Solution) -> Floats:
 
 
 def _firth(likelihood: Likelihood, separated: bool) -> Fit:
-    # The objective can have several optima, so the start is always zero.
-    objective, start = Firth(likelihood), np.zeros(len(likelihood.terms))
+    # The objective can have several optima, so the first start is always zero.
+    basis = Basis.of(likelihood)
+    objective, start = Firth(basis.likelihood), np.zeros(len(likelihood.terms))
     if not np.isfinite(objective.at(start, False).value):
         raise Refusal("The columns are too nearly collinear for Firth's fit. Try --penalty ridge.")
-    solution = minimise(objective, start)
+    solution = basis.solution(_past_outliers(objective, minimise(objective, start)))
     covariance = inverse_information(likelihood, solution.parameters)
     return _fit("firth", likelihood, solution, covariance=covariance, separated=separated)
+
+
+def _past_outliers(objective: Firth, solution: Solution) -> Solution:
+    """An outlier makes an optimum near zero, which may be far worse than one near the MLE."""
+    if solution.point.loss < 2 * len(solution.parameters):
+        return solution
+    trail = _from_a_sample(objective.likelihood, CLOSE).history
+    start = next(parameters for parameters, loss in trail if loss < trail[-1][1] + 1)
+    if objective.at(start, False).value < solution.point.value - 1e-6:
+        return minimise(objective, start)
+    return solution
 
 
 def _fit(method: str, likelihood: Likelihood, solution: Solution, **details: Any) -> Fit:

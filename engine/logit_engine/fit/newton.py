@@ -20,6 +20,7 @@ EXACT = 1e-13
 CLOSE = 1e-7  # for fits of which only the deviance is read
 _ROUNDING_FLOOR = 1e-6  # where nearly collinear terms may leave it
 _MOST_ITERATIONS = 500
+_SECANTS = 30
 _FAST_PROGRESS = 0.1
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
 
@@ -34,8 +35,8 @@ class Stepper(Protocol):
 
 
 class NewtonStepper:
-    def __init__(self, hessian: Floats) -> None:
-        self.factor = Factor.of(hessian)
+    def __init__(self, hessian: Floats | Factor) -> None:
+        self.factor = hessian if isinstance(hessian, Factor) else Factor.of(hessian)
         self.complete = bool(self.factor.kept.all())
         self._held: Floats | None = None
         self._secants: list[tuple[Floats, Floats]] = []
@@ -59,7 +60,7 @@ class NewtonStepper:
 
     def learn(self, moved: Floats, gradient_change: Floats) -> None:
         if moved @ gradient_change > 0:
-            self._secants = [*self._secants[-11:], (moved, gradient_change)]
+            self._secants = [*self._secants[1 - _SECANTS :], (moved, gradient_change)]
 
     def _solve(self, vector: Floats) -> Floats:
         whitened = self.factor.root @ vector
@@ -106,7 +107,7 @@ def minimise(
     tolerance: float = EXACT,
 ) -> Solution:
     """With the EXACT tolerance, the last Hessian is that of the solution and `diverged` is sure."""
-    design, exact = objective.likelihood.design, tolerance <= EXACT
+    design, exact = objective.likelihood.design, tolerance <= EXACT and objective.exact_hessian
     cheap = design.row_count * len(start) ** 2 < _CHEAP_HESSIAN and objective.exact_hessian
     stepper = None if cheap else guess
     point = objective.at(start, stepper is None)
@@ -129,12 +130,12 @@ def minimise(
             if verdict is not None:
                 break
         nearly_done = exact and decrement * (rate or 1) < tolerance
-        # Where the Hessian is only an approximation, secant updates do better near the end.
-        stalled = rate > _FAST_PROGRESS if objective.exact_hessian else decrement > 0.5
-        far = fresh and decrement > 0.01 * point.value
-        reached = _line_search(
-            objective, point, step, decrement, cheap or nearly_done or stalled or far
-        )
+        if objective.exact_hessian:
+            slow = rate > _FAST_PROGRESS or (fresh and decrement > 0.01 * point.value)
+        else:
+            # Near the end, secant updates do better than an approximate Hessian made anew.
+            slow = decrement > 0.5
+        reached = _line_search(objective, point, step, decrement, cheap or nearly_done or slow)
         if reached is None:
             if fresh:
                 break
@@ -176,7 +177,8 @@ def _diverges(objective: Objective, stepper: Stepper, point: Point, step: Floats
     if not stepper.complete:
         return True
     least, most = objective.likelihood.margin_range(step)
-    if max(-least, most) < 1e-4:
+    # A step that is mere rounding error still moves the margin of a huge value.
+    if max(-least, most) < 1e-4 or (np.abs(step) < 1e-10 * np.abs(point.parameters)).all():
         return False
     if least < -1e-4 * most:
         return None

@@ -20,7 +20,6 @@ _TEXTBOOK_EPOCHS = 500
 _PATIENCE = 10  # epochs without a better loss on the rows set aside
 
 
-
 def train(
     likelihood: Likelihood,
     solver: str,
@@ -99,7 +98,8 @@ def _single_layer(
     if rows.weights is not None:
         if (rows.weights % 1).any() or design.total_weight > 1e7:
             raise Refusal(
-                "The single layer needs whole weights that sum to 10 million at most. Use --solver sgd."
+                "The single layer needs whole weights that sum to 10 million at most. "
+                "Use --solver sgd."
             )
         rows = rows.take(np.repeat(np.arange(len(rows)), rows.weights.astype(int)))
     slots, count = design.slots, design.numeric_count
@@ -115,5 +115,6 @@ def _single_layer(
         trail, losses = sgd_loops.textbook_epochs(
             weights, used, numbers, codes, rows.y, orders, rate
         )
-        trail[:, 0] += trail @ offsets
+        with np.errstate(over="ignore", invalid="ignore"):  # a blow-up is refused
+            trail[:, 0] += trail @ offsets
         yield from zip(trail[:, slots], losses.tolist(), strict=True)

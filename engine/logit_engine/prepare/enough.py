@@ -43,7 +43,8 @@ def check_rows(recipe: Recipe, survey: Survey, spec: Spec) -> None:
     largest = max(recipe.blocks, key=lambda block: len(block.names))
     hint = f" ({largest.name} has {len(largest.names):,})" if len(largest.names) > 5 else ""
     raise Refusal(
-        f"There are more terms than rows: {terms:,} terms{hint} for {counted(rows, 'training row')}. "
+        f"There are more terms than rows: {terms:,} terms{hint} for "
+        f"{counted(rows, 'training row')}. "
         "Leave columns out with --drop, or use --penalty lasso, --select forward or --extract pca."
     )
 

@@ -26,7 +26,7 @@ _SCALES = (
 
 @dataclass(frozen=True)
 class Outcome:
-    """Binomial classes end with the event, multinomial ones begin with the base, ordinal ones rise."""
+    """Binomial classes end with the event, multinomial begin with the base, ordinal rise."""
 
     category: Category
     family: str

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from logit_engine.arrays import Floats, Ints
 from logit_engine.notices import Refusal
@@ -63,7 +64,8 @@ def learn_extraction(
     sample = np.unique(standardised(rows), axis=0)
     if len(sample) <= max(count + 1, NEIGHBOURS):
         raise Refusal(
-            f"{method} needs more than {max(count + 1, NEIGHBOURS)} different rows. Use --extract pca."
+            f"{method} needs more than {max(count + 1, NEIGHBOURS)} different rows. "
+            "Use --extract pca."
         )
     places = waiting_for(f"Learning {method}", lambda: _embed(method, sample, count, spec.seed))
     places = (places - places.mean(axis=0)) / np.maximum(places.std(axis=0), 1e-12)
@@ -112,7 +114,8 @@ def _embed(method: str, sample: Floats, count: int, seed: int) -> Floats:
     else:
         perplexity = min(30, (len(sample) - 1) / 3)
         embedding = TSNE(count, perplexity=perplexity, max_iter=500, random_state=seed)
-    with warnings.catch_warnings():
+    # With one thread the number of cores changes no result, and a busy machine stalls nothing.
+    with warnings.catch_warnings(), threadpool_limits(1, "openmp"):
         # Isomap warns as it joins up separate clusters, which is what is wanted.
         warnings.simplefilter("ignore")
         return np.asarray(embedding.fit_transform(sample), float)
