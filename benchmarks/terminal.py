@@ -14,7 +14,7 @@ from typing import Self
 
 import pyte
 
-_PATIENCE = 20
+_PATIENCE = 120
 # pyte does not know the sequences with which programs ask for newer terminal features.
 _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=?][0-9;]*(?:[mu]|\$p)")
 
@@ -106,3 +106,12 @@ class Terminal:
     def press(self, keys: str, quiet: float = 0.1) -> tuple[float, int]:
         self.send(keys)
         return self.settle(quiet)
+
+    def answer_time(self, keys: str, least_bytes: int) -> float:
+        """Seconds to the end of the first burst of output that is large enough to be the answer."""
+        start = time.perf_counter()
+        self.send(keys)
+        while self.settle(0.002, 1)[1] < least_bytes:
+            if time.perf_counter() - start > _PATIENCE:
+                raise TimeoutError(self.text)
+        return self._arrived - start

@@ -10,7 +10,7 @@ from logit_engine.spec import Spec
 from logit_tui.app import LogitApp
 from logit_tui.samples import SAMPLES, sample_path
 
-PATIENCE = 20  # seconds, for a machine that is busy with other tests
+PATIENCE = 120  # seconds, for a machine that is busy with other tests
 
 
 def key_event(key):
@@ -30,9 +30,12 @@ class Driver:
         return self.explorer.bench.spec
 
     @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def screen(self):
-        strips = self.app.screen._compositor.render_strips()
-        return "\n".join(strip.text.rstrip() for strip in strips)
+        return "\n".join(strip.text.rstrip() for strip in self.strips)
 
     @property
     def words(self):

@@ -26,7 +26,8 @@ def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[G
         return grid, keep
     places = grid.reading.places
     empty = _rows_equal_to(cells, [""] * len(cells))
-    keep[empty] = False
+    # In a file of one column, an empty line is the only way to write a missing value.
+    keep[empty] = len(cells) == 1
     notices = []
 
     def leave_out(rows: Ints, what: str) -> None:

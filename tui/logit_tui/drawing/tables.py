@@ -5,7 +5,6 @@ from functools import lru_cache
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
 from logit_tui.views.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
 
-GAP = 2
 _LEAST_TEXT = 14
 _LEAST_GRAPHIC = 7
 _MOST_GRAPHIC = 61
@@ -19,12 +18,17 @@ class TableLayout:
         self._widths = widths = dict(enumerate(_natural_widths(listing)))
         texts = [at for at, column in enumerate(columns) if column.kind == "text"]
 
+        self._gap = 1 if listing.tight and sum(widths.values()) + 2 * len(widths) - 2 > width else 2
+
         def excess(cap: int = 10**6) -> int:
             used = sum(min(w, cap) if at in texts else w for at, w in widths.items())
-            return used + GAP * (len(widths) - 1) - width
+            return used + self._gap * (len(widths) - 1) - width
 
         for at in sorted(widths, key=lambda at: -columns[at].spare):
-            if columns[at].spare and excess(max(_LEAST_TEXT, width // 4)) > 0:
+            if (
+                columns[at].spare
+                and excess(9 if listing.tight else max(_LEAST_TEXT, width // 4)) > 0
+            ):
                 del widths[at]
         texts = [at for at in texts if at in widths]
         while excess() > 0 and texts and widths[widest := max(texts, key=widths.__getitem__)] > 3:
@@ -55,7 +59,7 @@ class TableLayout:
     def _line(self, cells: list[Cell], keep_ends: bool) -> Line:
         line: Line = []
         for at, width in self._widths.items():
-            line += [(" " * GAP, "")] if line else []
+            line += [(" " * self._gap, "")] if line else []
             cell = cells[at]
             if isinstance(cell, str | tuple):
                 text, tone = (cell, "") if isinstance(cell, str) else cell

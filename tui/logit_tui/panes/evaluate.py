@@ -88,7 +88,7 @@ class EvaluatePane(Pane):
         self._side.styles.width = (
             None
             if count == 2 and not folding
-            else min(max(9 * count + 14, 52 if width >= 120 else 42), width * 3 // 5)
+            else min(max(7 * count + 18, 52 if width >= 120 else 44), width * 3 // 5)
         )
         if self._metrics.display:
             self.fill(

@@ -6,6 +6,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
+from logit_tui.drawing.text import shortened
 from logit_tui.views.numbers import count, fixed, percent, span
 from logit_tui.views.parts import Bar, Cell, Col, Listing
 
@@ -50,13 +51,14 @@ def confusion_listing(
 
     # Room for the largest count keeps the columns still as the threshold moves.
     room = len(count(confusion.counts.sum(axis=1).max())) + 1
-    names = [name if len(classes) == 2 or len(name) <= 9 else name[:8] + "…" for name in classes]
-    columns = [
-        Col("actual ↓", "text"),
-        *(Col(name.rjust(room) + " " * (focus is not None)) for name in names),
-    ]
-    rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(classes)]
-    return Listing("Confusion · predicted →", columns, rows)
+    names, heads = list(classes), [shortened(name, 9) for name in classes]
+    # Where the names would not fit across, the classes are numbered.
+    if len(classes) > 2 and sum(map(len, classes)) + max(map(len, classes)) > 30:
+        heads = [str(number) for number in range(1, len(classes) + 1)]
+        names = [f"{number} {name}" for number, name in zip(heads, classes, strict=True)]
+    columns = [Col(head.rjust(room) + " " * (focus is not None)) for head in heads]
+    rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(names)]
+    return Listing("Confusion · predicted →", [Col("actual ↓", "text"), *columns], rows, tight=True)
 
 
 def metrics_listing(confusion: Confusion) -> Listing:
@@ -75,7 +77,7 @@ def metrics_listing(confusion: Confusion) -> Listing:
 
 
 def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) -> Listing:
-    columns = [Col("class", "text"), Col("prec."), Col("recall"), Col("F1"), Col("rows", spare=1)]
+    columns = [Col("class", "text"), Col("prec."), Col("recall"), Col("F1"), Col("rows")]
     rows: list[list[Cell]] = []
     for k, name in enumerate(classes):
         own = confusion.of_class(k)
@@ -89,7 +91,9 @@ def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) 
         if len(classes) > 2:
             rows[-1].append(fixed(scores.rocs[k].auc, 2))
     extra = [Col("AUC", spare=2)] * (len(classes) > 2)
-    return Listing(f"By class · accuracy {fixed(confusion.accuracy)}", columns + extra, rows)
+    return Listing(
+        f"By class · accuracy {fixed(confusion.accuracy)}", columns + extra, rows, tight=True
+    )
 
 
 def read_confusion(confusion: Confusion, analysis: Analysis) -> str:
@@ -105,10 +109,10 @@ def read_confusion(confusion: Confusion, analysis: Analysis) -> str:
 
 
 def folds_listing(folds: CrossValidation) -> Listing:
-    columns = [Col("", "text"), Col("mean"), Col("SD"), Col("lowest"), Col("highest")]
+    columns = [Col("", "text"), Col("mean"), Col("SD"), Col("min"), Col("max")]
     spreads = {label: folds.spread(name) for name, label in _CV_FIGURES.items()}
     rows = [[label, *map(fixed, spread.values())] for label, spread in spreads.items() if spread]
     note = (
         "Every fold repeats the whole pipeline on the other folds' rows, and is judged on its own."
     )
-    return Listing(f"Cross-validation · {len(folds.folds)} folds", columns, rows, note)
+    return Listing(f"Cross-validation · {len(folds.folds)} folds", columns, rows, note, tight=True)

@@ -59,6 +59,7 @@ class Listing:
     rows: Sequence[Sequence[Cell]]
     note: str = ""  # what the table means, or why it is empty
     items: Sequence[Any] = ()  # what each row stands for
+    tight: bool = False  # its columns move closer together before any is cut
 
 
 @dataclass(frozen=True)
