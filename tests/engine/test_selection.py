@@ -47,7 +47,9 @@ def follows(search, path):
     close([step.criterion for step in search.steps], path["scores"])
 
 
-@pytest.mark.parametrize(("model", "criterion", "method"), product(MODELS, ["aic", "bic"], METHODS))
+@pytest.mark.parametrize(
+    ("model", "criterion", "method"), list(product(MODELS, ["aic", "bic"], METHODS))
+)
 def test_the_path_is_that_of_step(r, model, criterion, method, either_layout):
     options = {"interact": ["a:flag", "g:h"], "keep": "noise" if criterion == "bic" else ""}
     analysis = on_all_rows(made_up(model), model, select=method, criterion=criterion, **options)
