@@ -4,63 +4,24 @@ python -m benchmarks.cluster [--folder DIR] [--rows N] [--race-rows N]
 """
 
 import argparse
-import bisect
 import statistics
 import tempfile
 import threading
 import time
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-import dask
-import dask.array as da
-import numpy as np
 import psutil
-import pyarrow as pa
-import pyarrow.parquet as pq
-from distributed import Client, wait
 
-from logit_engine.arrays import Floats
+from benchmarks.cluster_race import race
+from benchmarks.cluster_table import COLUMNS, ROUNDS, SPEC, WORKERS, generated, timed
 from logit_engine.cluster.connection import local_cluster
 from logit_engine.cluster.session import analyze_on_cluster
 from logit_engine.progress import Progress, watching
-from logit_engine.spec import Spec
-from logit_engine.threads import in_parallel
 
-COLUMNS, FILE_ROWS, WORKERS = 20, 500_000, 2
-WORKER_MEMORY, RACE_MEMORY = 2 * 10**9, 5 * 10**9
-SAME_DEVIANCE = 0.01
-ROUNDS = 3
-SPEC = Spec(target="y", test_size=0)
-
-
-def write_part(folder: Path, number: int) -> None:
-    """Neighbouring columns correlate at 0.6, and their scales run from 0.1 to 1,000."""
-    path = folder / f"part-{number}.parquet"
-    if path.exists():
-        return
-    random = np.random.default_rng(number)
-    x = random.standard_normal((COLUMNS, FILE_ROWS))
-    for k in range(1, COLUMNS):
-        x[k] = 0.6 * x[k - 1] + 0.8 * x[k]
-    y = random.logistic(size=FILE_ROWS) < 0.4 * np.cos(np.arange(COLUMNS)) @ x - 1
-    scales = np.geomspace(0.1, 1000, COLUMNS)
-    columns = {f"x{k + 1}": (x[k] + 2) * scales[k] for k in range(COLUMNS)}
-    draft = path.with_name(f".{path.name}")
-    pq.write_table(pa.table({**columns, "y": y.astype(np.int8)}), draft, use_dictionary=False)
-    draft.replace(path)
-
-
-def generated(root: Path, rows: int) -> Path:
-    folder = root / f"rows-{rows}"
-    folder.mkdir(parents=True, exist_ok=True)
-    list(in_parallel(partial(write_part, folder), range(max(rows // FILE_ROWS, 1))))
-    return folder
+WORKER_MEMORY = 2 * 10**9
 
 
 @dataclass
@@ -108,12 +69,6 @@ def peak_memory() -> Iterator[list[int]]:
         done.set()
 
 
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = call()
-    return time.perf_counter() - start, result
-
-
 def large_fit(folder: Path) -> None:
     with (
         local_cluster(WORKERS, WORKER_MEMORY) as address,
@@ -121,8 +76,8 @@ def large_fit(folder: Path) -> None:
         analyze_on_cluster(str(folder), SPEC, address) as analysis,
     ):
         with timed_passes() as passes:
-            fitting, _ = timed(lambda: analysis.coefficient_rows)
-            judging, summary = timed(analysis.to_dict)
+            (fitting, _), _ = timed(lambda: analysis.coefficient_rows)
+            (judging, _), summary = timed(analysis.to_dict)
         with timed_passes() as probes:
             for matrix in (None, "observed") * ROUNDS:
                 analysis.likelihood.at(analysis.fit.parameters, matrix)
@@ -134,83 +89,8 @@ def large_fit(folder: Path) -> None:
         sent = statistics.median(each.sent for each in own)
         print(f"  {title:<28}{seconds:7.2f} s{sent / 1e6:9.2f} MB")
     print(f"  files to coefficients and errors: {fitting:.1f} s; then evaluation: {judging:.1f} s")
+    print(f"  {summary['notices'][-1]}")
     print(f"  peak memory of a worker: {peak[0] / 1e9:.2f} GB")
-
-
-def our_round(folder: Path, address: str) -> tuple[float, float, float]:
-    """The seconds to load and to solve, and the deviance."""
-    start = time.perf_counter()
-    with analyze_on_cluster(str(folder), SPEC, address) as analysis:
-        _ = analysis.design
-        loading = time.perf_counter() - start
-        return loading, timed(lambda: analysis.coefficient_rows)[0], analysis.fit.deviance
-
-
-def read_block(path: Path) -> Floats:
-    """The outcome, a column of ones, then the predictors."""
-    *x, y = (column.to_numpy() for column in pq.read_table(path, use_threads=False).columns)
-    return np.array([y, np.ones(len(y)), *x]).T
-
-
-def glm_arrays(folder: Path, standardised: bool) -> tuple[Any, Any]:
-    """Held in the workers' memory. dask-glm's own `normalize` would rescale in every pass."""
-    blocks = [dask.delayed(read_block)(path) for path in sorted(folder.glob("*.parquet"))]
-    table = da.concatenate([da.from_delayed(b, (FILE_ROWS, COLUMNS + 2), float) for b in blocks])
-    x, y = dask.persist(table[:, 1:], table[:, 0])
-    if standardised:
-        mean, spread = dask.compute(x.mean(axis=0), x.std(axis=0))
-        mean[0], spread[0] = 0, 1
-        x = ((x - mean) / spread).persist()
-    wait([x, y])
-    return x, y
-
-
-def glm_race(folder: Path, solver: str, deviance: float) -> tuple[int, float, float] | None:
-    """Told for free how few iterations reach our deviance, it is timed on just those."""
-    from dask_glm import algorithms
-
-    warnings.filterwarnings("ignore", "Dask configuration key")
-
-    def solved(x: Any, y: Any, iterations: int) -> Floats:
-        # Its Newton loop runs once more than it is told to.
-        most = iterations - (solver == "newton")
-        found: Floats = getattr(algorithms, solver)(x, y, max_iter=most, tol=0, normalize=False)
-        return found
-
-    def is_enough(x: Any, y: Any, iterations: int) -> bool:
-        eta = x.dot(solved(x, y, iterations))
-        reached = 2 * (da.logaddexp(0, eta) - y * eta).sum().compute()
-        return bool(reached < deviance + SAME_DEVIANCE)
-
-    def one_round(iterations: int) -> tuple[float, float]:
-        loading, arrays = timed(load)
-        return loading, timed(lambda: solved(*arrays, iterations))[0]
-
-    load = partial(glm_arrays, folder, solver != "newton")
-    tries = range(1, 8 if solver == "newton" else 32)
-    place = bisect.bisect_left(tries, True, key=partial(is_enough, *load()))
-    if place == len(tries):
-        return None
-    return tries[place], *min((one_round(tries[place]) for _ in range(ROUNDS)), key=sum)
-
-
-def race(folder: Path) -> None:
-    def show(name: str, loading: float, solving: float) -> None:
-        print(f"  {name:<34}{loading:6.2f} s +{solving:6.2f} s ={loading + solving:6.2f} s")
-
-    print(f"{folder.name}: loading + solving, the best of {ROUNDS} rounds on a running cluster")
-    with local_cluster(WORKERS, RACE_MEMORY) as address:
-        loading, solving, deviance = min(
-            (our_round(folder, address) for _ in range(ROUNDS)), key=lambda r: r[0] + r[1]
-        )
-        show("logit-tui, with standard errors", loading, solving)
-        with Client(address):
-            for solver in ("newton", "lbfgs"):
-                if found := glm_race(folder, solver, deviance):
-                    show(f"dask-glm {solver}, {found[0]} iterations", *found[1:])
-                else:
-                    print(f"  dask-glm {solver} did not reach the deviance")
-    print(f"  deviance {deviance:,.2f}, matched to {SAME_DEVIANCE}")
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from distributed import KilledWorker, get_worker
 
@@ -24,6 +24,12 @@ Result = TypeVar("Result")
 
 WORKER_SECONDS = 15  # how long a cluster may be without any worker
 _POLL_SECONDS = 0.25
+_MOST_PARTS_A_TASK = 8  # scheduling a task costs about as much as summing over a part
+
+
+class _Task(NamedTuple):
+    future: Any
+    positions: list[int]  # of its parts
 
 
 class Crew:
@@ -55,48 +61,53 @@ class Crew:
     ) -> Iterator[Result]:
         """`work(part, *shared)` for each part, in order, whichever ends first."""
         self.passes += 1
-        task = f"Pass {self.passes}: {title}"
-        report(task, 0, len(parts))
+        label = f"Pass {self.passes}: {title}"
+        report(label, 0, len(parts))
         with self._refusing():
-            futures = self._submitted(work, parts, shared)
-            positions = {future.key: at for at, future in futures.items()}
+            tasks = {each.future.key: each for each in self._submitted(work, parts, shared)}
             ended: SimpleQueue[str] = SimpleQueue()
-            for future in futures.values():
-                future.add_done_callback(lambda future: ended.put(future.key))
-            early: dict[int, Result] = {}
+            for each in tasks.values():
+                each.future.add_done_callback(lambda future: ended.put(future.key))
+            early: dict[int, bytes] = {}
             try:
                 for wanted in range(len(parts)):
                     while wanted not in early:
-                        batch = [positions[key] for key in self._next_ended(ended)]
-                        found = self._client.gather([futures.pop(at) for at in batch])
-                        for at, (home, result) in zip(batch, found, strict=True):
-                            self._homes[at], early[at] = home, result
-                        report(task, len(parts) - len(futures), len(parts))
-                    yield early.pop(wanted)
+                        early |= self._gathered([tasks.pop(key) for key in self._next_ended(ended)])
+                        report(label, wanted + len(early), len(parts))
+                    yield pickle.loads(early.pop(wanted))
             finally:
-                for future in futures.values():
-                    future.release()
+                for each in tasks.values():
+                    each.future.release()
 
     def _submitted(
         self, work: Callable[..., object], parts: Sequence[object], shared: tuple[Any, ...]
-    ) -> dict[int, Any]:
+    ) -> Iterator[_Task]:
         # As bytes, so that Dask does not search the arguments for tasks of its own.
-        pickled, futures = packed(work), dict[int, Any]()
-        for worker, own in self._dealt(len(parts)).items():
-            submitted = self._client.map(
+        pickled, threads = packed(work), self._workers()
+        for worker, own in self._dealt(len(parts), threads).items():
+            size = min(max(len(own) // (2 * threads[worker]), 1), _MOST_PARTS_A_TASK)
+            batches = [own[start : start + size] for start in range(0, len(own), size)]
+            futures = self._client.map(
                 _perform,
-                [pickle.dumps(parts[at]) for at in own],
-                *([value] * len(own) for value in (pickled, *shared)),
+                [pickle.dumps([parts[at] for at in batch]) for batch in batches],
+                *([value] * len(batches) for value in (pickled, *shared)),
                 workers=[worker],
                 allow_other_workers=True,
                 pure=False,
             )
-            futures.update(zip(own, submitted, strict=True))
-        return futures
+            yield from map(_Task, futures, batches)
 
-    def _dealt(self, count: int) -> dict[str, list[int]]:
+    def _gathered(self, tasks: list[_Task]) -> dict[int, bytes]:
+        found: dict[int, bytes] = {}
+        answers = self._client.gather([task.future for task in tasks])
+        for task, (home, results) in zip(tasks, answers, strict=True):
+            self._homes |= dict.fromkeys(task.positions, home)
+            found.update(zip(task.positions, results, strict=True))
+            task.future.release()
+        return found
+
+    def _dealt(self, count: int, threads: dict[str, int]) -> dict[str, list[int]]:
         with self._lock:
-            threads = self._workers()
             # Dask drops these when the client goes, however it goes, and the shelves with them.
             self._leases = {
                 worker: self._leases.get(worker)
@@ -162,6 +173,9 @@ def _fair(count: int, threads: dict[str, int], worker: str) -> float:
     return count * threads[worker] / sum(threads.values())
 
 
-def _perform(part: bytes, work: bytes, *shared: object) -> tuple[str, object]:
+def _perform(parts: bytes, work: bytes, *shared: object) -> tuple[str, list[bytes]]:
+    """Results become bytes at once, since a view of a part would keep all of it in memory."""
+    call = pickle.loads(work)
     with one_blas_thread():
-        return get_worker().address, pickle.loads(work)(pickle.loads(part), *shared)
+        results = [pickle.dumps(call(part, *shared), 5) for part in pickle.loads(parts)]
+    return get_worker().address, results

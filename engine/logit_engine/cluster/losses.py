@@ -65,9 +65,8 @@ class Losses:
         if regained := self.sole_costs[worst]:
             label = f"leave out {worst}, for {counted(regained, 'row')} more"
             fixes.append(Fix(label, {"drop": (worst,)}))
-        yield Notice(
-            text + rates, Severity((share > 0.05 or differs) + (share > 0.5)), tuple(fixes)
-        )
+        severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
+        yield Notice(text + rates, severity, tuple(fixes))
 
     def _event_rates(self, spellings: tuple[str, ...], target: Category) -> tuple[str, bool]:
         sizes, events = self.classes.sum(axis=1), pooled(target, spellings, self.classes.T)[-1]
@@ -78,7 +77,5 @@ class Losses:
         differs = bool(gap > max(0.1 * min(both, 1 - both), Z_95 * error))
         verdict = ", so the rows that remain are not typical" * differs
         event = f"{target.name} is {target.levels[-1]}"
-        return (
-            f" {event} in {lost:.1%} of those rows and {kept:.1%} of the others{verdict}.",
-            differs,
-        )
+        text = f" {event} in {lost:.1%} of those rows and {kept:.1%} of the others{verdict}."
+        return text, differs
