@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from enum import IntEnum
+from operator import attrgetter
 from typing import Any, Self
 
 from logit_engine import syntax
@@ -197,7 +198,8 @@ class Spec:
 
     def key(self, stage: Stage) -> tuple[Any, ...]:
         """The choices that results up to `stage` depend on."""
-        return tuple(getattr(self, name) for name, o in OPTIONS.items() if o.stage <= stage)
+        key: tuple[Any, ...] = _UP_TO[stage](self)
+        return key
 
     def changes(self, since: "Spec | None" = None) -> dict[str, Any]:
         """The choices that differ from those of `since`, or from the defaults."""
@@ -209,6 +211,10 @@ class Spec:
 
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Spec)}
 DEFAULTS: dict[str, Any] = {entry.name: entry.default for entry in fields(Spec)}
+_UP_TO = {
+    stage: attrgetter(*(name for name, option in OPTIONS.items() if option.stage <= stage))
+    for stage in Stage
+}
 
 
 def flag(name: str) -> str:

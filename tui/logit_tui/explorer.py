@@ -26,6 +26,7 @@ from logit_tui.panes.prepare import PreparePane
 from logit_tui.panes.reduce import ReducePane
 from logit_tui.panes.select import SelectPane
 from logit_tui.panes.train import TrainPane
+from logit_tui.state.opening import load_charts
 from logit_tui.state.runs import Journal, run_of
 from logit_tui.state.workbench import Waiting, Workbench
 from logit_tui.widgets.listview import EMPTY, ListView
@@ -226,6 +227,7 @@ class Explorer(Vertical):
         with suppress(Exception):  # the status line reports it
             self.bench.fitted()
             self.journal.add(self.bench.need(Stage.FIT, run_of))
+            self.bench.need(Stage.READ, load_charts, browsing=True)
         self.fill(self._status, lambda: bars.status(self))
         self._tabs.show(bars.tabs(self))
         self._keys.show(bars.keys(self, width - 2))

@@ -16,7 +16,7 @@ from logit_engine.fit.result import Fit
 from logit_engine.notices import Refusal
 
 # The weak ridge is a normal prior with this spread on the standardised coefficients.
-_WEAK_PRIOR_SPREAD = 2.5
+WEAK_PRIOR_SPREAD = 2.5
 
 
 def maximise(likelihood: Likelihood, tolerance: float = EXACT) -> Solution:
@@ -61,7 +61,7 @@ def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = Fa
         return _fit("mle", likelihood, solution, covariance=covariance, separated=True)
     if likelihood.family.name == "binomial":
         return _firth(likelihood, separated=True)
-    strength = 1 / (_WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
+    strength = 1 / (WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
     return fit_shrunk(likelihood, "ridge", strength, seed=0, separated=True)
 
 

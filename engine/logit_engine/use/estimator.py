@@ -19,7 +19,7 @@ from sklearn.utils.validation import (
 from logit_engine.analysis import Analysis
 from logit_engine.arrays import Floats
 from logit_engine.evaluate.scores import predicted
-from logit_engine.fit.exact import _WEAK_PRIOR_SPREAD
+from logit_engine.fit.exact import WEAK_PRIOR_SPREAD
 from logit_engine.notices import Refusal
 from logit_engine.prepare.variables import Category
 from logit_engine.table.columns import Column, Levels, Table
@@ -200,5 +200,5 @@ def _able_to_fit(analysis: Analysis) -> Analysis:
     spec, rows = analysis.spec, float(analysis.survey.class_weights.sum())
     is_plain = not spec.changes().keys() & {"penalty", "solver", "select", "extract"}
     if is_plain and len(analysis.plain_recipe.term_names) > max(rows, analysis.survey.row_count):
-        return analysis.revise(penalty="ridge", strength=1 / (_WEAK_PRIOR_SPREAD**2 * rows))
+        return analysis.revise(penalty="ridge", strength=1 / (WEAK_PRIOR_SPREAD**2 * rows))
     return analysis

@@ -11,7 +11,7 @@ _TONES = {
     #            dark              light             terminal          mono
     "":         ("253 on 233",     "235 on 231",     "default",        "none"),
     "muted":    ("246",            "242",            "dim",            "none"),
-    "faint":    ("240",            "249",            "dim",            "dim"),
+    "faint":    ("242",            "247",            "dim",            "dim"),
     "heading":  ("bold 246",       "bold 242",       "bold",           "bold"),
     "strong":   ("bold 231",       "bold 16",        "bold",           "bold"),
     "title":    ("bold 253",       "bold 235",       "bold",           "bold"),

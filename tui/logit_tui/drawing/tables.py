@@ -7,6 +7,7 @@ from logit_tui.views.parts import Bar, Cell, Interval, Listing, Push, Scale, tex
 
 _LEAST_TEXT = 14
 _LEAST_GRAPHIC = 7
+_LEAST_FOREST = 11
 _MOST_GRAPHIC = 61
 
 
@@ -76,6 +77,7 @@ def _natural_widths(listing: Listing) -> list[int]:
     for at, column in enumerate(listing.columns):
         texts = [text_of(column.header), *(text_of(row[at]) for row in listing.rows)]
         least = _LEAST_GRAPHIC if column.kind == "graphic" else 0
+        least = _LEAST_FOREST if isinstance(column.header, Scale) else least
         widths.append(max(least, *map(width_of, texts)))
     return widths
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
@@ -19,12 +20,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: "↵" if found[0] in "\r\n" else "�", text)
 
 
+@lru_cache(maxsize=8192)
 def width_of(text: str) -> int:
     return len(text) if text.isascii() else cell_len(printable(text))
 
 
 def line_width(line: Iterable[Span]) -> int:
-    return sum(width_of(text) for text, _ in line)
+    return sum([width_of(text) for text, _ in line])
 
 
 def fitted(text: str, width: int, right: bool = False) -> str:

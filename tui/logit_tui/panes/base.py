@@ -30,6 +30,10 @@ class Pane(Widget):
         return self.explorer.bench
 
     @property
+    def is_wide(self) -> bool:
+        return self.explorer.has_class("wide")
+
+    @property
     def is_tall(self) -> bool:
         return self.explorer.has_class("tall")
 

@@ -85,11 +85,8 @@ class EvaluatePane(Pane):
         self._second.display = self.is_tall and not folding and height >= 2 * count + 30
         self._matrix.styles.height = "1fr" if folding else min(count + 3, height - 12)
         self._report.styles.height = count + 3 if self._second.display else "1fr"
-        self._side.styles.width = (
-            None
-            if count == 2 and not folding
-            else min(max(7 * count + 18, 52 if width >= 120 else 44), width * 3 // 5)
-        )
+        least = 52 if self.is_wide else 36 if self._metrics.display else 44
+        self._side.styles.width = min(max(7 * count + 18, least), width * 3 // 5)
         if self._metrics.display:
             self.fill(
                 self._metrics,

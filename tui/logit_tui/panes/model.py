@@ -129,7 +129,7 @@ class ModelPane(Pane):
         for name, at in sorted(self._out.items(), key=lambda pair: pair[1]):
             if name not in present:
                 rows.insert(
-                    at, [(name, "faint"), ("out", "faint"), *[""] * (len(listing.columns) - 2)]
+                    at, [(name, "muted"), ("out", "warn"), *[""] * (len(listing.columns) - 2)]
                 )
                 items.insert(at, _Out(name))
         return replace(listing, rows=rows, items=items)

@@ -63,7 +63,7 @@ class PreparePane(Pane):
         )
         self.fill(self._choices, self._form_content)
         self.fill(self._preview, self._preview_content)
-        self._profile.display = self.is_tall and self.explorer.has_class("wide")
+        self._profile.display = self.is_tall and self.is_wide
         if self._profile.display:
             rows = (self.explorer.host.size.height - 3) // 2
             self.fill(

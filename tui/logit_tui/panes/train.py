@@ -51,7 +51,6 @@ class TrainPane(Pane):
             Panel("lower"),
             Panel("reading", False),
         )
-        self._choices.styles.height = 9
         yield Horizontal(
             Vertical(self._choices, self._facts, classes="side"), Vertical(self._chart, self._lower)
         )

@@ -10,6 +10,7 @@ from logit_engine.stages import after
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.read import read_table
+from logit_tui.drawing import plotter
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Explored(Analysis):
                 pass
         table, whole_rows = read_sample(self.source, self.spec)
         return Sample(**vars(table), whole_rows=whole_rows)
+
+
+def load_charts(_: Analysis) -> None:
+    """Done in a quiet moment, so that the first chart does not wait for its library."""
+    plotter.load()
 
 
 def warmed(analysis: Analysis) -> None:

@@ -73,54 +73,45 @@ class Panel(Widget):
             self.refresh()
 
     def show(self, content: Content) -> None:
-        self.content, before = content, self._lines
-        if self._drawn_for != (self.size, self._host.look) or not self.size:
+        self.content, before, size = content, self._lines, self.size
+        if self._drawn_for != (size, self._host.look) or not size:
             self._drawn_for = None
             self.refresh()
             return
-        self._lines = self._draw()
+        self._lines = self._draw(size)
         changed = [y for y, line in enumerate(self._lines) if line != before[y]]
         for y in changed:
             self._strips.pop(y, None)
         if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+            self.refresh(*(Region(0, y, size.width, 1) for y in changed))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self._drawn_for != (self.size, self._host.look):
-            self._drawn_for, self._lines, self._strips = (
-                (self.size, self._host.look),
-                self._draw(),
-                {},
-            )
-        return [self._strip(y).crop(crop.x, crop.right) for y in crop.line_range]
+        size, look = self.size, self._host.look
+        if self._drawn_for != (size, look):
+            self._drawn_for, self._lines, self._strips = (size, look), self._draw(size), {}
+        for y in crop.line_range:
+            if y not in self._strips:
+                strip = Strip(self._segments(self._lines[y] if y < size.height else [], look))
+                self._strips[y] = strip.adjust_cell_length(size.width, style_of(self._tone, look))
+        return [self._strips[y].crop(crop.x, crop.right) for y in crop.line_range]
 
-    def _strip(self, y: int) -> Strip:
-        if y not in self._strips:
-            look, plain = self._host.look, self._host.plain
-            runs: list[list[str]] = []
-            for text, tone in self._lines[y] if y < len(self._lines) else ():
-                tone = "faint" if self._veiled else tone
-                # Each change of style costs bytes, and a blank needs none unless it is shaded.
-                if runs and (
-                    tone == runs[-1][1] or (not tone and _bare(runs[-1][1]) and text.isspace())
-                ):
-                    runs[-1][0] += text
-                else:
-                    runs.append([text, tone])
-            segments = [
-                Segment(
-                    to_ascii(printable(text)) if plain else printable(text),
-                    style_of(f"{self._tone} {tone}", look),
-                )
-                for text, tone in runs
-            ]
-            self._strips[y] = Strip(segments).adjust_cell_length(
-                self.size.width, style_of(self._tone, look)
-            )
-        return self._strips[y]
+    def _segments(self, line: Line, look: str) -> list[Segment]:
+        runs: list[list[str]] = []
+        for text, tone in line:
+            tone = "faint" if self._veiled else tone
+            # Each change of style costs bytes, and a blank needs none unless it is shaded.
+            if runs and (tone == runs[-1][1] or (not text.strip() and _bare(tone + runs[-1][1]))):
+                runs[-1][0] += text
+            else:
+                runs.append([text, tone])
+        plain = to_ascii if self._host.plain else str
+        return [
+            Segment(plain(printable(text)), style_of(f"{self._tone} {tone}", look))
+            for text, tone in runs
+        ]
 
-    def _draw(self) -> list[Line]:
-        width, height = self.size
+    def _draw(self, size: Size) -> list[Line]:
+        width, height = size
         inner = (width - 4, height - 2) if self._framed else (width - 2 * self._margin, height)
         if min(inner) < 1:
             return [[]] * height
