@@ -95,10 +95,8 @@ def glm_race(folder: Path, solver: str, deviance: float) -> tuple[int, Floats, F
 
 def race(folder: Path) -> None:
     def show(name: str, loading: Floats, solving: Floats) -> None:
-        sums = [
-            f"{a:6.2f} +{b:6.2f} ={a + b:6.2f} s" for a, b in zip(loading, solving, strict=True)
-        ]
-        print(f"  {name:<32}{sums[0]}   CPU{sums[1]}", flush=True)
+        clock, cpu = map("{:6.2f} +{:6.2f} ={:6.2f} s".format, loading, solving, loading + solving)
+        print(f"  {name:<32}{clock}   CPU{cpu}", flush=True)
 
     print(f"{folder.name}: loading + solving, the best of {ROUNDS} rounds on a running cluster")
     with local_cluster(WORKERS, RACE_MEMORY) as address:
