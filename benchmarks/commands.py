@@ -88,6 +88,11 @@ def _fitting(work: str, goal: float, path: Path, dropped: str, with_r: bool = Fa
     )
 
 
+def _without_winds(path: Path) -> str:
+    """Their rare levels leave no maximum, and so no deviance that two programs could agree on."""
+    return ",".join(name for name in pd.read_csv(path, nrows=0) if name.endswith(("Date", "Dir")))
+
+
 def races(
     australia: Path, canberra: Path, tenfold: Callable[[], Path], folder: Path
 ) -> dict[str, Callable[[], Race]]:
@@ -127,7 +132,7 @@ def races(
     return {
         "reading": reading,
         "small-command": lambda: _fitting(
-            "Whole `fit` command, Canberra file", 2, canberra, "Date,WindDir"
+            "Whole `fit` command, Canberra file", 2, canberra, _without_winds(canberra)
         ),
         "command": lambda: _fitting(
             "Whole `fit` command, Australian CSV", 2, australia, "Date,RISK_MM", True

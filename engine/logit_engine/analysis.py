@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from logit_engine.evaluate.calibration import Calibration, calibrate
 from logit_engine.evaluate.folds import CrossValidation, cross_validate
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
@@ -55,8 +57,12 @@ class Analysis(Pipeline):
     def coefficients(self) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = pd.DataFrame(coefficient_records(self.coefficient_rows))
-        return frame.astype({name: float for name in frame if name not in ("term", "outcome")})
+        records = coefficient_records(self.coefficient_rows)
+        columns = {name: [record[name] for record in records] for name in records[0]}
+        words = ("term", "outcome")
+        return pd.DataFrame(
+            {n: c if n in words else np.array(c, float) for n, c in columns.items()}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""

@@ -51,6 +51,6 @@ def _compile(source: Callable[..., Any]) -> Any:
         return njit(source, nogil=True, error_model="numpy")
 
 
-def expect_one_fit() -> None:
-    """For a process that will end after one fit: compile only once that has surely paid."""
+def expect_few_fits() -> None:
+    """For a process whose first answer matters most: compile only once that has surely paid."""
     Loop.patience = 1.5

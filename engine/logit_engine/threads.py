@@ -34,6 +34,13 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     return _pool().map(work, items)
 
 
+def for_columns(
+    work: Callable[[Item], Result], items: Sequence[Item], rows: int
+) -> Iterator[Result]:
+    """In parallel if the columns are long enough to pay for handing them over."""
+    return in_parallel(work, items) if rows > 20_000 else map(work, items)
+
+
 @cache
 def _controller() -> ThreadpoolController:
     import numpy  # noqa: F401  Only a BLAS that is already loaded can be found.

@@ -13,7 +13,7 @@ from tests.use.models import fitted, patients
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The command would change how long this process waits before it compiles.
-    monkeypatch.setattr("logit_tui.commands.predict.expect_one_fit", lambda: None)
+    monkeypatch.setattr("logit_tui.commands.predict.expect_few_fits", lambda: None)
     fitted().predictor.save("model.json")
     patients().to_csv("rows.csv", index=False)
     return tmp_path

@@ -6,6 +6,7 @@ import sys
 from functools import partial
 from typing import NoReturn
 
+from logit_engine.compiled import expect_few_fits
 from logit_engine.notices import Refusal
 from logit_engine.spec import Spec
 from logit_tui.drawing.ascii import locale_is_utf8
@@ -23,6 +24,7 @@ def explore(source: str | None, spec: Spec, plain: bool, theme: str | None) -> N
     # Textual paints on a timer, whose usual period would use up a whole frame before each answer.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     os.environ.setdefault("ESCDELAY", "50")
+    expect_few_fits()
     # A fit in the background must hand the interpreter back quickly when a key comes.
     sys.setswitchinterval(0.0005)
     from textual.drivers import linux_driver

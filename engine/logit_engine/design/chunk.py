@@ -53,11 +53,13 @@ class Chunk:
         count = len(self.numbers)
         tile = max(_TILE_CELLS // count, 4 * count, 2048)
         # One matrix times its own transpose costs BLAS half of a general product.
-        roots = np.sqrt(weights) if weights.min() >= 0 else None
+        sign = 1 if weights.min() >= 0 else -1 if weights.max() <= 0 else 0
+        factors = np.sqrt(np.abs(weights)) if sign else weights
         for start in range(0, len(self), tile):
             part = slice(start, start + tile)
-            left = self.numbers[:, part] * (weights if roots is None else roots)[part]
-            gram[:count, :count] += left @ (self.numbers[:, part] if roots is None else left).T
+            left = self.numbers[:, part] * factors[part]
+            gram[:count, :count] += left @ (left if sign else self.numbers[:, part]).T
+        gram[:count, :count] *= sign or 1
         if len(self.codes):
             kernels.cross_tabulate(gram, self.codes, self.numbers, weights)
         return gram

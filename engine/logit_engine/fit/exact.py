@@ -41,9 +41,8 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     faint = Ridge(small, scales=penalty_scales(small), strength=1 / sample.row_count)
     rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
     share = sample.total_weight / likelihood.design.total_weight
-    hessian = faint.at(rough.parameters, True).hessian
-    assert hessian is not None
-    guess = NewtonStepper(hessian / share)
+    assert rough.hessian is not None
+    guess = NewtonStepper(rough.hessian / share)
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
 
 

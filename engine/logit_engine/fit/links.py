@@ -52,7 +52,8 @@ class Logit(Link):
     def tail(self, z: Floats) -> tuple[Floats, Floats, Floats]:
         # In place, since this is the innermost work of every fit.
         held = np.maximum(z, -700.0)
-        odds = np.exp(np.negative(held))
+        odds = np.negative(held)
+        np.exp(odds, out=odds)
         total = odds + 1
         loss = np.log(total)
         held -= z

@@ -22,6 +22,7 @@ _ROUNDING_FLOOR = 1e-6  # where nearly collinear terms may leave it
 _MOST_ITERATIONS = 500
 _SECANTS = 30
 _FAST_PROGRESS = 0.1
+_HESSIAN_WORTH = 7
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
 
 
@@ -109,6 +110,8 @@ def minimise(
     """With the EXACT tolerance, the last Hessian is that of the solution and `diverged` is sure."""
     design, exact = objective.likelihood.design, tolerance <= EXACT and objective.exact_hessian
     cheap = design.row_count * len(start) ** 2 < _CHEAP_HESSIAN and objective.exact_hessian
+    # The last Hessian is as good as each row's predictor, whose error falls with the rows.
+    tolerance *= max(1, design.row_count / 2000) if exact else 1
     stepper = None if cheap else guess
     point = objective.at(start, stepper is None)
     history: list[tuple[Floats, float]] = []
@@ -131,7 +134,9 @@ def minimise(
                 break
         nearly_done = exact and decrement * (rate or 1) < tolerance
         if objective.exact_hessian:
-            slow = rate > _FAST_PROGRESS or (fresh and decrement > 0.01 * point.value)
+            # At this rate, would more gradients be needed than a new Hessian and its own cost?
+            dragging = exact and not fresh and decrement * rate**_HESSIAN_WORTH > tolerance
+            slow = rate > _FAST_PROGRESS or dragging or (fresh and decrement > 0.01 * point.value)
         else:
             # Near the end, secant updates do better than an approximate Hessian made anew.
             slow = decrement > 0.5

@@ -1,7 +1,5 @@
 """Applies a Recipe: rows go in, chunks of the model matrix come out."""
 
-from functools import partial
-
 import numpy as np
 
 from logit_engine.arrays import Floats, Ints
@@ -47,11 +45,17 @@ class Encoder:
         return chunk_slices(row_count, self.numeric_count, self.width)
 
     def chunk(
-        self, inputs: Inputs, rows: Ints, outcome: Ints | None = None, weights: Floats | None = None
+        self,
+        inputs: Inputs,
+        rows: Ints,
+        outcome: Ints | None = None,
+        weights: Floats | None = None,
+        room: Floats | None = None,
     ) -> Chunk:
-        """`outcome` and `weights`, like the inputs, cover the whole table."""
+        """`outcome` and `weights`, like the inputs, cover the whole table. `room` is written to."""
         recipe = self.recipe
-        numbers = np.empty((self.numeric_count, len(rows)))
+        shape = self.numeric_count, len(rows)
+        numbers = np.empty(shape) if room is None else room.reshape(shape)
         numbers[0] = 1
         if recipe.extraction:
             numbers[1:] = recipe.matrix(inputs, rows)
@@ -84,8 +88,13 @@ class Encoder:
     def chunks(
         self, inputs: Inputs, rows: Ints, outcome: Ints, weights: Floats | None
     ) -> list[Chunk]:
-        encode = partial(self.chunk, inputs, outcome=outcome, weights=weights)
-        pieces = [rows[part] for part in self.slices(len(rows))]
+        # One large array gets huge pages from the system, which are five times quicker to fill.
+        room = np.empty((len(rows), self.numeric_count))
+
+        def encode(part: slice) -> Chunk:
+            return self.chunk(inputs, rows[part], outcome, weights, room[part])
+
+        pieces = self.slices(len(rows))
         # Placing rows in an embedding is slow, and reports its progress from this thread.
         return list((map if self.recipe.extraction else in_parallel)(encode, pieces))
 

@@ -15,7 +15,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.survey import Moments, Survey, moments_of
 from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable
 from logit_engine.spec import Spec
-from logit_engine.threads import in_parallel
+from logit_engine.threads import for_columns
 
 MOST_COEFFICIENTS = 5000
 _ROWS_FOR_CENTRES = 255
@@ -23,8 +23,7 @@ _ROWS_FOR_CENTRES = 255
 
 def learn_recipe(plan: Plan, survey: Survey, outcome: Outcome) -> Recipe:
     learn = partial(_learn_variable, plan.spec, survey)
-    each = in_parallel if survey.row_count > 20_000 else map
-    variables = {variable.name: variable for variable in each(learn, plan.predictors)}
+    variables = {v.name: v for v in for_columns(learn, plan.predictors, survey.row_count)}
     pairs = {frozenset(pair): pair for pair in plan.spec.interact if set(pair) <= variables.keys()}
     sizes = {name: len(variable.terms) for name, variable in variables.items()}
     sizes |= {f"{a}:{b}": sizes[a] * sizes[b] for a, b in pairs.values()}

@@ -94,8 +94,8 @@ def could_be_outcome(column: Column) -> bool:
     if column.kind is not Kind.NUMBER or _distinct_at_least(column) > 10:
         return False
     count = len(column.levels.names)
-    whole = not (np.nan_to_num(column.numbers) % 1).any()
-    return count == 2 or (whole and 2 < count <= min(10, len(column.numbers) // 5))
+    few = 2 < count <= min(10, len(column.numbers) // 5)
+    return count == 2 or (few and all(float(name) % 1 == 0 for name in column.levels.names))
 
 
 def default_target(spec: Spec, table: Table) -> str:

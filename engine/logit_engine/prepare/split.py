@@ -8,9 +8,10 @@ from SyncRNG import SyncRNG
 
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.notices import Refusal
-from logit_engine.prepare.plan import Plan
+from logit_engine.prepare.plan import Plan, Role
 from logit_engine.progress import report
 from logit_engine.table.columns import Kind, Table
+from logit_engine.threads import for_columns
 
 _DRAWS_PER_REPORT = 50_000
 
@@ -74,10 +75,15 @@ def gaps(table: Table, plan: Plan) -> dict[str, Mask]:
     found: dict[str, Mask | None] = {plan.target: table.columns[plan.target].missing}
     if plan.spec.weights:
         found[plan.spec.weights] = ~(table.columns[plan.spec.weights].numbers > 0)
-    for role in plan.predictors if plan.spec.missing == "drop" else ():
+
+    def gaps_in(role: Role) -> Mask | None:
         column = table.columns[role.name]
         as_it_is = role.categorical or column.kind is Kind.NUMBER
-        found[role.name] = column.missing if as_it_is else np.isnan(column.numbers)
+        return column.missing if as_it_is else np.isnan(column.numbers)
+
+    roles = plan.predictors if plan.spec.missing == "drop" else ()
+    masks = for_columns(gaps_in, roles, table.row_count)
+    found.update(zip((role.name for role in roles), masks, strict=True))
     return {name: mask for name, mask in found.items() if mask is not None}
 
 

@@ -131,7 +131,7 @@ class TableSurvey:
 
     def _values(self, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:
         """A copy, without missing values."""
-        values = self._table.columns[name].numbers.take(self._rows)
+        values = self._table.columns[name].numbers.take(self._rows, mode="clip")
         absent = np.isnan(values)
         if not absent.any():
             return values, self._weights

@@ -46,9 +46,9 @@ _ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 
 
 def are_dates(texts: pa.Array) -> Mask:
-    # The short pattern spares most columns the cost of compiling the long one.
+    # The short patterns spare most columns the cost of compiling the long one.
     found = matching(texts, _ISO)
-    if found.all() or not matching(texts, _DATE_LIKE).any():
+    if found.sum() + texts.null_count == len(texts) or not matching(texts, _DATE_LIKE).any():
         return found
     return matching(texts, _DATE)
 

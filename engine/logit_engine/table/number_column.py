@@ -22,6 +22,11 @@ def recoded(codes: Ints, lookup: Ints) -> Ints:
 
 
 def levels_of(values: NDArray[Any], present: Mask | None, name: Callable[[Any], str]) -> Levels:
+    if values.dtype.kind == "i" and present is None and 0 <= values.min() <= values.max() < 1000:
+        # Small whole numbers, as in most outcomes, are their own index.
+        occurs = np.bincount(values) > 0
+        codes = (np.cumsum(occurs, dtype=np.int32) - 1).take(values)
+        return Levels(codes, tuple(map(name, np.flatnonzero(occurs))))
     encoded = pc.dictionary_encode(to_arrow(values + 0, present))  # adding 0 makes -0.0 into 0.0
     found = to_numpy(encoded.dictionary)
     order = np.argsort(found)
@@ -49,7 +54,8 @@ class _Measured(Column):
         return levels_of(self._stored, present, self._name_of)
 
     def codes_for(self, names: Sequence[str]) -> Ints:
-        own = self.levels.names
+        if names == (own := self.levels.names):
+            return self.levels.codes
         values = np.array(own if self.kind is not Kind.DATE else [np.nan] * len(own), float)
         return recoded(self.levels.codes, spellings.positions(own, values, names))
 

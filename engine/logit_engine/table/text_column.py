@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.notices import Notice
 from logit_engine.table import dates, findings, kinds, numerals, spellings
-from logit_engine.table.buffers import SAMPLE_SIZE, Cells, matching, picked, sample_rows
+from logit_engine.table.buffers import SAMPLE_SIZE, Cells, among, matching, picked, sample_rows
 from logit_engine.table.columns import MISSING, Column, Kind, Levels
 from logit_engine.table.lazy import lazy
 from logit_engine.table.names import tidy
@@ -88,9 +89,9 @@ class TextColumn(Column):
             return dates.days_of_numbers(words.values) if self.kind is Kind.DATE else words.values
         if self.kind is not Kind.IDENTIFIER and _holds_dates(words):
             return dates.days_of_texts(words.present)
-        values = words.values
+        values, lowered = words.values, pc.ascii_lower(words.present)
         for word, number in spellings.TRUTH.items():
-            values = np.where(matching(words.present, f"(?i)^{word}$"), number, values)
+            values = np.where(among(lowered, (word,)), number, values)
         return values
 
     @lazy
@@ -116,6 +117,8 @@ class TextColumn(Column):
         return gaps.take(words.entries) if words.rows_of(gaps) else None
 
     def codes_for(self, names: Sequence[str]) -> Ints:
+        if self.kind is Kind.CATEGORY and names == self.levels.names:
+            return self.levels.codes
         words = self._words
         values = words.values if self.kind is Kind.DATE else self._values
         lookup = spellings.positions(words.spelled, values, names)
@@ -198,5 +201,5 @@ _UNIT = "[%$€£¥₩₹₽₺]"
 
 
 def _holds_dates(words: Vocabulary) -> bool:
-    dated = words.rows_of(dates.are_dates(words.present))
+    dated = words.has_digits and words.rows_of(dates.are_dates(words.present))
     return dated > 0 and dated >= 0.8 * words.rows_of(words.filled & ~words.placeholders)

@@ -30,12 +30,11 @@ from logit_engine.table.names import tidy
 from logit_engine.table.number_column import DateColumn, NumberColumn
 from logit_engine.table.reading import Reading
 from logit_engine.table.text_column import TextColumn
-from logit_engine.threads import in_parallel
+from logit_engine.threads import for_columns
 from logit_engine.wording import listed
 
 # Makes a column from its name, the file's conventions, and whether it comes first.
 Maker = Callable[[str, Reading, bool], Column]
-_ROWS_WORTH_THREADS = 20_000
 
 
 @dataclass
@@ -86,7 +85,7 @@ def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
         return makers[position](names[position], grid.reading, position == 0)
 
     columns = {}
-    for column in (in_parallel if rows > _ROWS_WORTH_THREADS else map)(make, range(len(names))):
+    for column in for_columns(make, range(len(names)), rows):
         columns[column.name] = column
         progress.report(f"Reading {grid.name}", len(columns), len(names))
     renamed = [

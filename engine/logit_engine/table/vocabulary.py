@@ -52,6 +52,12 @@ class Vocabulary:
         return texts
 
     @lazy
+    def has_digits(self) -> bool:
+        """Without any, there are no numbers, codes or dates, and no pattern need be compiled."""
+        letters = np.frombuffer(self.texts.buffers()[2] or b"", np.uint8)
+        return bool((letters - np.uint8(ord("0")) < 10).any())
+
+    @lazy
     def na_rows(self) -> int:
         return self.rows_of(among(self.texts, ("NA",)) & ~self.filled)
 
@@ -114,8 +120,14 @@ class Vocabulary:
         return reading.likely_decimal if commas else "point"
 
     @lazy
+    def _may_hold_numbers(self) -> bool:
+        if not self.has_digits or not (alike := matching(self.present, numerals.NUMBER_LIKE)).any():
+            return False
+        return bool((alike & ~matching(self.present, numerals.NEVER_NUMBER)).any())
+
+    @lazy
     def _parsed(self) -> Floats:
-        if not matching(self.present, numerals.NUMBER_LIKE).any():
+        if not self._may_hold_numbers:
             return np.full(len(self.filled), np.nan)
         if self._plain is not None:
             return np.where(np.isfinite(self._plain), self._plain, np.nan)
@@ -142,7 +154,7 @@ class Vocabulary:
     @lazy
     def has_codes(self) -> bool:
         """Digits that name rather than count. 00 beside 2.5 is only padding."""
-        coded = matching(self.present, numerals.CODE).any()
+        coded = self.has_digits and matching(self.present, numerals.CODE).any()
         return bool(coded and not (self._parsed % 1 > 0).any())
 
     @lazy

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 
 from logit_engine.analysis import Analysis
-from logit_engine.compiled import expect_one_fit
+from logit_engine.compiled import expect_few_fits
 from logit_engine.notices import Notice, Severity
 from logit_engine.spec import Spec, arguments
 from logit_engine.writing import check_output
@@ -54,7 +54,7 @@ def _analysing(source: str, spec: Spec, cluster: str | None) -> AbstractContextM
         from logit_engine.cluster.session import analyze_on_cluster
 
         return analyze_on_cluster(source, spec, cluster)
-    expect_one_fit()
+    expect_few_fits()
     return nullcontext(Analysis(source, spec))
 
 

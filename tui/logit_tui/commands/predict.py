@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from logit_engine.compiled import expect_one_fit
+from logit_engine.compiled import expect_few_fits
 from logit_engine.notices import Refusal
 from logit_engine.spec import Spec
 from logit_engine.use.csv_text import for_spreadsheets
@@ -22,7 +22,7 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     output = None if arguments.output == Path("-") else arguments.output
     if output:
         check_output(output, source, arguments.model)
-    expect_one_fit()
+    expect_few_fits()
     predictor = load_model(arguments.model)
     if arguments.threshold:
         predictor = _with_threshold(predictor, spec.threshold)
