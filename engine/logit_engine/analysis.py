@@ -53,6 +53,8 @@ def analyze(source: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> 
 
 
 class Analysis(Pipeline):
+    is_distributed = False  # whether the rows stay on a cluster
+
     @property
     def coefficients(self) -> "pd.DataFrame":
         import pandas as pd

@@ -30,6 +30,11 @@ def test_rows_are_split_first_and_dropped_afterwards(rows, share, seed):
     assert set(found.test) == set(order[cut:]) & complete
 
 
+def test_a_long_shuffle_passes_over_the_same_draws_as_syncrng():
+    # So many rows make several draws fall beyond the last multiple of their bound.
+    assert shuffled(300_000, 7).tolist() == SyncRNG(seed=7).shuffle(list(range(300_000)))
+
+
 def test_a_stratified_split_takes_the_same_share_of_each_class():
     frame = FRAME.assign(y=FRAME.index % 10 == 0)
     assert np.bincount(analyze(frame, stratify=True).scores.y).tolist() == [108, 12]

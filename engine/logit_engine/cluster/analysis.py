@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 
 
 class ClusterAnalysis(Analysis):
+    is_distributed = True
+
     def __init__(self, source: str, spec: Spec, crew: "Crew", parts: Sequence[Part]) -> None:
         super().__init__(source, spec)
         self.crew, self.parts = crew, parts

@@ -12,6 +12,7 @@ from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Inputs, Variable
 from logit_engine.table.columns import Table
+from logit_engine.threads import for_columns
 
 INTERCEPT = "(Intercept)"
 
@@ -97,7 +98,11 @@ class Recipe:
         return recipe, np.searchsorted(kept, terms)
 
     def read(self, table: Table) -> Inputs:
-        return {name: v.read(table.columns[name]) for name, v in self.variables.items()}
+        names = list(self.variables)
+        values = for_columns(
+            lambda n: self.variables[n].read(table.columns[n]), names, table.row_count
+        )
+        return dict(zip(names, values, strict=True))
 
     def unusable(self, inputs: Inputs, rows: Ints) -> Mask:
         """Which of the rows have a missing value or an unseen level that nothing stands in for."""

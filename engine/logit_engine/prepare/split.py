@@ -13,7 +13,8 @@ from logit_engine.progress import report
 from logit_engine.table.columns import Kind, Table
 from logit_engine.threads import for_columns
 
-_DRAWS_PER_REPORT = 50_000
+_BATCH = 10_000
+_SPAN = 2**32  # of a draw
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,29 @@ def shuffled(count: int, seed: int, tail: int | None = None) -> Ints:
 
     A Fisher–Yates shuffle settles its last place first, so a test set needs only its own draws.
     """
-    below, order = SyncRNG(seed=seed).randbelow, np.arange(count)
+    source, order = SyncRNG(seed=seed), np.arange(count)
     first = 0 if tail is None else count - tail
     places = order.data  # indexes as fast as a list, at a fifth of the memory
-    for top in range(count - 1, first - 1, -_DRAWS_PER_REPORT):
+    for top in range(count, first, -_BATCH):
         report("Splitting", count - top, count - first)
-        for place in range(top, max(top - _DRAWS_PER_REPORT, first - 1), -1):
-            other = below(place + 1)
+        bounds = np.arange(top, max(top - _BATCH, first), -1)
+        others = _each_below(source, bounds)
+        for place, other in zip((bounds - 1).tolist(), others.tolist(), strict=True):
             places[place], places[other] = places[other], places[place]
     return order[first:]
+
+
+def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
+    """What `source.randbelow` would give for each bound in turn, in half the time."""
+
+    def draw(count: int) -> Ints:
+        return (np.fromiter(iter(source.rand, None), float, count) * _SPAN).astype(np.int64)
+
+    draws, fair = draw(len(bounds)), _SPAN // bounds * bounds
+    # A draw beyond the last whole multiple of its bound is passed over, and the later ones move up.
+    while (unfair := draws >= fair).any():
+        draws = np.append(np.delete(draws, unfair.argmax()), draw(1))
+    return draws % bounds
 
 
 @lru_cache(maxsize=1)

@@ -24,7 +24,7 @@ from logit_tui.views.parts import Listing
 
 def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
     for path in options.report:
-        check_kind(path)
+        check_kind(path, bool(options.cluster))
     for path in [*filter(None, [options.save]), *(f for p in options.report for f in files_for(p))]:
         check_output(path, source)
     results, messages = consoles(options.ascii)

@@ -20,7 +20,7 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     if arguments.model is None:
         raise Refusal("predict needs a saved model: logit-tui predict MODEL.json FILE.")
     output = None if arguments.output == Path("-") else arguments.output
-    if output:
+    if output and not arguments.cluster:
         check_output(output, source, arguments.model)
     expect_few_fits()
     predictor = load_model(arguments.model)

@@ -17,9 +17,11 @@ KINDS = {
 }
 
 
-def check_kind(path: Path) -> None:
+def check_kind(path: Path, on_cluster: bool = False) -> None:
     if path.suffix.lower() not in map(str.lower, KINDS):
         raise Refusal(f"{path.name} must end in .html, .md, .csv or .R, to tell what to write.")
+    if on_cluster and path.suffix.lower() == ".r":
+        raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
 
 
 def files_for(path: Path) -> list[Path]:
@@ -30,7 +32,7 @@ def files_for(path: Path) -> list[Path]:
 
 
 def write_export(analysis: Analysis, path: Path, source: str) -> None:
-    check_kind(path)
+    check_kind(path, analysis.is_distributed)
     paths = files_for(path)
     for each in paths:
         check_output(each, source, analysis.source)

@@ -78,11 +78,6 @@ def report_of(analysis: Analysis, source: str) -> Report:
     )
 
 
-def is_distributed(analysis: Analysis) -> bool:
-    """Whether the rows stay on a cluster, so that `analysis.rows` are only a sample."""
-    return getattr(analysis, "is_distributed", hasattr(analysis, "crew"))
-
-
 def clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:
     """The effects with the least p-values, or else the largest ones, in their own order."""
     ranks = sorted(

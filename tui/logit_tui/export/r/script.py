@@ -10,15 +10,12 @@ from logit_tui.export.command import command_for
 from logit_tui.export.r.frame import Frame
 from logit_tui.export.r.syntax import literal, vector
 from logit_tui.export.rendering import render
-from logit_tui.export.report import is_distributed
 from logit_tui.views.overview import METHODS, model_text, outcome_text
 
 _WIDTH = 96
 
 
 def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[str, bytes]:
-    if is_distributed(analysis):
-        raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
     function, frame = _function(analysis), Frame(analysis)
     script = render(
         "script.R.jinja",
