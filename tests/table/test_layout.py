@@ -164,7 +164,7 @@ def test_years_can_be_names(read):
 
 def test_one_column_and_one_row(read):
     assert contents(read("town\nNew York\nBath\n\nYork\n")) == {
-        "town": ["New York", "Bath", "York"]
+        "town": ["New York", "Bath", None, "York"]
     }
     assert read("dose,cured\n1.5,0").columns["dose"].numbers.tolist() == [1.5]
 

@@ -53,7 +53,7 @@ def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
     # A draw beyond the last whole multiple of its bound is passed over, and the later ones move up.
     while (unfair := draws >= fair).any():
         draws = np.append(np.delete(draws, unfair.argmax()), draw(1))
-    return draws % bounds
+    return np.asarray(draws % bounds)
 
 
 @lru_cache(maxsize=1)
