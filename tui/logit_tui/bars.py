@@ -36,13 +36,7 @@ def tabs(explorer: "Explorer") -> Content:
             if pane is explorer.pane:
                 line.append((f" {number} {pane.TITLE} ", "cursor"))
             else:
-                title = (
-                    f" {pane.TITLE} "
-                    if width >= 80
-                    else f" {pane.TITLE[:4]}"
-                    if width >= 66
-                    else " "
-                )
+                title = f" {pane.TITLE} " if width >= 80 else " "
                 line += [(f" {number}", "accent"), (title, "muted")]
         name: Line = [(f"{Path(explorer.bench.source).name} ", "muted")]
         return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
@@ -63,7 +57,7 @@ def status(explorer: "Explorer") -> Content:
         return Content(lambda width, _: [busy or [("Working…", "muted")]])
     scores, table = analysis.scores, analysis.table
     rows = rows_text(analysis)
-    auc = f"{'train ' * (scores.part == 'train')}AUC {fixed(scores.auc)}"
+    auc = f"{'train AUC' if scores.part == 'train' else 'AUC'} {fixed(scores.auc)}"
     quality: Line = [
         _DOT,
         (short_method(analysis.fit.method), ""),

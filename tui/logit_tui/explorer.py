@@ -13,7 +13,7 @@ from textual.message import Message
 from logit_engine.notices import Refusal
 from logit_engine.spec import Spec, Stage
 from logit_tui import bars
-from logit_tui.dialogs.basic import Dialog
+from logit_tui.dialogs.base import Dialog
 from logit_tui.dialogs.files import pick_table
 from logit_tui.general import general_commands
 from logit_tui.keys import Command

@@ -60,7 +60,7 @@ class Console:
                 due, shown = time.monotonic() + 0.1, True
                 share = progress.done / progress.total if progress.total else None
                 tail = (
-                    f"{progress.done:,.0f}" * bool(progress.done)
+                    (f"{progress.done:,.0f}" if progress.done else "")
                     if share is None
                     else self._text([*gauge(share, 24), (f" {share:.0%}", "")])
                 )

@@ -10,7 +10,8 @@ from logit_engine.notices import Refusal
 from logit_engine.table.formats import SUFFIXES
 from logit_engine.wording import listed
 from logit_engine.writing import check_output
-from logit_tui.dialogs.basic import Ask, Choice, Pick
+from logit_tui.dialogs.ask import Ask
+from logit_tui.dialogs.pick import Choice, Pick
 from logit_tui.samples import SAMPLES, sample_path
 
 if TYPE_CHECKING:

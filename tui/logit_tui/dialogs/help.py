@@ -5,7 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from logit_engine.spec import OPTIONS, flag
-from logit_tui.dialogs.basic import Choice, Dialog, Pick, Read
+from logit_tui.dialogs.base import Dialog
+from logit_tui.dialogs.pick import Choice, Pick
+from logit_tui.dialogs.read import Read
 from logit_tui.drawing.text import Line, fitted, wrapped
 from logit_tui.keys import Command
 from logit_tui.widgets.form import Field, open_field

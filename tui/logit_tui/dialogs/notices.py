@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from logit_engine.analysis import Analysis
 from logit_engine.notices import Notice
 from logit_engine.spec import Stage
-from logit_tui.dialogs.basic import Dialog
+from logit_tui.dialogs.base import Dialog
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command
 from logit_tui.state.edits import mended

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from logit_engine.analysis import Analysis
 from logit_engine.spec import Spec
 from logit_engine.writing import replacing
-from logit_tui.dialogs.basic import Choice, Pick, Read, paragraphs
 from logit_tui.dialogs.files import ask_output, pick_table, stem_of
+from logit_tui.dialogs.pick import Choice, Pick
+from logit_tui.dialogs.read import Read, paragraphs
 from logit_tui.export.command import command_for
 from logit_tui.export.files import KINDS, check_kind, files_for, write_export
 from logit_tui.state.opening import Sample

@@ -7,7 +7,8 @@ import numpy as np
 
 from logit_engine.arrays import Ints
 from logit_engine.table.columns import Kind, Table
-from logit_tui.dialogs.basic import Dialog, Read
+from logit_tui.dialogs.base import Dialog
+from logit_tui.dialogs.read import Read
 from logit_tui.drawing.text import Line, fitted, width_of, wrapped
 from logit_tui.keys import Command
 from logit_tui.widgets.gridview import GridColumn, GridView

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from logit_engine.spec import Stage
-from logit_tui.dialogs.basic import Dialog
+from logit_tui.dialogs.base import Dialog
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, clipped, line_width, wrapped
@@ -83,9 +83,9 @@ class Comparison(Dialog):
             room = width - side - 3
             right = table_lines(found.figures, side)
             for text in found.findings:
-                right += [[]] * (height > 18 or text is found.findings[0]) + wrapped(
-                    [(text, "")], side
-                )
+                if height > 18 or text is found.findings[0]:
+                    right.append([])
+                right += wrapped([(text, "")], side)
             chart = chart_lines(found.chart, room, height - 1, plain=self._explorer.plain)
             if not chart:
                 return right

@@ -1,4 +1,4 @@
-"""A Chart as lines of a given size, with round ticks and a legend."""
+"""A Chart as lines of a given size, with its legend."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from itertools import cycle, groupby
 import numpy as np
 
 from logit_engine.arrays import Floats
-from logit_engine.rounding import round_step
+from logit_tui.drawing.axes import Axis, x_axis, x_lines, y_axis
 from logit_tui.drawing.plotter import Canvas, plot
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of
 from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
@@ -18,25 +18,13 @@ from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
 _SIGNS = "▲■◆▼○×+□△◇"
 _ASCII_SIGNS = "*o+x#%&=sv"
 _MOST_CURVES = 200
-
-
-@dataclass(frozen=True)
-class _Axis:
-    low: float
-    high: float
-    ticks: list[tuple[float, str]]
-
-    def share(self, values: Floats | float) -> Floats:
-        return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low))
-
-    def cell(self, value: float, cells: int) -> int:
-        return int(np.clip(np.floor(self.share(value) * (cells - 1) + 0.5), 0, cells - 1))
+_MARKERS = {"line": "braille", "guide": "braille", "area": "hd"}  # in plotext's words
 
 
 @dataclass(frozen=True)
 class _Drawn:
-    x: _Axis
-    y: _Axis
+    x: Axis
+    y: Axis
     canvas: Canvas
     margins: list[Line]  # what is left of each row of the canvas
     lines: list[Line]  # a heading, the rows of the canvas, and the x axis
@@ -73,10 +61,10 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
     legend = [entry for entry in styled if entry[0].label]
     heading = _heading(chart, legend, width, plain)[: height - 5]
     rows = height - 3 - len(heading)
-    y = _axis([series.y for series in chart.series], chart.y_range, max(2, rows * 2 // 5))
+    y = y_axis(chart, rows)
     gutter = min(max(len(label) for _, label in y.ticks), width // 3)
     columns = width - gutter - 1
-    x = _x_axis(chart, columns)
+    x = x_axis(chart, columns)
     curves = []
     for series, tone, sign in sorted(styled, key=lambda each: each[0].kind != "guide"):
         across, up = x.share(series.x), y.share(series.y)
@@ -84,19 +72,13 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
             across, up = _dotted(across, up, columns, rows)
         elif series.kind == "area":
             across, up = _filled(across, up, float(y.share(0)), columns, rows)
-        marker = (
-            sign
-            if plain or series.kind == "points"
-            else "hd"
-            if series.kind == "area"
-            else "braille"
-        )
+        marker = sign if plain else _MARKERS.get(series.kind, sign)
         curves.append((across, up, marker, series.kind == "line", tone))
     canvas = plot(curves[:_MOST_CURVES], columns, rows)
     if not plain and sum(series.kind == "line" for series, _, _ in legend) > 1:
         _tag(canvas, [entry for entry in legend if entry[0].kind == "line"], x, y)
     labels = {
-        rows - 1 - y.cell(value, rows): label.lstrip("-" * chart.y_mirrored)
+        rows - 1 - y.cell(value, rows): label.lstrip("-") if chart.y_mirrored else label
         for value, label in y.ticks
     }
     margins: list[Line] = [
@@ -107,7 +89,7 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
         for row in range(rows)
     ]
     body = [margin + _joined(cells) for margin, cells in zip(margins, canvas, strict=True)]
-    lines = [*heading, *body, *_x_lines(chart, x, gutter, columns)]
+    lines = [*heading, *body, *x_lines(chart, x, gutter, columns)]
     return _Drawn(x, y, canvas, margins, lines)
 
 
@@ -121,44 +103,6 @@ def _styled(all_series: Sequence[Series], plain: bool) -> list[tuple[Series, str
         else:
             styled.append((series, series.tone or next(tones), next(signs)))
     return styled
-
-
-def _axis(
-    values: list[Floats], fixed: tuple[float, float] | None, most: int, least_step: float = 0
-) -> _Axis:
-    known = np.concatenate([[], *values]) if fixed is None else np.array(fixed)
-    known = known[np.isfinite(known)]
-    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
-    if high - low <= 1e-9 * max(abs(high), 1e-100):
-        low, high = low - (abs(low) * 0.05 or 0.5), high + (abs(high) * 0.05 or 0.5)
-    step = max(round_step(high - low, most), least_step)
-    if fixed is None:
-        low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
-    elif math.floor(high / step + 1e-9) - math.ceil(low / step - 1e-9) < 1:
-        step = max(round_step(high - low, 2.5 * most), least_step)
-    steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    size = max(abs(low), abs(high))
-    style = (
-        f"z.{decimals}f"
-        if size < 1e7 and decimals < 6
-        else f"z.{round(math.log10(size / step)) + 2}g"
-    )
-    return _Axis(
-        low, high, [(n * step, format(n * step, style)) for n in steps] or [(low, f"{low:.3g}")]
-    )
-
-
-def _x_axis(chart: Chart, columns: int) -> _Axis:
-    if chart.x_names:
-        return _Axis(
-            -0.5, len(chart.x_names) - 0.5, [(float(n), s) for n, s in enumerate(chart.x_names)]
-        )
-    least = 1 if chart.x_whole or chart.x_powers else 0
-    axis = _axis([series.x for series in chart.series], chart.x_range, max(2, columns // 8), least)
-    if chart.x_powers:
-        return _Axis(axis.low, axis.high, [(power, f"{10**power:g}") for power, _ in axis.ticks])
-    return axis
 
 
 def _dotted(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Floats, Floats]:
@@ -183,7 +127,7 @@ def _filled(x: Floats, y: Floats, base: float, columns: int, rows: int) -> tuple
     return across[inside], up[inside]
 
 
-def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: _Axis, y: _Axis) -> None:
+def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: Axis, y: Axis) -> None:
     """Puts each line's sign on it, at different places along the chart."""
     rows, columns = len(canvas), len(canvas[0])
     for number, (series, tone, sign) in enumerate(lines):
@@ -191,10 +135,8 @@ def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: _Axis, y: _Axi
             target = 0.2 + 0.65 * (number + 0.5) / len(lines)
             at = int(np.nan_to_num(np.abs(x.share(series.x) - target), nan=9).argmin())
             if math.isfinite(series.x[at] + series.y[at]):
-                canvas[rows - 1 - y.cell(series.y[at], rows)][x.cell(series.x[at], columns)] = (
-                    sign,
-                    tone,
-                )
+                row = rows - 1 - y.cell(series.y[at], rows)
+                canvas[row][x.cell(series.x[at], columns)] = sign, tone
 
 
 def _heading(
@@ -215,24 +157,6 @@ def _heading(
     if room >= width_of(chart.y_label):
         lines[-1].insert(0, (fitted(chart.y_label, room), "muted"))
     return [[(" " * (width - line_width(line)), ""), *clipped(line, width)] for line in lines]
-
-
-def _x_lines(chart: Chart, x: _Axis, gutter: int, columns: int) -> list[Line]:
-    rule, labels, used = ["─"] * columns, "", 0
-    room = max(columns // len(x.ticks) - 1, 3) if chart.x_names else columns
-    for value, label in x.ticks:
-        label = fitted(label, min(width_of(label), room))
-        cell, size = x.cell(value, columns), width_of(label)
-        start = max(min(gutter + 1 + cell - size // 2, gutter + 1 + columns - size), 0)
-        if start > used or not labels:
-            rule[cell] = "┬"
-            labels, used = labels + " " * (start - used) + label, start + size
-    indent = " " * (gutter + 1 + max(columns - width_of(chart.x_label), 0) // 2)
-    return [
-        [(" " * gutter + "└" + "".join(rule), "faint")],
-        [(labels, "muted")],
-        [(indent + chart.x_label, "muted")],
-    ]
 
 
 def _joined(cells: Line) -> Line:

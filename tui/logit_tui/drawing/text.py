@@ -80,7 +80,8 @@ def wrapped(line: Line, width: int) -> list[Line]:
 
 def bar(share: float, width: int) -> str:
     """Exactly `width` cells. Any share above zero shows."""
-    return ("▆" * round(min(max(share, 0), 1) * width) or "▏" * (share > 0)).ljust(width)
+    cells = round(min(max(share, 0), 1) * width)
+    return ("▏" if share > 0 and not cells else "▆" * cells).ljust(width)
 
 
 def gauge(share: float, width: int, tone: str = "accent") -> Line:

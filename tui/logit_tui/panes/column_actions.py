@@ -9,7 +9,7 @@ from logit_engine.prepare.plan import has_numbers
 from logit_engine.spec import Stage
 from logit_engine.table.columns import Column, Kind
 from logit_engine.wording import counted
-from logit_tui.dialogs.basic import Choice, Pick, PickMany
+from logit_tui.dialogs.pick import Choice, Pick, PickMany
 from logit_tui.keys import Command
 from logit_tui.state import edits
 from logit_tui.views.columns import Standing, columns_listing
@@ -146,7 +146,7 @@ class ColumnActions:
         spec, name = self._explorer.bench.exact_spec, self._name
         partners = {other for pair in spec.interact if name in pair for other in pair}
         choices = [
-            Choice(each.name, each.name, "remove" * (each.name in partners))
+            Choice(each.name, each.name, "remove" if each.name in partners else "")
             for each in self._explorer.bench.need(
                 Stage.PREPARE, columns_listing, browsing=True
             ).items

@@ -12,7 +12,7 @@ from logit_engine.browse.rows import matches, next_match, sorted_rows
 from logit_engine.spec import Stage
 from logit_engine.table.columns import Kind
 from logit_engine.wording import counted
-from logit_tui.dialogs.basic import Ask
+from logit_tui.dialogs.ask import Ask
 from logit_tui.dialogs.rows import row_dialog
 from logit_tui.drawing.text import shortened
 from logit_tui.keys import Command, pair

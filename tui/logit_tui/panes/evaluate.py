@@ -10,14 +10,12 @@ from logit_engine.analysis import Analysis
 from logit_engine.arrays import Ints
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.notices import Refusal
-from logit_engine.rounding import round_step
 from logit_engine.spec import Stage
 from logit_engine.wording import counted
-from logit_tui.dialogs.basic import Ask
 from logit_tui.dialogs.rows import Rows
-from logit_tui.drawing.text import Line, line_width
 from logit_tui.keys import Command, pair, sideways
 from logit_tui.panes.base import Pane, Views
+from logit_tui.panes.threshold import Threshold
 from logit_tui.views import evaluation
 from logit_tui.views.curves import CURVES, Curve
 from logit_tui.views.numbers import fixed
@@ -25,7 +23,7 @@ from logit_tui.views.parts import Chart, Listing
 from logit_tui.widgets.form import Field, open_field
 from logit_tui.widgets.gridview import GridColumn
 from logit_tui.widgets.listview import still
-from logit_tui.widgets.panel import Content, Panel, lines, paragraph
+from logit_tui.widgets.panel import Content, Panel, paragraph
 
 _BY_NAME = {curve.name: curve for curve in CURVES}
 
@@ -61,7 +59,7 @@ class EvaluatePane(Pane):
     def forget(self) -> None:
         self._views = Views(list(_BY_NAME))
         self._cell, self._class_count = 2, 2
-        self._stepped_to: object = None
+        self._threshold = Threshold(self.explorer)
 
     def _confusion(self) -> Confusion:
         analysis = self.bench.fitted()
@@ -93,7 +91,7 @@ class EvaluatePane(Pane):
                 lambda: still(evaluation.metrics_listing(self._confusion())),
                 quiet=True,
             )
-            self.fill(self._slider, self._slider_content, quiet=True)
+            self.fill(self._slider, self._threshold.slider, quiet=True)
         if self._report.display:
             self.fill(self._report, self._classes_content, quiet=True)
         if self._second.display:
@@ -133,66 +131,12 @@ class EvaluatePane(Pane):
         self._chart_of(_BY_NAME["Folds"])
         return still(self.bench.need(Stage.EVALUATE, _folds)[1])
 
-    def _slider_content(self) -> Content:
-        if (threshold := self.bench.fitted().threshold) is None:
-            return lines()
-        start: Line = [
-            ("Threshold ", "muted"),
-            (fixed(threshold, 4 if 0 < threshold < 0.01 else 3), "mark"),
-            ("  0 ", "muted"),
-        ]
-        end: Line = [
-            (" 1  ", "muted"),
-            (evaluation.rule_text(self.bench.spec.threshold).ljust(22), "muted"),
-        ]
-
-        def draw(width: int, height: int) -> list[Line]:
-            length = max(width - line_width(start + end), 3)
-            place = round(threshold * (length - 1))
-            return [
-                [
-                    *start,
-                    ("━" * place, "accent"),
-                    ("●", "mark"),
-                    ("─" * (length - place - 1), "faint"),
-                    *end,
-                ]
-            ]
-
-        return Content(draw)
-
     def _reading_content(self, curve: Curve) -> Content:
         note = self._chart_of(curve).note
         if curve.mark is None:
             return paragraph((note, ""))
         reading = evaluation.read_confusion(self._confusion(), self.bench.fitted())
         return Content(lambda width, _: [[(reading, "")], [(note, "muted")]])
-
-    def _step(self, direction: int, size: float = 1) -> None:
-        """Steps land on round numbers, and are smaller where all the probabilities are."""
-        analysis = self.bench.fitted()
-        scores = analysis.train_scores.roc.scores
-        step = min(0.01, round_step(max(float(scores[len(scores) * 99 // 100]), 1e-6), 20)) * size
-        place = np.floor(direction * (analysis.threshold or 0) / step + 1e-6) + 1
-        spec = self.bench.spec.but(
-            threshold=float(np.clip(round(direction * place * step, 10), 0, 1)) + 0.0
-        )
-        self.explorer.edit(spec, merge=self._stepped_to == self.bench.spec)
-        self._stepped_to = spec
-
-    def _set(self, rule: object) -> None:
-        self.explorer.edit(self.bench.spec.but(threshold=rule))
-
-    def _ask_cost(self) -> None:
-        prompt = "How many false alarms are as bad as one missed event?"
-        self.explorer.open(
-            Ask(
-                "Cost ratio",
-                prompt,
-                lambda typed: self._set(f"cost:{typed.removesuffix(':1')}"),
-                "5",
-            )
-        )
 
     def _move_cell(self, step: int) -> None:
         self._cell = (self._cell + step) % self._class_count**2
@@ -239,32 +183,5 @@ class EvaluatePane(Pane):
         ]
         if count > 2:
             return [*views, *cells, *sideways(self._move_cell, "Move along a row of the matrix")]
-        ask = partial(open_field, self.explorer, Field("threshold", "Threshold"))
-        return [
-            *sideways(self._step, "Move the threshold", "threshold"),
-            Command(
-                "y",
-                partial(self._set, "youden"),
-                "Jump to Youden's threshold: the best sensitivity + specificity",
-                "Youden",
-            ),
-            Command("f", partial(self._set, "f1"), "Jump to the threshold with the best F1", "F1"),
-            Command("c", self._ask_cost, "Jump to the cheapest threshold for a cost ratio", "cost"),
-            *views,
-            *cells[::-1],
-            *pair(
-                "shift+left ,",
-                "shift+right .",
-                partial(self._step, size=0.1),
-                "Move the threshold finely",
-                sign=", .",
-            ),
-            *pair(
-                "pagedown",
-                "pageup",
-                partial(self._step, size=10),
-                "Move the threshold in tenths",
-                sign="pgup pgdn",
-            ),
-            Command("=", ask, "Type a threshold"),
-        ]
+        coarse, fine = self._threshold.commands()
+        return [*coarse, *views, *cells[::-1], *fine]

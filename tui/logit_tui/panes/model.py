@@ -2,27 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.odds import OddsRow
 from logit_engine.notices import Refusal
 from logit_engine.spec import Stage
-from logit_tui.dialogs.basic import Ask
+from logit_tui.dialogs.ask import Ask
 from logit_tui.dialogs.rows import row_dialog
 from logit_tui.drawing.text import Line, line_width
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane, Views
+from logit_tui.panes.toggles import Move, Out, Toggles, name_of
 from logit_tui.state import edits
 from logit_tui.views import inference
-from logit_tui.views.coefficients import coefficient_listing, has_odds, odds_listing, with_movement
+from logit_tui.views.coefficients import coefficient_listing, odds_listing
 from logit_tui.views.overview import fit_facts, inference_note, model_text
 from logit_tui.views.parts import Col, Listing, text_of
 from logit_tui.views.sentences import read_coefficient, read_odds
@@ -53,29 +52,8 @@ _LISTINGS: dict[str, Callable[[Analysis], Listing]] = {
 }
 
 
-@dataclass(frozen=True)
-class _Out:
-    """A variable that was taken out here. It stays listed, so that space can put it back."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class _Move:
-    """The table as it was before a variable went out or came back."""
-
-    view: str
-    before: Listing
-    rows_before: int
-    leads_to: object  # the choices for which it holds
-
-
-def _name_of(item: Any) -> str | None:
-    if isinstance(item, Coefficient | OddsRow):
-        return item.block.name if item.block else None
-    if isinstance(item, MarginalEffect):
-        return item.variable
-    return item.name if isinstance(item, _Out) else item if isinstance(item, str) else None
+_TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
+_FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
 
 
 class ModelPane(Pane):
@@ -101,9 +79,7 @@ class ModelPane(Pane):
         self._lists: defaultdict[str, ListView] = defaultdict(ListView)
         self._lists["Coefficients"].cursor = 1
         self._ranked = False
-        self._out: dict[str, int] = {}  # the row at which each was taken out
-        self._move: _Move | None = None
-        self._pairs: set[tuple[str, str]] = set()  # interactions that were taken out
+        self._toggles = Toggles()
         self._shown: tuple[Listing, Listing] | None = None
 
     @property
@@ -112,32 +88,13 @@ class ModelPane(Pane):
 
     def _listing(self) -> Listing:
         view, analysis = self._views.current, self.bench.fitted()
-        ranking = [True] * (self._ranked and view == "Coefficients")
+        ranking = [True] if self._ranked and view == "Coefficients" else []
         plain = self.bench.need(Stage.EXPLAIN, _LISTINGS[view], *ranking)
         if self._shown is None or self._shown[0] is not plain:
-            self._shown = plain, self._decorated(plain, analysis)
+            marked = self._toggles.marked(plain, view, analysis) if view in _TOGGLING else plain
+            self._shown = plain, marked
         self._list.load(self._shown[1])
         return self._shown[1]
-
-    def _decorated(self, listing: Listing, analysis: Analysis) -> Listing:
-        if self._views.current not in ("Coefficients", "Odds", "Tests", "VIF"):
-            return listing
-        if move := self._present_move():
-            listing = with_movement(listing, move.before, has_odds(analysis))
-        rows, items = list(listing.rows), list(listing.items)
-        present = {block.name for block in analysis.blocks}
-        for name, at in sorted(self._out.items(), key=lambda pair: pair[1]):
-            if name not in present:
-                rows.insert(
-                    at, [(name, "muted"), ("out", "warn"), *[""] * (len(listing.columns) - 2)]
-                )
-                items.insert(at, _Out(name))
-        return replace(listing, rows=rows, items=items)
-
-    def _present_move(self) -> _Move | None:
-        move = self._move
-        holds = move and move.leads_to == self.bench.spec.key(Stage.EXPLAIN)
-        return move if move and holds and move.view == self._views.current else None
 
     def draw(self) -> None:
         view = self._views.current
@@ -170,7 +127,7 @@ class ModelPane(Pane):
         self._listing()
         item, variables = self._list.item, self.bench.fitted().fitted.recipe.variables
         block = getattr(item, "block", None)
-        if (name := block.parts[0] if block else _name_of(item)) not in variables:
+        if (name := block.parts[0] if block else name_of(item)) not in variables:
             return centred("Move to a variable to see the probability across its values.")
         return self.charted(self.bench.need(Stage.EXPLAIN, inference.curve_chart, name))
 
@@ -183,7 +140,7 @@ class ModelPane(Pane):
             )
         listing, item = self._listing(), self._list.item
         text, hint = listing.note, ""
-        if isinstance(item, _Out):
+        if isinstance(item, Out):
             text = f"{item.name} is out of the model. Space puts it back."
         elif isinstance(item, Coefficient | OddsRow):
             text = (
@@ -194,9 +151,7 @@ class ModelPane(Pane):
             hint = inference_note(analysis)
         elif view == "Curves" and item:
             text = self.bench.need(Stage.EXPLAIN, inference.curve_chart, item).note
-        if (move := self._present_move()) and move.rows_before != analysis.row_counts.train:
-            rows = f"{move.rows_before:,} before, {analysis.row_counts.train:,} now"
-            hint = f"Part of the move may be the rows: {rows}."
+        hint = self._toggles.caveat(view, analysis) or hint
         return paragraph((text, ""), hint=hint)
 
     def _facts_content(self) -> Content:
@@ -211,15 +166,7 @@ class ModelPane(Pane):
 
         def draw(width: int, height: int) -> list[Line]:
             line: Line = []
-            for name in (
-                "Deviance",
-                "AIC",
-                "BIC",
-                "McFadden R²",
-                "Model p",
-                "Nagelkerke R²",
-                "Null deviance",
-            ):
+            for name in _FIGURES:
                 more: Line = [(f"{name} ", "muted"), (figures.get(name, ""), ""), ("  ", "")]
                 line += more if name in figures and line_width(line + more) <= width + 2 else []
             return [line[:-1]]
@@ -227,35 +174,13 @@ class ModelPane(Pane):
         return Content(draw)
 
     def _toggle(self, name: str) -> None:
-        analysis, spec, view = self.bench.fitted(), self.bench.exact_spec, self._views.current
-        present = [block.name for block in analysis.blocks]
-        pair = next((p for p in (*spec.interact, *self._pairs) if ":".join(p) == name), None)
-        if analysis.is_selected or spec.extract:
-            blocks = {block.name: block for block in analysis.recipe.blocks}
-            if name not in blocks:
-                raise Refusal(f"{name} is no longer a candidate. Put it back under Prepare.")
-            above = [n for n in present if blocks[n].contains(blocks[name])]
-            below = [n for n in blocks if blocks[name].contains(blocks[n])]
-            adopt = (
-                [n for n in present if n not in (name, *above)]
-                if name in present
-                else [*present, *below, name]
-            )
-            spec = spec.but(adopt=adopt)
-        elif pair:
-            self._pairs.add(pair)
-            spec = edits.with_interaction_toggled(spec, *pair)
-        else:
-            spec = edits.with_column_toggled(spec, name)
-        self._listing()
+        analysis, view = self.bench.fitted(), self._views.current
+        names = [name_of(item) for item in self._listing().items]
         assert self._shown is not None
-        self._out[name] = self._list.cursor = [
-            _name_of(item) for item in self._shown[1].items
-        ].index(name)
-        if view in ("Coefficients", "Odds"):
-            self._move = _Move(
-                view, self._shown[0], analysis.row_counts.train, spec.key(Stage.EXPLAIN)
-            )
+        spec = self._toggles.toggled(analysis, self.bench.exact_spec, name)
+        self._list.cursor = names.index(name)
+        move = Move(view, self._shown[0], analysis.row_counts.train, spec.key(Stage.EXPLAIN))
+        self._toggles.note(name, self._list.cursor, move)
         self.explorer.edit(spec)
 
     def _ask_unit(self, name: str) -> None:
@@ -273,14 +198,18 @@ class ModelPane(Pane):
             edits.with_option(spec, option, None if getattr(spec, option) == other else other)
         )
 
+    def _open_row(self, row: int) -> None:
+        self.explorer.open(row_dialog(self.bench.table, row))
+
     def _rank(self) -> None:
         self._ranked = not self._ranked
 
     def commands(self) -> list[Command]:
         view, item = self._views.current, self._list.item
         commands = [*self._views.commands(), *self._list.commands()]
-        name = _name_of(item)
-        if name and view in ("Coefficients", "Odds", "Tests", "VIF"):
+        name = name_of(item)
+
+        if name and view in _TOGGLING:
             commands.append(
                 Command(
                     "space",
@@ -295,37 +224,20 @@ class ModelPane(Pane):
             )
         if view in ("Coefficients", "Odds", "Effects"):
             if name and (view == "Coefficients" or getattr(item, "unit", None)):
+                ask = partial(self._ask_unit, name)
                 commands.append(
-                    Command(
-                        "n",
-                        partial(self._ask_unit, name),
-                        "Choose this number's unit, such as per 10",
-                        "unit",
-                    )
+                    Command("n", ask, "Choose this number's unit, such as per 10", "unit")
                 )
-            commands.append(
-                Command(
-                    "i",
-                    partial(self._flip, "ci", "profile"),
-                    "Wald or profile-likelihood intervals",
-                    "interval",
-                )
+            profile, robust = (
+                partial(self._flip, "ci", "profile"),
+                partial(self._flip, "se", "robust"),
             )
             commands.append(
-                Command(
-                    "s",
-                    partial(self._flip, "se", "robust"),
-                    "Model or robust (HC0) standard errors",
-                    "robust",
-                )
+                Command("i", profile, "Wald or profile-likelihood intervals", "interval")
             )
+            commands.append(Command("s", robust, "Model or robust (HC0) standard errors", "robust"))
         if view == "Influence" and item is not None:
             commands.append(
-                Command(
-                    "enter",
-                    lambda: self.explorer.open(row_dialog(self.bench.table, item)),
-                    "Open this row",
-                    "open row",
-                )
+                Command("enter", partial(self._open_row, item), "Open this row", "open row")
             )
         return commands

@@ -13,8 +13,10 @@ from logit_engine.spec import Stage
 from logit_engine.table.names import as_number
 from logit_engine.use.cases import Explained, case_of_row, explain_case, typical_case
 from logit_engine.use.predictor import Predictor
-from logit_tui.dialogs.basic import Ask, Choice, Pick, Read, paragraphs
+from logit_tui.dialogs.ask import Ask
 from logit_tui.dialogs.outputs import score_another_file
+from logit_tui.dialogs.pick import Choice, Pick
+from logit_tui.dialogs.read import Read, paragraphs
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command, pair, sideways
 from logit_tui.panes.base import Pane
@@ -84,9 +86,9 @@ class PredictPane(Pane):
 
     def _values_content(self) -> Content:
         predictor, case, explained = self._explained()
-        title = (
-            "A typical row" if self._row is None else f"Row {self._row + 1:,}"
-        ) + ", changed" * bool(self._changes)
+        title = ("A typical row" if self._row is None else f"Row {self._row + 1:,}") + (
+            ", changed" if self._changes else ""
+        )
         listing = cases.values_listing(
             predictor.model, case, typical_case(predictor.spans), explained, title
         )
@@ -125,8 +127,8 @@ class PredictPane(Pane):
             cut = len(lines) > height
             return lines
 
-        title = "Equation" + ", in scaled units" * (self.bench.spec.scale != "none")
-        return Content(draw, title, lambda: "= shows it all" * cut)
+        title = "Equation" + (", in scaled units" if self.bench.spec.scale != "none" else "")
+        return Content(draw, title, lambda: "= shows it all" if cut else "")
 
     def _step(self, name: str, direction: int) -> None:
         predictor, value = self._predictor(), self._case()[name]

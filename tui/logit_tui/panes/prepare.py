@@ -10,7 +10,7 @@ from logit_engine.notices import Refusal
 from logit_engine.prepare.outcome import Outcome, natural_order
 from logit_engine.spec import Stage
 from logit_engine.table.columns import Column, Kind
-from logit_tui.dialogs.basic import Arrange, Choice, Pick
+from logit_tui.dialogs.pick import Arrange, Choice, Pick
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane
 from logit_tui.panes.column_actions import ColumnActions, level_choices
@@ -172,7 +172,7 @@ class PreparePane(Pane):
             family = "binomial" if len(choices) > 2 else None
             self.explorer.edit(self.bench.spec.but(event=event, family=family, order=()))
 
-        prompt = "The event is set against all the other classes." * (len(choices) > 2)
+        prompt = "The event is set against all the other classes." if len(choices) > 2 else ""
         self.explorer.open(
             Pick("Event", choices, choose, self.bench.spec.event or choices[-1].value, prompt)
         )

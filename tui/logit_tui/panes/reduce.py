@@ -115,9 +115,8 @@ class ReducePane(Pane):
         lines: list[Line] = []
         for key, name, about in _METHODS.values():
             lines.append([(f"{key}  ", "key"), (name, "")])
-            lines += [[("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)] * (
-                height > 20
-            )
+            if height > 20:
+                lines += [[("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)]
         return lines
 
     def _extraction(self) -> Extraction:

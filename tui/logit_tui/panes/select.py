@@ -11,7 +11,7 @@ from logit_engine.notices import Refusal
 from logit_engine.select.search import Search, Step
 from logit_engine.spec import Stage
 from logit_engine.wording import listed
-from logit_tui.dialogs.basic import Choice, PickMany
+from logit_tui.dialogs.pick import Choice, PickMany
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane
@@ -72,9 +72,10 @@ class SelectPane(Pane):
                 return self._last[1]
             search = self.bench.need(Stage.SELECT, _search)
         except Waiting:
-            search = self.bench.partial_result  # type: ignore[assignment]
-            if not (isinstance(search, Search) and search.steps):
+            live = self.bench.partial_result
+            if not (isinstance(live, Search) and live.steps):
                 raise
+            search = live
         assert search is not None
         self._last = key, search
         return search
@@ -147,7 +148,10 @@ class SelectPane(Pane):
             Choice(name, name)
             for name in self.bench.need(Stage.PREPARE, _candidates, browsing=True)
         ]
-        keep = lambda names: self.explorer.edit(with_option(spec, "keep", names))  # noqa: E731
+
+        def keep(names: tuple[str, ...]) -> None:
+            self.explorer.edit(with_option(spec, "keep", names))
+
         self.explorer.open(PickMany("Always keep", choices, keep, spec.keep))
 
     def _begin(self, method: str | None) -> None:

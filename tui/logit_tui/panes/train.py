@@ -117,7 +117,7 @@ class TrainPane(Pane):
         self._lower.display = shrunk and self.is_tall and spec.strength is None
         self.fill(
             self._chart,
-            lambda: self.charted(self._main_chart(), hint="any key skips" * self.moving),
+            lambda: self.charted(self._main_chart(), hint="any key skips" if self.moving else ""),
         )
         if self._lower.display:
             self.fill(self._lower, self._folds_content, quiet=True)
@@ -141,7 +141,7 @@ class TrainPane(Pane):
         return self.charted(chart) if chart else centred("λ is set by hand.")
 
     def _reading_content(self) -> Content:
-        note = self._main_chart().note * (not self.moving and not self.bench.partial_result)
+        note = self._main_chart().note if not self.moving and not self.bench.partial_result else ""
         return paragraph((note + " ", ""), (self._form.help if self._form.cursor else "", "muted"))
 
     def _flip(self) -> None:

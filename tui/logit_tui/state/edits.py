@@ -51,11 +51,8 @@ def with_option(spec: Spec, name: str, value: Any) -> Spec:
         resets = {"se": "model"}
     elif name == "se":
         resets = {"ci": "wald"}
-    return (
-        without_idle_inference(new.but(**resets))
-        if name in ("solver", "penalty")
-        else new.but(**resets)
-    )
+    new = new.but(**resets)
+    return without_idle_inference(new) if name in ("solver", "penalty") else new
 
 
 def without_idle_inference(spec: Spec) -> Spec:
@@ -89,7 +86,7 @@ def forgetting(spec: Spec, name: str) -> Spec:
 
 def with_interaction_toggled(spec: Spec, first: str, second: str) -> Spec:
     others = [pair for pair in spec.interact if set(pair) != {first, second}]
-    added = [(first, second)] * (len(others) == len(spec.interact))
+    added = [(first, second)] if len(others) == len(spec.interact) else []
     keep = [name for name in spec.keep if name not in (f"{first}:{second}", f"{second}:{first}")]
     return spec.but(interact=others + added, adopt=None, keep=keep)
 
@@ -97,4 +94,4 @@ def with_interaction_toggled(spec: Spec, first: str, second: str) -> Spec:
 def with_pair(spec: Spec, option: str, name: str, value: Any) -> Spec:
     """Replaces a column's entry in a repeatable option. None takes it out."""
     others = [pair for pair in getattr(spec, option) if pair[0] != name]
-    return spec.but(**{option: others + [(name, value)] * (value is not None)})
+    return spec.but(**{option: others if value is None else [*others, (name, value)]})

@@ -136,7 +136,8 @@ def equation_text(model: Model, equation: int) -> str:
         if value
     ]
     body = (
-        " ".join(terms[:_MOST_TERMS]).removeprefix("+\u00a0") + " …" * (len(terms) > _MOST_TERMS)
+        " ".join(terms[:_MOST_TERMS]).removeprefix("+\u00a0")
+        + (" …" if len(terms) > _MOST_TERMS else "")
         or "0"
     )
     if family.cut_count:

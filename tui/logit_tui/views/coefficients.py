@@ -117,7 +117,7 @@ def odds_listing(analysis: Analysis) -> Listing:
     def sizes(row: OddsRow) -> Cell:
         own = (events, design.total_weight) if row.rows is None else (row.events, row.rows)
         text = "/".join(count(size) for size in own if size is not None)
-        return text * (len(row.block.parts) == 1), "muted"
+        return text if len(row.block.parts) == 1 else "", "muted"
 
     def ratio(row: OddsRow, effect: Effect | None) -> Cell:
         return ratio_text(effect, odds) if row.adjusted else ("reference", "muted")
@@ -156,7 +156,7 @@ def with_movement(listing: Listing, before: Listing, odds: bool) -> Listing:
 
     def moved(key: tuple[str | None, str]) -> Cell:
         if key not in now or key not in earlier:
-            return "new" * (key in now)
+            return "new" if key in now else ""
         if not odds:
             return f"{now[key] - earlier[key]:+z.3f}"
         change = math.expm1(min(now[key] - earlier[key], 9))

@@ -76,7 +76,7 @@ def columns_listing(analysis: Analysis) -> Listing:
         elif each.part == "in" and each.name in spec.spline:
             use = "spline"
         details += [f"ref. {references[each.name]}"] if each.name in references else []
-        details += ["merged"] * any(name == each.name for name, _ in spec.merge)
+        details += ["merged"] if any(name == each.name for name, _ in spec.merge) else []
         details += [
             f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
         ]
@@ -210,13 +210,15 @@ def _varied_rows(column: Column, as_levels: bool) -> Ints:
 def _how(variable: Number | Category, recipe: Recipe) -> str:
     if variable is recipe.outcome.category:
         return "the outcome"
-    scaled = f"(x − {brief(variable.shift)}) / {brief(variable.spread)}" * (
-        (variable.shift, variable.spread) != (0, 1)
+    scaled = (
+        f"(x − {brief(variable.shift)}) / {brief(variable.spread)}"
+        if (variable.shift, variable.spread) != (0, 1)
+        else ""
     )
     if isinstance(variable, Category):
         dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
         how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
         return ", ".join(filter(None, [how, scaled]))
     filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""
-    spline = "a natural spline" * isinstance(variable, Spline)
+    spline = "a natural spline" if isinstance(variable, Spline) else ""
     return ", ".join(filter(None, [spline, filled, scaled])) or "used as it is"

@@ -46,7 +46,10 @@ def _each_class(
             cuts = _cuts(roc)
             with np.errstate(invalid="ignore"):
                 series.append(
-                    Series(*points(roc.hits[cuts], roc.false_alarms[cuts]), name * (len(rocs) > 1))
+                    Series(
+                        *points(roc.hits[cuts], roc.false_alarms[cuts]),
+                        name if len(rocs) > 1 else "",
+                    )
                 )
     return series
 
@@ -163,7 +166,7 @@ def calibration_chart(analysis: Analysis) -> Chart:
     series, notes = [CHANCE], [f"Brier {fixed(scores.brier)}, log loss {fixed(scores.log_loss)}."]
     for name, each in zip(analysis.outcome.classes[-len(found) :], found, strict=True):
         groups = each.groups
-        series.append(Series(groups.predicted, groups.observed, name * (len(found) > 1)))
+        series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
         if len(found) > 1:
             notes.append(f"{name}: slope {fixed(each.slope, 2)}, {p_clause(each.p)}.")
             continue

@@ -47,7 +47,7 @@ def confusion_listing(
         text = count(confusion.counts[actual, guess])
         if focus == (actual, guess):
             return f"[{text}]", "cursor"
-        return text + " " * (focus is not None), "strong" if actual == guess else ""
+        return text + (" " if focus is not None else ""), "strong" if actual == guess else ""
 
     # Room for the largest count keeps the columns still as the threshold moves.
     room = len(count(confusion.counts.sum(axis=1).max())) + 1
@@ -56,7 +56,7 @@ def confusion_listing(
     if len(classes) > 2 and sum(map(len, classes)) + max(map(len, classes)) > 30:
         heads = [str(number) for number in range(1, len(classes) + 1)]
         names = [f"{number} {name}" for number, name in zip(heads, classes, strict=True)]
-    columns = [Col(head.rjust(room) + " " * (focus is not None)) for head in heads]
+    columns = [Col(head.rjust(room) + (" " if focus is not None else "")) for head in heads]
     rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(names)]
     return Listing("Confusion · predicted →", [Col("actual ↓", "text"), *columns], rows, tight=True)
 
@@ -90,7 +90,7 @@ def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) 
         )
         if len(classes) > 2:
             rows[-1].append(fixed(scores.rocs[k].auc, 2))
-    extra = [Col("AUC", spare=2)] * (len(classes) > 2)
+    extra = [Col("AUC", spare=2)] if len(classes) > 2 else []
     return Listing(
         f"By class · accuracy {fixed(confusion.accuracy)}", columns + extra, rows, tight=True
     )

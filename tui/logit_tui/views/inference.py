@@ -107,7 +107,7 @@ def inflation_listing(analysis: Analysis) -> Listing:
     rows: list[list[Cell]] = []
     for each in found:
         high = each.per_dimension**2 >= 5
-        wider = (fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else "")
+        wider = fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else ""
         rows.append(
             [
                 each.variable,
@@ -134,7 +134,7 @@ def inflation_listing(analysis: Analysis) -> Listing:
 def residual_chart(analysis: Analysis) -> Chart:
     binned = analysis.diagnostics.residuals
     series = [
-        Series(binned.predicted, sign * binned.bounds, "95%" * (sign > 0), "guide")
+        Series(binned.predicted, sign * binned.bounds, "95%" if sign > 0 else "", "guide")
         for sign in (1, -1)
     ]
     series.append(Series(binned.predicted, binned.residuals, kind="points", tone="accent"))

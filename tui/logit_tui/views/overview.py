@@ -39,7 +39,9 @@ def outcome_text(outcome: Outcome) -> str:
 def rows_text(analysis: Analysis) -> str:
     rows = analysis.row_counts
     parts = [f"{rows.train:,} train", f"{rows.test:,} test" if rows.test else "no test"]
-    return ", ".join(parts + [f"{rows.dropped:,} dropped"] * bool(rows.dropped))
+    if rows.dropped:
+        parts.append(f"{rows.dropped:,} dropped")
+    return ", ".join(parts)
 
 
 def model_text(analysis: Analysis) -> str:
@@ -74,15 +76,11 @@ def inference_note(analysis: Analysis) -> str:
     spec = analysis.spec
     if analysis.fit.covariance is None:
         return f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
-    kind = (
-        "Profile"
-        if spec.ci == "profile"
-        else "Robust (HC0) Wald"
-        if spec.se == "robust"
-        else "Wald"
-    )
-    caveat = " After selection, p-values and intervals are optimistic." * analysis.is_selected
-    return f"{kind} 95% intervals.{caveat}"
+    kind = "Robust (HC0) Wald" if spec.se == "robust" else "Wald"
+    note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
+    if analysis.is_selected:
+        note += " After selection, p-values and intervals are optimistic."
+    return note
 
 
 def p_header(analysis: Analysis) -> str:

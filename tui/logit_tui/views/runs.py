@@ -25,11 +25,13 @@ def difference(before: Spec, after: Spec, up_to: Stage = Stage.FIT) -> str:
             added, gone = (
                 tuple(x for x in a if x not in b) for a, b in ((value, old), (old, value))
             )
-            words += [f"{label} {' '.join(option.syntax.write(added or value))}"] * bool(
-                added or not gone
+            words += (
+                [f"{label} {' '.join(option.syntax.write(added or value))}"]
+                if added or not gone
+                else []
             )
             undone = "restore" if name == "drop" else f"no {label}"
-            words += [f"{undone} {' '.join(option.syntax.write(gone))}"] * bool(gone)
+            words += [f"{undone} {' '.join(option.syntax.write(gone))}"] if gone else []
         elif isinstance(value, bool):
             words.append(f"{label} {'on' if value else 'off'}")
         else:
@@ -62,7 +64,7 @@ def runs_listing(runs: Sequence[Run], current: int | None, marked: Collection[in
                     ("✓ " if at in marked else "  ") + str(at + 1),
                     "accent" if at in marked else "muted",
                 ),
-                (change + " (now)" * (at == current), "strong" if at == current else ""),
+                (change + (" (now)" if at == current else ""), "strong" if at == current else ""),
                 short_method(run.method),
                 f"{run.rows:,}",
                 str(run.terms),
@@ -122,7 +124,7 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
     if isinstance(test := found.ratio_test, str):
         findings.append(f"No likelihood-ratio test: {test}.")
     else:
-        caveat = ", optimistic after selection" * any(run.is_selected for run in runs)
+        caveat = ", optimistic after selection" if any(run.is_selected for run in runs) else ""
         findings.append(
             f"The models are nested: χ² {fixed(test.chi2, 2)} on {test.df} df, "
             f"{p_clause(test.p)}{caveat}."

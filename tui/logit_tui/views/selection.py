@@ -39,7 +39,7 @@ def criterion_chart(search: Search) -> Chart:
     steps, name = search.steps, search.criterion.upper()
     means = [step.mean for step in steps if step.mean is not None]
     values = [step.criterion for step in steps]
-    series = [Series(range(len(steps)), values, "best" * bool(means))]
+    series = [Series(range(len(steps)), values, "best" if means else "")]
     if means:
         series.append(Series(range(len(means)), means, "mean"))
     else:

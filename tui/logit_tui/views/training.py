@@ -104,7 +104,8 @@ def strength_chart(analysis: Analysis) -> Chart | None:
         return None
     x, mean = np.log10(path.strengths), path.cv_deviance
     series = [
-        Series(x, mean + sign * path.cv_error, "± 1 SE" * (sign > 0), "guide") for sign in (-1, 1)
+        Series(x, mean + sign * path.cv_error, "± 1 SE" if sign > 0 else "", "guide")
+        for sign in (-1, 1)
     ]
     note = "Ten folds of the training rows. The λ with the least held-out deviance is used."
     return _against_strength(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from logit_engine import syntax
 from logit_engine.spec import DEFAULTS, OPTIONS, Spec
-from logit_tui.dialogs.basic import Ask, Choice, Pick
+from logit_tui.dialogs.ask import Ask
+from logit_tui.dialogs.pick import Choice, Pick
 from logit_tui.keys import Command, sideways
 from logit_tui.state.edits import with_option
 from logit_tui.views.parts import Cell, Col, Listing
@@ -32,7 +33,7 @@ class Field:
         written = OPTIONS[self.option].syntax
         if written is syntax.FLAG:
             return (False, True)
-        optional = [None] * (DEFAULTS[self.option] is None and bool(written.choices))
+        optional = [None] if DEFAULTS[self.option] is None and bool(written.choices) else []
         return self.steps or [*optional, *written.choices]
 
     def text(self, value: Any) -> str:

@@ -1,79 +1,16 @@
-"""Asking for a line of text, or for a pick from a list."""
+"""Picking from a list, and putting one in order."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from logit_engine.notices import Refusal
+from logit_tui.dialogs.base import Dialog
 from logit_tui.drawing.text import Line, width_of, wrapped
 from logit_tui.keys import Command, pair
 from logit_tui.views.parts import Cell, Col, Listing
 from logit_tui.widgets.entry import Entry
 from logit_tui.widgets.listview import ListView
 from logit_tui.widgets.panel import Content
-
-
-class Dialog(ABC):
-    """While one is open it gets every key. Escape closes it."""
-
-    entry: Entry | None = None
-    closed = False
-
-    @abstractmethod
-    def content(self) -> Content: ...
-
-    @abstractmethod
-    def size(self, room: tuple[int, int]) -> tuple[int, int]:
-        """The width and height that it would like within its frame."""
-
-    def commands(self) -> list[Command]:
-        return []
-
-    def close(self) -> None:
-        self.closed = True
-
-
-class Ask(Dialog):
-    """If `accept` refuses the text, the reason is shown and the question stays open."""
-
-    entry: Entry
-
-    def __init__(
-        self,
-        title: str,
-        prompt: str,
-        accept: Callable[[str], object],
-        text: str = "",
-        placeholder: str = "",
-    ) -> None:
-        self._title, self._prompt, self._accept = title, prompt, accept
-        self.entry, self._placeholder, self._problem = Entry(text), placeholder, ""
-
-    def _lines(self, width: int, height: int = 0) -> list[Line]:
-        problem = [[], *wrapped([(self._problem, "bad")], width)] if self._problem else []
-        return [
-            *wrapped([(self._prompt, "muted")], width),
-            [],
-            self.entry.line(width, self._placeholder),
-            *problem,
-        ]
-
-    def content(self) -> Content:
-        return Content(self._lines, self._title, active=True)
-
-    def size(self, room: tuple[int, int]) -> tuple[int, int]:
-        return min(room[0], 60), len(self._lines(min(room[0], 60)))
-
-    def _submit(self) -> None:
-        try:
-            self._accept(self.entry.text.strip())
-            self.close()
-        except Refusal as refusal:
-            self._problem = str(refusal)
-
-    def commands(self) -> list[Command]:
-        return [Command("enter", self._submit, label="accept"), *self.entry.commands()]
 
 
 @dataclass(frozen=True)
@@ -235,39 +172,3 @@ class Arrange(Dialog):
     def commands(self) -> list[Command]:
         moves = pair("left [ K", "right ] J", self._shift, label="move it up or down", sign="←→")
         return [*moves, Command("enter", self._submit, label="accept"), *self._view.commands()]
-
-
-class Read(Dialog):
-    """Text or a table to read, which scrolls if it must."""
-
-    def __init__(self, title: str, lines: Callable[[int], list[Line]], width: int = 72) -> None:
-        self._title, self._lines, self._width = title, lines, width
-        self._top = self._page = self._hidden = 0
-
-    def _draw(self, width: int, height: int) -> list[Line]:
-        lines = self._lines(width)
-        self._page, self._top = height, max(0, min(self._top, len(lines) - height))
-        self._hidden = len(lines) - height - self._top
-        return lines[self._top :]
-
-    def content(self) -> Content:
-        return Content(self._draw, self._title, lambda: "↓ more" * (self._hidden > 0), active=True)
-
-    def size(self, room: tuple[int, int]) -> tuple[int, int]:
-        width = min(room[0], self._width)
-        return width, len(self._lines(width))
-
-    def _scroll(self, lines: int) -> None:
-        self._top = max(0, self._top + lines)
-
-    def commands(self) -> list[Command]:
-        return [
-            *pair("up k", "down j", self._scroll, label="scroll", sign="↑↓"),
-            *pair("pageup", "pagedown space", lambda step: self._scroll(step * self._page)),
-            Command("enter q ?", self.close),
-        ]
-
-
-def paragraphs(*texts: str | tuple[str, str]) -> Callable[[int], list[Line]]:
-    spans = [(text, "") if isinstance(text, str) else text for text in texts]
-    return lambda width: [line for span in spans for line in [[], *wrapped([span], width)]][1:]
