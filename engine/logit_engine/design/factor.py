@@ -24,6 +24,11 @@ class Factor:
         _invert_cholesky(matrix * scale * scale[:, None], tolerance, root)
         return cls(root * scale, root.diagonal() > 0)
 
+    def only(self, chosen: Mask) -> "Factor":
+        """For the matrix's chosen rows and columns, at far less cost than factoring those."""
+        others, root = np.linalg.qr(self.root[:, ~chosen])[0], self.root[:, chosen]
+        return Factor(root - others @ (others.T @ root), self.kept[chosen])
+
     def solve(self, vector: Floats) -> Floats:
         return self.root.T @ (self.root @ vector)
 

@@ -1,6 +1,7 @@
 """Likelihood-ratio tests, pseudo R², and Brant's test of proportional odds."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -69,8 +70,11 @@ def variable_tests(
     blocks = recipe.blocks_with(fit.likelihood.design.terms)
     judge = Judge(whole, recipe, aliasing, "aic")
 
+    def positions(some: Sequence[Block]) -> frozenset[int]:
+        return frozenset(recipe.block_of[[block.start for block in some]].tolist())
+
     def others(left_out: list[Block]) -> frozenset[int]:
-        return frozenset(recipe.blocks.index(block) for block in blocks if block not in left_out)
+        return positions(blocks) - positions(left_out)
 
     def deviance_and_size(left_out: list[Block]) -> tuple[float, int]:
         if fit.method == "firth":

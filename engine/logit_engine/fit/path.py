@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_engine.arrays import Floats
 from logit_engine.design.chunk import Chunk
-from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import minimise
 from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
 from logit_engine.fit.result import PenaltyPath
@@ -19,19 +19,35 @@ _FOLDS = 10
 _PATIENCE = 8  # strengths past the best, after which weaker ones are not tried
 
 
+class _Remembering(Likelihood):
+    """The next strength starts where the last one ended, and needs no new pass there."""
+
+    _last: Point | None = None
+
+    def at(self, parameters: Floats, matrix: Matrix | None = None) -> Point:
+        if matrix or self._last is None or self._last.parameters is not parameters:
+            point = super().at(parameters, matrix)
+            vars(self)["_last"] = replace(point, hessian=None)
+            return point
+        return self._last
+
+
 class _Walker:
     """Follows the solution as the strength falls."""
 
     def __init__(self, kind: type[Shrunk], likelihood: Likelihood) -> None:
-        self._objective = kind(likelihood, scales=penalty_scales(likelihood), strength=0)
-        self.trail = [likelihood.null_parameters()]
+        remembering = _Remembering(likelihood.design, likelihood.family)
+        self._objective = kind(remembering, scales=penalty_scales(likelihood), strength=0)
+        self._start = likelihood.null_parameters()
+        self.trail: list[Floats] = []
         self._hessian: Floats | None = None
 
     def go_to(self, strength: float) -> Floats:
         objective = replace(self._objective, strength=strength)
         guess = None if self._hessian is None else objective.stepper(self._hessian)
-        tolerance = 1e-8 * objective.likelihood.null_loss
-        solution = minimise(objective, self.trail[-1], guess, tolerance)
+        # The last step is taken but not checked, so far less than this is left to gain.
+        solution = minimise(objective, self._start, guess, 1e-6 * objective.likelihood.null_loss)
+        self._start = solution.history[-1][0]
         self._hessian = self._hessian if solution.hessian is None else solution.hessian
         self.trail.append(solution.parameters)
         return solution.parameters
@@ -53,7 +69,7 @@ def penalty_path(kind: type[Shrunk], likelihood: Likelihood, strengths: Floats) 
     for done, strength in enumerate(strengths):
         with step("Following the path", done, len(strengths)):
             walker.go_to(strength)
-    return PenaltyPath(strengths, np.array(walker.trail[1:]) * penalty_scales(likelihood))
+    return PenaltyPath(strengths, np.array(walker.trail) * penalty_scales(likelihood))
 
 
 def cross_validated_path(
@@ -82,15 +98,17 @@ def cross_validated_path(
             pairs = zip(walkers, held_out, strict=True)
             deviances.append([2 * held.losses([w.go_to(strength)])[0] for w, held in pairs])
         totals = np.sum(deviances, axis=1)
-        if done - totals.argmin() >= _PATIENCE and totals[-1] > 1.02 * totals.min():
+        worsens = done - totals.argmin() >= _PATIENCE and totals[-1] > 1.02 * totals.min()
+        has_fallen = totals[-1] < 0.99 * totals[0]
+        if worsens or (has_fallen and np.ptp(totals[-_PATIENCE:]) < 1e-5 * totals[-1]):
             break
     mean = totals / sizes.sum()
     spread = np.square(np.array(deviances) / sizes - mean[:, None]) @ sizes / sizes.sum()
-    standardised = np.array(whole.trail[1:]) * penalty_scales(likelihood)
+    standardised = np.array(whole.trail) * penalty_scales(likelihood)
     error = np.sqrt(spread / max(len(sizes) - 1, 1))
     best = int(mean.argmin())
     path = PenaltyPath(strengths[: len(mean)], standardised, mean, error)
-    return path, float(strengths[best]), whole.trail[best + 1]
+    return path, float(strengths[best]), whole.trail[best]
 
 
 def _fold(seed: int, fold: int, held: bool, chunk: Chunk) -> Chunk:

@@ -26,7 +26,7 @@ class Block:
     names: tuple[str, ...]
     start: int  # the position of its first term in the Recipe
 
-    @property
+    @cached_property
     def terms(self) -> Ints:
         return np.arange(self.start, self.start + len(self.names))
 

@@ -40,7 +40,8 @@ def shuffled(count: int, seed: int, tail: int | None = None) -> Ints:
         others = _each_below(source, bounds)
         for place, other in zip((bounds - 1).tolist(), others.tolist(), strict=True):
             places[place], places[other] = places[other], places[place]
-    return order[first:]
+    settled: Ints = order[first:]
+    return settled
 
 
 def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
@@ -53,7 +54,7 @@ def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
     # A draw beyond the last whole multiple of its bound is passed over, and the later ones move up.
     while (unfair := draws >= fair).any():
         draws = np.append(np.delete(draws, unfair.argmax()), draw(1))
-    return np.asarray(draws % bounds)
+    return np.remainder(draws, bounds, out=draws)
 
 
 @lru_cache(maxsize=1)

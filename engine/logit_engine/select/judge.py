@@ -1,11 +1,14 @@
 """Scores subsets of the variables by AIC or BIC, on one Design, fitting none of them twice."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from logit_engine.arrays import Floats
 from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
@@ -30,8 +33,28 @@ class _Anchor:
 
     likelihood: Likelihood
     parameters: Floats
-    hessian: Floats
+    factor: Factor
     covariance: Floats
+
+    @cached_property
+    def largest_variance(self) -> float:
+        """Of any row's log odds."""
+        design = self.likelihood.design
+        return max(design.chunks.each(partial(_largest_form, design.in_slots(self.covariance))))
+
+    def least_ratio(self, wald: float) -> float:
+        """A floor for the likelihood-ratio statistic that goes with a Wald statistic."""
+        floor = wald / 4 - 2
+        family = self.likelihood.family
+        if family.name != "binomial" or family.link.name != "logit":
+            return floor
+        # A row's curvature falls by a factor of e at most for each unit that its log odds move.
+        reach = (max(wald, 0) * self.largest_variance) ** 0.5
+        return max(floor, 2 * (math.expm1(-reach) + reach) / self.largest_variance - 1e-3)
+
+
+def _largest_form(covariance: Floats, chunk: Chunk) -> float:
+    return float(chunk.quadratic(covariance).max(initial=0))
 
 
 class Judge:
@@ -51,13 +74,12 @@ class Judge:
     def stand_at(self, subset: Subset) -> Trial:
         """The subsets that are tried next will be close to this one."""
         trial, likelihood = self.trial(subset), self._likelihood(subset)
-        hessian = likelihood.matrix(trial.parameters, "observed")
-        factor = Factor.of(hessian)
+        factor = Factor.of(likelihood.matrix(trial.parameters, "observed"))
         covariance = factor.inverse()
         # The runaway coefficients of a separated model would be a bad start for any other.
         spreads = penalty_scales(likelihood)
         sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max() < 100
-        self._anchor = _Anchor(likelihood, trial.parameters, hessian, covariance) if sound else None
+        self._anchor = _Anchor(likelihood, trial.parameters, factor, covariance) if sound else None
         return trial
 
     def trial(self, subset: Subset) -> Trial:
@@ -70,17 +92,14 @@ class Judge:
         return self.trials[subset]
 
     def least_change(self, position: int) -> float:
-        """A safe floor for the change in the criterion when the present model loses a block.
-
-        A likelihood-ratio statistic is taken to be at least a quarter of Wald's, less 2.
-        """
+        """A safe floor for the change in the criterion when the present model loses a block."""
         anchor = self._anchor
         if anchor is None or self._aliasing.found:
             return -np.inf
         gone = np.flatnonzero(np.isin(anchor.likelihood.terms, self.blocks[position].terms))
         estimates = anchor.parameters[gone]
         wald = estimates @ Factor.of(anchor.covariance[np.ix_(gone, gone)]).solve(estimates)
-        return float(wald) / 4 - 2 - self.cost * len(gone)
+        return anchor.least_ratio(float(wald)) - self.cost * len(gone)
 
     def _solve(self, likelihood: Likelihood) -> Solution:
         anchor = self._anchor
@@ -97,7 +116,7 @@ class Judge:
         start[shared] = anchor.parameters[kept] - anchor.covariance[np.ix_(kept, ~kept)] @ pull
         if not likelihood.admits(start):
             return maximise(likelihood, CLOSE)
-        guess = NewtonStepper(anchor.hessian[np.ix_(kept, kept)]) if shared.all() else None
+        guess = NewtonStepper(anchor.factor.only(kept)) if shared.all() else None
         solution = minimise(Objective(likelihood), start, guess, CLOSE)
         return solution if solution.stepper.complete else maximise(likelihood, CLOSE)
 
