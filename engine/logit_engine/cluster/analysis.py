@@ -27,11 +27,11 @@ from logit_engine.design.design import Design
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.effects import MarginalEffect
+from logit_engine.findings.losses import Losses
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.model import score_chunk
 from logit_engine.notices import Notice, Refusal
 from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.outcome import Outcome, learn_outcome
 from logit_engine.prepare.plan import Plan, make_plan
 from logit_engine.prepare.split import Rows
 from logit_engine.spec import EVALUATE, FIT, PREPARE, READ, Spec
@@ -78,7 +78,7 @@ class ClusterAnalysis(Analysis):
         plan, outline = self.plan, self.outline
         used = (plan.target, *(role.name for role in plan.predictors), plan.spec.weights)
         types = {name: outline.type_of(name) for name in used if name}
-        job = Job(plan, types, shared_split(outline.table, plan))
+        job = Job(plan, types, shared_split(outline.table, plan), self.crew.shelf)
         return Passes(self.crew, job, self.parts, self.census.part_rows)
 
     @after(PREPARE)
@@ -97,14 +97,12 @@ class ClusterAnalysis(Analysis):
         return self.survey.sample_rows
 
     @after(PREPARE)
-    def outcome(self) -> Outcome:
-        survey, target = self.survey, self.plan.target
-        if (survey.class_weights > 0).sum() < 2:
-            remedy = "Check the target and the weights, or try --test-size 0."
-            if survey.losses.lost:
-                remedy = f"{survey.losses.by_column()}. Use --missing impute, or --drop columns."
-            raise Refusal(f"Fewer than two classes of {target} are left for training. {remedy}")
-        return learn_outcome(self.plan, survey, self.outline.table.columns[target])
+    def losses(self) -> Losses:
+        return self.survey.losses
+
+    @property
+    def whole_table(self) -> Table:
+        return self.outline.table
 
     def check(self) -> None:
         check_supported(self.spec)

@@ -22,12 +22,11 @@ Change = Callable[[Chunk], Chunk]
 class _Encoding:
     encoder: Encoder
     of_test_rows: bool
-    shelf: str
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def chunks(self, placed: PlacedPart, job: Job) -> list[Chunk]:
         encode = partial(self._encoded, placed, job)
-        return shelf_named(self.shelf).fetch((self.key, placed.position), encode)
+        return shelf_named(job.shelf).fetch((self.key, placed.position), encode)
 
     def _encoded(self, placed: PlacedPart, job: Job) -> list[Chunk]:
         table, rows = job.read(placed)
@@ -38,10 +37,7 @@ class _Encoding:
             own = rows.test[
                 ~(recipe.unusable(inputs, rows.test) | target.unusable(outcome[rows.test]))
             ]
-        chunks = (
-            self.encoder.chunk(inputs, own[span], outcome, rows.weights)
-            for span in self.encoder.slices(len(own))
-        )
+        chunks = self.encoder.chunks(inputs, own, outcome, rows.weights, in_threads=False)
         return [replace(chunk, rows=chunk.rows + placed.first_row) for chunk in chunks]
 
 
@@ -54,7 +50,7 @@ class ClusterChunks:
 
     @classmethod
     def of(cls, passes: Passes, encoder: Encoder, of_test_rows: bool = False) -> "ClusterChunks":
-        encoding = passes.crew.share(_Encoding(encoder, of_test_rows, passes.crew.shelf))
+        encoding = passes.crew.share(_Encoding(encoder, of_test_rows))
         return cls(passes, encoding, "test rows" if of_test_rows else "training rows")
 
     def __getstate__(self) -> None:

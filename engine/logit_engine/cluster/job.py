@@ -1,7 +1,8 @@
 """What every worker knows of an analysis: enough to read any part, and to split it."""
 
+import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from logit_engine.arrays import Ints, Mask
 from logit_engine.cluster.column_types import ColumnType, LookedUp
 from logit_engine.cluster.files import changed
 from logit_engine.cluster.part import Part, named_cells, row_count
+from logit_engine.cluster.shelf import shelf_named
 from logit_engine.prepare.plan import Plan
 from logit_engine.prepare.split import Rows, held_out, usable_rows
 from logit_engine.table.columns import Table
@@ -18,6 +20,7 @@ from logit_engine.table.columns import Table
 # Up to here the split is the in-memory one, which takes a shuffle of all rows in one process.
 MOST_ROWS_SHUFFLED = 1_000_000
 
+_BYTES_PER_CELL = 12
 Picked: TypeAlias = dict[str, NDArray[Any]]  # a few rows, in the form that travels best
 
 
@@ -41,8 +44,20 @@ class Job:
     plan: Plan
     types: dict[str, ColumnType]  # of the columns that are used
     split: NDArray[np.uint8] | None
+    shelf: str
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def read_and_keep(self, placed: PlacedPart) -> tuple[Table, Rows]:
+        """Where the worker has memory to spare, the next `read` of the part costs nothing."""
+        found = self.read(placed)
+        size = _BYTES_PER_CELL * placed.row_count * (len(self.types) + 1)
+        shelf_named(self.shelf).put_aside((self.key, placed.position), found, size)
+        return found
 
     def read(self, placed: PlacedPart) -> tuple[Table, Rows]:
+        kept: tuple[Table, Rows] | None = shelf_named(self.shelf).claim((self.key, placed.position))
+        if kept:
+            return kept
         grid = placed.part.read(self.plan.spec, self.types)
         cells = named_cells(grid)
         if row_count(grid) != placed.row_count or not cells.keys() >= self.types.keys():

@@ -29,11 +29,11 @@ class Passes:
     def over_tables(
         self, title: str, work: Callable[[Job, PlacedPart, Table, Rows], Result]
     ) -> Iterator[Result]:
-        """Reads the source anew."""
+        """Reads the source anew, unless a worker still holds the part."""
         return self.crew.run(title, partial(_on_table, work), self.parts, self.shared_job)
 
 
 def _on_table(
     work: Callable[[Job, PlacedPart, Table, Rows], Result], placed: PlacedPart, job: Job
 ) -> Result:
-    return work(job, placed, *job.read(placed))
+    return work(job, placed, *job.read_and_keep(placed))

@@ -39,6 +39,7 @@ class Shelf:
     def __init__(self, name: str, folder: str, spare_memory: float) -> None:
         self._name, self._folder, self._spare_memory = name, folder, spare_memory
         self._held: dict[Hashable, Any] = {}
+        self._aside: dict[Hashable, tuple[Any, float]] = {}
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         finalize(self, self._file.close)
         self._places: dict[Hashable, _Place] = {}
@@ -60,6 +61,20 @@ class Shelf:
             view = memoryview(mapped)
         found = pickle.loads(place.pickled, buffers=[view[span] for span in place.arrays])
         return found
+
+    def put_aside(self, key: Hashable, value: object, size: float) -> None:
+        """For one later `claim`, if there is memory to spare."""
+        with self._lock:
+            if key not in self._aside and size <= self._spare_memory:
+                self._spare_memory -= size
+                self._aside[key] = value, size
+
+    def claim(self, key: Hashable) -> Any:
+        """What was put aside, or None."""
+        with self._lock:
+            value, size = self._aside.pop(key, (None, 0))
+            self._spare_memory += size
+        return value
 
     def _kept(self, key: Hashable, value: Value) -> Value:
         buffers: list[pickle.PickleBuffer] = []

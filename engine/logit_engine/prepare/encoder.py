@@ -86,7 +86,12 @@ class Encoder:
         return np.where((first > 0) & (rest[0] > 0), first + (rest[0] - 1) * len(parts[0].terms), 0)
 
     def chunks(
-        self, inputs: Inputs, rows: Ints, outcome: Ints, weights: Floats | None
+        self,
+        inputs: Inputs,
+        rows: Ints,
+        outcome: Ints,
+        weights: Floats | None,
+        in_threads: bool = True,
     ) -> list[Chunk]:
         # One large array gets huge pages from the system, which are five times quicker to fill.
         room = np.empty((len(rows), self.numeric_count))
@@ -96,7 +101,9 @@ class Encoder:
 
         pieces = self.slices(len(rows))
         # Placing rows in an embedding is slow, and reports its progress from this thread.
-        return list((map if self.recipe.extraction else in_parallel)(encode, pieces))
+        return list(
+            (in_parallel if in_threads and not self.recipe.extraction else map)(encode, pieces)
+        )
 
     def design(self, chunks: Chunks | list[Chunk]) -> Design:
         held = LocalChunks(chunks) if isinstance(chunks, list) else chunks

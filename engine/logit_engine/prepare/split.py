@@ -40,15 +40,14 @@ def shuffled(count: int, seed: int, tail: int | None = None) -> Ints:
         others = _each_below(source, bounds)
         for place, other in zip((bounds - 1).tolist(), others.tolist(), strict=True):
             places[place], places[other] = places[other], places[place]
-    settled: Ints = order[first:]
-    return settled
+    return order[first:]
 
 
 def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
     """What `source.randbelow` would give for each bound in turn, in half the time."""
 
     def draw(count: int) -> Ints:
-        return (np.fromiter(iter(source.rand, None), float, count) * _SPAN).astype(np.int64)
+        return np.array(np.fromiter(iter(source.rand, None), float, count) * _SPAN, np.int64)
 
     draws, fair = draw(len(bounds)), _SPAN // bounds * bounds
     # A draw beyond the last whole multiple of its bound is passed over, and the later ones move up.
