@@ -62,3 +62,10 @@ def test_the_command_is_copied_through_the_terminal():
         terminal.send("ecommand\r")
         terminal.wait_for("logit-tui fit --sample weather")
         assert b"\x1b]52;c;bG9naXQtdHVpIGZpdCAtLXNhbXBsZSB3ZWF0aGVy" in terminal.received
+
+
+def test_hangul_is_typed_in_the_encoding_of_the_terminal():
+    with Terminal([*program(), "--sample", "hypertension"], PYTHONIOENCODING="euc-kr") as terminal:
+        terminal.wait_for("AUC")
+        terminal.send("/서울\r".encode("euc-kr"))
+        terminal.wait_for("n finds the next")

@@ -12,6 +12,7 @@ from textual.app import App, ComposeResult
 
 from logit_engine.notices import Refusal
 from logit_engine.spec import Spec
+from logit_tui.views.remedies import without_flags
 from logit_tui.widgets.panel import Panel, centred
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class LogitApp(App[None], inherit_bindings=False):
     def explain(self, error: Exception) -> str:
         """The message for any error. None of them ends the app."""
         if isinstance(error, Refusal):
-            return str(error)
+            return without_flags(str(error))
         if isinstance(error, MemoryError):
             return "Memory ran out. Leave out some columns, or use logit-tui fit with --cluster."
         self.faults = [*self.faults[-20:], error]

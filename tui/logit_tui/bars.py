@@ -14,6 +14,7 @@ from logit_tui.state.opening import Sample
 from logit_tui.state.workbench import Waiting, Workbench
 from logit_tui.views.numbers import fixed
 from logit_tui.views.overview import SEVERITIES, outcome_text, rows_text, short_method
+from logit_tui.views.remedies import without_flags
 from logit_tui.widgets.panel import Content, lines
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ def status(explorer: "Explorer") -> Content:
     try:
         analysis = bench.fitted()
     except Refusal as refusal:
-        return lines([("No model: ", "bad"), (str(refusal), "")])
+        why: Line = [("No model: ", "bad"), (without_flags(str(refusal)), "")]
+        more: Line = [("!", "key"), (" more", "muted")]
+        return Content(lambda width, _: [_spread(why, more, width)])
     except Waiting:
         if explorer.in_grace:
             raise
@@ -70,16 +73,18 @@ def status(explorer: "Explorer") -> Content:
     )
 
     def draw(width: int, height: int) -> list[Line]:
-        room = width - line_width(quality) - line_width(sampled) - line_width(busy) - 2 * bool(busy)
+        room = width - line_width(quality + sampled) - (line_width(busy) + 2 if busy else 0)
         named = analysis.outcome
         outcome: Line = [(outcome_text(named), "strong")]
         if not named.event and line_width(outcome) > room - len(rows) - 3:
             outcome = [(f"{named.name}, {named.family}", "strong")]
-        for text in (rows, rows.rpartition(", ")[0], ""):
+        for text in (rows, rows.rpartition(", ")[0], rows.partition(", ")[0], ""):
             counts: Line = [_DOT, (text, "muted")] if text else []
             if room - line_width(counts) >= min(line_width(outcome), 22):
                 break
-        what = clipped(outcome, max(room - line_width(counts), 8))
+        if room < 12:
+            return [_spread([*sampled, *outcome], busy, width)]
+        what = clipped(outcome, room - line_width(counts))
         return [_spread([*sampled, *what, *counts, *quality], busy, width)]
 
     return Content(draw)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -29,12 +29,14 @@ from logit_tui.panes.train import TrainPane
 from logit_tui.state.opening import load_charts
 from logit_tui.state.runs import Journal, run_of
 from logit_tui.state.workbench import Waiting, Workbench
+from logit_tui.views.remedies import remedies_in
 from logit_tui.widgets.listview import EMPTY, ListView
-from logit_tui.widgets.panel import Content, Panel, centred, lines
+from logit_tui.widgets.panel import HIDDEN, Content, Panel, centred, lines
 
 if TYPE_CHECKING:
     from logit_tui.app import LogitApp
 
+SomePane = TypeVar("SomePane", bound=Pane)
 LEAST_SIZE = (60, 18)
 _PANES = (
     DataPane,
@@ -74,6 +76,7 @@ class Explorer(Vertical):
         )
         self._stale, self._last_key, self._grace_ends = True, "", 0.0
         self._waiting = False
+        self._put_off: Callable[[], object] | None = None  # a command that waits for a result
         self._start(source or "", spec)
         if not source:
             self.pick_file()
@@ -128,6 +131,11 @@ class Explorer(Vertical):
     def go_to(self, pane: Pane) -> None:
         self.pane, self._grace_ends = pane, 0
 
+    def turn_to(self, kind: type[SomePane]) -> SomePane:
+        pane = next(pane for pane in self.panes if isinstance(pane, kind))
+        self.go_to(pane)
+        return pane
+
     def say(self, text: str, tone: str = "accent") -> None:
         self.message = text, tone
 
@@ -152,6 +160,7 @@ class Explorer(Vertical):
         if self._stale and key != self._last_key:
             self._draw()
         self.message, self._grace_ends = None, time.monotonic() + _GRACE_SECONDS
+        self._put_off = None
         self._attempt(lambda: self._answer(key, typed))
         self._last_key = key
         self.redraw()
@@ -159,7 +168,7 @@ class Explorer(Vertical):
     def _answer(self, key: str, typed: str) -> None:
         self.pane.interrupt()
         if command := next((command for command in self.commands() if command.answers(key)), None):
-            command.run()
+            self._attempt(command.run)
         elif self.dialogs and (entry := self.dialogs[-1].entry):
             entry.type("".join(character for character in typed if character.isprintable()))
 
@@ -167,7 +176,7 @@ class Explorer(Vertical):
         try:
             action()
         except Waiting:
-            self.say("That needs a result which is still on its way.", "warn")
+            self._put_off, self._waiting = action, True
         except Exception as error:
             self.say(self.host.explain(error), "warn")
         self.dialogs = [dialog for dialog in self.dialogs if not dialog.closed]
@@ -199,22 +208,28 @@ class Explorer(Vertical):
             if self.in_grace:
                 return
             progress = self.bench.progress
-            content = centred(f"{progress.task if progress else 'Working'}…")
+            content = lines() if quiet else centred(f"{progress.task if progress else 'Working'}…")
         except Exception as error:
-            content = centred(self.host.explain(error), "warn")
+            text = self.host.explain(error)
+            if remedies_in(str(error)) and str(error) == str(self.bench.refusal):
+                text += " Press ! to mend this."
+            content = HIDDEN if quiet else centred(text, "warn")
         if view:
             view.load(EMPTY)
-        panel.show(lines() if quiet else content)
+        panel.show(content)
 
     def _draw(self) -> None:
         self._stale = self._waiting = False
-        for follow in self.bench.finished_tasks():
+        put_off, self._put_off = self._put_off, None
+        for follow in filter(None, [put_off, *self.bench.finished_tasks()]):
             self._attempt(follow)
         if self.leaving and not self.bench.has_tasks:
             return self.host.leave()
         width, height = self.host.size
         self.set_class(width >= 120, "wide")
         self.set_class(height >= 34, "tall")
+        self.set_class(width < 76, "narrow")
+        self.set_class(height < 22, "short")
         self._curtain.display = width < LEAST_SIZE[0] or height < LEAST_SIZE[1]
         if self._curtain.display:
             self._curtain.show(

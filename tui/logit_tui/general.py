@@ -11,6 +11,7 @@ from logit_tui.dialogs import outputs
 from logit_tui.dialogs.help import help_dialog, palette
 from logit_tui.dialogs.notices import Notices
 from logit_tui.dialogs.runs import Runs
+from logit_tui.dialogs.target import pick_target
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.keys import Command
 from logit_tui.panes.train import TrainPane
@@ -35,6 +36,7 @@ def general_commands(explorer: "Explorer") -> list[Command]:
         ),
         Command("u", partial(_travel, explorer, True), "Undo the last choice", "undo"),
         Command("ctrl+r U", partial(_travel, explorer, False), "Redo, or go on with stopped work"),
+        Command("T", on(pick_target), "Choose the target"),
         Command("t", on(_train), "Train with SGD and watch it learn"),
         Command(
             "r",
@@ -77,9 +79,7 @@ def _travel(explorer: "Explorer", back: bool) -> None:
 
 
 def _train(explorer: "Explorer") -> None:
-    pane = next(pane for pane in explorer.panes if isinstance(pane, TrainPane))
-    explorer.go_to(pane)
-    pane.train()
+    explorer.turn_to(TrainPane).train()
 
 
 def _stop(explorer: "Explorer") -> None:

@@ -31,8 +31,8 @@ def explore(source: str | None, spec: Spec, plain: bool, theme: str | None) -> N
 
     from logit_tui.app import LogitApp
 
-    # A key typed in another encoding would end the app.
-    lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
+    # Textual takes all keys for strict UTF-8, and ends on one that is not.
+    lenient = partial(codecs.getincrementaldecoder(sys.stdin.encoding), errors="replace")
     vars(linux_driver)["getincrementaldecoder"] = lambda _: lenient
     if os.environ.pop("NO_COLOR", ""):
         theme = theme or "mono"

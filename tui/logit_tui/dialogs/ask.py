@@ -6,6 +6,7 @@ from logit_engine.notices import Refusal
 from logit_tui.dialogs.base import Dialog
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command
+from logit_tui.views.remedies import without_flags
 from logit_tui.widgets.entry import Entry
 from logit_tui.widgets.panel import Content
 
@@ -46,7 +47,7 @@ class Ask(Dialog):
             self._accept(self.entry.text.strip())
             self.close()
         except Refusal as refusal:
-            self._problem = str(refusal)
+            self._problem = without_flags(str(refusal))
 
     def commands(self) -> list[Command]:
         return [Command("enter", self._submit, label="accept"), *self.entry.commands()]

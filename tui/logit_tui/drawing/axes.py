@@ -57,9 +57,7 @@ def x_axis(chart: Chart, columns: int) -> Axis:
         )
     least = 1 if chart.x_whole or chart.x_powers else 0
     axis = _axis([series.x for series in chart.series], chart.x_range, max(2, columns // 8), least)
-    if chart.x_powers:
-        return Axis(axis.low, axis.high, [(power, f"{10**power:g}") for power, _ in axis.ticks])
-    return axis
+    return _in_powers(axis) if chart.x_powers else axis
 
 
 def x_lines(chart: Chart, x: Axis, gutter: int, columns: int) -> list[Line]:
@@ -81,4 +79,11 @@ def x_lines(chart: Chart, x: Axis, gutter: int, columns: int) -> list[Line]:
 
 
 def y_axis(chart: Chart, rows: int) -> Axis:
-    return _axis([series.y for series in chart.series], chart.y_range, max(2, rows * 2 // 5))
+    values, most = [series.y for series in chart.series], max(2, rows * 2 // 5)
+    if chart.y_powers:
+        return _in_powers(_axis(values, chart.y_range, most, 1))
+    return _axis(values, chart.y_range, most)
+
+
+def _in_powers(axis: Axis) -> Axis:
+    return Axis(axis.low, axis.high, [(power, f"{10**power:g}") for power, _ in axis.ticks])

@@ -59,7 +59,7 @@ def chart_lines(
 def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
     styled = _styled(chart.series, plain)
     legend = [entry for entry in styled if entry[0].label]
-    heading = _heading(chart, legend, width, plain)[: height - 5]
+    heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), plain)
     rows = height - 3 - len(heading)
     y = y_axis(chart, rows)
     gutter = min(max(len(label) for _, label in y.ticks), width // 3)
@@ -75,6 +75,7 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
         marker = sign if plain else _MARKERS.get(series.kind, sign)
         curves.append((across, up, marker, series.kind == "line", tone))
     canvas = plot(curves[:_MOST_CURVES], columns, rows)
+    _share_out(canvas, [entry for entry in legend if entry[0].kind == "points"], x, y)
     if not plain and sum(series.kind == "line" for series, _, _ in legend) > 1:
         _tag(canvas, [entry for entry in legend if entry[0].kind == "line"], x, y)
     labels = {
@@ -127,6 +128,23 @@ def _filled(x: Floats, y: Floats, base: float, columns: int, rows: int) -> tuple
     return across[inside], up[inside]
 
 
+def _share_out(canvas: Canvas, groups: list[tuple[Series, str, str]], x: Axis, y: Axis) -> None:
+    """A crowded cell shows the group with the largest share of its points there, not the last."""
+    if len(groups) < 2:
+        return
+    rows, columns = len(canvas), len(canvas[0])
+    edges = [(np.arange(cells + 1) - 0.5) / max(cells - 1, 1) for cells in (rows, columns)]
+    shares = np.array(
+        [
+            np.histogram2d(y.share(series.y), x.share(series.x), edges)[0] / max(len(series.x), 1)
+            for series, _, _ in groups
+        ]
+    )
+    for row, column in np.argwhere(np.count_nonzero(shares, axis=0) > 1):
+        _, tone, sign = groups[shares[:, row, column].argmax()]
+        canvas[rows - 1 - row][column] = sign, tone
+
+
 def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: Axis, y: Axis) -> None:
     """Puts each line's sign on it, at different places along the chart."""
     rows, columns = len(canvas), len(canvas[0])
@@ -140,17 +158,24 @@ def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: Axis, y: Axis)
 
 
 def _heading(
-    chart: Chart, legend: list[tuple[Series, str, str]], width: int, plain: bool
+    chart: Chart, legend: list[tuple[Series, str, str]], width: int, most_lines: int, plain: bool
 ) -> list[Line]:
-    """The name of the y axis and the legend, which runs on to a second line if it must."""
+    """The name of the y axis and the legend, which runs on to more lines if it must."""
     lone_line = sum(series.kind == "line" for series, _, _ in legend) == 1 and not plain
     lines: list[Line] = [[]]
-    for series, tone, sign in legend:
-        sign = (
-            "┈" if series.kind == "guide" else "─" if lone_line and series.kind == "line" else sign
-        )
+    for number, (series, tone, sign) in enumerate(legend):
+        if series.kind == "guide":
+            sign = "┈"
+        elif series.kind == "line" and lone_line:
+            sign = "─"
         key: Line = [(f"  {sign} ", tone), (shortened(series.label, width - 4), "")]
-        if lines[-1] and line_width(lines[-1] + key) > width and len(lines) < 2:
+        rest: Line = [(f"  +{len(legend) - number}", "muted")]
+        is_last_line = len(lines) >= most_lines
+        reserved = rest if is_last_line and number + 1 < len(legend) else []
+        if lines[-1] and line_width(lines[-1] + key + reserved) > width:
+            if is_last_line:
+                lines[-1] += rest
+                break
             lines.append([])
         lines[-1] += key
     room = width - line_width(lines[-1])

@@ -16,7 +16,7 @@ class TableLayout:
 
     def __init__(self, listing: Listing, width: int, fill: bool = True) -> None:
         self._listing, columns = listing, listing.columns
-        self._widths = widths = dict(enumerate(_natural_widths(listing)))
+        self._widths = widths = dict(enumerate(natural_widths(listing)))
         texts = [at for at, column in enumerate(columns) if column.kind == "text"]
 
         self._gap = 1 if listing.tight and sum(widths.values()) + 2 * len(widths) - 2 > width else 2
@@ -64,7 +64,8 @@ class TableLayout:
             cell = cells[at]
             if isinstance(cell, str | tuple):
                 text, tone = (cell, "") if isinstance(cell, str) else cell
-                text = shortened(text, width) if keep_ends and text.count(" ") < 2 else text
+                is_name = text.count(" ") < 2 or width_of(text.rpartition(" ")[2]) > _LEAST_TEXT
+                text = shortened(text, width) if keep_ends and is_name else text
                 line.append((fitted(text, width, self._listing.columns[at].kind == "number"), tone))
             else:
                 line += _graphic(cell, width)
@@ -72,7 +73,7 @@ class TableLayout:
 
 
 @lru_cache(maxsize=32)
-def _natural_widths(listing: Listing) -> list[int]:
+def natural_widths(listing: Listing) -> list[int]:
     widths = []
     for at, column in enumerate(listing.columns):
         texts = [text_of(column.header), *(text_of(row[at]) for row in listing.rows)]

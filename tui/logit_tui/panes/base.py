@@ -10,7 +10,7 @@ from logit_tui.drawing.text import Line, line_width
 from logit_tui.keys import Command, pair
 from logit_tui.state.workbench import Workbench
 from logit_tui.views.parts import Chart, Mark
-from logit_tui.widgets.panel import Content
+from logit_tui.widgets.panel import Content, centred
 
 if TYPE_CHECKING:
     from logit_tui.explorer import Explorer
@@ -57,9 +57,12 @@ class Pane(Widget):
 
     def charted(self, chart: Chart, marks: Sequence[Mark] = (), hint: str = "") -> Content:
         plain = self.explorer.plain
-        return Content(
-            lambda width, height: chart_lines(chart, width, height, marks, plain), chart.title, hint
-        )
+        too_small = centred("A larger terminal shows this chart.")
+
+        def draw(width: int, height: int) -> list[Line]:
+            return chart_lines(chart, width, height, marks, plain) or too_small.draw(width, height)
+
+        return Content(draw, chart.title, hint)
 
 
 class Views:
@@ -79,13 +82,15 @@ class Views:
         return pair("V", "v", self._turn, "Show the next view (V for the one before)", "view")
 
     def content(self) -> Content:
-        def line(length: int) -> Line:
-            named = [
-                (f" {name} ", "row key")
-                if name == self.current
-                else (f" {name[:length]} ", "muted")
+        def draw(width: int, height: int) -> list[Line]:
+            line: Line = [
+                (f" {name} ", "row key" if name == self.current else "muted")
                 for name in self._names
             ]
-            return named
+            # Where they do not all fit, the names scroll to keep the next one in sight.
+            first = 0
+            while first < self.position and line_width(line[first : self.position + 2]) >= width:
+                first += 1
+            return [[("…", "muted"), *line[first:]] if first else line]
 
-        return Content(lambda width, _: [line(99) if line_width(line(99)) <= width else line(4)])
+        return Content(draw)

@@ -1,5 +1,6 @@
 """What can be done to one column, from Data or from Prepare."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from logit_engine.spec import Stage
 from logit_engine.table.columns import Column, Kind
 from logit_engine.wording import counted
 from logit_tui.dialogs.pick import Choice, Pick, PickMany
+from logit_tui.dialogs.target import set_target
 from logit_tui.keys import Command
 from logit_tui.state import edits
 from logit_tui.views.columns import Standing, columns_listing
@@ -28,7 +30,12 @@ class ColumnActions:
         each, is_in = self._standing, self._standing.part == "in"
         commands = [
             Command("space", self._toggle, "Take this column out, or put it back", "in/out"),
-            Command("T", self._make_target, "Make this column the target", "target"),
+            Command(
+                "T",
+                partial(set_target, self._explorer, self._name),
+                "Make this column the target",
+                "target",
+            ),
         ]
         if each.part not in ("target", "weights"):
             other = "a number" if each.is_category or each.kind == Kind.DATE else "a category"
@@ -74,11 +81,6 @@ class ColumnActions:
             )
             raise Refusal(f"{name} is left out, being of the type {self._standing.kind}.{remedy}")
         self._explorer.edit(edits.with_column_toggled(self._explorer.bench.exact_spec, name))
-
-    def _make_target(self) -> None:
-        self._explorer.edit(
-            edits.with_option(self._explorer.bench.exact_spec, "target", self._name)
-        )
 
     def _change_type(self) -> None:
         spec, name, column = self._explorer.bench.exact_spec, self._name, self._standing.column

@@ -18,6 +18,7 @@ from logit_tui.drawing.text import shortened
 from logit_tui.keys import Command, pair
 from logit_tui.panes.base import Pane
 from logit_tui.panes.column_actions import ColumnActions
+from logit_tui.panes.predict import PredictPane
 from logit_tui.panes.profile import profile_content
 from logit_tui.state.workbench import Waiting
 from logit_tui.views.columns import Standing, standings
@@ -118,6 +119,9 @@ class DataPane(Pane):
         if self._query:
             self._seeking = self._grid.cursor + direction, direction < 0
 
+    def _predict(self) -> None:
+        self.explorer.turn_to(PredictPane).start_from(self._grid.row)
+
     def commands(self) -> list[Command]:
         table, grid, explorer = self.bench.table, self._grid, self.explorer
         if not self._standings:
@@ -126,19 +130,19 @@ class DataPane(Pane):
         ask = Ask(
             "Search", "Text to find in any cell, or an exact number.", self._search, self._query
         )
+        toggle, target = actions.commands()[:2]
+        sorting = "Sort up or down by this column; again to stop"
+        browsing = [
+            *pair("[", "]", self._sort_by, sorting, "sort", "[ ]"),
+            Command("/", partial(explorer.open, ask), "Search the cells", "find"),
+            *pair("N", "n", self._search_on, "Go to the next match (N for the one before)"),
+            toggle,
+        ]
+        guessed = self.bench.spec.target is None
         return [
             *grid.commands(),
-            *pair(
-                "[",
-                "]",
-                self._sort_by,
-                "Sort up or down by this column; again to stop",
-                "sort",
-                "[ ]",
-            ),
-            Command("/", partial(explorer.open, ask), "Search the cells", "search"),
-            *pair("N", "n", self._search_on, "Go to the next match (N for the one before)"),
-            *actions.commands()[:2],
+            *([target, *browsing] if guessed else [*browsing, target]),
+            Command("p", self._predict, "Ask “what if” of this row, under Predict", "what if"),
             Command(
                 "enter", lambda: explorer.open(row_dialog(table, grid.row)), "Show this whole row"
             ),

@@ -13,6 +13,7 @@ from logit_engine.notices import Refusal
 from logit_engine.spec import Stage
 from logit_engine.wording import counted
 from logit_tui.dialogs.rows import Rows
+from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command, pair, sideways
 from logit_tui.panes.base import Pane, Views
 from logit_tui.panes.threshold import Threshold
@@ -22,7 +23,7 @@ from logit_tui.views.numbers import fixed
 from logit_tui.views.parts import Chart, Listing
 from logit_tui.widgets.form import Field, open_field
 from logit_tui.widgets.gridview import GridColumn
-from logit_tui.widgets.listview import still
+from logit_tui.widgets.listview import following, still
 from logit_tui.widgets.panel import Content, Panel, paragraph
 
 _BY_NAME = {curve.name: curve for curve in CURVES}
@@ -58,7 +59,7 @@ class EvaluatePane(Pane):
 
     def forget(self) -> None:
         self._views = Views(list(_BY_NAME))
-        self._cell, self._class_count = 2, 2
+        self._cell, self._class_count = (1, 0), 2  # the missed events
         self._threshold = Threshold(self.explorer)
 
     def _confusion(self) -> Confusion:
@@ -68,7 +69,7 @@ class EvaluatePane(Pane):
 
     @property
     def _focus(self) -> tuple[int, int]:
-        return divmod(self._cell % self._class_count**2, self._class_count)
+        return self._cell[0] % self._class_count, self._cell[1] % self._class_count
 
     def draw(self) -> None:
         curve, folding = _BY_NAME[self._views.current], self._views.current == "Folds"
@@ -81,9 +82,10 @@ class EvaluatePane(Pane):
         self._metrics.display = self._slider.display = count == 2 and not folding
         self._report.display = not folding and (height >= 24 or count > 2)
         self._second.display = self.is_tall and not folding and height >= 2 * count + 30
-        self._matrix.styles.height = "1fr" if folding else min(count + 3, height - 12)
+        self._matrix.styles.height = "1fr" if folding else min(count + 3, max(height - 12, 5))
         self._report.styles.height = count + 3 if self._second.display else "1fr"
-        least = 52 if self.is_wide else 36 if self._metrics.display else 44
+        least = 36 if self._metrics.display else 44
+        least = 52 if self.is_wide else least
         self._side.styles.width = min(max(7 * count + 18, least), width * 3 // 5)
         if self._metrics.display:
             self.fill(
@@ -119,12 +121,14 @@ class EvaluatePane(Pane):
 
     def _matrix_content(self) -> Content:
         confusion, classes = self._confusion(), self.bench.fitted().outcome.classes
-        return still(evaluation.confusion_listing(confusion, classes, self._focus))
+        listing = evaluation.confusion_listing(confusion, classes, self._focus)
+        return following(listing, *self._focus)
 
     def _classes_content(self) -> Content:
         analysis = self.bench.fitted()
-        return still(
-            evaluation.class_listing(self._confusion(), analysis.outcome.classes, analysis.scores)
+        classes, scores = analysis.outcome.classes, analysis.scores
+        return following(
+            evaluation.class_listing(self._confusion(), classes, scores), self._focus[0]
         )
 
     def _folds_content(self) -> Content:
@@ -136,10 +140,18 @@ class EvaluatePane(Pane):
         if curve.mark is None:
             return paragraph((note, ""))
         reading = evaluation.read_confusion(self._confusion(), self.bench.fitted())
-        return Content(lambda width, _: [[(reading, "")], [(note, "muted")]])
+
+        def draw(width: int, height: int) -> list[Line]:
+            drawn, more = wrapped([(reading, "")], width), wrapped([(note, "muted")], width)
+            if len(drawn) > height:
+                return [[(reading, "")]]
+            return drawn + more if len(drawn + more) <= height else drawn
+
+        return Content(draw)
 
     def _move_cell(self, step: int) -> None:
-        self._cell = (self._cell + step) % self._class_count**2
+        count, (actual, guess) = self._class_count, self._focus
+        self._cell = divmod((actual * count + guess + step) % count**2, count)
 
     def _open_cell(self) -> None:
         analysis, (actual, guess) = self.bench.fitted(), self._focus

@@ -103,7 +103,7 @@ class ModelPane(Pane):
             view != "Residuals",
             view in ("Curves", "Residuals"),
         )
-        self._table.set_class(view == "Curves", "narrow")
+        self._table.set_class(view == "Curves", "names")
         self._lower.display = self.is_tall and not self._chart.display
         self._figures.display = not self._lower.display
         if self._table.display:

@@ -1,5 +1,6 @@
 """8 Predict: change a case's values and watch its probability."""
 
+from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
@@ -21,10 +22,11 @@ from logit_tui.drawing.text import Line, wrapped
 from logit_tui.keys import Command, pair, sideways
 from logit_tui.panes.base import Pane
 from logit_tui.views import cases
+from logit_tui.views.inference import curve_chart
 from logit_tui.views.numbers import brief
 from logit_tui.views.parts import Mark
 from logit_tui.widgets.listview import ListView, still
-from logit_tui.widgets.panel import Content, Panel
+from logit_tui.widgets.panel import Content, Panel, centred
 
 
 def _predictor(analysis: Analysis) -> Predictor:
@@ -40,8 +42,9 @@ class PredictPane(Pane):
 
     def compose(self) -> ComposeResult:
         self._values, self._chain, self._curve = Panel("values"), Panel("chain"), Panel("curve")
-        self._equation = Panel("equation")
-        yield Horizontal(self._values, Vertical(self._chain, self._curve, classes="side"))
+        self._across, self._equation = Panel("across"), Panel("equation")
+        side = Vertical(self._chain, self._curve, classes="side")
+        yield Horizontal(Vertical(self._values, self._across), side)
         yield self._equation
 
     def forget(self) -> None:
@@ -80,15 +83,20 @@ class PredictPane(Pane):
 
     def draw(self) -> None:
         self.fill(self._values, self._values_content, self._list)
+        room = self.explorer.host.size.height - 11
+        self._across.display = self.is_tall and room - self._list.count >= 13
+        self._values.styles.height = max(self._list.count + 3, 6) if self._across.display else "1fr"
+        if self._across.display:
+            self.fill(self._across, self._across_content, quiet=True)
         self.fill(self._chain, self._chain_content, quiet=True)
         self.fill(self._curve, self._curve_content, quiet=True)
         self.fill(self._equation, self._equation_content, quiet=True)
 
     def _values_content(self) -> Content:
         predictor, case, explained = self._explained()
-        title = ("A typical row" if self._row is None else f"Row {self._row + 1:,}") + (
-            ", changed" if self._changes else ""
-        )
+        title = "A typical row" if self._row is None else f"Row {self._row + 1:,}"
+        if self._changes:
+            title += ", changed"
         listing = cases.values_listing(
             predictor.model, case, typical_case(predictor.spans), explained, title
         )
@@ -100,12 +108,26 @@ class PredictPane(Pane):
             hint = f"{where} {brief(span.low)} to {brief(span.high)}"
         return self._list.content(listing, hint=hint)
 
+    def _across_content(self) -> Content:
+        predictor, case, explained = self._explained()
+        if (name := self._list.item) not in case:
+            return centred("Move to a variable to see the probability across its values.")
+        others = tuple((other, value) for other, value in case.items() if other != name)
+        chart = self.bench.need(Stage.EXPLAIN, curve_chart, name, others)
+        two = len(predictor.model.recipe.outcome.classes) == 2
+        height = float(explained.estimates.probabilities[1, 0]) if two else None
+        return self.charted(chart, [Mark(case[name], height)], "the other values as above")
+
     def _chain_content(self) -> Content:
         predictor, _, explained = self._explained()
         listing = cases.chain_listing(predictor.model, explained, self.bench.fitted().threshold)
         self._chain.styles.height = min(
             len(listing.rows) + 2, max(self.explorer.host.size.height - 16, 6)
         )
+        if len(predictor.model.recipe.outcome.classes) > 4:
+            # Where not all classes fit, the likeliest must.
+            order = (-explained.estimates.probabilities[:, 0]).argsort(kind="stable")
+            listing = replace(listing, rows=[listing.rows[at] for at in order])
         return still(listing)
 
     def _curve_content(self) -> Content:
@@ -154,7 +176,7 @@ class PredictPane(Pane):
 
         self.explorer.open(Ask(name, "Its value for this case.", accept, f"{value:.12g}"))
 
-    def _start_from(self, row: int | None) -> None:
+    def start_from(self, row: int | None) -> None:
         self._row, self._changes = row, {}
 
     def _ask_row(self) -> None:
@@ -164,13 +186,13 @@ class PredictPane(Pane):
             number = as_number(typed.replace(",", "")) or 0
             if not 1 <= number <= count or number % 1:
                 raise Refusal(f"Type a row's number, from 1 to {count:,}.")
-            self._start_from(int(number) - 1)
+            self.start_from(int(number) - 1)
 
         prompt = "Its number, as under Data. A missing value or an unseen level is made typical."
         self.explorer.open(Ask("Start from a row", prompt, accept))
 
     def _next_row(self, direction: int) -> None:
-        self._start_from(
+        self.start_from(
             0 if self._row is None else (self._row + direction) % self.bench.table.row_count
         )
 
@@ -179,7 +201,7 @@ class PredictPane(Pane):
 
     def commands(self) -> list[Command]:
         name, commands = self._list.item, self._list.commands()
-        if name in self._predictor().spans:
+        if name and name in self._predictor().spans:
             commands += sideways(partial(self._step, name), "Lower or raise this value", "change")
             commands.append(
                 Command("enter", partial(self._ask_value, name), "Type or pick this value", "type")
@@ -194,7 +216,7 @@ class PredictPane(Pane):
                 "Score another file",
                 "score a file",
             ),
-            Command("0", partial(self._start_from, None), "Start from the typical row", "typical"),
+            Command("0", partial(self.start_from, None), "Start from the typical row", "typical"),
             *pair("N", "n", self._next_row, "Start from the next row (N for the one before)"),
             Command(
                 "=",

@@ -11,14 +11,16 @@ from logit_engine.prepare.outcome import Outcome, natural_order
 from logit_engine.spec import Stage
 from logit_engine.table.columns import Column, Kind
 from logit_tui.dialogs.pick import Arrange, Choice, Pick
+from logit_tui.dialogs.target import pick_target
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane
 from logit_tui.panes.column_actions import ColumnActions, level_choices
 from logit_tui.panes.profile import profile_content
 from logit_tui.state.edits import with_option
 from logit_tui.state.workbench import Waiting
-from logit_tui.views.columns import Standing, columns_listing, preview_listing
+from logit_tui.views.columns import Standing, columns_listing
 from logit_tui.views.parts import Listing
+from logit_tui.views.preview import preview_listing
 from logit_tui.widgets.form import Field, Form
 from logit_tui.widgets.listview import ListView, still
 from logit_tui.widgets.panel import Content, Panel, centred
@@ -94,7 +96,7 @@ class PreparePane(Pane):
                 "target",
                 "Target",
                 outcome.name if outcome else "choose one",
-                open=self._pick_target,
+                open=partial(pick_target, self.explorer),
             ),
             Field(
                 "event",
@@ -147,12 +149,6 @@ class PreparePane(Pane):
                 column: Column = each.column
                 return column
         raise Refusal("Choose a target with a few classes first.")
-
-    def _pick_target(self) -> None:
-        found: list[Standing] = list(self._listing().items)
-        choices = [Choice(each.name, each.name, each.kind) for each in found]
-        start = next((each.name for each in found if each.part == "target"), None)
-        self.explorer.open(Pick("Target", choices, partial(self._set, "target"), start))
 
     def _pick_weights(self) -> None:
         numbers = [

@@ -5,6 +5,7 @@ from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, fitted, line_width, wrapped
 from logit_tui.state.workbench import Workbench
 from logit_tui.views.columns import Standing, profile_listings
+from logit_tui.views.remedies import without_flags
 from logit_tui.widgets.panel import Content
 
 
@@ -13,6 +14,12 @@ def profile_content(bench: Workbench, focused: Standing, rows: int) -> Content:
     most = max(3, min(rows - 9, 24))
     details = focused.name, focused.is_category, most
     summary, bands = bench.need(Stage.PREPARE, profile_listings, *details, browsing=True)
+    notes = [f"{bands.note} is on the right."] if bands.note else []
+    if bench.spec.target is None and focused.part == "target":
+        notes.append("This is the target by default. Press T on another column to change that.")
+    elif bench.spec.target is None and len(bands.rows) == 2:
+        notes.append(f"The target is a guess. Press T to predict {focused.name} instead.")
+    notes += [without_flags(notice.text) for notice in focused.column.notices]
 
     def draw(width: int, height: int) -> list[Line]:
         drawn: list[Line] = []
@@ -28,9 +35,10 @@ def profile_content(bench: Workbench, focused: Standing, rows: int) -> Content:
             else:
                 drawn.append(cell)
         drawn += [[], *table_lines(bands, width)]
-        notes = [notice.text for notice in focused.column.notices]
-        notes.insert(0, f"{bands.note} is on the right." if bands.note else "")
-        more = [line for note in notes if note for line in [[], *wrapped([(note, "muted")], width)]]
-        return drawn + more if len(drawn + more) <= height else drawn
+        for note in notes:
+            more = [[], *wrapped([(note, "muted")], width)]
+            if len(drawn + more) <= height:
+                drawn += more
+        return drawn
 
     return Content(draw, f"{focused.name} · {focused.kind}")

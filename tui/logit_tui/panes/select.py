@@ -1,13 +1,11 @@
 """6 Select: a search for the best variables, step by step."""
 
-from contextlib import suppress
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
-from logit_engine.notices import Refusal
 from logit_engine.select.search import Search, Step
 from logit_engine.spec import Stage
 from logit_engine.wording import listed
@@ -167,8 +165,6 @@ class SelectPane(Pane):
 
     def commands(self) -> list[Command]:
         spec = self.bench.spec
-        with suppress(Waiting, Refusal):  # so that they are at hand when asked for
-            self.bench.need(Stage.PREPARE, _candidates, browsing=True)
         commands = self._form.commands() if self._in_form else self._list.commands()
         if spec.select:
             label = "steps" if self._in_form else "choices"
@@ -186,4 +182,4 @@ class SelectPane(Pane):
             Command(m[0], partial(self._begin, m), f"{m.capitalize()} search: {about}", m)
             for m, about in _METHODS.items()
         ]
-        return [*starts, *commands]
+        return [*commands, *starts] if spec.select else [*starts, *commands]

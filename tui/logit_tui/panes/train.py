@@ -13,10 +13,16 @@ from logit_tui.panes.base import Pane
 from logit_tui.state.edits import with_option
 from logit_tui.state.workbench import Waiting
 from logit_tui.views.parts import Chart
-from logit_tui.views.training import loss_chart, path_chart, strength_chart, training_facts
+from logit_tui.views.training import (
+    gap_chart,
+    loss_chart,
+    path_chart,
+    strength_chart,
+    training_facts,
+)
 from logit_tui.widgets.form import Field, Form
 from logit_tui.widgets.listview import still
-from logit_tui.widgets.panel import Content, Panel, centred, paragraph
+from logit_tui.widgets.panel import Content, Panel, paragraph
 
 _REPLAY_SECONDS = 1.5
 _FRAME_SECONDS = 0.05
@@ -60,8 +66,8 @@ class TrainPane(Pane):
         self._form = Form(self.explorer, "Solver")
         self._seen: object = None  # the choices whose run has been watched
         self._replay_began: float | None = None
-        self._show_folds = False
-        self._drawn: tuple[Training, int | None, Chart] | None = None
+        self._flipped = self._has_two_charts = False
+        self._drawn: tuple[Training, int | None, list[Chart]] | None = None
 
     @property
     def moving(self) -> bool:
@@ -90,15 +96,11 @@ class TrainPane(Pane):
             return live, optimum, None
         if optimum is not None and self._seen != key and not self.explorer.dialogs:
             self._seen, self._replay_began = key, time.monotonic()
-        share = (
-            1.0
-            if self._replay_began is None
-            else (time.monotonic() - self._replay_began) / _REPLAY_SECONDS
-        )
-        if share >= 1:
+        began = self._replay_began
+        if began is None or (share := (time.monotonic() - began) / _REPLAY_SECONDS) >= 1:
             self._replay_began = None
             return training, optimum, None
-        return training, optimum, int(share**1.5 * len(training.fit.loss)) + 1
+        return training, optimum, round(len(training.fit.loss) ** share)
 
     def draw(self) -> None:
         spec = self.bench.spec
@@ -114,46 +116,50 @@ class TrainPane(Pane):
             Field("link", "Link"),
         ]
         self._choices.show(self._form.filled(fields, spec))
-        self._lower.display = shrunk and self.is_tall and spec.strength is None
-        self.fill(
-            self._chart,
-            lambda: self.charted(self._main_chart(), hint="any key skips" if self.moving else ""),
-        )
+        self._has_two_charts = not exact or (shrunk and spec.strength is None)
+        self._lower.display = self._has_two_charts and self.is_tall
+        self.fill(self._chart, self._chart_content)
         if self._lower.display:
-            self.fill(self._lower, self._folds_content, quiet=True)
+            self.fill(self._lower, lambda: self.charted(self._charts()[-1]), quiet=True)
         self.fill(self._facts, lambda: still(training_facts(*self._run())), quiet=True)
         self.fill(self._reading, self._reading_content, quiet=True)
         if self.moving:
             self.set_timer(_FRAME_SECONDS, self.explorer.redraw)
 
-    def _main_chart(self) -> Chart:
+    def _charts(self) -> list[Chart]:
         if self.bench.spec.penalty in ("ridge", "lasso"):
             folds = self.bench.need(Stage.FIT, strength_chart)
-            show_folds = self._show_folds and not self._lower.display
-            return folds if folds and show_folds else self.bench.need(Stage.FIT, path_chart)
+            return [self.bench.need(Stage.FIT, path_chart), *filter(None, [folds])]
         training, optimum, shown = self._run()
         if self._drawn is None or self._drawn[0] is not training or self._drawn[1] != shown:
-            self._drawn = training, shown, loss_chart(training, optimum, shown)
+            charts = [loss_chart(training, optimum, shown)]
+            if optimum is not None:
+                charts.append(gap_chart(training, optimum, shown))
+            self._drawn = training, shown, charts
         return self._drawn[2]
 
-    def _folds_content(self) -> Content:
-        chart = self.bench.need(Stage.FIT, strength_chart)
-        return self.charted(chart) if chart else centred("λ is set by hand.")
+    def _main_chart(self) -> Chart:
+        return self._charts()[-1 if self._flipped and not self._lower.display else 0]
+
+    def _chart_content(self) -> Content:
+        chart = self._main_chart()
+        return self.charted(chart, hint="any key skips" if self.moving else "")
 
     def _reading_content(self) -> Content:
-        note = self._main_chart().note if not self.moving and not self.bench.partial_result else ""
+        note = self._main_chart().note
+        if self.moving or self.bench.partial_result:
+            note = ""
         return paragraph((note + " ", ""), (self._form.help if self._form.cursor else "", "muted"))
 
     def _flip(self) -> None:
-        self._show_folds = not self._show_folds
+        self._flipped = not self._flipped
 
     def commands(self) -> list[Command]:
         commands = [
             Command("t", self.train, "Train with SGD, or show the run again", "train"),
             *self._form.commands(),
         ]
-        if self.bench.spec.penalty in ("ridge", "lasso") and not self._lower.display:
-            commands.append(
-                Command("v V", self._flip, "Show the path, or how λ was chosen", "view")
-            )
+        if self._has_two_charts and not self._lower.display:
+            about = "Show the other chart: the distance from the optimum, or how λ was chosen"
+            commands.insert(1, Command("v V", self._flip, about, "view"))
         return commands

@@ -5,6 +5,7 @@ filed under the choices that it depends on, so one for other choices can never b
 """
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -59,6 +60,16 @@ class Workbench:
         """The analysis, once its fit and scores can be read without any work."""
         self.need(Stage.FIT, warmed)
         return self.analysis
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """Why there is no model, once that is known."""
+        with suppress(Exception):  # it is on its way, or the status line reports a fault
+            try:
+                self.fitted()
+            except Refusal as refusal:
+                return refusal
+        return None
 
     def need(
         self, stage: Stage, work: Callable[..., Result], *details: Hashable, browsing: bool = False

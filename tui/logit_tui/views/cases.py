@@ -135,11 +135,9 @@ def equation_text(model: Model, equation: int) -> str:
         )
         if value
     ]
-    body = (
-        " ".join(terms[:_MOST_TERMS]).removeprefix("+\u00a0")
-        + (" …" if len(terms) > _MOST_TERMS else "")
-        or "0"
-    )
+    body = " ".join(terms[:_MOST_TERMS]).removeprefix("+\u00a0") or "0"
+    if len(terms) > _MOST_TERMS:
+        body += " …"
     if family.cut_count:
         cuts = ", ".join(f"{value:.4g}" for value in model.estimates[: family.cut_count])
         rule = f"{family.link.name} P(class ≤ k) = cutpoint k − z"

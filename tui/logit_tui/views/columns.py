@@ -5,20 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.arrays import Floats, Ints
+from logit_engine.arrays import Floats
 from logit_engine.browse.profile import profile
 from logit_engine.notices import Refusal
 from logit_engine.prepare.plan import default_target, is_wanted, role_of, with_exact_names
-from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Category, Number, Spline
 from logit_engine.spec import Spec
 from logit_engine.table.columns import Column, Kind
-from logit_engine.wording import counted, listed
+from logit_engine.wording import listed
 from logit_tui.views.numbers import brief, percent
 from logit_tui.views.parts import Bar, Cell, Col, Listing
-
-_PREVIEW_ROWS = 24
-_PREVIEW_TERMS = 40
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,8 @@ def columns_listing(analysis: Analysis) -> Listing:
         elif each.part == "in" and each.name in spec.spline:
             use = "spline"
         details += [f"ref. {references[each.name]}"] if each.name in references else []
-        details += ["merged"] if any(name == each.name for name, _ in spec.merge) else []
+        if each.name in dict(spec.merge):
+            details.append("merged")
         details += [
             f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
         ]
@@ -131,17 +127,21 @@ def profile_listings(
 ) -> tuple[list[tuple[str, str]], Listing]:
     """A column's summary figures, and its bands with their event rates."""
     event, events, weights = _events(analysis)
+    if event and name == analysis.outcome.name:
+        event, events = "", None
     found = profile(analysis.table.columns[name], as_levels, events, weights, most)
     share = percent(found.missing / analysis.table.row_count)
     summary = [("missing", f"{found.missing:,} ({share})" if found.missing else "none")]
     summary += [
         (label, v if isinstance(v, str) else brief(v)) for label, v in found.summary.items()
     ]
-    largest = max((band.rows for band in found.bands), default=0) or 1
+    # The band that pools the rare levels would dwarf the others.
+    singles = [band for band in found.bands if not band.label.endswith(" more)")]
+    largest = max((band.rows for band in singles), default=0) or 1
     rows: list[list[Cell]] = [
         [
             band.label,
-            Bar(band.rows / largest),
+            Bar(band.rows / largest) if band in singles else "",
             (f"{band.rows:,.0f}", "muted"),
             percent(band.event_rate),
             Bar(band.event_rate or 0, "second", of_whole=True),
@@ -152,73 +152,9 @@ def profile_listings(
         Col("", "text"),
         Col("", "graphic"),
         Col("rows", spare=1),
-        Col(event[:7]),
+        Col(event if len(event) <= 7 else "share"),
         Col("", "graphic", 2),
     ]
     kept = 3 if events is None else 5
     note = f"The share with {analysis.outcome.name} = {event}" if event else ""
     return summary, Listing(name, columns[:kept], [row[:kept] for row in rows], note)
-
-
-def preview_listing(analysis: Analysis, name: str) -> Listing:
-    """Real rows of one column, before and after encoding."""
-    recipe, column = analysis.plain_recipe, analysis.table.columns[name]
-    if name == recipe.outcome.name:
-        variable, terms = recipe.outcome.category, ("class",)
-    elif name in recipe.variables:
-        variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
-    else:
-        return Listing(name, [], [], f"{name} is not among the predictors.")
-    rows = _varied_rows(column, isinstance(variable, Category))
-    values = variable.read(column)[rows]
-    usable = ~variable.unusable(values)
-    if isinstance(variable, Category) and variable is recipe.outcome.category:
-        encoded = variable.lookup[values][None].astype(float)
-    else:
-        encoded = np.zeros((len(variable.terms), len(rows)))
-        encoded[:, usable] = Recipe(recipe.outcome, {name: variable}).matrix(
-            {name: values}, np.flatnonzero(usable)
-        )
-    cells: list[list[Cell]] = []
-    for row, text, is_usable, after in zip(rows, column.text(rows), usable, encoded.T, strict=True):
-        numbers: list[Cell] = [
-            (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
-        ]
-        arrow = ("→", "faint") if is_usable else ("dropped", "warn")
-        cells.append([(f"{row + 1:,}", "faint"), text or ("(missing)", "faint"), arrow, *numbers])
-    short = [term.removeprefix(name) or term for term in terms]
-    columns = [
-        Col("row"),
-        Col(name, "text"),
-        Col("", "label"),
-        *(Col(term, spare=at) for at, term in enumerate(short)),
-    ]
-    return Listing(f"Before and after · {_how(variable, recipe)}", columns, cells)
-
-
-def _varied_rows(column: Column, as_levels: bool) -> Ints:
-    """Early rows that differ from each other, with a missing value among the first few."""
-    values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
-    rows = np.sort(np.unique(values, return_index=True)[1])[:_PREVIEW_ROWS].tolist()
-    if column.missing is not None:
-        gap = int(column.missing.argmax())
-        rows = [row for row in rows if not column.missing[row]]
-        rows.insert(3, gap)
-    return np.array(rows, int)
-
-
-def _how(variable: Number | Category, recipe: Recipe) -> str:
-    if variable is recipe.outcome.category:
-        return "the outcome"
-    scaled = (
-        f"(x − {brief(variable.shift)}) / {brief(variable.spread)}"
-        if (variable.shift, variable.spread) != (0, 1)
-        else ""
-    )
-    if isinstance(variable, Category):
-        dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
-        how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
-        return ", ".join(filter(None, [how, scaled]))
-    filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""
-    spline = "a natural spline" if isinstance(variable, Spline) else ""
-    return ", ".join(filter(None, [spline, filled, scaled])) or "used as it is"

@@ -1,5 +1,7 @@
 """Tests, marginal effects and diagnostics."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logit_engine.analysis import Analysis
@@ -69,10 +71,13 @@ def effects_listing(analysis: Analysis) -> Listing:
     )
 
 
-def curve_chart(analysis: Analysis, name: str) -> Chart:
-    """The predicted probability across one variable."""
+def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
+    """The predicted probability across one variable. The others are typical, or as `held`."""
     model, classes = analysis.model, analysis.outcome.classes
-    x, estimates = across(model, analysis.spans, name)
+    spans = dict(analysis.spans)
+    for other, value in held:
+        spans[other] = replace(spans[other], typical=value)
+    x, estimates = across(model, spans, name)
     variable, two = model.recipe.variables[name], len(classes) == 2
     levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
     series = []
@@ -139,7 +144,7 @@ def residual_chart(analysis: Analysis) -> Chart:
     ]
     series.append(Series(binned.predicted, binned.residuals, kind="points", tone="accent"))
     outside = int((np.abs(binned.residuals) > binned.bounds).sum())
-    note = f"{outside} of {len(binned.bounds)} bins lie outside the band; about 1 in 20 should."
+    note = f"Outside the band: {outside} of {len(binned.bounds)} bins. About 1 in 20 is usual."
     return Chart(
         "Binned residuals",
         f"predicted P({analysis.outcome.classes[-1]})",

@@ -91,6 +91,7 @@ class Chart:
     x_whole: bool = False  # ticks are whole numbers
     y_mirrored: bool = False  # values below zero are sizes, drawn downwards
     x_powers: bool = False  # x is a power of ten
+    y_powers: bool = False
     note: str = ""
     marks: Sequence[Mark] = ()
 

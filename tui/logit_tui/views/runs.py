@@ -25,13 +25,11 @@ def difference(before: Spec, after: Spec, up_to: Stage = Stage.FIT) -> str:
             added, gone = (
                 tuple(x for x in a if x not in b) for a, b in ((value, old), (old, value))
             )
-            words += (
-                [f"{label} {' '.join(option.syntax.write(added or value))}"]
-                if added or not gone
-                else []
-            )
-            undone = "restore" if name == "drop" else f"no {label}"
-            words += [f"{undone} {' '.join(option.syntax.write(gone))}"] if gone else []
+            if added or not gone:
+                words.append(f"{label} {' '.join(option.syntax.write(added or value))}")
+            if gone:
+                undone = "restore" if name == "drop" else f"no {label}"
+                words.append(f"{undone} {' '.join(option.syntax.write(gone))}")
         elif isinstance(value, bool):
             words.append(f"{label} {'on' if value else 'off'}")
         else:

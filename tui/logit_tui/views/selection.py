@@ -1,6 +1,7 @@
 """A search for variables, finished or under way."""
 
 from logit_engine.select.search import Search
+from logit_engine.wording import counted
 from logit_tui.views.numbers import fixed, percent
 from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Series
 
@@ -31,7 +32,7 @@ def steps_listing(search: Search, in_use: tuple[str, ...] | None = None) -> List
         Col(search.criterion.upper()),
         Col("change"),
     ]
-    title = f"{search.method.capitalize()} search · {search.fits:,} models"
+    title = f"{search.method.capitalize()} search · {counted(search.fits, 'model')}"
     return Listing(title, columns, rows, items=search.steps)
 
 

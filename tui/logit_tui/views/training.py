@@ -5,13 +5,17 @@ import math
 import numpy as np
 
 from logit_engine.analysis import Analysis
+from logit_engine.arrays import Floats
 from logit_engine.pipeline import Training
+from logit_engine.wording import counted
 from logit_tui.views.coefficients import term_label
 from logit_tui.views.numbers import count, fixed
 from logit_tui.views.overview import short_method
 from logit_tui.views.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
 
 _MOST_IN_CHART = 40
+_LONG_RUN = 30
+_LEAST_GAP = 1e-7
 _ABOUT = {
     "mle": "Each Newton step uses all rows and the curvature, so a few are enough.",
     "firth": "Firth's penalty keeps estimates finite where the classes are separated.",
@@ -25,42 +29,68 @@ _ABOUT = {
 def loss_chart(training: Training, optimum: float | None, shown: int | None = None) -> Chart:
     """`shown` cuts the curves short, on the axes of the whole run."""
     train, test = np.array(training.fit.loss), np.array(training.test_loss)
-    steps, stochastic = np.arange(1, len(train) + 1), training.fit.method in ("sgd", "single-layer")
+    steps, limits, powers = _steps(len(train))
     kind: Stroke = "line" if len(train) > 1 else "points"
     series = [Series(steps[:shown], train[:shown], "train", kind)]
     if len(test):
         series.append(Series(steps[:shown], test[:shown], "test", kind))
-    limits = (0.0, float(max(len(train), 2)))
     if optimum is not None:
         series.append(Series(limits, (optimum, optimum), "optimum", "guide"))
     # A wild first epoch would flatten all the rest.
-    settled = [curve[len(curve) // 50 :] for curve in (train, test)]
-    values = np.concatenate([*settled, [] if optimum is None else [optimum]])
+    wild = len(train) // 50 if train[0] > 5 * np.median(train) else 0
+    values = np.concatenate([train[wild:], test[wild:], [] if optimum is None else [optimum]])
     margin = 0.08 * float(np.ptp(values)) or 0.01
     heights = max(float(values.min()) - margin, 0), float(values.max()) + margin
-    step = "epoch" if stochastic else "iteration"
+    step = "epoch" if training.fit.method in ("sgd", "single-layer") else "iteration"
     return Chart(
         f"Loss by {step}",
-        step,
+        f"{step}, log scale" if powers else step,
         "log loss",
         series,
         limits,
         heights,
         x_whole=True,
+        x_powers=powers,
         note=_reading(training, optimum),
     )
+
+
+def gap_chart(training: Training, optimum: float, shown: int | None = None) -> Chart:
+    """On a log scale, progress stays in sight long after the loss itself looks flat."""
+    gaps = np.log10(np.maximum(np.abs(np.array(training.fit.loss) - optimum), _LEAST_GAP))
+    steps, limits, powers = _steps(len(gaps))
+    low = math.floor(gaps.min())
+    return Chart(
+        "Distance from the optimum",
+        "epoch, log scale" if powers else "epoch",
+        "training loss less the optimum",
+        [Series(steps[:shown], gaps[:shown], kind="line" if len(gaps) > 1 else "points")],
+        limits,
+        (low, max(math.ceil(gaps.max()), low + 1)),
+        x_whole=True,
+        x_powers=powers,
+        y_powers=True,
+        note=_reading(training, optimum),
+    )
+
+
+def _steps(count: int) -> tuple[Floats, tuple[float, float], bool]:
+    """Places, limits, and whether they are powers: a long run does most in its first epochs."""
+    steps = np.arange(1.0, count + 1)
+    if count < _LONG_RUN:
+        return steps, (0, max(count, 2)), False
+    return np.log10(steps), (0, math.log10(count)), True
 
 
 def _reading(training: Training, optimum: float | None) -> str:
     train, test = training.fit.loss, training.test_loss
     if optimum is None:
-        return f"Newton's method took {len(train)} iterations. Press t to watch SGD learn."
+        steps = counted(len(train), "iteration")
+        return f"Newton's method took {steps}. Press t to watch SGD learn."
     gap = train[-1] / max(optimum, 1e-9) - 1
-    text = (
-        "The training loss has reached the optimum."
-        if abs(gap) < 0.001
-        else (f"The training loss is {train[-1] - optimum:+.4f} from the optimum.")
-    )
+    text = "The training loss has reached the optimum."
+    if abs(gap) >= 0.001:
+        text = f"The training loss is {train[-1] - optimum:+.4f} from the optimum."
     if test and test[-1] > 1.05 * min(test) + 0.01 and training.fit.method == "sgd":
         best = int(np.argmin(test)) + 1
         text += f" The test loss was lowest at epoch {best}: after that the model overfits."

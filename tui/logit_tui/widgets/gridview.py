@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.arrays import Ints
-from logit_tui.drawing.text import Line, Span, fitted, width_of
+from logit_tui.drawing.text import Line, Span, fitted, shortened, width_of
 from logit_tui.keys import Command, sideways
 from logit_tui.widgets.listview import Scroller
 
@@ -55,7 +55,7 @@ class GridView(Scroller):
 
     def position(self) -> str:
         row = f"row {self.cursor + 1:,} of {self.count:,}"
-        return f"{row} · col {self.column + 1} of {len(self.columns):,}"
+        return f"{row} · col {self.column + 1:,} of {len(self.columns):,}"
 
     def lines(self, width: int, height: int) -> list[Line]:
         window = self.window(height - 2)
@@ -75,7 +75,10 @@ class GridView(Scroller):
             column, focused = self.columns[position], position == self.column
             right = column.is_number
             drawn[0].append(
-                (f" {fitted(column.name, size, right)} ", "key" if focused else "title")
+                (
+                    f" {fitted(shortened(column.name, size), size, right)} ",
+                    "key" if focused else "title",
+                )
             )
             drawn[1].append((f" {fitted(column.caption[0], size, right)} ", column.caption[1]))
             for at, line, cell in zip(window, drawn[2:], cells, strict=True):

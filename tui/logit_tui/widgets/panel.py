@@ -37,6 +37,9 @@ def lines(*given: Line) -> Content:
     return Content(lambda width, height: list(given))
 
 
+HIDDEN = lines()  # not even its frame shows
+
+
 def paragraph(*spans: tuple[str, str], title: str = "", hint: str = "") -> Content:
     return Content(lambda width, height: wrapped(list(spans), width), title, hint)
 
@@ -113,7 +116,7 @@ class Panel(Widget):
     def _draw(self, size: Size) -> list[Line]:
         width, height = size
         inner = (width - 4, height - 2) if self._framed else (width - 2 * self._margin, height)
-        if min(inner) < 1:
+        if min(inner) < 1 or self.content is HIDDEN:
             return [[]] * height
         try:
             body = self.content.draw(*inner)

@@ -1,0 +1,91 @@
+"""What the encoding does to real rows."""
+
+import numpy as np
+
+from logit_engine.analysis import Analysis
+from logit_engine.arrays import Ints
+from logit_engine.prepare.plan import role_of
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import Category, Number, Spline
+from logit_engine.spec import Spec
+from logit_engine.table.columns import Column, Kind
+from logit_engine.wording import counted
+from logit_tui.views.numbers import brief
+from logit_tui.views.parts import Cell, Col, Listing
+
+_PREVIEW_ROWS = 24
+_PREVIEW_TERMS = 40
+
+
+def preview_listing(analysis: Analysis, name: str) -> Listing:
+    """Real rows of one column, before and after encoding."""
+    recipe, column = analysis.plain_recipe, analysis.table.columns[name]
+    if name == recipe.outcome.name:
+        variable, terms = recipe.outcome.category, ("class",)
+    elif name in recipe.variables:
+        variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
+    else:
+        return Listing(name, [], [], _why_out(column, analysis.spec))
+    rows = _varied_rows(column, isinstance(variable, Category))
+    values = variable.read(column)[rows]
+    usable = ~variable.unusable(values)
+    if isinstance(variable, Category) and variable is recipe.outcome.category:
+        encoded = variable.lookup[values][None].astype(float)
+    else:
+        encoded = np.zeros((len(variable.terms), len(rows)))
+        encoded[:, usable] = Recipe(recipe.outcome, {name: variable}).matrix(
+            {name: values}, np.flatnonzero(usable)
+        )
+    cells: list[list[Cell]] = []
+    for row, text, is_usable, after in zip(rows, column.text(rows), usable, encoded.T, strict=True):
+        numbers: list[Cell] = [
+            (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
+        ]
+        arrow = ("→", "faint") if is_usable else ("dropped", "warn")
+        cells.append([(f"{row + 1:,}", "faint"), text or ("(missing)", "faint"), arrow, *numbers])
+    short = [term.removeprefix(name) or term for term in terms]
+    columns = [
+        Col("row"),
+        Col(name, "text"),
+        Col("", "label"),
+        *(Col(term, spare=at) for at, term in enumerate(short)),
+    ]
+    return Listing(f"Before and after · {_how(variable, recipe)}", columns, cells)
+
+
+def _why_out(column: Column, spec: Spec) -> str:
+    if column.name == spec.weights:
+        return f"{column.name} says how many times each row counts."
+    if column.kind is Kind.CONSTANT:
+        return f"{column.name} never varies, so it is left out."
+    if role_of(column, spec) is None:
+        return f"{column.name} is left out for its type, {column.kind}. Press c to use it anyway."
+    return f"{column.name} is out of the model. Space puts it back."
+
+
+def _varied_rows(column: Column, as_levels: bool) -> Ints:
+    """Early rows that differ from each other, with a missing value among the first few."""
+    values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
+    firsts = np.unique(values, return_index=True)[1]
+    # Levels come in the order of their dummies, so that the ones are among the columns that fit.
+    rows = (firsts if as_levels else np.sort(firsts))[:_PREVIEW_ROWS].tolist()
+    if column.missing is not None:
+        gap = int(column.missing.argmax())
+        rows = [row for row in rows if not column.missing[row]]
+        rows.insert(3, gap)
+    return np.array(rows, int)
+
+
+def _how(variable: Number | Category, recipe: Recipe) -> str:
+    if variable is recipe.outcome.category:
+        return "the outcome"
+    scaled = ""
+    if (variable.shift, variable.spread) != (0, 1):
+        scaled = f"(x − {brief(variable.shift)}) / {brief(variable.spread)}"
+    if isinstance(variable, Category):
+        dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
+        how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
+        return ", ".join(filter(None, [how, scaled]))
+    filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""
+    spline = "a natural spline" if isinstance(variable, Spline) else ""
+    return ", ".join(filter(None, [spline, filled, scaled])) or "used as it is"
