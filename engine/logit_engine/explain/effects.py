@@ -1,11 +1,13 @@
 """Average marginal effects: what a variable does to the probability, over the training rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from logit_engine.arrays import Floats, Ints
+from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums, add_up
 from logit_engine.distributions import Z_95, normal_p
 from logit_engine.explain.odds import Effect
@@ -27,55 +29,77 @@ class MarginalEffect:
     unit: float | None  # the step of a number that it is for
 
 
+@dataclass(frozen=True)
+class _Setting:
+    """A value for one variable in every row, to be set against the variable's first setting."""
+
+    term: str
+    change: Callable[[Values], Values]
+    unit: float | None = None
+    times: float = 1  # turns the difference into the effect
+
+
 def marginal_effects(
     model: Model, inputs: Inputs, rows: Ints, weights: Floats | None, units: dict[str, float]
 ) -> list[MarginalEffect]:
     recipe, classes = model.recipe, model.recipe.outcome.classes
     if recipe.extraction and recipe.extraction.landmarks:
         raise Refusal("A neighbour embedding moves in jumps, so it has no marginal effects.")
+    settings = {
+        name: _settings(variable, inputs[name][rows], units.get(name))
+        for name, variable in recipe.variables.items()
+    }
     encoder = Encoder(recipe, len(rows))
     total = len(rows) if weights is None else float(weights[rows].sum())
-    positions = np.arange(len(rows))
-    own_weights = None if weights is None else weights[rows]
-    own = {name: inputs[name][rows] for name in recipe.variables}
 
-    def mean_at(name: str, values: Values) -> Sums:
-        def work(part: slice) -> Sums:
-            chunk = encoder.chunk({**own, name: values}, positions[part], None, own_weights)
-            return model.sensitivity(encoder, chunk)
+    def sums_at_each_setting(name: str, piece: tuple[Inputs, Chunk]) -> Sums:
+        own, chunk = piece
+        sums: list[Floats] = []
+        for setting in settings[name]:
+            encoder.rewrite(chunk, {**own, name: setting.change(own[name])}, name)
+            sums += model.sensitivity(encoder, chunk)
+        encoder.rewrite(chunk, own, name)
+        return tuple(sums)
 
-        return tuple(sums / total for sums in add_up(in_parallel(work, encoder.slices(len(rows)))))
+    def encoded(part: slice) -> tuple[Inputs, Chunk]:
+        own = {name: inputs[name][rows[part]] for name in settings}
+        own_weights = None if weights is None else weights[rows[part]]
+        return own, encoder.chunk(own, np.arange(len(rows[part])), None, own_weights)
 
-    found = []
-    for done, (name, variable) in enumerate(recipe.variables.items()):
-        contrasts = _contrasts(variable, own[name], units.get(name))
-        _, start, _, _ = next(contrasts)
-        base, base_gradient = mean_at(name, start)
-        for term, values, unit, times in contrasts:
-            report("Averaging effects", done, len(recipe.variables))
-            mean, gradient = mean_at(name, values)
+    pieces, found = list(in_parallel(encoded, encoder.slices(len(rows)))), []
+    for done, name in enumerate(settings):
+        report("Averaging effects", done, len(settings))
+        base, base_gradient, *sums = add_up(
+            in_parallel(partial(sums_at_each_setting, name), pieces)
+        )
+        for setting, mean, gradient in zip(settings[name][1:], sums[::2], sums[1::2], strict=True):
+            times = setting.times / total
             for k in range(len(classes) == 2, len(classes)):
                 value = float(mean[k] - base[k]) * times
                 effect, se = _tested(value, (gradient[k] - base_gradient[k]) * times, model)
-                found.append(MarginalEffect(name, term, classes[k], effect, se, unit))
+                found.append(
+                    MarginalEffect(name, setting.term, classes[k], effect, se, setting.unit)
+                )
     return found
 
 
-def _contrasts(
-    variable: Variable, values: Values, unit: float | None
-) -> Iterator[tuple[str, Values, float | None, float]]:
-    """The baseline, then each contrast: term, values, unit, and the difference's factor."""
+def _settings(variable: Variable, values: Values, unit: float | None) -> list[_Setting]:
     name = variable.name
     if isinstance(variable, Category):
-        for position, level in enumerate(variable.levels):
-            yield f"{name}[{level}]", np.full_like(values, variable.value_of(position)), None, 1
-        return
-    values = np.nan_to_num(values, nan=variable.fill or 0)
+        return [
+            _Setting(f"{name}[{level}]", partial(np.full_like, fill_value=variable.value_of(at)))
+            for at, level in enumerate(variable.levels)
+        ]
+    fill = variable.fill or 0
+    values = np.nan_to_num(values, nan=fill)
     if unit is None and ((values == 0) | (values == 1)).all():
-        yield from ((name, np.full_like(values, end), 1, 1) for end in (0, 1))
-        return
+        return [_Setting(name, partial(np.full_like, fill_value=end), 1) for end in (0, 1)]
     nudge, unit = 1e-4 * float(values.std() or 1), unit or variable.spread
-    yield from ((name, values + side, unit, unit / (2 * nudge)) for side in (-nudge, nudge))
+
+    def nudged(by: float, own: Values) -> Values:
+        return np.nan_to_num(own, nan=fill) + by
+
+    return [_Setting(name, partial(nudged, by), unit, unit / (2 * nudge)) for by in (-nudge, nudge)]
 
 
 def _tested(value: float, gradient: Floats, model: Model) -> tuple[Effect, float | None]:

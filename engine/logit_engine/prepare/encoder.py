@@ -62,8 +62,7 @@ class Encoder:
         else:
             for block in self._written:
                 if block.names:
-                    first = self.slots[block.start]
-                    recipe.write(block, inputs, rows, numbers[first : first + len(block.names)])
+                    recipe.write(block, inputs, rows, numbers[self._rows_of(block)])
         numbers -= self._centres
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
@@ -75,6 +74,25 @@ class Encoder:
         )
         own_weights = None if weights is None else weights.take(rows)
         return Chunk(numbers, codes, self._starts, self.width, rows, y, own_weights)
+
+    def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
+        """Brings a chunk up to date, in place, after one variable's values have changed."""
+        if self.recipe.extraction:
+            chunk.numbers[:] = self.chunk(inputs, chunk.rows).numbers
+            return
+        for block in self._written:
+            if name in block.parts and block.names:
+                own = self._rows_of(block)
+                self.recipe.write(block, inputs, chunk.rows, chunk.numbers[own])
+                chunk.numbers[own] -= self._centres[own]
+        for out, start, block in zip(chunk.codes, self._starts, self._coded, strict=True):
+            if name in block.parts:
+                np.add(self._codes(block, inputs, chunk.rows), start, out=out)
+
+    def _rows_of(self, block: Block) -> slice:
+        """Where a written-out block is among a chunk's numbers."""
+        first = self.slots[block.start]
+        return slice(first, first + len(block.names))
 
     def _codes(self, block: Block, inputs: Inputs, rows: Ints) -> Ints:
         parts = [
