@@ -11,6 +11,7 @@ from logit_engine.conflicts import check_choices
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
 from logit_engine.evaluate.scores import Scores
+from logit_engine.findings.losses import Losses
 from logit_engine.fit.exact import fit_exactly, fit_shrunk
 from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.likelihood import Likelihood
@@ -72,9 +73,18 @@ class Pipeline(Staged):
         return TableSurvey(self.table, self.plan.target, self.rows.train, self.rows.weights)
 
     @after(PREPARE)
+    def losses(self) -> Losses:
+        return Losses.of(self.table, self.plan, self.rows)
+
+    @property
+    def whole_table(self) -> Table:
+        """Its columns have the types, levels and values of all rows, even if `table` has few."""
+        return self.table
+
+    @after(PREPARE)
     def outcome(self) -> Outcome:
-        enough.check_classes(self.table, self.plan, self.survey)
-        return learn_outcome(self.plan, self.survey, self.table.columns[self.plan.target])
+        enough.check_classes(self.plan.target, self.survey, lambda: self.losses)
+        return learn_outcome(self.plan, self.survey, self.whole_table.columns[self.plan.target])
 
     @after(SELECT)
     def family(self) -> Family:
@@ -119,7 +129,7 @@ class Pipeline(Staged):
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
         check_choices(self.spec, self.outcome.family, len(self.outcome.classes))
-        enough.check_rows(self.plain_recipe, self.survey, self.spec)
+        enough.check_rows(self.plain_recipe, self.survey, self.spec, lambda: self.losses)
 
     @after(SELECT)
     def search(self) -> Search | None:

@@ -29,6 +29,16 @@ FINDINGS = {
     "g is isle there": (with_value("g", FIRST_TEST, "isle"), {}),
     "y is 2 there": (with_value("y", FIRST_TEST, 2), {}),
     "the rare 2 (1 row)": (with_value("y", FIRST_TRAINING, 2), {}),
+    "the rare Yy (1 row)": (
+        FRAME.assign(
+            y=np.where(FRAME.index == FIRST_TRAINING[0], "Yy", np.array(["N", "Y"])[FRAME.y])
+        ),
+        {},
+    ),
+    "a is -999 or 9999 in 3 rows": (with_value("a", [4, 5, 6], [-999, 9999, -999]), {}),
+    "whole number of 10 digits": (FRAME.assign(noise=4_155_550_000 + FRAME.index**2), {}),
+    "The event is y = control": (FRAME.assign(y=np.where(FRAME.y, "case", "control")), {}),
+    "7 different numbers": (FRAME.assign(y=FRAME.index % 7), {}),
     "Few events": (FRAME[:150], {"use": "a,noise,g,h"}),
     "should be a category": (FRAME.assign(noise=FRAME.index % 3 + 1), {}),
     "Label encoding": (FRAME, {"categories": "label"}),
@@ -78,3 +88,56 @@ def test_the_worst_comes_first():
 def test_a_fix_that_other_choices_rule_out_is_not_offered():
     (notice,) = said(analyze(FRAME[:100], tests=True), "Few events")
     assert [fix.label for fix in notice.fixes] == ["select variables"]
+
+
+def test_a_column_that_leaks_and_separates_gets_one_alarm():
+    analysis = analyze(FRAME.assign(noise=FRAME.y * 100 + FRAME.a), target="y")
+    (notice,) = said(analysis, "noise")
+    assert notice.text.startswith("noise gives the answer away")
+    assert "Separation: y is always 1 where noise is above" in notice.text
+    assert [fix.label for fix in notice.fixes] == ["leave out noise"]
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        ([*range(20, 80), -1], "-1"),
+        ([1, 2, 9], "9"),
+        ([*range(1, 30), 98, 99], "98 or 99"),
+        (range(-3, 4), None),
+        ([-1, 0, 1], None),
+        (range(100), None),
+        ([*range(20, 80), 99], None),
+        ([1, 3, 9], None),
+    ],
+)
+def test_only_an_outlying_code_is_taken_for_a_missing_value(values, code):
+    analysis = analyze(FRAME.assign(noise=np.resize(values, len(FRAME))), target="y")
+    found = [notice.text.split(" in ")[0] for notice in said(analysis, "code for a missing")]
+    assert found == ([f"noise is {code}"] if code else [])
+
+
+def test_a_code_that_is_real_in_another_column_gets_no_fix():
+    frame = with_value("a", [3], 99).assign(noise=FRAME.index % 120)
+    (notice,) = said(analyze(frame, target="y"), "a is 99 in 1 row")
+    assert not notice.fixes
+
+
+def test_a_guessed_target_is_questioned_unless_it_comes_last():
+    (notice,) = said(analyze(FRAME[["y", "g", "a"]]), "guessed to be g")
+    assert [fix.edit for fix in notice.fixes] == [{"target": "y"}]
+    assert said(analyze(FRAME[["g", "a"]]), "a has too many values")
+    assert not said(analyze(FRAME[["a", "g"]]), "guessed")
+
+
+def test_a_reference_level_that_goes_with_the_dropped_rows_is_named():
+    first, second = sorted(set(FRAME.g))[:2]
+    (notice,) = said(analyze(with_value("a", FRAME.g == first, np.nan)), f"has g = {first}")
+    assert notice.text.endswith(f"The reference level is {second}.")
+
+
+def test_words_in_a_column_forced_to_be_numbers_are_named():
+    frame = FRAME.assign(noise=np.resize(["0", "1", "2", "3+"], len(FRAME)))
+    analysis = analyze(frame, target="y", numeric="noise", missing="impute")
+    assert said(analysis, 'so "3+"')
+    assert not said(analysis, "read as a category")

@@ -65,3 +65,16 @@ REFUSALS = [
 def test_refusals(words, source, options):
     with pytest.raises(Refusal, match=words):
         analyze(source, **options).to_dict()
+
+
+def test_proportions_are_classes_only_if_asked():
+    frame = made_up(rows=200).assign(y=lambda rows: rows.index % 3 / 2)
+    with pytest.raises(Refusal, match=r"y looks continuous.*0\.5"):
+        analyze(frame, target="y").to_dict()
+    assert analyze(frame, target="y", family="ordinal").outcome.classes == ("0", "0.5", "1")
+
+
+def test_too_few_rows_are_blamed_on_the_column_that_lost_them():
+    frame = made_up(rows=200).assign(a=lambda rows: rows.a.where(rows.index < 4), y=[0, 1] * 100)
+    with pytest.raises(Refusal, match=r"more terms than rows.*a lacks 196.*--missing impute"):
+        analyze(frame, target="y", test_size=0).to_dict()

@@ -9,9 +9,9 @@ import numpy as np
 
 from logit_engine.arrays import Floats
 from logit_engine.cluster.job import Job, Picked, PlacedPart, pick
-from logit_engine.cluster.losses import Losses
 from logit_engine.cluster.passes import Passes
 from logit_engine.cluster.quantiles import exact_quantiles
+from logit_engine.findings.losses import Losses
 from logit_engine.notices import Notice
 from logit_engine.prepare.split import Rows
 from logit_engine.prepare.survey import Moments, TableSurvey, Tally

@@ -1,106 +1,81 @@
 """Findings about the rows and columns, which hold whatever the fit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from logit_engine.arrays import Floats, Ints, Mask
-from logit_engine.distributions import normal_p
 from logit_engine.fit.separation import lacks_a_class
 from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.pipeline import Pipeline
-from logit_engine.prepare.levels import class_counts, pooled
+from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.outcome import natural_order
-from logit_engine.prepare.split import gaps
-from logit_engine.prepare.variables import MISSING, Category, Number
+from logit_engine.prepare.variables import Category, Number
+from logit_engine.table.columns import Table
+from logit_engine.table.spellings import in_level_order
 from logit_engine.wording import counted, listed
 
 RARE = 5  # training rows
-_CODE_WORDS = re.compile(r"code|type|group|region|race|categor|site|status|지역|코드|유형", re.I)
+_CODE_WORDS = re.compile(
+    r"code|type|group|region|race|categor|site|status|zip|postal|\bplz|지역|코드|유형|우편", re.I
+)
 
 
 def leave_out(name: str) -> Fix:
     return Fix(f"leave out {name}", {"drop": (name,)})
 
 
-def lost_rows(run: Pipeline) -> Iterator[Notice]:
-    table, target = run.table, run.plan.target
-    masks = {name: mask for name, mask in gaps(table, run.plan).items() if mask.any()}
-    known = np.ones(table.row_count, bool)
-    for name, lack in ((target, "no"), (run.plan.spec.weights, "zero or no")):
-        if name in masks:
-            known &= ~masks[name]
-            rows = counted(int(masks.pop(name).sum()), "row")
-            yield Notice(f"{rows} with {lack} {name} cannot be used.")
-    missing = np.zeros(table.row_count, np.int16)
-    for mask in masks.values():
-        missing += mask
-    lost = known & (missing > 0)
-    if not (count := int(lost.sum())):
-        return
-    costs = {name: int(np.count_nonzero(mask & known)) for name, mask in masks.items()}
-    worst = sorted((name for name in costs if costs[name]), key=lambda name: -costs[name])
-    share = count / table.row_count
-    rates, differs = _event_rates(run, np.flatnonzero(lost), np.flatnonzero(known & ~lost))
-    text = (
-        f"Missing values cost {counted(count, 'row')} ({share:.0%}): "
-        f"{listed((f'{name} lacks {costs[name]:,}' for name in worst), 4)}.{rates}"
-    )
-    fixes = [Fix("impute", {"missing": "impute"})]
-    if regained := int(np.count_nonzero(masks[worst[0]] & known & (missing == 1))):
-        fixes.append(
-            Fix(f"leave out {worst[0]}, for {counted(regained, 'row')} more", {"drop": worst[:1]})
-        )
-    severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
-    yield Notice(text.replace("(0%)", "(under 1%)"), severity, tuple(fixes))
-
-
-def _event_rates(run: Pipeline, lost: Ints, kept: Ints) -> tuple[str, bool]:
-    category, weights = run.outcome.category, run.rows.weights
-    values = category.read(run.table.columns[category.name])
-    is_event = category.lookup[values] == len(category.levels) - 1
-    own = [np.ones(len(rows)) if weights is None else weights[rows] for rows in (lost, kept)]
-    sizes = np.array([each.sum() for each in own])
-    if sizes.min() < 10:
-        return "", False
-    rates = np.array([own[0][is_event[lost]].sum(), own[1][is_event[kept]].sum()]) / sizes
-    both = rates @ sizes / sizes.sum()
-    gap = abs(rates[0] - rates[1])
-    differs = (
-        gap > 0.1 * min(both, 1 - both)
-        and normal_p(gap / (both * (1 - both) * (1 / sizes).sum()) ** 0.5) < 0.05
-    )
-    verdict = ", so the rows that remain are not typical" if differs else ""
-    text = (
-        f" {category.name} is {category.levels[-1]} in {rates[0]:.1%} of those rows and "
-        f"{rates[1]:.1%} of the others{verdict}."
-    )
-    return text, bool(differs)
-
-
-def unseen_levels(run: Pipeline) -> Iterator[Notice]:
-    unscored = np.setdiff1d(run.rows.test, run.test_rows, assume_unique=True)
+def categories_of(run: Pipeline) -> list[Category]:
     variables = (*run.fitted.recipe.variables.values(), run.outcome.category)
-    for variable in variables if len(unscored) else ():
-        column = run.table.columns[variable.name]
-        if not isinstance(variable, Category):
+    return [variable for variable in variables if isinstance(variable, Category)]
+
+
+def count_unseen(categories: list[Category], table: Table, rows: Ints) -> Counter[tuple[str, str]]:
+    """The rows by column and by level that training never saw. A missing value is ""."""
+    found = Counter[tuple[str, str]]()
+    for category in categories if len(rows) else ():
+        column = table.columns[category.name]
+        unknown = rows[category.unusable(category.read(column)[rows])]
+        names = (*column.levels.names, "")
+        found.update((category.name, names[code]) for code in column.levels.codes[unknown].tolist())
+    return found
+
+
+def unseen_levels(run: Pipeline, unseen: Counter[tuple[str, str]]) -> Iterator[Notice]:
+    for category in categories_of(run):
+        name = category.name
+        if not (found := {level: n for (column, level), n in unseen.items() if column == name}):
             continue
-        if len(rows := unscored[variable.unusable(variable.read(column)[unscored])]):
-            codes = sorted(set(column.levels.codes[rows].tolist()))
-            names = [column.levels.names[code] for code in codes if code != MISSING]
-            found = listed([*names, *["a missing value"] * (MISSING in codes)], last="or")
-            fixes = [Fix("fit on all rows", {"test_size": 0})]
-            if variable is not run.outcome.category:
-                fixes = [
-                    *merging(run, variable, np.zeros(len(variable.levels), bool), names),
-                    leave_out(variable.name),
-                ]
+        names = in_level_order(filter(None, found))
+        fixes = [Fix("fit on all rows", {"test_size": 0})]
+        if category is not run.outcome.category:
+            fixes = [
+                *merging(run, category, np.zeros(len(category.levels), bool), names),
+                leave_out(name),
+            ]
+        levels = listed([*names, *["a missing value"] * ("" in found)], last="or")
+        yield Notice(
+            f"{counted(sum(found.values()), 'test row')} cannot be scored: {name} is {levels} "
+            "there, which no training row has.",
+            Severity.CAUTION,
+            tuple(fixes),
+        )
+
+
+def vanished_levels(run: Pipeline, unseen: Counter[tuple[str, str]]) -> Iterator[Notice]:
+    """Levels that only the dropped rows have."""
+    for category in categories_of(run):
+        name, trained = category.name, set(category.spellings)
+        levels = run.whole_table.columns[name].levels.names
+        if gone := [each for each in levels if each not in trained and (name, each) not in unseen]:
+            is_target = category is run.outcome.category
+            moved = gone[0] == levels[0] and not is_target
             yield Notice(
-                f"{counted(len(rows), 'test row')} cannot be scored: {variable.name} is {found} "
-                "there, which no training row has.",
-                Severity.CAUTION,
-                tuple(fixes),
+                f"No usable row has {name} = {listed(gone, last='or')}, so the model knows nothing "
+                "of such rows." + f" The reference level is {category.levels[0]}." * moved,
+                Severity(is_target),
             )
 
 
@@ -124,27 +99,11 @@ def merging(run: Pipeline, category: Category, picked: Mask, extra: list[str]) -
     return [Fix(f"merge {listed(names, 4)}", {"merge": ((category.name, tuple(names)),)})]
 
 
-def rare_classes(run: Pipeline) -> Iterator[Notice]:
-    outcome = run.outcome
-    sizes: Floats = pooled(outcome.category, run.survey.classes, run.survey.class_weights)
-    rare = np.flatnonzero((sizes < RARE) | (sizes < 0.005 * sizes.sum()))
-    if len(sizes) > 2 and len(rare):
-        found = listed(f"{outcome.classes[k]} ({counted(sizes[k], 'row')})" for k in rare)
-        event = outcome.classes[max({*range(len(sizes))} - {*rare.tolist()}, default=-1)]
-        fix = Fix(f"set {event} against the rest", {"family": "binomial", "event": event})
-        yield Notice(
-            f"{outcome.name} is modelled with {len(sizes)} classes, among them the rare {found}. "
-            "If that is a slip in the file, mend it there or pool classes with --merge.",
-            Severity.ALARM if len(sizes) - len(rare) == 2 else Severity.CAUTION,
-            (fix,) if outcome.family == "multinomial" else (),
-        )
-
-
 def encodings(run: Pipeline, separating: set[str]) -> Iterator[Notice]:
     """Rare levels, labels that invent an order, and numbers that may be codes."""
     labelled = []
     for name, variable in run.fitted.recipe.variables.items():
-        column = run.table.columns[name]
+        column = run.whole_table.columns[name]
         if isinstance(variable, Category) and variable.label:
             in_order = natural_order(variable.levels, column) in (
                 list(variable.levels),

@@ -1,51 +1,50 @@
 """Refusals for training rows that are too few, or too many for this machine."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from logit_engine.findings.losses import Losses
 from logit_engine.notices import Refusal
 from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.plan import Plan
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.split import gaps
 from logit_engine.prepare.survey import Survey
 from logit_engine.spec import Spec
-from logit_engine.table.columns import Table
 from logit_engine.table.limits import available_memory
-from logit_engine.wording import counted, listed
+from logit_engine.wording import counted
 
 _SURELY_FITS = 100e6  # bytes
 
 
-def check_classes(table: Table, plan: Plan, survey: Survey) -> None:
+def check_classes(target: str, survey: Survey, losses: Callable[[], Losses]) -> None:
+    """The losses are counted only to explain a refusal."""
     present = [survey.classes[at] for at in np.flatnonzero(survey.class_weights)]
     if len(present) > 1:
         return
-    left = f"Only the class {present[0]} of {plan.target} is" if present else "No rows are"
-    raise Refusal(f"{left} left for training. {_why_so_few(table, plan)}")
+    left = f"Only the class {present[0]} of {target} is" if present else "No rows are"
+    remedy = _regaining(losses()) or "Add rows, or try --stratify or --test-size 0."
+    raise Refusal(f"{left} left for training. {remedy}")
 
 
-def _why_so_few(table: Table, plan: Plan) -> str:
-    lost = {
-        name: int(mask.sum()) for name, mask in gaps(table, plan).items() if name != plan.target
-    }
-    worst = sorted((name for name in lost if lost[name]), key=lambda name: -lost[name])
-    if not worst:
-        return "Add rows, or try --stratify or --test-size 0."
-    costs = listed((f"{name} ({counted(lost[name], 'row')})" for name in worst), 3)
-    return f"Values are missing in {costs}. Use --missing impute, or --drop such columns."
+def _regaining(losses: Losses) -> str:
+    return f"{losses.told()} Use --missing impute, or --drop such columns." if losses.lost else ""
 
 
-def check_rows(recipe: Recipe, survey: Survey, spec: Spec) -> None:
+def check_rows(recipe: Recipe, survey: Survey, spec: Spec, losses: Callable[[], Losses]) -> None:
     terms, rows = len(recipe.term_names), max(float(survey.class_weights.sum()), survey.row_count)
     grows = spec.select in ("forward", "stepwise") or spec.adopt is not None
     if terms <= rows or spec.penalty in ("ridge", "lasso") or spec.extract or grows:
         return
     largest = max(recipe.blocks, key=lambda block: len(block.names))
     hint = f" ({largest.name} has {len(largest.names):,})" if len(largest.names) > 5 else ""
+    remedy = (
+        "Leave columns out with --drop, or use --penalty lasso, --select forward or --extract pca."
+    )
+    if (lost := losses()).share > 0.5:
+        remedy = _regaining(lost)
     raise Refusal(
         f"There are more terms than rows: {terms:,} terms{hint} for "
-        f"{counted(rows, 'training row')}. "
-        "Leave columns out with --drop, or use --penalty lasso, --select forward or --extract pca."
+        f"{counted(rows, 'training row')}. {remedy}"
     )
 
 

@@ -50,7 +50,7 @@ def make_plan(spec: Spec, table: Table) -> Plan:
         if both := set(getattr(spec, one)) & set(getattr(spec, other)):
             raise Refusal(f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.")
     target = spec.target or default_target(spec, table)
-    _check_target(table.columns[target])
+    _check_target(table.columns[target], spec)
     if target == spec.weights:
         raise Refusal(f"{target} cannot be both the target and the weights.")
     roles, notices = [], []
@@ -114,7 +114,7 @@ def _distinct_at_least(column: Column) -> int:
     return len(set(head[~np.isnan(head)].tolist()))
 
 
-def _check_target(column: Column) -> None:
+def _check_target(column: Column, spec: Spec) -> None:
     name = column.name
     if column.kind is Kind.NUMBER:
         many = _distinct_at_least(column) > _MOST_NUMERIC_CLASSES
@@ -123,6 +123,13 @@ def _check_target(column: Column) -> None:
             raise Refusal(
                 f"{name} is continuous, and logistic regression needs classes. "
                 "Cut it into two or a few classes in the file, or choose another --target."
+            )
+        fractions = [level for level in column.levels.names if float(level) % 1]
+        is_declared = spec.family or spec.order or spec.merge or name in spec.categorical
+        if count > 2 and fractions and not is_declared:
+            raise Refusal(
+                f"{name} looks continuous, with values such as {listed(fractions[:3])}. Write "
+                "proportions as rows of 0 and 1 with --weights, or give --family for classes."
             )
     elif (count := len(column.levels.names)) > min(
         MOST_CLASSES, max(2, len(column.levels.codes) / 2)

@@ -104,7 +104,7 @@ class Asides:
             return False
         label = row[words[0]] if words else ""
         if _SUMMARY.fullmatch(label):
-            return True
+            return len(words) > 1 or label.lower() == "median" or not self._is_ordinary(k)
         if _FURTHER_SUMMARY.fullmatch(label):
             return self._rows[k] - 1 in self._empty or (k > 3 and self._is_summary(k - 1))
         # Without such a label, a row of totals is known by its sums.
@@ -112,6 +112,19 @@ class Asides:
         if k < 8 or not summed or not all(self._is_lone(k, column) for column in summed):
             return False
         return all(self._is_sum(k, column) for column in summed[:2])
+
+    def _is_ordinary(self, k: int) -> bool:
+        """A full row like the others, even in a column of two classes. Total is a firm too."""
+        head, has_classes = self._head, False
+        if self._rows[k] - 1 in self._empty or not all(head.rows[k][c] for c in head.live):
+            return False
+        for column in head.live:
+            few = len({row[column] for row in head.rows[:k]}) <= 2
+            if few and self._is_lone(k, column):
+                return False
+            has_classes |= few
+        sizes = (np.abs(self._numbers(column, self._rows[: k + 1])) for column in head.numeric)
+        return has_classes and not any(size[-1] > 2 * np.fmax.reduce(size[:-1]) for size in sizes)
 
     def _is_sum(self, k: int, column: int) -> bool:
         near = self._numbers(column, self._rows[: k + 1])

@@ -62,6 +62,10 @@ class Column(ABC):
     def notices(self) -> tuple[Notice, ...]:
         """Findings about this column's cells, which matter only if it is used."""
 
+    def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
+        """How `numbers` were read, whatever the column's kind, and which words were none."""
+        return self.notices if with_words else ()
+
 
 @dataclass(frozen=True)
 class Table:

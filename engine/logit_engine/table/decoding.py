@@ -63,6 +63,6 @@ def guess_notices(encoding: str) -> tuple[Notice, ...]:
     if encoding == "utf-8":
         return ()
     others = [] if encoding.startswith("utf") else [o for o in ("cp949", "cp1252") if o != encoding]
-    fixes = tuple(Fix(f"Read it as {other}", {"encoding": other}) for other in others)
+    fixes = tuple(Fix(f"read it as {other}", {"encoding": other}) for other in others)
     text = f"The text is read as {encoding}. If it looks garbled, name another encoding."
     return (Notice(text, fixes=fixes),)

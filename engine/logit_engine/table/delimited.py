@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -76,7 +77,9 @@ def parse_rows(
     overhanging = overhanging if 10 * len(overhanging) < len(cells[0]) else overhanging[:0]
     reading = layout.reading(spec, places)
     grid = Grid(name, list(layout.headers), cells, reading, "CSV", written=written)
-    grid, kept_rows = data_rows(grid, edges, short)
+    grid, kept_rows = data_rows(
+        grid, spec, edges, short, partial(_blank_lines, text, places, layout)
+    )
     for rows, what in (
         (long, "Too many fields on {}: all values there are read as missing."),
         (short, "Too few fields on {}: the last columns there are read as missing."),
@@ -85,6 +88,13 @@ def parse_rows(
         if len(rows := rows[kept_rows[rows]]):
             grid.notices += (Notice(what.format(places.told(rows)), Severity.CAUTION),)
     return grid
+
+
+def _blank_lines(text: bytes | memoryview, places: Places, layout: Layout, empty: Ints) -> Ints:
+    """Of the empty rows, those without even a delimiter. Arrow reads the two kinds alike."""
+    lines, sign = bytes(text).splitlines() if len(empty) else [], layout.delimiter.encode()
+    own = (b"".join(lines[k : k + 1]) for k in places.of(empty) - layout.first_line)
+    return empty.compress([sign not in line.strip(b" ") for line in own])
 
 
 def _misfits(ragged: Ragged, headers: Sequence[str]) -> tuple[Ints, Ints, Ints]:
@@ -114,7 +124,7 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
         end -= 1
     if not end:
         return [strings([]) for _ in keys], {}
-    data = pa.py_buffer(text[: end + 1])
+    data = _buffer(text[: end + 1])
     ragged: Ragged = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -150,6 +160,18 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
         return read(64 * _BLOCK, careful=True), ragged
     except pa.ArrowInvalid:
         raise Refusal(f"A quote in {name} is never closed. Close or remove it.") from None
+
+
+def _buffer(text: bytes | memoryview) -> pa.Buffer:
+    """An Arrow thread that lets go of Python's memory while Python exits aborts the process.
+
+    Only a small file is done with that soon, so only such a one is copied.
+    """
+    if len(text) > 8 * _BLOCK:
+        return pa.py_buffer(text)
+    stream = pa.BufferOutputStream()
+    stream.write(text)
+    return stream.getvalue()
 
 
 def _unpadded(text: bytes | memoryview, layout: Layout) -> bytes:

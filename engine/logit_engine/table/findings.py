@@ -15,8 +15,8 @@ def quoted(texts: Sequence[str], most: int = 4) -> str:
     return listed((f'"{text[:40]}{"…" * (len(text) > 40)}"' for text in texts), most)
 
 
-def _as_missing(markers: Sequence[str], reading: Reading) -> Fix:
-    return Fix(f"Read {listed(markers)} as missing", {"na": (*reading.markers, *markers)})
+def as_missing(markers: Sequence[str], reading: Reading) -> Fix:
+    return Fix(f"read {listed(markers)} as missing", {"na": (*reading.markers, *markers)})
 
 
 def strays(name: str, words: Sequence[str], rows: Ints, reading: Reading) -> Notices:
@@ -31,18 +31,18 @@ def strays(name: str, words: Sequence[str], rows: Ints, reading: Reading) -> Not
 
 def mixed(name: str, words: Sequence[str]) -> Notices:
     text = f"{name} mixes numbers with {quoted(words)}, so it is read as a category."
-    return (Notice(text, Severity.CAUTION, (Fix("Read it as numbers", {"numeric": (name,)}),)),)
+    return (Notice(text, Severity.CAUTION, (Fix("read it as numbers", {"numeric": (name,)}),)),)
 
 
 def na_as_level(name: str, rows: int, reading: Reading) -> Notices:
     others = tuple(marker for marker in reading.markers if marker != "NA")
     text = f"NA in {name} ({counted(rows, 'row')}) is read as missing, but may be a real level."
-    return (Notice(text, Severity.CAUTION, (Fix("Keep NA as a level", {"na": others}),)),)
+    return (Notice(text, Severity.CAUTION, (Fix("keep NA as a level", {"na": others}),)),)
 
 
 def placeholders(name: str, signs: Sequence[str], reading: Reading) -> Notices:
     text = f"The levels of {name} include {quoted(signs)}, which may stand for a missing value."
-    return (Notice(text, Severity.CAUTION, (_as_missing(signs, reading),)),)
+    return (Notice(text, Severity.CAUTION, (as_missing(signs, reading),)),)
 
 
 def merged(name: str, levels: Mapping[str, str]) -> Notices:
@@ -51,7 +51,7 @@ def merged(name: str, levels: Mapping[str, str]) -> Notices:
 
 
 def kept_apart(name: str, group: Sequence[str]) -> Notices:
-    together = Fix("Merge them", {"merge": ((name, tuple(group)),)})
+    together = Fix("merge them", {"merge": ((name, tuple(group)),)})
     text = f"In {name}, {listed(group)} differ only in case. They look like codes, and stay apart."
     return (Notice(text, fixes=(together,)),)
 
@@ -59,7 +59,7 @@ def kept_apart(name: str, group: Sequence[str]) -> Notices:
 def doubtful_decimal(name: str, cell: str, value: float, mark: str) -> Notices:
     other = OTHER_MARK[mark]
     text = f"In {name}, {cell} is read as {name_of(value)}, but the file does not prove it."
-    fix = Fix(f"Take the {other} as the decimal mark", {"decimal": other})
+    fix = Fix(f"take the {other} as the decimal mark", {"decimal": other})
     return (Notice(text, Severity.CAUTION, (fix,)),)
 
 
@@ -86,4 +86,4 @@ def labelled_numbers(name: str, labels: Mapping[float, str], reading: Reading) -
     told = listed(f"{name_of(value)} ({label})" for value, label in labels.items())
     text = f"{name} is read as numbers, and that includes the labelled {told}."
     codes = [name_of(value) for value in labels]
-    return (Notice(text, Severity.CAUTION, (_as_missing(codes, reading),)),)
+    return (Notice(text, Severity.CAUTION, (as_missing(codes, reading),)),)

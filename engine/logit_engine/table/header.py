@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from logit_engine.notices import Fix, Notice, Refusal, Severity
+from logit_engine.spec import Spec
 from logit_engine.table.findings import quoted
+from logit_engine.table.names import folded
 from logit_engine.table.numerals import is_number
-from logit_engine.table.reading import DEFAULT_MARKERS
+from logit_engine.table.reading import DEFAULT_MARKERS, ScoringSpec
 
 Row = Sequence[str]
 HEAD_ROWS = 200
@@ -103,10 +105,10 @@ def _mostly_numbers(cells: Sequence[str]) -> bool:
 
 
 def locate(
-    rows: Sequence[Row], lines: Sequence[int], asked: int | None, word: str
+    rows: Sequence[Row], lines: Sequence[int], spec: Spec, word: str
 ) -> tuple[int | None, int, tuple[Notice, ...]]:
     """The header's position if there is one, that of the first data row, and what to tell."""
-    if asked == 0:
+    if (asked := spec.header) == 0:
         return None, 0, ()
     if asked is not None:
         position = max(k for k, line in enumerate(lines) if line <= asked)
@@ -115,16 +117,24 @@ def locate(
         return position, position + 1, ()
     head = Head(rows)
     position = head.header()
+    named = _holding(spec.needed, rows, position) if isinstance(spec, ScoringSpec) else None
+    position = position if named is None else named
     line, notices = lines[position], []
     above = [" ".join(filter(None, row)) for row in head.rows[:position] if any(row)]
     if above:
         text = f"The table starts on {word} {line}. Skipped above it: {quoted(above, 2)}."
         notices.append(Notice(text))
-    if not head.lacks_names(position):
+    if named is not None or not head.lacks_names(position):
         return position, position + 1, tuple(notices)
     text = f"There seems to be no header, as {word} {line} looks like data. Columns are V1, V2, …"
-    fix = Fix(f"Take {word} {line} as the header", {"header": line})
+    fix = Fix(f"take {word} {line} as the header", {"header": line})
     return None, position, (*notices, Notice(text, Severity.CAUTION, (fix,)))
+
+
+def _holding(names: Sequence[str], rows: Sequence[Row], likeliest: int) -> int | None:
+    """The row that has all these names."""
+    wanted, tried = set(map(folded, names)), (likeliest, *range(likeliest))
+    return next((k for k in tried if wanted and wanted <= set(map(folded, rows[k]))), None)
 
 
 def made_up_names(width: int) -> list[str]:

@@ -15,14 +15,19 @@ _ID = re.compile(
     r"(.* )?(id|uid|uuid|guid|identifier|mrn|ssn|seqn|아이디)|id .*|"
     r"(row|user|case|subj|subject|patient|pat|customer|cust|person|record|order|emp|p)id"
 )
+_ADDRESS = re.compile(
+    r"(.* )?(zip|zip ?code|post ?code|postal code|plz|(tele)?phone|tel|fax)( (no|nr|number))?|"
+    r".*(우편|전화) ?번호"
+)
 _NUMBERING = re.compile(
-    r"(.* )?(no|nr|num|number|key|code|serial|phone)|.*(번호|순번|연번)|index|idx|row|obs|"
+    r"(.* )?(no|nr|num|number|key|code|serial)|.*(번호|순번|연번)|index|idx|row|obs|"
     r"observation|case|record|subject|patient|participant|respondent|customer|account|#|№|"
 )
 _MEASURED = re.compile(
     r"\b(dose|dosage|age|year|month|week|day|hour|minute|second|time|temp|temperature|score|rank|"
     r"level|weight|height|size|length|depth|distance|count|amount|price|conc|concentration|trial|"
-    r"mg|kg|cm|km|x|value|tenure|duration|income|pressure|speed|load|visit)s?\b|나이|용량"
+    r"mg|kg|cm|km|x|value|tenure|duration|income|pressure|speed|load|visit|"
+    r"timestamp|epoch|ms|created|revenue)s?\b|나이|용량"
 )
 _DATED = re.compile(r"\b(date|datum|fecha|dob)\b|날짜|일자")
 
@@ -39,21 +44,33 @@ def distinct(values: Floats) -> Floats:
     return ordered[is_new[: len(ordered)]]
 
 
+def names_a_measurement(name: str) -> bool:
+    return bool(_MEASURED.search(_words(name)))
+
+
+def are_serial_days(name: str, values: Floats) -> bool:
+    """As a spreadsheet stores dates."""
+    return bool(_DATED.search(_words(name)) and 10_000 < values.min() <= values.max() < 60_000)
+
+
 def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], Floats]) -> Kind:
     """The sample settles most columns. All values are fetched only to confirm a suspicion."""
     seen = distinct(sample)
     if len(seen) < 2 and len(seen := distinct(everything())) < 2:
         return Kind.CONSTANT
     words = _words(name)
-    if _DATED.search(words) and 10_000 < seen[0] < seen[-1] < 60_000:
+    if are_serial_days(name, seen):
         return Kind.DATE
     if (seen != np.floor(seen)).any():
         return Kind.NUMBER
     if seen[0] > 1e7 and dates.are_yyyymmdd(seen).all():
         return Kind.DATE if dates.are_yyyymmdd(distinct(everything())).all() else Kind.NUMBER
-    if _ID.fullmatch(words) and len(seen) > FEW_LEVELS:
+    is_address = _ADDRESS.fullmatch(words) and seen[0] >= 500
+    if (_ID.fullmatch(words) or is_address) and len(seen) > FEW_LEVELS:
         return Kind.IDENTIFIER
-    if len(seen) > 0.9 * len(sample) and _numbers_the_rows(name, first, everything):
+    if len(seen) > 0.9 * np.count_nonzero(sample == sample) and _numbers_the_rows(
+        name, first, everything
+    ):
         return Kind.IDENTIFIER
     return Kind.NUMBER
 
@@ -63,9 +80,10 @@ def _numbers_the_rows(name: str, first: bool, everything: Callable[[], Floats]) 
     # R calls the row names of a file that it wrote itself X, or ...1.
     if _UNNAMED.fullmatch(words) or _ID.fullmatch(words) or name == "...1":
         return True
-    if _NUMBERING.fullmatch(words):
-        return len(distinct(values)) > 0.95 * len(values) and len(values) > 4
-    measured = _MEASURED.search(words) and not (first and name == "X")
+    if _NUMBERING.fullmatch(words) or (_ADDRESS.fullmatch(words) and np.nanmin(values) > 1e6):
+        filled = np.count_nonzero(values == values)
+        return bool(len(distinct(values)) > 0.95 * filled and filled > 4)
+    measured = names_a_measurement(name) and not (first and name == "X")
     if measured or len(values) < FEW_LEVELS or np.ptp(values) != len(values) - 1:
         return False
     if first:

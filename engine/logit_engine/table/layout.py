@@ -7,12 +7,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-from logit_engine.notices import Notice, Refusal
+from logit_engine.notices import Notice, Refusal, Severity
 from logit_engine.spec import Spec
 from logit_engine.table import header, numerals
 from logit_engine.table.formats import READABLE
 from logit_engine.table.limits import check_width
-from logit_engine.table.reading import Places, Reading
+from logit_engine.table.reading import Places, Reading, ScoringSpec
 
 # On a tie the earlier wins: commas also occur inside numbers.
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
@@ -58,15 +58,23 @@ def find_layout(name: str, text: bytes, spec: Spec) -> Layout:
     if not any(cell.strip() for row in rows for cell in row):
         raise Refusal(f"{name} has no rows of data. Choose a file with a header and rows.")
     starts = [1, *(end + 1 for end in ends)]
-    named_by, first, notices = header.locate(rows, starts[:-1], spec.header, "line")
+    named_by, first, notices = header.locate(rows, starts[:-1], spec, "line")
     body = [row for row in rows[first:] if any(row)]
-    headers = _headers(None if named_by is None else rows[named_by], body)
+    sample = "".join(lines[starts[first] - 1 :])
+    names = None if named_by is None else rows[named_by]
+    headers = _headers(names, body)
+    if names and headers == ["", *names] and not _are_plainly_row_names(body, sample):
+        # A decimal comma in each row gives a field too many as well, and shifts the rest.
+        if isinstance(spec, ScoringSpec):
+            headers = names
+        else:
+            doubt = "Each row has a field more than the header. The first is taken for its name."
+            notices += (Notice(doubt, Severity.CAUTION),)
     check_width(name, len(headers))
     columns = [
         set(cells) for cells in zip(*(r for r in body if len(r) >= len(headers)), strict=False)
     ]
     some = (cell.strip() for cells in columns[:200] for cell in islice(sorted(cells), 40))
-    sample = "".join(lines[starts[first] - 1 :])
     return Layout(
         delimiter,
         tuple(headers),
@@ -156,6 +164,13 @@ def _headers(names: list[str] | None, body: list[list[str]]) -> list[str]:
     while len(names) > max(usual, 1) and not names[-1].strip():
         names = names[:-1]
     return names
+
+
+def _are_plainly_row_names(body: list[list[str]], sample: str) -> bool:
+    """Words, numbers in quotes, or a count of the rows."""
+    firsts = [row[0].strip() for row in body]
+    counts = len(body) > 2 and firsts == [str(k + 1) for k in range(len(body))]
+    return counts or sample.startswith('"') or not any(map(numerals.is_number, firsts))
 
 
 def _is_padded(sample: str, delimiter: str) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_engine.arrays import Floats
-from logit_engine.table.buffers import matching, only, to_numpy
+from logit_engine.table.buffers import matching, only, to_arrow, to_numpy
 
 # These patterns serve both Python's `re` and Arrow's RE2.
 _SPACE = " \u00a0\u202f\u2009"
@@ -68,6 +68,9 @@ def parse(texts: pa.Array, mark: str) -> Floats:
     """Trimmed texts as finite numbers, NaN where they are none."""
     values = cast_plain(texts, mark)
     if values is None:
+        # Korean and Japanese keyboards can type digits at full width.
+        if (wide := matching(texts, "^[０-９．，－0-9.,-]+$") & matching(texts, "[^ -~]")).any():
+            texts = pc.if_else(to_arrow(wide), pc.utf8_normalize(texts, "NFKC"), texts)
         values = _parse_dressed(texts, mark)
         # A cell such as 2,5 has one reading only, whatever its neighbours use.
         if (unread := np.isnan(values)).any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from logit_engine.arrays import Ints
+from logit_engine.spec import Spec
 from logit_engine.table.names import as_number, tidy
 from logit_engine.wording import listed
 
@@ -17,6 +18,13 @@ PLACEHOLDER = (
     r"(?i)^(?:[-–—−?.*_/]+|#[a-z/0]+[!?]?|#+|[-+]?(?:inf|infinity|∞|nan)|n[./ ]?a\.?|null|"
     r"missing|\.[a-z]|err:\d+)$"
 )
+
+
+@dataclass(frozen=True)
+class ScoringSpec(Spec):
+    """How a file to score is read: every row keeps its place, and some names are known."""
+
+    needed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Takes out what is no data: empty rows and columns, units, repeated headers, totals, footers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +8,29 @@ import pyarrow as pa
 
 from logit_engine.arrays import Ints, Mask
 from logit_engine.notices import Notice, Severity
+from logit_engine.spec import Spec
 from logit_engine.table.asides import Asides, read_rows
 from logit_engine.table.buffers import Cells, among, picked, to_arrow, to_numpy
 from logit_engine.table.findings import quoted
+from logit_engine.table.reading import ScoringSpec
 from logit_engine.table.typed import Grid
 from logit_engine.table.vocabulary import trimmed
 
 _NO_ROWS = np.zeros(0, np.int64)
 
 
-def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[Grid, Mask]:
-    """The grid of text cells without them, and which of its rows are kept."""
+def data_rows(
+    grid: Grid,
+    spec: Spec,
+    edges: bool = True,
+    short: Ints = _NO_ROWS,
+    blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0],
+) -> tuple[Grid, Mask]:
+    """The grid of text cells without them, and which of its rows are kept.
+
+    A file to score loses only its blank lines, which `blank_among` picks from the empty rows.
+    """
+    is_scored = isinstance(spec, ScoringSpec)
     keep = np.ones(len(grid.cells[0]), bool)
     grid = _without_margins(grid)
     cells = grid.written or grid.cells
@@ -34,7 +46,8 @@ def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[G
         if len(rows):
             keep[rows] = False
             first = " ".join(filter(None, read_rows(cells, rows[:1])[0]))
-            text = f"Left out as {what}: {places.told(rows)}, {quoted([first])}."
+            fate = "Kept, though it looks like" if is_scored else "Left out as"
+            text = f"{fate} {what}: {places.told(rows)}, {quoted([first])}."
             notices.append(Notice(text, Severity.CAUTION))
 
     if any(names := [header.strip() for header in grid.headers]):
@@ -44,8 +57,11 @@ def data_rows(grid: Grid, edges: bool = True, short: Ints = _NO_ROWS) -> tuple[G
         leave_out(asides.labels(), "units or labels")
         leave_out(asides.footer(), "totals or a footer")
         leave_out(asides.subtotals(), "totals")
+    if is_scored:
+        keep[:] = True
+        keep[blank_among(empty)] = len(cells) == 1
     if keep.all():
-        return grid, keep
+        return replace(grid, notices=(*grid.notices, *notices)), keep
     chosen = to_arrow(keep)
     return replace(
         grid,

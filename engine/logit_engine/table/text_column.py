@@ -142,19 +142,19 @@ class TextColumn(Column):
 
     @lazy
     def notices(self) -> tuple[Notice, ...]:
-        if self._numeric:
-            return self._about_numbers()
-        if self.kind is Kind.DATE:
-            unsure = dates.day_comes_first(self._words.present) is None
-            return findings.doubtful_dates(self.name) if unsure else ()
+        if self._numeric or self.kind is Kind.DATE:
+            return self.number_notices(with_words=True)
         return self._about_levels()
 
-    def _about_numbers(self) -> tuple[Notice, ...]:
+    def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         name, words = self.name, self._words
+        if not self._numeric and _holds_dates(words):
+            unsure = dates.day_comes_first(words.present) is None
+            return findings.doubtful_dates(name) if unsure else ()
         found: tuple[Notice, ...] = ()
-        if words.no_numbers.any():
-            rows = np.flatnonzero(words.no_numbers.take(words.entries))
-            found += findings.strays(name, words.listing(words.no_numbers), rows, self._reading)
+        if with_words and (strays := words.no_numbers & np.isnan(self._values)).any():
+            rows = np.flatnonzero(strays.take(words.entries))
+            found += findings.strays(name, words.listing(strays), rows, self._reading)
         if words.is_bare:
             return found
         if words.unit:
@@ -183,7 +183,7 @@ class TextColumn(Column):
         could_be_level = not (na_is_plain or words.has_codes or groups.keys() <= {*spellings.TRUTH})
         if reading.na is None and words.na_rows and could_be_level:
             found += findings.na_as_level(name, words.na_rows, reading)
-        if reading.na is None and words.placeholders.any():
+        if reading.na is None and words.placeholders.any() and "+" not in groups:
             found += findings.placeholders(name, words.listing(words.placeholders), reading)
         if words.merges:
             found += findings.merged(name, words.merges)

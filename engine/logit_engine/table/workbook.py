@@ -39,14 +39,16 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
             f"The sheet {chosen} of {name} has no rows there. Check --sheet and --header."
         )
     head = rows[: max(top, spec.header or 0) + header.HEAD_ROWS]
-    named_by, first, notices = header.locate(head, range(1, len(head) + 1), spec.header, "row")
+    named_by, first, notices = header.locate(head, range(1, len(head) + 1), spec, "row")
     headers = header.made_up_names(len(rows[0])) if named_by is None else rows[named_by]
     cells = [strings([row[k] for row in rows[first:]]) for k in range(len(headers))]
     if len(sheets) > 1 and spec.sheet is None:
         others = listed((other for other in sheets if other != chosen), last="or")
         notices = (Notice(f"This is the sheet {chosen}. --sheet opens {others}."), *notices)
     reading = Reading(spec.na, spec.decimal, places=Places("row", first + 1))
-    return data_rows(Grid(name, headers, cells, reading, f"Excel · {chosen}", notices, sheets))[0]
+    return data_rows(
+        Grid(name, headers, cells, reading, f"Excel · {chosen}", notices, sheets), spec
+    )[0]
 
 
 def _chosen_sheet(

@@ -1,4 +1,4 @@
-"""The rows that missing values cost, counted in each part and added up."""
+"""The rows that missing values cost, in counts that add across the parts of a table."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ from logit_engine.wording import counted, listed
 
 @dataclass(frozen=True)
 class Losses:
+    rows: int
     unusable: Counter[str]  # rows without a target or a weight, by that column
     lost: int  # the other rows with a gap
     costs: Counter[str]  # of those, the rows that each predictor lacks
@@ -28,45 +29,49 @@ class Losses:
     @classmethod
     def of(cls, table: Table, plan: Plan, rows: Rows) -> "Losses":
         masks, known = gaps(table, plan), np.ones(table.row_count, bool)
-        unusable = Counter[str]()
+        unusable, costs = Counter[str](), Counter[str]()
         for name in (plan.target, plan.spec.weights):
             if name in masks:
-                unusable[name] = int(masks[name].sum())
+                unusable[name] = int(np.count_nonzero(masks[name]))
                 known &= ~masks.pop(name)
-        lacking = sum((mask & known for mask in masks.values()), np.zeros(len(known), np.int16))
+        lacking = np.zeros(len(known), np.int16)
+        for name, mask in masks.items():
+            costs[name] = int(np.count_nonzero(mask & known))
+            lacking += mask
+        lost, alone = known & (lacking > 0), known & (lacking == 1)
+        sole_costs = Counter({n: int(np.count_nonzero(mask & alone)) for n, mask in masks.items()})
         levels = table.columns[plan.target].levels
-        cells = (levels.codes + len(levels.names) * (lacking == 0))[known]
+        cells = (levels.codes + np.int32(len(levels.names)) * ~lost)[known]
         weights = None if rows.weights is None else rows.weights[known]
-        return cls(
-            unusable,
-            int(np.count_nonzero(lacking)),
-            Counter({name: int((mask & known).sum()) for name, mask in masks.items()}),
-            Counter({name: int((mask & (lacking == 1)).sum()) for name, mask in masks.items()}),
-            np.bincount(cells, weights, 2 * len(levels.names)).astype(float).reshape(2, -1),
-        )
+        classes = np.bincount(cells, weights, 2 * len(levels.names)).astype(float).reshape(2, -1)
+        return cls(len(known), unusable, int(np.count_nonzero(lost)), costs, sole_costs, classes)
 
     def plus(self, other: "Losses") -> "Losses":
         return Losses(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
-    def by_column(self) -> str:
-        return listed((f"{name} lacks {n:,}" for name, n in (+self.costs).most_common()), 4)
+    @property
+    def share(self) -> float:
+        return self.lost / self.rows
 
-    def notices(self, table: Table, target: Category) -> Iterator[Notice]:
+    def told(self) -> str:
+        percent = f"{self.share:.0%}" if self.share > 0.005 else "under 1%"
+        costs = listed((f"{name} lacks {n:,}" for name, n in (+self.costs).most_common()), 4)
+        return f"Missing values cost {counted(self.lost, 'row')} ({percent}): {costs}."
+
+    def notices(self, spellings: tuple[str, ...], target: Category) -> Iterator[Notice]:
         for name, count in (+self.unusable).items():
             lack = "no" if name == target.name else "zero or no"
             yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")
         if not self.lost:
             return
-        share, worst = self.lost / table.row_count, self.costs.most_common(1)[0][0]
-        percent = f"{share:.0%}" if share > 0.005 else "under 1%"
-        text = f"Missing values cost {counted(self.lost, 'row')} ({percent}): {self.by_column()}."
-        rates, differs = self._event_rates(table.columns[target.name].levels.names, target)
+        share, worst = self.share, self.costs.most_common(1)[0][0]
+        rates, differs = self._event_rates(spellings, target)
         fixes = [Fix("impute", {"missing": "impute"})]
         if regained := self.sole_costs[worst]:
             label = f"leave out {worst}, for {counted(regained, 'row')} more"
             fixes.append(Fix(label, {"drop": (worst,)}))
         severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
-        yield Notice(text + rates, severity, tuple(fixes))
+        yield Notice(self.told() + rates, severity, tuple(fixes))
 
     def _event_rates(self, spellings: tuple[str, ...], target: Category) -> tuple[str, bool]:
         sizes, events = self.classes.sum(axis=1), pooled(target, spellings, self.classes.T)[-1]
