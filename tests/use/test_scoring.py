@@ -1,7 +1,4 @@
-import io
-
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -11,17 +8,6 @@ from logit_engine.use.totals import Totals
 from tests.use.models import PLAIN, fitted, patients, probabilities
 
 HEADER = "age,dose,town,smoker\n"
-
-
-@pytest.fixture
-def score(tmp_path):
-    def score(text, predictor=None, **reading):
-        (path := tmp_path / "new.csv").write_text(text, "utf-8")
-        scored = score_file(predictor or fitted().predictor, path, Spec(**reading))
-        written = io.BytesIO(b"".join(scored.csv_chunks()))
-        return pd.read_csv(written, dtype=str, na_filter=False), " ".join(scored.summary)
-
-    return score
 
 
 @pytest.mark.parametrize("name", ["binomial", "multinomial", "ordinal", "terms", "pca"])

@@ -53,7 +53,11 @@ def test_all_else_comes_back(name, tmp_path):
     for part in ("spec", "method", "threshold", "spans", "rows_held"):
         assert getattr(after, part) == getattr(before, part)
     assert np.array_equal(after.model.parameters, before.model.parameters)
-    assert after.model.covariance == pytest.approx(before.model.covariance, rel=1e-9, abs=1e-12)
+    if before.model.covariance is None:
+        assert after.model.covariance is None
+    else:
+        expected = pytest.approx(before.model.covariance, rel=1e-9, abs=1e-12)
+        assert after.model.covariance == expected
 
 
 def test_the_file_shows_the_coefficients_and_errors_that_were_reported(tmp_path):

@@ -13,6 +13,7 @@ from logit_engine.arrays import Ints, Mask
 from logit_engine.prepare.variables import MISSING, UNSEEN, Category, Values, Variable
 from logit_engine.table.buffers import Cells, strings, to_arrow, to_numpy, whole
 from logit_engine.table.names import tidy
+from logit_engine.table.numerals import is_number
 from logit_engine.use.csv_text import as_text
 from logit_engine.use.predictor import Span
 
@@ -96,8 +97,11 @@ def remarks_on(
     if variable.fill is not None:
         gap, word = Reason.FILLED, Reason.WORD_FILLED
     texts, rows, which = _distinct(cells, np.isnan(values))
+    # A number is missing if --na says so, or if its row has too many fields.
     remarks = [
-        Remark(gap, name) if text in (*blanks, "nan") else Remark(word, name, _quoted(text))
+        Remark(gap, name)
+        if text in (*blanks, "nan") or is_number(text)
+        else Remark(word, name, _quoted(text))
         for text in texts
     ]
     yield Remarked(remarks, rows, which)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,16 +12,17 @@ import pyarrow as pa
 
 from logit_engine.arrays import Floats, Mask
 from logit_engine.evaluate.scores import Scores, predicted
-from logit_engine.notices import Refusal, Severity
-from logit_engine.prepare.variables import Number, Values, Variable
-from logit_engine.spec import Spec
-from logit_engine.table.buffers import Cells, matching, strings, to_arrow, whole
-from logit_engine.table.columns import Column, Kind, Table
+from logit_engine.notices import Notice, Refusal
+from logit_engine.prepare.variables import Number
+from logit_engine.spec import Spec, flag
+from logit_engine.table.buffers import strings, to_arrow
+from logit_engine.table.columns import Column, Table
 from logit_engine.table.names import match, tidy
 from logit_engine.table.read import TableSource, read_verbatim
-from logit_engine.table.reading import Reading
-from logit_engine.use.csv_text import as_text, header_line, row_lines
-from logit_engine.use.predictor import Predictor, Span
+from logit_engine.table.reading import Reading, ScoringSpec
+from logit_engine.use.as_trained import read_as_trained
+from logit_engine.use.csv_text import header_line, row_lines
+from logit_engine.use.predictor import Predictor
 from logit_engine.use.remarks import notes_of, remarks_on
 from logit_engine.use.totals import Totals
 from logit_engine.wording import listed
@@ -67,7 +68,9 @@ def score_file(predictor: Predictor, source: TableSource, reading: Spec) -> Scor
 
 def reading_for(predictor: Predictor, reading: Spec) -> Spec:
     """Missing markers belong to the data and carry over. A layout belongs to one file."""
-    return reading if reading.na is not None else reading.but(na=predictor.spec.na)
+    na = predictor.spec.na if reading.na is None else reading.na
+    needed = tuple(predictor.model.recipe.variables)
+    return replace(ScoringSpec(**vars(reading)), na=na, needed=needed)
 
 
 def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
@@ -77,7 +80,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     by_name = dict(zip(table.columns, cells.columns, strict=True))
     verbatim = {name: by_name[columns[name].name] for name in variables}
     inputs = {
-        name: _read(variable, columns[name], verbatim[name], predictor.spans[name])
+        name: read_as_trained(variable, columns[name], verbatim[name], predictor.spans[name])
         for name, variable in variables.items()
     }
     blanks = Reading(reading_for(predictor, reading).na).blanks
@@ -101,8 +104,15 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
         _known(predictor, columns, probabilities, usable),
         _giving_way(cells.column_names, added.column_names),
     )
-    cautions = tuple(notice.text for notice in table.notices if notice.severity > Severity.NOTE)
+    numbers = (columns[name] for name, each in variables.items() if isinstance(each, Number))
+    doubts = (notice for column in numbers for notice in column.number_notices(with_words=False))
+    cautions = tuple(map(_with_remedy, (*table.notices, *doubts)))
     return Scored(predictor, cells, added, totals, cautions)
+
+
+def _with_remedy(notice: Notice) -> str:
+    options = dict.fromkeys(flag(option) for fix in notice.fixes for option in fix.edit)
+    return f"{notice.text} Set {listed(options)} if that is wrong." if options else notice.text
 
 
 def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
@@ -117,15 +127,6 @@ def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
     if absent := [name for name in recipe.variables if name not in found]:
         raise Refusal(_lacking(table.name, absent, spare))
     return found
-
-
-def _read(variable: Variable, column: Column, cells: Cells, span: Span) -> Values:
-    """The reader takes true and false for 1 and 0, which suits only a variable that was so."""
-    values = variable.read(column)
-    is_measured = isinstance(variable, Number) and (span.low, span.high) != (0, 1)
-    if is_measured and column.kind is not Kind.NUMBER:
-        return np.where(matching(as_text(whole(cells)), "(?i)true|false"), np.nan, values)
-    return values
 
 
 def _lacking(file: str, absent: list[str], spare: Iterable[str]) -> str:
