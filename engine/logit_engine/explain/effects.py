@@ -97,7 +97,7 @@ def _settings(variable: Variable, values: Values, unit: float | None) -> list[_S
     nudge, unit = 1e-4 * float(values.std() or 1), unit or variable.spread
 
     def nudged(by: float, own: Values) -> Values:
-        return np.nan_to_num(own, nan=fill) + by
+        return np.asarray(np.nan_to_num(own, nan=fill) + by)
 
     return [_Setting(name, partial(nudged, by), unit, unit / (2 * nudge)) for by in (-nudge, nudge)]
 

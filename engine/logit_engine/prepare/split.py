@@ -114,6 +114,14 @@ def _weights(table: Table, name: str | None) -> Floats | None:
     if name is None:
         return None
     weights = table.columns[name].numbers
-    if (weights < 0).any() or not (weights > 0).any():
-        raise Refusal(f"--weights needs counts, and {name} holds negative numbers or none above 0.")
+    if (negative := weights < 0).any():
+        first = int(negative.argmax())
+        raise Refusal(
+            f"--weights needs counts, and {name} holds the negative {weights[first]:g} in row "
+            f"{first + 1:,}. Mend it, or name it in --na."
+        )
+    if not (weights > 0).any():
+        raise Refusal(
+            f"--weights needs counts, and {name} has none above 0. Choose another column."
+        )
     return weights
