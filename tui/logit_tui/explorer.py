@@ -18,36 +18,19 @@ from logit_tui.dialogs.files import pick_table
 from logit_tui.general import general_commands
 from logit_tui.keys import Command
 from logit_tui.panes.base import Pane
-from logit_tui.panes.data import DataPane
-from logit_tui.panes.evaluate import EvaluatePane
-from logit_tui.panes.model import ModelPane
-from logit_tui.panes.predict import PredictPane
-from logit_tui.panes.prepare import PreparePane
-from logit_tui.panes.reduce import ReducePane
-from logit_tui.panes.select import SelectPane
-from logit_tui.panes.train import TrainPane
+from logit_tui.panes.order import PANES
 from logit_tui.state.opening import load_charts
 from logit_tui.state.runs import Journal, run_of
 from logit_tui.state.workbench import Waiting, Workbench
 from logit_tui.views.remedies import remedies_in
 from logit_tui.widgets.listview import EMPTY, ListView
-from logit_tui.widgets.panel import HIDDEN, Content, Panel, centred, lines
+from logit_tui.widgets.panel import HIDDEN, Content, FloatingPanel, Panel, centred, lines
 
 if TYPE_CHECKING:
     from logit_tui.app import LogitApp
 
 SomePane = TypeVar("SomePane", bound=Pane)
 LEAST_SIZE = (60, 18)
-_PANES = (
-    DataPane,
-    PreparePane,
-    TrainPane,
-    ModelPane,
-    EvaluatePane,
-    SelectPane,
-    ReducePane,
-    PredictPane,
-)
 # A result that comes this soon after a key replaces the last one without a blank in between.
 _GRACE_SECONDS = 0.1
 
@@ -60,20 +43,14 @@ class Explorer(Vertical):
     def __init__(self, host: "LogitApp", source: str | None, spec: Spec) -> None:
         super().__init__()
         self.host = host
-        self.panes: list[Pane] = [kind(self) for kind in _PANES]
+        self.panes: list[Pane] = [kind(self) for kind in PANES]
         self.pane = self.panes[0]
         self.dialogs: list[Dialog] = []
         self.message: tuple[str, str] | None = None
         self.leaving = False
-        self._tabs, self._status = (
-            Panel("tabs", False, "band", margin=0),
-            Panel("status", False, "band"),
-        )
-        self._keys, self._dialog, self._curtain = (
-            Panel("keys", False),
-            Panel("dialog"),
-            Panel("cover", False),
-        )
+        self._tabs = Panel("tabs", False, "band", margin=0)
+        self._status, self._keys = Panel("status", False, "band"), Panel("keys", False)
+        self._dialog, self._curtain = FloatingPanel("dialog"), Panel("cover", False)
         self._stale, self._last_key, self._grace_ends = True, "", 0.0
         self._waiting = False
         self._put_off: Callable[[], object] | None = None  # a command that waits for a result
@@ -236,7 +213,7 @@ class Explorer(Vertical):
                 centred("Terminal too small: {}×{} is the least.".format(*LEAST_SIZE), "warn")
             )
         for pane in self.panes:
-            pane.display = pane is self.pane
+            pane.display = pane is self.pane and bool(self.bench.source or not self.dialogs)
         self._draw_dialog(width, height)
         self._attempt(self.pane.draw)
         with suppress(Exception):  # the status line reports it
@@ -260,11 +237,7 @@ class Explorer(Vertical):
         if self.dialogs:
             dialog, room = self.dialogs[-1], (max(width - 4, 20), max(height - 5, 3))
             self.fill(self._dialog, dialog.content)
-            wanted = dialog.size(room)
-            outer = min(wanted[0], room[0]) + 4, min(wanted[1], room[1]) + 2
-            styles = self._dialog.styles
-            styles.width, styles.height = outer
-            styles.offset = (width - outer[0]) // 2, 1 + max(height - 3 - outer[1], 0) * 2 // 5
+            self._dialog.place(dialog.size(room), room)
 
     def _remember(self) -> None:
         """Merely opening a file leaves the record of earlier work on it alone."""

@@ -28,7 +28,7 @@ _METHODS = {
     "autoencoder": (
         "a",
         "Autoencoder",
-        "is a small network that squeezes each row and rebuilds it.",
+        "squeezes each row through a small network, and rebuilds it.",
     ),
 }
 

@@ -144,6 +144,14 @@ class Panel(Widget):
         return [top, *sides, bottom]
 
 
+class FloatingPanel(Panel):
+    def place(self, wanted: tuple[int, int], room: tuple[int, int]) -> None:
+        """A little above the middle, under the tabs. Sizes are those within the frame."""
+        width, height = min(wanted[0], room[0]), min(wanted[1], room[1])
+        self.styles.width, self.styles.height = width + 4, height + 2
+        self.styles.offset = (room[0] - width) // 2, 1 + (room[1] - height) * 2 // 5
+
+
 def _bare(tone: str) -> bool:
     return "row" not in tone and "cursor" not in tone
 
