@@ -11,7 +11,7 @@ from logit_engine.progress import Cancelled, watching
 from logit_tui.export.files import write_export
 from logit_tui.views.columns import profile_listings
 
-LIMIT = 60  # seconds for one figure
+LIMIT = 20  # seconds for one figure
 SHAPES = {
     "200 rows": lambda: invented(200, 6, (4,)),
     "50k rows": lambda: invented(50_000, 10, (5, 20)),

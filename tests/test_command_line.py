@@ -50,6 +50,11 @@ def test_repeated_options_add_up(capsys):
     assert not {"Temp", "WindDir"} & set(json.loads(out)["variables"])
 
 
+def test_a_value_may_begin_with_a_minus(capsys):
+    _, out, _ = run(capsys, "fit", "--sample", "weather", "--na", "-5,-2.8", "--json")
+    assert json.loads(out) == analyze(sample_path("weather"), na=["-5", "-2.8"]).to_dict()
+
+
 def test_ascii_output_is_ascii(capsys):
     _, out, err = run(capsys, "fit", "--sample", "weather", "--select", "forward", "--ascii")
     assert (out + err).isascii()
@@ -66,6 +71,7 @@ def test_ascii_output_is_ascii(capsys):
         (["fit", "--sample", "penguins", "--penalty", "firth"], "two classes"),
         (["fit", "--sample", "weather", "--report", "out.pdf"], ".html"),
         (["fit", "--sample", "weather", "--save", sample_path("weather")], "input"),
+        (["fit", "--sample", "weather", "--use", "Date", "--extract", "pca"], "nothing to extract"),
         (["--sample", "weather"], "needs a terminal"),
     ],
 )

@@ -1,8 +1,9 @@
 """The command line's options, derived from the Spec."""
 
 import argparse
+import re
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from logit_engine import syntax
 from logit_engine.notices import Refusal
@@ -29,6 +30,11 @@ _EXAMPLES = """examples:
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        # Otherwise the value in `--na -999,-99` would be taken for an option.
+        self._negative_number_matcher = re.compile(r"-[\d.]")
+
     def error(self, message: str) -> NoReturn:
         from difflib import get_close_matches
 

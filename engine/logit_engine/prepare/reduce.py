@@ -37,6 +37,8 @@ def learn_extraction(
     means, covariance = _covariance(recipe, inputs, rows, own_weights)
     spreads = np.sqrt(covariance.diagonal())
     varying = spreads > 1e-13 * np.abs(means)
+    if not varying.any():
+        raise Refusal("No predictor varies, so there is nothing to extract. Leave out --extract.")
     if count > (most := min(int(varying.sum()), len(rows) - 2)):
         raise Refusal(
             f"These rows and columns allow {most} components at most. Lower --components."
