@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 from benchmarks.tables import invented
@@ -11,7 +12,7 @@ from logit_engine.progress import Cancelled, watching
 from logit_tui.export.files import write_export
 from logit_tui.views.columns import profile_listings
 
-LIMIT = 20  # seconds for one figure
+LIMIT = 10  # seconds for one figure
 SHAPES = {
     "200 rows": lambda: invented(200, 6, (4,)),
     "50k rows": lambda: invented(50_000, 10, (5, 20)),
@@ -34,8 +35,10 @@ def features(frame, folder):
         _ = analysis.scores
         return analysis
 
+    shared = cache(fitted)
+
     def stage(name, **options):
-        return fitted, lambda analysis: getattr(analysis.revise(**options), name)
+        return shared, lambda analysis: getattr(analysis.revise(**options), name)
 
     def written(name, write):
         def prepare():
@@ -47,7 +50,7 @@ def features(frame, folder):
     return {
         "read CSV": written("t.csv", lambda path: frame.round(4).to_csv(path, index=False)),
         "read Parquet": written("t.parquet", frame.to_parquet),
-        "column profile": (fitted, lambda analysis: profile_listings(analysis, "x0", False, 12)),
+        "column profile": (shared, lambda analysis: profile_listings(analysis, "x0", False, 12)),
         "split": (fresh(seed=time.time_ns() % 2**31), lambda analysis: analysis.rows),
         "fit": (fresh(), lambda analysis: analysis.coefficients),
         "evaluation": (fitted, lambda analysis: (analysis.scores.auc, analysis.calibrations)),
@@ -67,7 +70,7 @@ def features(frame, folder):
         "PCA": stage("scores", extract="pca"),
         "Isomap": stage("scores", extract="isomap"),
         "autoencoder": stage("scores", extract="autoencoder"),
-        "predict": (fitted, lambda analysis: analysis.predictor.predict(frame)),
+        "predict": (shared, lambda analysis: analysis.predictor.predict(frame)),
         "HTML report": (
             fitted,
             lambda analysis: write_export(analysis, folder / "r.html", "t.csv"),

@@ -79,7 +79,9 @@ class Panel(Widget):
         self.content, before, size = content, self._lines, self.size
         if self._drawn_for != (size, self._host.look) or not size:
             self._drawn_for = None
-            self.refresh()
+            # A hidden panel is painted by the layout that reveals it, and once is enough.
+            if size:
+                self.refresh()
             return
         self._lines = self._draw(size)
         changed = [y for y, line in enumerate(self._lines) if line != before[y]]
