@@ -78,7 +78,7 @@ def races(australia: Path, canberra: Path, folder: Path) -> dict[str, Callable[[
     def selection() -> Race:
         frame = rain.dropna()[::8]
         step = peers.in_r(
-            frame, folder, "0", f"m <- step(glm({TARGET} ~ ., binomial, d), trace = 0)"
+            frame, folder, "invisible()", f"m <- step(glm({TARGET} ~ ., binomial, d), trace = 0)"
         )
         return Race(
             f"Backward selection, {len(frame):,} rows",

@@ -38,7 +38,11 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
         return minimise(Objective(likelihood), likelihood.null_parameters(), None, tolerance)
     small = Likelihood(sample, likelihood.family)
     # A sample may be separated where the whole is not, so it is held by a faint ridge.
-    faint = Ridge(small, scales=penalty_scales(small), strength=1 / sample.row_count)
+    scales = penalty_scales(small)
+    if likelihood.family.equations > 1:
+        # A level often lacks one of several classes in a sample, so it is held more firmly.
+        scales[np.isin(small.terms, sample.terms[sample.slots >= sample.numeric_count])] = 1
+    faint = Ridge(small, scales=scales, strength=1 / sample.row_count)
     rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
     share = sample.total_weight / likelihood.design.total_weight
     assert rough.hessian is not None
