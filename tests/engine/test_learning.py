@@ -1,6 +1,7 @@
 """What is learned from the training rows, and from them alone."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
@@ -57,3 +58,12 @@ def test_an_extraction_places_rows_that_it_never_saw(method, monkeypatch):
     placed = analysis.model.probabilities(analysis.inputs, analysis.test_rows[:1])
     np.testing.assert_allclose(placed[:, 0], analysis.scores.probabilities[:, 0], atol=1e-8)
     assert analysis.predictor.rows_held == (0 if method in ("pca", "autoencoder") else 80)
+
+
+def test_many_levels_do_not_drown_the_numbers_in_a_neighbour_embedding():
+    generator = np.random.default_rng(0)
+    signal = generator.normal(size=600)
+    frame = pd.DataFrame({f"x{k}": signal + generator.normal(0, 0.5, 600) for k in range(4)})
+    frame["site"] = [f"s{code}" for code in generator.integers(0, 30, 600)]
+    frame["y"] = signal + generator.normal(0, 0.5, 600) > 0
+    assert analyze(frame, extract="isomap").scores.auc > 0.85

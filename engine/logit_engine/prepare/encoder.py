@@ -35,11 +35,7 @@ class Encoder:
 
     @staticmethod
     def can_code(recipe: Recipe, block: Block) -> bool:
-        """Whether the block is several dummies, of which a row has one at most."""
-        if recipe.extraction or len(block.names) < 2:
-            return False
-        parts = [recipe.variables[name] for name in block.parts]
-        return all(isinstance(part, Category) and not part.label for part in parts)
+        return len(block.names) > 1 and recipe.is_dummies(block)
 
     def slices(self, row_count: int) -> list[slice]:
         return chunk_slices(row_count, self.numeric_count, self.width)

@@ -10,7 +10,7 @@ import numpy as np
 from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.prepare.variables import Inputs, Variable
+from logit_engine.prepare.variables import Category, Inputs, Variable
 from logit_engine.table.columns import Table
 from logit_engine.threads import for_columns
 
@@ -76,6 +76,11 @@ class Recipe:
 
     def blocks_with(self, terms: Ints) -> tuple[Block, ...]:
         return tuple(self.blocks[b] for b in sorted(set(self.block_of[terms].tolist()) - {-1}))
+
+    def is_dummies(self, block: Block) -> bool:
+        """Whether the block's terms are all 0 or 1, and a row has one of them at most."""
+        parts = [] if self.extraction else [self.variables[name] for name in block.parts]
+        return bool(parts) and all(isinstance(part, Category) and not part.label for part in parts)
 
     def terms_of(self, blocks: Collection[Block]) -> Ints:
         """With the intercept, in order."""

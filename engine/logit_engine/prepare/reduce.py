@@ -49,6 +49,10 @@ def learn_extraction(
     if method == "pca":
         return _principal_axes(base, covariance / base.spreads / base.spreads[:, None], count)
 
+    if method != "autoencoder":
+        # Standardised, a rare level would put its rows far from all others, whatever their numbers.
+        base = replace(base, spreads=np.where(_are_dummies(recipe), 1, base.spreads))
+
     def standardised(picks: Ints) -> Floats:
         return (recipe.matrix(inputs, picks).T - base.means) / base.spreads
 
@@ -72,6 +76,10 @@ def learn_extraction(
     places = waiting_for(f"Learning {method}", lambda: _embed(method, sample, count, spec.seed))
     places = (places - places.mean(axis=0)) / np.maximum(places.std(axis=0), 1e-12)
     return replace(base, landmarks=Landmarks(sample, places))
+
+
+def _are_dummies(recipe: Recipe) -> list[bool]:
+    return [recipe.is_dummies(block) for block in recipe.blocks for _ in block.names]
 
 
 def _covariance(
