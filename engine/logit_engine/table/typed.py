@@ -59,10 +59,6 @@ class Grid:
         return pa.Table.from_arrays(cells, self.headers)
 
 
-def type_arrow(name: str, cells: pa.Table, reading: Reading) -> Table:
-    return type_grid(Grid(name, cells.column_names, cells.columns, reading, "Arrow"))
-
-
 def type_grid(grid: Grid) -> Table:
     """Empties the grid as it goes, so that no cell is held twice."""
     rows = len(grid.cells[0]) if grid.cells else 0
