@@ -72,13 +72,6 @@ class Chunk:
             kernels.add_level_forms(forms, self.codes, self.numbers, matrix)
         return forms
 
-    def written_out(self) -> Floats:
-        """(slots, rows), with dummies."""
-        matrix = np.zeros((self.width, len(self)))
-        matrix[: len(self.numbers)] = self.numbers
-        matrix[self.codes, np.arange(len(self))] = 1
-        return matrix
-
     def shuffled_by_class(self, seed: int) -> Ints:
         """Positions in a random order, with each class's rows together."""
         order = np.random.default_rng([seed, len(self)]).permutation(len(self))
