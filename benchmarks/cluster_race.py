@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 from distributed import Client, wait
 
 from benchmarks.cluster_table import COLUMNS, FILE_ROWS, ROUNDS, SPEC, WORKERS, timed
-from logit_engine.arrays import Floats
-from logit_engine.cluster.connection import local_cluster
-from logit_engine.cluster.session import analyze_on_cluster
+from logit_engine.distributed.connection import local_cluster
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.support.arrays import Floats
 
 RACE_MEMORY = 5 * 10**9
 SAME_DEVIANCE = 0.01

@@ -11,9 +11,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from logit_engine.arrays import Floats
-from logit_engine.spec import Spec
-from logit_engine.threads import in_parallel
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats
+from logit_engine.support.threads import in_parallel
 
 COLUMNS, FILE_ROWS, WORKERS, ROUNDS = 20, 500_000, 2, 3
 SPEC = Spec(target="y", test_size=0)

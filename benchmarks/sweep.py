@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.tables import invented
 from logit_engine import Refusal, analyze
-from logit_engine.progress import Cancelled, watching
+from logit_engine.support.progress import Cancelled, watching
 from logit_tui.export.files import write_export
 from logit_tui.views.columns import profile_listings
 

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.terminal import program
 from logit_engine import analyze
-from logit_engine.spec import OPTIONS, flag
-from logit_tui.cli import main
+from logit_engine.spec.options import OPTIONS, flag
+from logit_tui.cli.main import main
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.samples import SAMPLES, sample_path
 
@@ -96,10 +96,13 @@ def test_standard_input():
     ("code", "absent"),
     [
         (
-            "from logit_tui.cli import main; main(['fit', '--sample', 'weather'])",
+            "from logit_tui.cli.main import main; main(['fit', '--sample', 'weather'])",
             "pandas numba scipy textual",
         ),
-        ("import logit_tui.cli, logit_tui.launch, logit_tui.app", "numpy pandas numba pyarrow"),
+        (
+            "import logit_tui.cli.main, logit_tui.cli.launch, logit_tui.explorer.app",
+            "numpy pandas numba pyarrow",
+        ),
     ],
 )
 def test_slow_libraries_load_only_when_needed(code, absent):

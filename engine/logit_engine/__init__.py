@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 
 if TYPE_CHECKING:
     from logit_engine.analysis import Analysis, analyze
-    from logit_engine.use.estimator import LogitClassifier
-    from logit_engine.use.storage import load_model
+    from logit_engine.estimator import LogitClassifier
+    from logit_engine.scoring.storage import load_model
 
 __all__ = ["Analysis", "LogitClassifier", "Refusal", "Spec", "analyze", "load_model"]
 
@@ -17,8 +17,8 @@ __all__ = ["Analysis", "LogitClassifier", "Refusal", "Spec", "analyze", "load_mo
 _HOMES = {
     "Analysis": "analysis",
     "analyze": "analysis",
-    "LogitClassifier": "use.estimator",
-    "load_model": "use.storage",
+    "LogitClassifier": "estimator",
+    "load_model": "scoring.storage",
 }
 
 

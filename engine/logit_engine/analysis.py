@@ -16,18 +16,18 @@ from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.findings.collect import collect
 from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import Model
 from logit_engine.fit.path import penalty_path, strengths_to_try
 from logit_engine.fit.penalties import Lasso, Ridge
 from logit_engine.fit.result import Fit, PenaltyPath
-from logit_engine.model import Model
-from logit_engine.notices import Notice, Refusal
 from logit_engine.pipeline import Pipeline
-from logit_engine.prepare.plan import with_exact_names
 from logit_engine.prepare.recipe import Block
-from logit_engine.spec import EVALUATE, EXPLAIN, FIT, Spec
-from logit_engine.stages import after
-from logit_engine.summary import coefficient_records, summarise
-from logit_engine.use.predictor import Predictor, Span, spans_of
+from logit_engine.results.summary import coefficient_records, summarise
+from logit_engine.rows.plan import with_exact_names
+from logit_engine.scoring.predictor import Predictor, Span, spans_of
+from logit_engine.spec.options import EVALUATE, EXPLAIN, FIT, Spec
+from logit_engine.support.notices import Notice, Refusal
+from logit_engine.support.stages import after
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,7 +134,7 @@ class Analysis(Pipeline):
     @after(EXPLAIN)
     def odds(self) -> list[OddsRow]:
         return list(
-            odds_table(self.model, self.coefficient_rows, self._alone, self.survey, self.units)
+            odds_table(self.model, self.coefficient_rows, self._alone, self.summary, self.units)
         )
 
     def _alone(self, block: Block) -> list[Coefficient]:
@@ -167,7 +167,7 @@ class Analysis(Pipeline):
 
     @after(FIT)
     def spans(self) -> dict[str, Span]:
-        return spans_of(self.fitted.recipe, self.survey)
+        return spans_of(self.fitted.recipe, self.summary)
 
     @property
     def predictor(self) -> Predictor:

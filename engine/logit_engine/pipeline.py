@@ -6,35 +6,35 @@ from typing import Any, Self
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints, Mask
-from logit_engine.conflicts import check_choices
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
 from logit_engine.evaluate.scores import Scores
-from logit_engine.findings.losses import Losses
 from logit_engine.fit.exact import fit_exactly, fit_shrunk
 from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import Model, score_chunk
 from logit_engine.fit.result import Fit
 from logit_engine.fit.separation import PureLevels, pure_levels
 from logit_engine.fit.sgd import train
-from logit_engine.model import Model, score_chunk
-from logit_engine.notices import Refusal
 from logit_engine.prepare import enough
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.learn import centred, learn_recipe
 from logit_engine.prepare.outcome import Outcome, learn_outcome
-from logit_engine.prepare.plan import Plan, make_plan
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
-from logit_engine.prepare.split import Rows, held_out, usable_rows
-from logit_engine.prepare.survey import Survey, TableSurvey
 from logit_engine.prepare.variables import Inputs
-from logit_engine.progress import is_watched, report
+from logit_engine.rows.lost import LostRows
+from logit_engine.rows.plan import Plan, make_plan
+from logit_engine.rows.split import Rows, held_out, usable_rows
+from logit_engine.rows.summary import RowSummary, TableSummary
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
-from logit_engine.spec import FIT, PREPARE, READ, SELECT, Spec
-from logit_engine.stages import Staged, after
+from logit_engine.spec.conflicts import check_choices
+from logit_engine.spec.options import FIT, PREPARE, READ, SELECT, Spec
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import is_watched, report
+from logit_engine.support.stages import Staged, after
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find_all
 from logit_engine.table.read import read_table
@@ -69,12 +69,12 @@ class Pipeline(Staged):
         return usable_rows(self.table, self.plan, is_test)
 
     @after(PREPARE)
-    def survey(self) -> Survey:
-        return TableSurvey(self.table, self.plan.target, self.rows.train, self.rows.weights)
+    def summary(self) -> RowSummary:
+        return TableSummary(self.table, self.plan.target, self.rows.train, self.rows.weights)
 
     @after(PREPARE)
-    def losses(self) -> Losses:
-        return Losses.of(self.table, self.plan, self.rows)
+    def losses(self) -> LostRows:
+        return LostRows.of(self.table, self.plan, self.rows)
 
     @property
     def whole_table(self) -> Table:
@@ -83,8 +83,8 @@ class Pipeline(Staged):
 
     @after(PREPARE)
     def outcome(self) -> Outcome:
-        enough.check_classes(self.plan.target, self.survey, lambda: self.losses)
-        return learn_outcome(self.plan, self.survey, self.whole_table.columns[self.plan.target])
+        enough.check_classes(self.plan.target, self.summary, lambda: self.losses)
+        return learn_outcome(self.plan, self.summary, self.whole_table.columns[self.plan.target])
 
     @after(SELECT)
     def family(self) -> Family:
@@ -94,7 +94,7 @@ class Pipeline(Staged):
     def plain_recipe(self) -> Recipe:
         """The Recipe before extraction and centring."""
         report("Preparing")
-        return learn_recipe(self.plan, self.survey, self.outcome)
+        return learn_recipe(self.plan, self.summary, self.outcome)
 
     @after(PREPARE)
     def inputs(self) -> Inputs:
@@ -129,7 +129,7 @@ class Pipeline(Staged):
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
         check_choices(self.spec, self.outcome.family, len(self.outcome.classes))
-        enough.check_rows(self.plain_recipe, self.survey, self.spec, lambda: self.losses)
+        enough.check_rows(self.plain_recipe, self.summary, self.spec, lambda: self.losses)
 
     @after(SELECT)
     def search(self) -> Search | None:
@@ -167,7 +167,7 @@ class Pipeline(Staged):
 
     @after(FIT)
     def pure_levels(self) -> list[PureLevels]:
-        return pure_levels(self.recipe, self.blocks, self.survey)
+        return pure_levels(self.recipe, self.blocks, self.summary)
 
     @after(FIT)
     def fit(self) -> Fit:
@@ -182,7 +182,7 @@ class Pipeline(Staged):
 
     def _trained(self, likelihood: Likelihood) -> Fit:
         spec, test_loss = self.spec, list[float]()
-        centres = self.recipe.offsets[likelihood.design.terms]
+        centres = self.recipe.term_centres[likelihood.design.terms]
         rate, epochs = spec.learning_rate, spec.epochs
         report("Training")
         for fit in train(

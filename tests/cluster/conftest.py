@@ -1,7 +1,7 @@
 import pytest
 
-from logit_engine.cluster import parquet_parts, text_parts
-from logit_engine.cluster.connection import local_cluster
+from logit_engine.distributed.connection import local_cluster
+from logit_engine.table.parts import parquet_parts, text_parts
 from tests.cluster.tables import people, write_parts
 
 

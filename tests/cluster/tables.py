@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from logit_engine.analysis import Analysis
-from logit_engine.cluster.session import analyze_on_cluster
-from logit_engine.spec import Spec
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.spec.options import Spec
 
 PREDICTORS = "age,income,city,noise"
 

@@ -8,11 +8,11 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from logit_engine.cluster import connection, crew
-from logit_engine.cluster.session import analyze_on_cluster
-from logit_engine.notices import Refusal
-from logit_engine.progress import watching
-from logit_engine.spec import Spec
+from logit_engine.distributed import connection, workers
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import watching
 from tests.cluster.tables import people, write_parts
 from tests.cluster.waiting import eventually
 
@@ -57,7 +57,7 @@ def test_an_unreachable_scheduler_is_named(survey_files, closed_port, monkeypatc
 
 
 def test_a_scheduler_without_workers(survey_files, monkeypatch):
-    monkeypatch.setattr(crew, "WORKER_SECONDS", 0.3)
+    monkeypatch.setattr(workers, "WORKER_SECONDS", 0.3)
     options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", **options) as cluster,
@@ -122,14 +122,16 @@ def test_without_dask_the_install_command_is_given(survey_files, monkeypatch):
 
 def test_workers_free_their_disk_when_the_analysis_ends(address, survey_files):
     def shelves():
-        from logit_engine.cluster import shelf
+        from logit_engine.distributed import part_store
 
-        return list(shelf._shelves)
+        return list(part_store._shelves)
 
     with Client(address, set_as_default=False) as client:
         with analyze_on_cluster(survey_files[0], Spec(use=("age",)), address) as analysis:
             assert analysis.design.row_count == 4200
-            assert any(analysis.crew.shelf in names for names in client.run(shelves).values())
+            assert any(analysis.workers.shelf in names for names in client.run(shelves).values())
         assert eventually(
-            lambda: not any(analysis.crew.shelf in names for names in client.run(shelves).values())
+            lambda: (
+                not any(analysis.workers.shelf in names for names in client.run(shelves).values())
+            )
         )

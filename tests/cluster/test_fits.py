@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from logit_engine.analysis import Analysis
-from logit_engine.cluster import binned, job, survey
-from logit_engine.cluster.session import analyze_on_cluster
-from logit_engine.progress import watching
-from logit_engine.spec import Spec
+from logit_engine.distributed import binned, job, summary
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.spec.options import Spec
+from logit_engine.support.progress import watching
 from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
 
 GRADE = {"target": "grade", "test_size": 0}
@@ -27,7 +27,7 @@ GRADE = {"target": "grade", "test_size": 0}
     ids=["binomial", "multinomial", "ordinal", "split", "imputed", "weighted", "lasso"],
 )
 def test_every_figure_is_that_of_the_fit_in_memory(address, survey_files, monkeypatch, options):
-    monkeypatch.setattr(survey, "SAMPLE_ROWS", 600)
+    monkeypatch.setattr(summary, "SAMPLE_ROWS", 600)
     assert_same(*both_ways(*survey_files, address, use=PREDICTORS, **options))
 
 
@@ -67,7 +67,7 @@ def test_a_level_that_separates_is_named(address, tmp_path):
 
 
 def test_a_number_that_separates_has_the_whole_tables_boundary(address, tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(summary, "SAMPLE_ROWS", 100)
     frame = people(400)[["noise"]].assign(bought=lambda rows: rows.noise > 0.2)
     parts = write_parts(frame, tmp_path / "parts", 2)
     found, _ = both_ways(parts, frame, address, test_size=0, penalty="none")

@@ -12,8 +12,8 @@ from tests.cluster.waiting import eventually
 
 PAUSED_FIT = """
 import sys
-from logit_engine.cluster.session import analyze_on_cluster
-from logit_engine.spec import Spec
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.spec.options import Spec
 
 with analyze_on_cluster(sys.argv[1], Spec(use=("age",)), "local") as analysis:
     print(analysis.fit.method, flush=True)

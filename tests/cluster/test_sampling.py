@@ -7,11 +7,11 @@ import sys
 import numpy as np
 import pytest
 
-from logit_engine.cluster.files import files_of
-from logit_engine.cluster.parts import parts_of
-from logit_engine.cluster.sampling import is_parts, read_sample
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.table.parts.files import files_of
+from logit_engine.table.parts.listing import parts_of
+from logit_engine.table.parts.sampling import is_parts, read_sample
 from logit_engine.table.read import read_table
 from tests.cluster.tables import people, write_parts
 
@@ -90,6 +90,8 @@ def test_sources_that_have_no_parts(tmp_path, name, words):
 
 
 def test_no_entry_point_imports_dask():
-    modules = ", ".join(f"logit_engine.cluster.{m}" for m in ("sampling", "session", "scoring"))
+    modules = ", ".join(
+        f"logit_engine.{m}" for m in ("table.parts.sampling", "distributed.session")
+    )
     code = f"import sys, {modules}; print({{'dask', 'distributed'}} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

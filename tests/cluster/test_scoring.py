@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from logit_engine import analyze
-from logit_engine.cluster.scoring import score_parts
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
-from logit_engine.use.scoring import score_file
+from logit_engine.distributed.scoring import score_parts
+from logit_engine.scoring.new_rows import score_file
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 from tests.cluster.tables import PREDICTORS, people, write_parts
 
 

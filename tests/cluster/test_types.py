@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from logit_engine.cluster.session import analyze_on_cluster
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
+from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 from tests.cluster.tables import assert_same, both_ways, people, write_parts
 
 

@@ -10,7 +10,7 @@ from SyncRNG import SyncRNG
 from logit_engine import Refusal, analyze
 from logit_engine.evaluate.compare import compare
 from logit_engine.evaluate.roc import Roc
-from logit_engine.prepare.split import folds, shuffled
+from logit_engine.rows.split import folds, shuffled
 from tests.engine.tables import close, made_up, on_all_rows, with_gaps
 
 FRAME = made_up()

@@ -7,8 +7,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from logit_engine.distributions import chi2_p
-from logit_engine.use import cases
+from logit_engine.scoring import cases
+from logit_engine.support.distributions import chi2_p
 from tests.engine.tables import MODELS, close, column, made_up, on_all_rows, with_gaps
 
 FRAME = made_up()

@@ -7,11 +7,12 @@ import sys
 import numpy as np
 import pytest
 
-from logit_engine import Refusal, Spec, analyze, threads
-from logit_engine.compiled import Loop
+from logit_engine import Refusal, Spec, analyze
 from logit_engine.design.design import LocalChunks
-from logit_engine.progress import Cancelled, watching
-from logit_engine.spec import OPTIONS, arguments
+from logit_engine.spec.options import OPTIONS, arguments
+from logit_engine.support import threads
+from logit_engine.support.compiled import Loop
+from logit_engine.support.progress import Cancelled, watching
 from tests.engine.tables import SAMPLES, made_up, on_all_rows, with_gaps
 
 FRAME = made_up()

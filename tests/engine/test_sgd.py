@@ -4,7 +4,7 @@ import pytest
 
 from logit_engine import analyze
 from logit_engine.pipeline import Training
-from logit_engine.progress import watching
+from logit_engine.support.progress import watching
 from tests.engine.tables import MODELS, SAMPLES, close, column, made_up, on_all_rows, with_outcome
 
 AWKWARD = ("tiny", "correlated", "rare levels", "heavy tails", "weights", "sharp", "twins", "large")

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from logit_engine.spec import Spec
-from logit_tui.app import LogitApp
+from logit_engine.spec.options import Spec
+from logit_tui.explorer.app import LogitApp
 from logit_tui.samples import SAMPLES, sample_path
 
 PATIENCE = 120  # seconds, for a machine that is busy with other tests

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from logit_engine import analyze, load_model
-from logit_tui.cli import main
+from logit_tui.cli.main import main
 from logit_tui.samples import sample_path
 from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
 from logit_tui.samples import sample_path
 from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore

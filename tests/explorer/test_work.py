@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze, pipeline
-from logit_engine.progress import report
 from logit_engine.select.judge import Judge
+from logit_engine.support.progress import report
 from logit_engine.table import limits
+from logit_tui.explorer.state import opening
 from logit_tui.samples import sample_path
-from logit_tui.state import opening
 from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore
 

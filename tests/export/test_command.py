@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from logit_engine import Spec, analyze
+from logit_tui.cli.options import parser_for, spec_from
 from logit_tui.export.command import command_for
-from logit_tui.options import parser_for, spec_from
 from logit_tui.samples import sample_path
 from tests.export.odd import LEVELS, NUMBERS, OUTCOME, odd_table
 

@@ -1,6 +1,6 @@
 import pytest
 
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
 from logit_engine.table.read import read_table
 
 

@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 from logit_engine.table import limits
 from logit_engine.table.columns import Kind
 from logit_engine.table.read import read_table, read_verbatim
@@ -223,7 +223,7 @@ def test_csv_and_parquet_load_no_heavy_library(tmp_path):
     (untidy := tmp_path / "a.csv").write_text("".join([header, *rows * 20, "x,$1,?\n", *rows]))
     script = """
 import sys
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
 from logit_engine.table.read import read_verbatim
 for path in sys.argv[1:]:
     for column in read_verbatim(path, Spec())[0].columns.values():

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
 from logit_engine.table.columns import Kind
 from logit_engine.table.read import read_table, read_verbatim
 from tests.table.seen import INPUTS, SAMPLES, all_said, cells, contents, said

@@ -2,12 +2,12 @@
 
 import pytest
 
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
-from logit_engine.table.delimited import parse_rows
-from logit_engine.table.layout import find_layout
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 from logit_engine.table.read import read_verbatim
-from logit_engine.table.typed import type_grid
+from logit_engine.table.text.delimited import parse_rows
+from logit_engine.table.text.layout import find_layout
+from logit_engine.table.types.typed import type_grid
 from tests.table.seen import all_said, cells, contents, said
 
 HEADER = "town,dose,cured\n"

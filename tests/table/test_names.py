@@ -1,6 +1,6 @@
 import pytest
 
-from logit_engine.notices import Refusal
+from logit_engine.support.notices import Refusal
 from logit_engine.table.names import find, find_all, match
 
 NAMES = ["Rain Tomorrow", "Café", "AA", "Aa", "1", "15", "-1", "Weight, kg", "wind.speed"]

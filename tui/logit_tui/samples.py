@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from logit_engine.notices import Refusal
-from logit_engine.wording import listed
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 
 SAMPLES = {
     "weather": "a year at JFK airport: will it rain tomorrow?",

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.prepare.survey import moments_of, quantiles
-from logit_engine.rounding import round_step
+from logit_engine.rows.summary import moments_of, quantiles
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.rounding import round_step
 from logit_engine.table.columns import Column, Kind
 
 

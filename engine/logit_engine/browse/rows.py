@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from logit_engine.arrays import Ints, Mask
-from logit_engine.progress import report
+from logit_engine.support.arrays import Ints, Mask
+from logit_engine.support.progress import report
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.names import as_number
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
+from logit_engine.support.arrays import Floats, Ints, Mask
 
 # The share of a column's sum of squares below which it is rounding error: as read from XᵀX, and as
 # measured on the rows.

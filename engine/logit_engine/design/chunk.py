@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design import kernels
+from logit_engine.support.arrays import Floats, Ints
 
 _TILE_CELLS = 24_000  # a weighted copy of this size stays in a core's own cache
 

@@ -7,10 +7,10 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk, joined, symmetric
-from logit_engine.notices import Refusal
-from logit_engine.threads import in_parallel
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Refusal
+from logit_engine.support.threads import in_parallel
 
 Result = TypeVar("Result")
 Sums = tuple[Any, ...]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Mask
+from logit_engine.support.arrays import Floats, Mask
 
 _LEAF = 48  # larger matrices are halved, which leaves the work to matrix products
 

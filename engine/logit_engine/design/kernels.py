@@ -6,8 +6,8 @@ order, so they agree to the last bit.
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.compiled import Loop
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.compiled import Loop
 
 
 def _add_effects_numpy(eta: Floats, codes: Ints, effects: Floats) -> None:

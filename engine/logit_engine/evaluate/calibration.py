@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, LocalChunks
-from logit_engine.distributions import chi2_p
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.families import family_named
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import Objective, minimise
-from logit_engine.prepare.survey import quantiles
+from logit_engine.rows.summary import quantiles
+from logit_engine.support.arrays import Floats
+from logit_engine.support.distributions import chi2_p
 
 _GROUPS = 10
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.factor import Factor
-from logit_engine.distributions import normal_p
 from logit_engine.evaluate.roc import variance_of_mean
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.tests import Test
-from logit_engine.notices import Refusal
 from logit_engine.pipeline import Pipeline
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.distributions import normal_p
+from logit_engine.support.notices import Refusal
 
 _BATCH = 4096
 
@@ -93,7 +93,7 @@ def _spans(large: Pipeline, small: Pipeline) -> bool:
 
     def terms(run: Pipeline, rows: Ints) -> Floats:
         recipe, own = run.fitted.recipe, run.fitted.terms[1:]
-        return recipe.matrix(run.inputs, rows)[own - 1] - recipe.offsets[own, None]
+        return recipe.matrix(run.inputs, rows)[own - 1] - recipe.term_centres[own, None]
 
     train, count = large.rows.train, len(large.fitted.terms)
     gram = np.zeros((count + len(small.fitted.terms) - 1,) * 2)

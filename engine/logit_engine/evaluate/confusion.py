@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from logit_engine.arrays import Floats
+from logit_engine.support.arrays import Floats
 
 
 @dataclass(frozen=True)

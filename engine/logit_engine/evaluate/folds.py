@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.notices import Refusal
 from logit_engine.pipeline import Pipeline
-from logit_engine.prepare.split import folds
-from logit_engine.progress import step
+from logit_engine.rows.split import folds
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import step
 
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "log_loss", "brier", "threshold")
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Mask
-from logit_engine.distributions import Z_95
 from logit_engine.evaluate.confusion import Confusion
+from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.distributions import Z_95
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.roc import Roc
+from logit_engine.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

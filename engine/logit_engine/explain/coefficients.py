@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_engine.arrays import Floats
-from logit_engine.distributions import Z_95, normal_p
 from logit_engine.explain.profile import profile_intervals
 from logit_engine.fit.exact import in_good_basis
+from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
-from logit_engine.model import Model
 from logit_engine.prepare.recipe import Block
+from logit_engine.support.arrays import Floats
+from logit_engine.support.distributions import Z_95, normal_p
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
-from logit_engine.distributions import Z_95
 from logit_engine.evaluate.calibration import grouped
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
-from logit_engine.model import Model
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.distributions import Z_95
 
 _MOST_INFLUENTIAL = 50
 

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums, add_up
-from logit_engine.distributions import Z_95, normal_p
 from logit_engine.explain.odds import Effect
-from logit_engine.model import Model
-from logit_engine.notices import Refusal
+from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.variables import Category, Inputs, Values, Variable
-from logit_engine.progress import report
-from logit_engine.threads import in_parallel
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.distributions import Z_95, normal_p
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import report
+from logit_engine.support.threads import in_parallel
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.model import Model
+from logit_engine.fit.model import Model
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Block
-from logit_engine.prepare.survey import Survey
 from logit_engine.prepare.variables import Category, Spline, Variable
-from logit_engine.progress import step
+from logit_engine.rows.summary import RowSummary
+from logit_engine.support.progress import step
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def odds_table(
     model: Model,
     adjusted: list[Coefficient],
     alone: Callable[[Block], list[Coefficient]],
-    survey: Survey,
+    summary: RowSummary,
     units: dict[str, float],
 ) -> Iterator[OddsRow]:
     """`alone` fits a model of one block on the same rows."""
@@ -69,7 +69,7 @@ def odds_table(
         own = [row for row in adjusted if row.block == block]
         unit, times = unit_of(model, block, units)
         for versus in dict.fromkeys(row.outcome for row in own):
-            sizes = _level_sizes(model, block, versus, survey)
+            sizes = _level_sizes(model, block, versus, summary)
             for reference in list(sizes)[:1]:
                 yield OddsRow(block, reference, versus, None, None, None, *sizes[reference])
             for row in (row for row in own if row.outcome == versus):
@@ -80,14 +80,14 @@ def odds_table(
 
 
 def _level_sizes(
-    model: Model, block: Block, versus: str | None, survey: Survey
+    model: Model, block: Block, versus: str | None, summary: RowSummary
 ) -> dict[str, tuple[float, float | None]]:
     """The rows and events of each level's term, the reference first."""
     variable, outcome = plain_variable(model, block), model.recipe.outcome
     if not isinstance(variable, Category) or variable.label:
         return {}
     event = versus or outcome.event
-    counts = class_counts(variable, outcome.category, survey)
+    counts = class_counts(variable, outcome.category, summary)
     return {
         f"{variable.name}[{level}]": (
             float(row.sum()),

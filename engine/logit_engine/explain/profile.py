@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from logit_engine.arrays import Floats
-from logit_engine.distributions import Z_95
 from logit_engine.fit.exact import in_good_basis, objective_of
+from logit_engine.fit.model import Model
 from logit_engine.fit.newton import NewtonStepper, minimise
 from logit_engine.fit.result import Fit
-from logit_engine.model import Model
-from logit_engine.progress import step
+from logit_engine.support.arrays import Floats
+from logit_engine.support.distributions import Z_95
+from logit_engine.support.progress import step
 
 _TOLERANCE = 1e-9
 

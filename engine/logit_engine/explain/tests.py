@@ -8,22 +8,22 @@ from itertools import combinations
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
-from logit_engine.distributions import chi2_p
 from logit_engine.fit.exact import in_good_basis, inverse_information, maximise, objective_of
 from logit_engine.fit.families import Binomial
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import Link
 from logit_engine.fit.newton import minimise
 from logit_engine.fit.result import Fit
-from logit_engine.notices import Refusal
 from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.progress import step
 from logit_engine.select.judge import Judge
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.distributions import chi2_p
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import step
 
 _TOLERANCE = 1e-9
 

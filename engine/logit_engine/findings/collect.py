@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_engine.conflicts import check_choices
 from logit_engine.findings import data, fit, target
 from logit_engine.findings.leaks import leaks
 from logit_engine.findings.numbers import suspect_numbers
-from logit_engine.notices import Fix, Notice, Refusal, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
-from logit_engine.progress import report
-from logit_engine.spec import Spec
+from logit_engine.spec.conflicts import check_choices
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Fix, Notice, Refusal, Severity
+from logit_engine.support.progress import report
 from logit_engine.table.columns import Kind
 
 Causes = list[tuple[tuple[str, ...], Notice]]
@@ -56,7 +56,7 @@ def notices_from(run: Pipeline, evidence: Evidence) -> list[Notice]:
         *target.doubtful_classes(run),
         *target.doubtful_event(run),
         *_leaks_and_separation(run, evidence),
-        *run.losses.notices(run.survey.classes, run.outcome.category),
+        *run.losses.notices(run.summary.classes, run.outcome.category),
         *data.unseen_levels(run, evidence.unseen),
         *data.vanished_levels(run, evidence.unseen),
         *suspect_numbers(run, evidence.sampled),

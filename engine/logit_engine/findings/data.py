@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.fit.separation import lacks_a_class
-from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.outcome import natural_order
 from logit_engine.prepare.variables import Category, Number
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.notices import Fix, Notice, Severity
+from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Table
-from logit_engine.table.spellings import in_level_order
-from logit_engine.wording import counted, listed
+from logit_engine.table.types.spellings import in_level_order
 
 RARE = 5  # training rows
 _CODE_WORDS = re.compile(
@@ -81,7 +81,7 @@ def vanished_levels(run: Pipeline, unseen: Counter[tuple[str, str]]) -> Iterator
 
 def merging(run: Pipeline, category: Category, picked: Mask, extra: list[str]) -> list[Fix]:
     """Pools the picked levels with the smallest others, until the pool has every class."""
-    counts = class_counts(category, run.outcome.category, run.survey)
+    counts = class_counts(category, run.outcome.category, run.summary)
     picked = picked.copy()
     if not (picked.any() or extra) or (
         category.missing_level >= 0 and picked[category.missing_level]
@@ -114,7 +114,7 @@ def encodings(run: Pipeline, separating: set[str]) -> Iterator[Notice]:
         elif (
             isinstance(variable, Category) and name not in separating and not run.recipe.extraction
         ):
-            sizes = class_counts(variable, run.outcome.category, run.survey).sum(axis=1)
+            sizes = class_counts(variable, run.outcome.category, run.summary).sum(axis=1)
             if (rare := sizes < RARE).any() and sizes.sum() >= 10 * RARE:
                 levels = listed(variable.levels[level] for level in np.flatnonzero(rare))
                 yield Notice(

@@ -8,10 +8,10 @@ from logit_engine.findings.data import leave_out, merging
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
-from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
-from logit_engine.wording import counted, listed
+from logit_engine.support.notices import Fix, Notice, Severity
+from logit_engine.support.wording import counted, listed
 
 _EVENTS_PER_TERM = 10
 _SHRINK = Fix("shrink with a ridge", {"penalty": "ridge"})
@@ -169,7 +169,7 @@ def judging(run: Pipeline) -> Iterator[Notice]:
     if weights is not None and (weights[run.rows.train] % 1).any():
         yield Notice(
             "The weights are not whole numbers. They are taken as counts of rows, so standard "
-            "errors do not suit survey weights.",
+            "errors do not suit summary weights.",
             Severity.CAUTION,
         )
     if weights is not None and scores.part == "test":

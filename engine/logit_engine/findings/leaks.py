@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Category
+from logit_engine.support.arrays import Floats, Ints
 
 _SHARE_OF_ERRORS = 0.03  # of those made by always guessing the commonest class
 _LEAST_ERRORS = 10  # with fewer to remove, a perfect column may be luck
@@ -26,7 +26,7 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
     row_weights = strides[y] * (1.0 if weights is None else weights[rows])
     for name, variable in run.fitted.recipe.variables.items():
         if isinstance(variable, Category):
-            counts = class_counts(variable, target, run.survey)
+            counts = class_counts(variable, target, run.summary)
             if counts.sum() < 10 * len(counts):
                 continue
             totals, right = counts.sum(axis=0), float(counts.max(axis=1).sum())

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.findings.data import leave_out
-from logit_engine.notices import Notice, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
-from logit_engine.table.findings import as_missing
-from logit_engine.table.kinds import FEW_LEVELS, distinct, names_a_measurement
-from logit_engine.table.numerals import name_of
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Notice, Severity
+from logit_engine.support.wording import counted, listed
 from logit_engine.table.reading import Reading
-from logit_engine.wording import counted, listed
+from logit_engine.table.types.column_notices import as_missing
+from logit_engine.table.types.kinds import FEW_LEVELS, distinct, names_a_measurement
+from logit_engine.table.types.numerals import name_of
 
 # 97, 998, 9999, 777, 88, 999.9 and the like.
 _LARGE_CODES = [

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_engine.findings.data import RARE
-from logit_engine.notices import Fix, Notice, Severity
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
-from logit_engine.prepare.plan import could_be_outcome
+from logit_engine.rows.plan import could_be_outcome
+from logit_engine.support.notices import Fix, Notice, Severity
+from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Kind
-from logit_engine.table.findings import as_missing
 from logit_engine.table.names import as_number
 from logit_engine.table.reading import Reading
-from logit_engine.wording import counted, listed
+from logit_engine.table.types.column_notices import as_missing
 
 _OUTCOME_NAME = re.compile(r"(?i)y|target|outcome|label|response|survived|died|churn|결과")
 _NON_EVENT = re.compile(r"(?i)n|no|not?[ _-].*|none|false|control|negative|absent|healthy|well")
@@ -62,7 +62,7 @@ def doubtful_event(run: Pipeline) -> Iterator[Notice]:
 
 def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
     outcome, classes = run.outcome, run.outcome.classes
-    sizes = pooled(outcome.category, run.survey.classes, run.survey.class_weights)
+    sizes = pooled(outcome.category, run.summary.classes, run.summary.class_weights)
     rare = np.flatnonzero((sizes < RARE) | (sizes < 0.005 * sizes.sum()))
     is_number = run.whole_table.columns[outcome.name].kind is Kind.NUMBER
     if is_number and len(classes) > _MOST_CODES and not run.spec.family and not run.spec.order:

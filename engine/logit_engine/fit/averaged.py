@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
 from logit_engine.fit import sgd_loops
 from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.support.arrays import Floats, Ints
 
 Epoch = tuple[Floats, float]  # the parameters after it, and its mean training loss
 Unrest = Callable[[Chunk], tuple[Floats, Floats]]

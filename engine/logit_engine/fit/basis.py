@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import NewtonStepper, Solution
+from logit_engine.support.arrays import Floats, Ints
 
 # The share of a term's sum of squares that must be its own for the plain sums to be exact enough.
 _LEAST_OWN_SHARE = 1e-6

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.factor import Factor
 from logit_engine.fit.basis import Basis, is_blurred
 from logit_engine.fit.likelihood import Likelihood
@@ -13,7 +12,8 @@ from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solu
 from logit_engine.fit.path import cross_validated_path
 from logit_engine.fit.penalties import Firth, Lasso, Ridge, Shrunk, penalty_scales
 from logit_engine.fit.result import Fit
-from logit_engine.notices import Refusal
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
 
 # The weak ridge is a normal prior with this spread on the standardised coefficients.
 WEAK_PRIOR_SPREAD = 2.5

@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.fit.links import LINKS, Link
+from logit_engine.support.arrays import Floats, Ints
 
 Information = Literal["observed", "expected"]
 _NO_CUT = 1e100  # beyond the end classes; infinity would make NaNs

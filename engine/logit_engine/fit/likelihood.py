@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
 from logit_engine.fit.families import Family, Information
 from logit_engine.fit.parameters import Parameters
+from logit_engine.support.arrays import Floats, Ints
 
 # "outer" is the sum of the rows' squared gradients: the meat of a sandwich.
 Matrix = Information | Literal["outer"]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from logit_engine.arrays import Floats
+from logit_engine.support.arrays import Floats
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
 

@@ -10,10 +10,10 @@ from typing import Protocol
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.factor import Factor
 from logit_engine.fit.likelihood import Likelihood, Point
-from logit_engine.progress import report
+from logit_engine.support.arrays import Floats
+from logit_engine.support.progress import report
 
 # Tolerances on the Newton decrement, which is about the deviance that is left to gain.
 EXACT = 1e-13

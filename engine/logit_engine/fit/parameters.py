@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.fit.families import Family
+from logit_engine.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.chunk import Chunk
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import minimise
 from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
 from logit_engine.fit.result import PenaltyPath
-from logit_engine.notices import Refusal
-from logit_engine.progress import step
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import step
 
 _STRENGTHS = 50
 _FOLDS = 10

@@ -5,8 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats
-from logit_engine.compiled import Loop
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
@@ -14,6 +12,8 @@ from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood, Point
 from logit_engine.fit.links import Link
 from logit_engine.fit.newton import Objective, Stepper
+from logit_engine.support.arrays import Floats
+from logit_engine.support.compiled import Loop
 
 _MANY_ROWS = 5000
 _SURE_MARGIN = {"logit": 30, "probit": 7.9}  # where a row's curvature is below 1e-13

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.support.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Mask
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.prepare.survey import Survey
 from logit_engine.prepare.variables import Category
-from logit_engine.progress import step
+from logit_engine.rows.summary import RowSummary
+from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.progress import step
 
 _MOST_CAUSES = 4
 _MOST_PRUNED = 16
@@ -45,12 +45,12 @@ def lacks_a_class(counts: Floats, family: str) -> Mask:
     return np.asarray((counts == 0).any(axis=-1))
 
 
-def pure_levels(recipe: Recipe, blocks: Sequence[Block], survey: Survey) -> list[PureLevels]:
+def pure_levels(recipe: Recipe, blocks: Sequence[Block], summary: RowSummary) -> list[PureLevels]:
     found = []
     for block in () if recipe.extraction else blocks:
         variable = recipe.variables.get(block.parts[0]) if len(block.parts) == 1 else None
         if isinstance(variable, Category) and (not variable.label or len(variable.levels) == 2):
-            counts = class_counts(variable, recipe.outcome.category, survey)
+            counts = class_counts(variable, recipe.outcome.category, summary)
             if (at_fault := lacks_a_class(counts, recipe.outcome.family)).any():
                 found.append(PureLevels(variable, counts, at_fault))
     return found

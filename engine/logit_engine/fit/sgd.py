@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.chunk import Chunk, joined
 from logit_engine.fit import sgd_loops
 from logit_engine.fit.averaged import Epoch, averaged_sgd
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
-from logit_engine.notices import Refusal
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
 
 _MOST_EPOCHS = 1000
 _TEXTBOOK_EPOCHS = 500

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.compiled import Loop
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.compiled import Loop
 
 BINOMIAL, MULTINOMIAL, ORDINAL = range(3)
 KINDS = {"binomial": BINOMIAL, "multinomial": MULTINOMIAL, "ordinal": ORDINAL}

@@ -1,1 +1,1 @@
-"""From a table to terms: the split, and the Recipe that is learned on training rows."""
+"""From rows to terms: the Recipe that is learned on training rows."""

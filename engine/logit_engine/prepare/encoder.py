@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, Design, LocalChunks, chunk_slices
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs
-from logit_engine.threads import in_parallel
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.threads import in_parallel
 
 # Below this many rows × terms², one product of written-out dummies beats passes over codes.
 _SMALL = 3e6
@@ -22,7 +22,7 @@ class Encoder:
         coded = {block.start for block in self._coded}
         self._written = [block for block in recipe.blocks if block.start not in coded]
         written_terms = recipe.terms_of(self._written)
-        self._centres = recipe.offsets[written_terms, None]
+        self._centres = recipe.term_centres[written_terms, None]
         self.numeric_count = self.width = len(written_terms)
         self.slots = np.empty(term_count, np.intp)
         self.slots[written_terms] = np.arange(self.numeric_count)

@@ -4,21 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from logit_engine.findings.losses import Losses
-from logit_engine.notices import Refusal
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.survey import Survey
-from logit_engine.spec import Spec
+from logit_engine.rows.lost import LostRows
+from logit_engine.rows.summary import RowSummary
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import counted
 from logit_engine.table.limits import available_memory
-from logit_engine.wording import counted
 
 _SURELY_FITS = 100e6  # bytes
 
 
-def check_classes(target: str, survey: Survey, losses: Callable[[], Losses]) -> None:
+def check_classes(target: str, summary: RowSummary, losses: Callable[[], LostRows]) -> None:
     """The losses are counted only to explain a refusal."""
-    present = [survey.classes[at] for at in np.flatnonzero(survey.class_weights)]
+    present = [summary.classes[at] for at in np.flatnonzero(summary.class_weights)]
     if len(present) > 1:
         return
     left = f"Only the class {present[0]} of {target} is" if present else "No rows are"
@@ -26,12 +26,14 @@ def check_classes(target: str, survey: Survey, losses: Callable[[], Losses]) -> 
     raise Refusal(f"{left} left for training. {remedy}")
 
 
-def _regaining(losses: Losses) -> str:
+def _regaining(losses: LostRows) -> str:
     return f"{losses.told()} Use --missing impute, or --drop such columns." if losses.lost else ""
 
 
-def check_rows(recipe: Recipe, survey: Survey, spec: Spec, losses: Callable[[], Losses]) -> None:
-    terms, rows = len(recipe.term_names), max(float(survey.class_weights.sum()), survey.row_count)
+def check_rows(
+    recipe: Recipe, summary: RowSummary, spec: Spec, losses: Callable[[], LostRows]
+) -> None:
+    terms, rows = len(recipe.term_names), max(float(summary.class_weights.sum()), summary.row_count)
     grows = spec.select in ("forward", "stepwise") or spec.adopt is not None
     if terms <= rows or spec.penalty in ("ridge", "lasso") or spec.extract or grows:
         return

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.arrays import Floats
-from logit_engine.progress import report
-from logit_engine.threads import in_parallel
+from logit_engine.support.arrays import Floats
+from logit_engine.support.progress import report
+from logit_engine.support.threads import in_parallel
 
 _PREFIXES = {"pca": "PC", "isomap": "Isomap", "lle": "LLE", "tsne": "tSNE", "autoencoder": "Code"}
 NEIGHBOURS = 10

@@ -5,25 +5,25 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.notices import Refusal
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.levels import learn_levels, pooled
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.prepare.plan import Plan, Role
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.survey import Moments, Survey, moments_of
 from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable
-from logit_engine.spec import Spec
-from logit_engine.threads import for_columns
+from logit_engine.rows.plan import Plan, Role
+from logit_engine.rows.summary import Moments, RowSummary, moments_of
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Refusal
+from logit_engine.support.threads import for_columns
 
 MOST_COEFFICIENTS = 5000
 _ROWS_FOR_CENTRES = 255
 
 
-def learn_recipe(plan: Plan, survey: Survey, outcome: Outcome) -> Recipe:
-    learn = partial(_learn_variable, plan.spec, survey)
-    variables = {v.name: v for v in for_columns(learn, plan.predictors, survey.row_count)}
+def learn_recipe(plan: Plan, summary: RowSummary, outcome: Outcome) -> Recipe:
+    learn = partial(_learn_variable, plan.spec, summary)
+    variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
     pairs = {frozenset(pair): pair for pair in plan.spec.interact if set(pair) <= variables.keys()}
     sizes = {name: len(variable.terms) for name, variable in variables.items()}
     sizes |= {f"{a}:{b}": sizes[a] * sizes[b] for a, b in pairs.values()}
@@ -50,13 +50,13 @@ def centred(recipe: Recipe, inputs: Inputs, rows: Ints) -> Recipe:
     return replace(recipe, centres=centres)
 
 
-def _learn_variable(spec: Spec, survey: Survey, role: Role) -> Variable:
+def _learn_variable(spec: Spec, summary: RowSummary, role: Role) -> Variable:
     if role.categorical:
-        return _learn_category(spec, survey, role)
+        return _learn_category(spec, summary, role)
     name = role.name
-    fill = survey.quantiles(name, [0.5])[0] if spec.missing == "impute" else None
+    fill = summary.quantiles(name, [0.5])[0] if spec.missing == "impute" else None
     if role.spline:
-        knots = survey.quantiles(name, [0, 1 / 3, 2 / 3, 1], np.nan if fill is None else fill)
+        knots = summary.quantiles(name, [0, 1 / 3, 2 / 3, 1], np.nan if fill is None else fill)
         if len(set(knots)) < 4:
             raise Refusal(
                 f"{name} has too few different values for a spline: its tertiles and its ends "
@@ -65,16 +65,16 @@ def _learn_variable(spec: Spec, survey: Survey, role: Role) -> Variable:
         return Spline(name=name, fill=fill, knots=tuple(knots))
     if spec.scale == "none":
         return Number(name=name, fill=fill)
-    moments = survey.moments(name)
+    moments = summary.moments(name)
     if fill is not None:
-        absent = max(float(survey.class_weights.sum()) - moments.weight, 0)
+        absent = max(float(summary.class_weights.sum()) - moments.weight, 0)
         moments = moments.plus(Moments(absent, fill, fill, fill, 0))
     shift, spread = _scaling(spec.scale, moments)
     return Number(name=name, fill=fill, shift=shift, spread=spread)
 
 
-def _learn_category(spec: Spec, survey: Survey, role: Role) -> Category:
-    tally = survey.tally(role.name)
+def _learn_category(spec: Spec, summary: RowSummary, role: Role) -> Category:
+    tally = summary.tally(role.name)
     weights: Floats = tally.counts.sum(axis=1)
     category = learn_levels(role.name, tally.levels, weights[:-1], spec, bool(weights[-1]))
     if not role.label:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.arrays import Floats
-from logit_engine.notices import Refusal
-from logit_engine.prepare.survey import Survey
 from logit_engine.prepare.variables import MISSING_LEVEL, Category
-from logit_engine.spec import Spec
+from logit_engine.rows.summary import RowSummary
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
 from logit_engine.table.names import find, find_all, match
 
 
@@ -72,7 +72,7 @@ def pooled(category: Category, spellings: Sequence[str], counts: Floats) -> Floa
     return totals[:-1]
 
 
-def class_counts(category: Category, target: Category, survey: Survey) -> Floats:
+def class_counts(category: Category, target: Category, summary: RowSummary) -> Floats:
     """(levels, classes), over the training rows."""
-    tally = survey.tally(category.name)
-    return pooled(target, survey.classes, pooled(category, tally.levels, tally.counts).T).T
+    tally = summary.tally(category.name)
+    return pooled(target, summary.classes, pooled(category, tally.levels, tally.counts).T).T

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from logit_engine.notices import Refusal
 from logit_engine.prepare.levels import learn_levels, reordered
-from logit_engine.prepare.plan import Plan
-from logit_engine.prepare.survey import Survey
 from logit_engine.prepare.variables import Category
+from logit_engine.rows.plan import Plan
+from logit_engine.rows.summary import RowSummary
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.names import find, find_all
-from logit_engine.wording import listed
 
 # Word scales whose order is beyond doubt, lowest first. "/" joins words of the same rank.
 _SCALES = (
@@ -44,9 +44,9 @@ class Outcome:
         return self.classes[1] if self.family == "binomial" else None
 
 
-def learn_outcome(plan: Plan, survey: Survey, column: Column) -> Outcome:
+def learn_outcome(plan: Plan, summary: RowSummary, column: Column) -> Outcome:
     spec, name = plan.spec, plan.target
-    category = learn_levels(name, survey.classes, survey.class_weights, spec)
+    category = learn_levels(name, summary.classes, summary.class_weights, spec)
     classes = category.levels
     if len(classes) < 2:
         raise Refusal(f"Only one class of {name} is left after --merge. Merge fewer.")

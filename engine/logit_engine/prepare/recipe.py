@@ -7,12 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Category, Inputs, Variable
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.threads import for_columns
 from logit_engine.table.columns import Table
-from logit_engine.threads import for_columns
 
 INTERCEPT = "(Intercept)"
 
@@ -71,7 +71,7 @@ class Recipe:
         return np.repeat(np.arange(-1, len(self.blocks)), sizes)
 
     @property
-    def offsets(self) -> Floats:
+    def term_centres(self) -> Floats:
         return np.zeros(len(self.term_names)) if self.centres is None else self.centres
 
     def blocks_with(self, terms: Ints) -> tuple[Block, ...]:
@@ -98,7 +98,7 @@ class Recipe:
             self,
             variables={name: v for name, v in self.variables.items() if name in needed},
             interactions=tuple(pair for pair in self.interactions if pair in pairs),
-            centres=self.offsets[kept],
+            centres=self.term_centres[kept],
         )
         return recipe, np.searchsorted(kept, terms)
 

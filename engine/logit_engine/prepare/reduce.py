@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from logit_engine.arrays import Floats, Ints
-from logit_engine.notices import Refusal
 from logit_engine.prepare.extraction import NEIGHBOURS, Extraction, Landmarks, Layer
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Inputs
-from logit_engine.progress import report, waiting_for
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import report, waiting_for
 
 MOST_LANDMARKS = 2000
 _MOST_NETWORK_ROWS = 20_000

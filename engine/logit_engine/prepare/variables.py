@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logit_engine.arrays import Floats, Ints, Mask
 from logit_engine.design import kernels
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import Column
 
 MISSING_LEVEL = "(missing)"

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from logit_engine.arrays import Floats
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
@@ -15,6 +14,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.support.arrays import Floats
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logit_engine.arrays import Mask
-from logit_engine.progress import step
 from logit_engine.select.judge import Judge, Subset
+from logit_engine.support.arrays import Mask
+from logit_engine.support.progress import step
 
 _POPULATION = 30
 _ELITE = 2

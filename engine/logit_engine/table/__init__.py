@@ -1,0 +1,1 @@
+"""A file or a frame as named, typed columns."""

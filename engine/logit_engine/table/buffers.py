@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from logit_engine.arrays import Ints, Mask
+from logit_engine.support.arrays import Ints, Mask
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 SAMPLE_SIZE = 1000

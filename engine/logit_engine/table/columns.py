@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from logit_engine.arrays import Floats, Ints, Mask
-from logit_engine.notices import Notice
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.notices import Notice
 
 MISSING, UNSEEN = -1, -2  # the codes that are no position in a list of levels
 

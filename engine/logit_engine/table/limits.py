@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from logit_engine.notices import Refusal
+from logit_engine.support.notices import Refusal
 
 MOST_COLUMNS = 20_000
 _ALWAYS_FITS = 64 * 2**20

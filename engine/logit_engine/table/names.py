@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import get_close_matches
 
-from logit_engine.notices import Refusal
-from logit_engine.wording import listed
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060"))
 

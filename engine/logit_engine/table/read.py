@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import pyarrow as pa
 
-from logit_engine.notices import Refusal
-from logit_engine.spec import Spec
-from logit_engine.table import formats
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.table import endings
 from logit_engine.table.columns import Table
-from logit_engine.table.formats import SUFFIXES
-from logit_engine.table.source import load
-from logit_engine.table.typed import Grid, type_grid
+from logit_engine.table.endings import SUFFIXES
+from logit_engine.table.file_bytes import load
+from logit_engine.table.types.typed import Grid, type_grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ def read_table(source: TableSource, spec: Spec) -> Table:
 def read_verbatim(source: TableSource, spec: Spec) -> tuple[Table, pa.Table]:
     """The Table, and the same rows with their cells and headers as they came."""
     if not isinstance(source, str | os.PathLike):
-        from logit_engine.table.frames import frame_cells
+        from logit_engine.table.formats.frames import frame_cells
 
         return _read_frame(source, spec), frame_cells(source)
     grid = read_grid(Path(source), spec)
@@ -45,19 +45,19 @@ def read_verbatim(source: TableSource, spec: Spec) -> tuple[Table, pa.Table]:
 def read_grid(path: Path, spec: Spec) -> Grid:
     """The untyped cells. Only the library that the format needs is imported."""
     source = load(path)
-    if source.suffix in formats.WORKBOOKS:
-        from logit_engine.table.workbook import read_workbook
+    if source.suffix in endings.WORKBOOKS:
+        from logit_engine.table.formats.workbook import read_workbook
 
         return read_workbook(source, spec)
-    if source.suffix in formats.COLUMNAR:
-        from logit_engine.table.columnar import read_columnar
+    if source.suffix in endings.COLUMNAR:
+        from logit_engine.table.formats.columnar import read_columnar
 
         return read_columnar(source, spec)
-    if source.suffix in formats.STATISTICAL:
-        from logit_engine.table.statistical import read_statistical
+    if source.suffix in endings.STATISTICAL:
+        from logit_engine.table.formats.statistical import read_statistical
 
         return read_statistical(source, spec)
-    from logit_engine.table.delimited import read_text
+    from logit_engine.table.text.delimited import read_text
 
     return read_text(source, spec)
 
@@ -65,7 +65,7 @@ def read_grid(path: Path, spec: Spec) -> Grid:
 def _read_frame(frame: "pd.DataFrame", spec: Spec) -> Table:
     import pandas as pd
 
-    from logit_engine.table.frames import read_frame
+    from logit_engine.table.formats.frames import read_frame
 
     if not isinstance(frame, pd.DataFrame):
         raise Refusal(f"A {type(frame).__name__} is no table. Give a path or a pandas DataFrame.")

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logit_engine.arrays import Ints
-from logit_engine.spec import Spec
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Ints
+from logit_engine.support.wording import listed
 from logit_engine.table.names import as_number, tidy
-from logit_engine.wording import listed
 
 DEFAULT_MARKERS = (
     *("NA", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN", "NaT"),

@@ -8,7 +8,7 @@ from itertools import cycle, groupby
 
 import numpy as np
 
-from logit_engine.arrays import Floats
+from logit_engine.support.arrays import Floats
 from logit_tui.drawing.axes import Axis, x_axis, x_lines, y_axis
 from logit_tui.drawing.plotter import Canvas, plot
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logit_engine.arrays import Floats
+from logit_engine.support.arrays import Floats
 from logit_tui.drawing.text import Span
 
 Canvas = list[list[Span]]  # a character and its tone in each cell

@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from logit_engine.spec import Spec, arguments
+from logit_engine.spec.options import Spec, arguments
 from logit_tui.samples import SAMPLES, sample_path
 
 

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.notices import Refusal
-from logit_engine.summary import coefficient_records
-from logit_engine.writing import check_output, replacing
+from logit_engine.results.summary import coefficient_records
+from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import check_output, replacing
 
 KINDS = {
     ".html": "Report, as a web page",
@@ -49,7 +49,7 @@ def write_export(analysis: Analysis, path: Path, source: str) -> None:
 def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | bytes]:
     kind = paths[0].suffix.lower()
     if kind == ".csv":
-        from logit_engine.use.csv_text import csv_bytes
+        from logit_engine.scoring.csv_text import csv_bytes
 
         records = coefficient_records(analysis.coefficient_rows)
         return [csv_bytes(list(records[0]), [list(record.values()) for record in records])]

@@ -6,8 +6,8 @@ from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.odds import OddsRow
-from logit_engine.spec import OPTIONS
-from logit_engine.wording import listed
+from logit_engine.spec.options import OPTIONS
+from logit_engine.support.wording import listed
 from logit_tui.export.command import command_for
 from logit_tui.views import inference, overview, reduction, selection, summary
 from logit_tui.views.coefficients import coefficient_listing, odds_listing

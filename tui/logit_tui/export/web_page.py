@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
-from logit_engine.progress import step
+from logit_engine.support.progress import step
 from logit_tui.drawing.text import printable
 from logit_tui.export import report
 from logit_tui.export.pictures.charts import chart_picture

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from logit_engine.fit.links import LINKS
-from logit_engine.model import Model
+from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category
-from logit_engine.use.cases import Case, Explained
+from logit_engine.scoring.cases import Case, Explained
 from logit_tui.views.numbers import brief, exp, figure, fixed
 from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Push, Series, facts
 

@@ -9,7 +9,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of
-from logit_engine.rounding import round_step
+from logit_engine.support.rounding import round_step
 from logit_tui.views.numbers import (
     NONE,
     brief,

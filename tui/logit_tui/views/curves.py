@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.arrays import Floats, Ints
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.roc import Roc
+from logit_engine.support.arrays import Floats, Ints
 from logit_tui.views.evaluation import auc_text
 from logit_tui.views.numbers import fixed, p_clause
 from logit_tui.views.parts import Chart, Mark, Series

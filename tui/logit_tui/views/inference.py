@@ -7,7 +7,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.explain.tests import Test
 from logit_engine.prepare.variables import Category
-from logit_engine.use.cases import across
+from logit_engine.scoring.cases import across
 from logit_tui.views.coefficients import forest, p_cell, term_label
 from logit_tui.views.numbers import brief, figure, fixed, p_clause, span
 from logit_tui.views.overview import inference_note, p_header

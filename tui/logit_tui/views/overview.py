@@ -2,9 +2,9 @@
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.tests import mcfadden, nagelkerke
-from logit_engine.notices import Severity
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.wording import counted, listed
+from logit_engine.support.notices import Severity
+from logit_engine.support.wording import counted, listed
 from logit_tui.views.numbers import count, figure, fixed, p_value
 from logit_tui.views.parts import Cell, Listing, facts
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from logit_engine.spec import OPTIONS, flag
+from logit_engine.spec.options import OPTIONS, flag
 
 _NAMES = {flag(name): name for name in OPTIONS}
 _MENTION = re.compile(r"(?<!\S)(--[a-z]+(?:-[a-z]+)*)(?: ([a-z]+(?:-[a-z]+)*|\d+)\b)?")

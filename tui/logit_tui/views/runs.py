@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.compare import compare
-from logit_engine.spec import OPTIONS, Spec, Stage
-from logit_tui.state.runs import Run
+from logit_engine.spec.options import OPTIONS, Spec, Stage
+from logit_tui.explorer.state.runs import Run
 from logit_tui.views.curves import roc_frame, roc_series
 from logit_tui.views.evaluation import judged_rows
 from logit_tui.views.numbers import fixed, p_clause

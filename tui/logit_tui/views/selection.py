@@ -1,7 +1,7 @@
 """A search for variables, finished or under way."""
 
 from logit_engine.select.search import Search
-from logit_engine.wording import counted
+from logit_engine.support.wording import counted
 from logit_tui.views.numbers import fixed, percent
 from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Series
 

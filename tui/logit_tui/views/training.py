@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.arrays import Floats
 from logit_engine.pipeline import Training
-from logit_engine.wording import counted
+from logit_engine.support.arrays import Floats
+from logit_engine.support.wording import counted
 from logit_tui.views.coefficients import term_label
 from logit_tui.views.numbers import count, fixed
 from logit_tui.views.overview import short_method

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from logit_engine.analysis import Analysis
-from logit_engine.arrays import Floats, Ints
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Number, Spline, Variable
+from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
+from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.buffers import strings, to_arrow
-from logit_engine.use.csv_text import for_spreadsheets, header_line, row_lines
 from logit_tui.drawing.text import printable
 from logit_tui.export.r.syntax import new_name, vector
 

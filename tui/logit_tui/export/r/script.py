@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
-from logit_engine.notices import Refusal
+from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
 from logit_tui.export.r.frame import Frame

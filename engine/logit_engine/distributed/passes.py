@@ -1,0 +1,41 @@
+"""An analysis's parts, and the workers that works through them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING, TypeVar
+
+from logit_engine.distributed.job import Job, PlacedPart
+from logit_engine.rows.split import Rows
+from logit_engine.table.columns import Table
+from logit_engine.table.parts.part import Part
+
+if TYPE_CHECKING:
+    from logit_engine.distributed.workers import Workers
+
+Result = TypeVar("Result")
+
+
+class Passes:
+    def __init__(
+        self, workers: "Workers", job: Job, parts: Sequence[Part], sizes: list[int]
+    ) -> None:
+        self.workers, self.job, self.shared_job = workers, job, workers.share(job)
+        starts = accumulate(sizes, initial=0)
+        self.parts = [
+            PlacedPart(part, at, start, size)
+            for at, (part, start, size) in enumerate(zip(parts, starts, sizes, strict=False))
+            if size
+        ]
+
+    def over_tables(
+        self, title: str, work: Callable[[Job, PlacedPart, Table, Rows], Result]
+    ) -> Iterator[Result]:
+        """Reads the source anew, unless a worker still holds the part."""
+        return self.workers.run(title, partial(_on_table, work), self.parts, self.shared_job)
+
+
+def _on_table(
+    work: Callable[[Job, PlacedPart, Table, Rows], Result], placed: PlacedPart, job: Job
+) -> Result:
+    return work(job, placed, *job.read_and_keep(placed))

@@ -1,0 +1,204 @@
+"""The engine as a scikit-learn classifier."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    validate_data,
+)
+
+from logit_engine.analysis import Analysis
+from logit_engine.evaluate.scores import predicted
+from logit_engine.fit.exact import WEAK_PRIOR_SPREAD
+from logit_engine.prepare.variables import Category
+from logit_engine.scoring.declared_columns import AS_GIVEN, ClassColumn, given_columns
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
+from logit_engine.table.columns import Column, Levels, Table
+from logit_engine.table.types.typed import unique_names
+
+_OWN_CHOICES = {"missing": ("error", "impute"), "unseen": ("error", "commonest")}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Logistic regression on arrays, or on DataFrames with categories. Unpenalised by default.
+
+    The parameters are the options of `analyze`, except that `missing` is "error" or "impute".
+    `unseen` is "error", or "commonest" to score an unseen level as the commonest one.
+    """
+
+    family: str | None = None
+    order: Any = None
+    link: str = "logit"
+    penalty: str = "auto"
+    strength: float | None = None
+    solver: str = "newton"
+    epochs: int | None = None
+    learning_rate: float | None = None
+    categorical: Any = None
+    categories: str = "dummy"
+    reference: Any = None
+    merge: Any = None
+    interact: Any = None
+    spline: Any = None
+    scale: str = "none"
+    missing: str = "error"
+    unseen: str = "error"
+    select: str | None = None
+    criterion: str = "aic"
+    keep: Any = None
+    extract: str | None = None
+    components: int = 2
+    threshold: float | str = 0.5
+    seed: int = 42
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """`sample_weight` holds frequency weights: the result is that of the rows written out."""
+        options = self._options()
+        labels = validate_data(self, y=y)
+        check_classification_targets(labels)
+        frame = self._frame(X, reset=True)
+        check_consistent_length(frame, labels)
+        features = given_columns(frame)
+        own_name = getattr(y, "name", None)
+        names = [*features, "y" if own_name is None else str(own_name), "sample_weight"]
+        target, weights = unique_names(names)[-2:]
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        levels = Levels(codes.astype(np.int32), tuple(map(str, self.classes_)))
+        columns = features | {
+            target: ClassColumn(target, levels, _declared_order(y, self.classes_))
+        }
+        if sample_weight is not None:
+            columns |= given_columns(pd.DataFrame({weights: _counts(sample_weight, len(labels))}))
+            options["weights"] = weights
+        table = Table("X", columns, len(frame))
+        analysis = Analysis(table, AS_GIVEN.but(target=target, **options))
+        used = [role.name for role in analysis.plan.predictors]
+        if self.missing == "error":
+            _refuse_gaps(features[name] for name in used)
+        self.analysis_ = _able_to_fit(analysis)
+        self.predictor_ = self.analysis_.predictor
+        self._lay_out_coefficients(features)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        fitted = self._probabilities(X)
+        probabilities = np.zeros((fitted.shape[1], len(self.classes_)))
+        probabilities[:, self._class_places] = fitted.T
+        return probabilities
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        guesses = predicted(self._probabilities(X), self.predictor_.threshold)
+        return self.classes_[self._class_places[guesses]]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "impute"
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The analysis holds the training rows, which a pickle should not give away."""
+        return {key: value for key, value in super().__getstate__().items() if key != "analysis_"}
+
+    def _options(self) -> dict[str, Any]:
+        options: dict[str, Any] = self.get_params()
+        for name, allowed in _OWN_CHOICES.items():
+            if (value := options.pop(name)) not in allowed:
+                raise Refusal(f"{name} cannot be {value!r}. Choose {listed(allowed, last='or')}.")
+        return options | {"missing": "impute" if self.missing == "impute" else "drop"}
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            frame = X.copy(deep=False)
+        else:
+            finite = "allow-nan" if self.missing == "impute" else True
+            frame = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite=finite))
+        numbered = [f"x{position}" for position in range(self.n_features_in_)]
+        return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
+
+    @property
+    def _class_places(self) -> NDArray[np.intp]:
+        """Where the model's classes stand in `classes_`, which may also have weightless ones."""
+        names = list(map(str, self.classes_))
+        return np.array(
+            [names.index(name) for name in self.predictor_.model.recipe.outcome.classes]
+        )
+
+    def _probabilities(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        frame, model = self._frame(X, reset=False), self.predictor_.model
+        table = Table("X", given_columns(frame), len(frame))
+        inputs = model.recipe.read(table)
+        if self.missing == "error":
+            _refuse_gaps(table.columns[name] for name in inputs)
+        for name, variable in model.recipe.variables.items():
+            if not len(rows := np.flatnonzero(variable.unusable(inputs[name]))):
+                continue
+            cells = listed(map(repr, dict.fromkeys(table.columns[name].text(rows))))
+            if not isinstance(variable, Category):
+                raise Refusal(f"{name} must hold numbers, and has {cells}.")
+            if self.unseen == "error":
+                raise Refusal(f"Training never saw {name} = {cells}. Try unseen='commonest'.")
+            inputs[name][rows] = variable.value_of(int(self.predictor_.spans[name].typical))
+        return model.probabilities(inputs, np.arange(len(frame)))
+
+    def _lay_out_coefficients(self, features: Iterable[str]) -> None:
+        """What is left out has a zero, so that `coef_` lines up with the columns of an array."""
+        model, recipe = self.predictor_.model, self.analysis_.recipe
+        blocks: dict[str, tuple[str, ...]]
+        blocks = {} if recipe.extraction else {name: (name,) for name in features}
+        blocks |= {block.name: block.names for block in recipe.blocks}
+        self.terms_ = np.array([term for names in blocks.values() for term in names], object)
+        place = {term: position for position, term in enumerate(self.terms_)}
+        is_intercept, equations = model.parameter_terms == 0, model.family.equations
+        places = [place[model.recipe.term_names[term]] for term in model.terms[1:]]
+        self.coef_ = np.zeros((equations, len(place)))
+        self.coef_[:, places] = model.estimates[~is_intercept].reshape(equations, len(places))
+        self.intercept_ = model.estimates[is_intercept]
+        if model.family.name == "multinomial":
+            by_class = np.zeros((len(self.classes_), 1 + len(place)))
+            by_class[self._class_places[1:]] = np.column_stack([self.intercept_, self.coef_])
+            self.intercept_, self.coef_ = by_class[:, 0], by_class[:, 1:]
+
+
+def _counts(sample_weight: Any, row_count: int) -> Floats:
+    counts: Floats = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+    if counts.shape != (row_count,) or counts.min() < 0 or not counts.any():
+        raise Refusal("sample_weight needs one weight a row, none negative and not all zero.")
+    return counts.astype(float)
+
+
+def _declared_order(y: Any, classes: NDArray[Any]) -> list[str]:
+    stored = getattr(y, "dtype", None)
+    if isinstance(stored, pd.CategoricalDtype) and stored.ordered:
+        return list(map(str, stored.categories))
+    return list(map(str, classes)) if classes.dtype.kind in "iuf" else []
+
+
+def _refuse_gaps(columns: Iterable[Column]) -> None:
+    if names := [column.name for column in columns if column.missing is not None]:
+        raise Refusal(
+            f"X has missing values (NaN) or infinities in {listed(names)}. "
+            "Drop those rows, or set missing='impute'."
+        )
+
+
+def _able_to_fit(analysis: Analysis) -> Analysis:
+    """More terms than rows leave no maximum-likelihood fit, so `auto` turns to a weak ridge."""
+    spec, rows = analysis.spec, float(analysis.summary.class_weights.sum())
+    is_plain = not spec.changes().keys() & {"penalty", "solver", "select", "extract"}
+    if is_plain and len(analysis.plain_recipe.term_names) > max(rows, analysis.summary.row_count):
+        return analysis.revise(penalty="ridge", strength=1 / (WEAK_PRIOR_SPREAD**2 * rows))
+    return analysis

@@ -1,0 +1,120 @@
+"""A fitted model: a Recipe and its coefficients. It needs none of the training rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_engine.design.chunk import Chunk
+from logit_engine.fit.families import Family
+from logit_engine.fit.parameters import Parameters
+from logit_engine.fit.result import Fit
+from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.prepare.variables import Inputs
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.threads import in_parallel, one_blas_thread
+
+_NUDGE = 1e-5
+
+
+@dataclass(frozen=True)
+class Model:
+    recipe: Recipe
+    family: Family
+    terms: Ints  # those of the Recipe's terms that are in the model
+    parameters: Floats  # for the centred terms
+    covariance: Floats | None
+
+    @classmethod
+    def of(cls, fit: Fit, recipe: Recipe) -> "Model":
+        narrowed, terms = recipe.narrowed(fit.likelihood.design.terms)
+        return cls(narrowed, fit.likelihood.family, terms, fit.parameters, fit.covariance)
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.recipe.blocks_with(self.terms)
+
+    @cached_property
+    def parameter_terms(self) -> Ints:
+        return self.family.parameter_terms(self.terms)
+
+    @cached_property
+    def names(self) -> list[tuple[str | None, str]]:
+        """Each parameter's class, if the model is multinomial, and term."""
+        classes, family = self.recipe.outcome.classes, self.family
+        terms = [self.recipe.term_names[term] for term in self.parameter_terms]
+        for cut in range(family.cut_count):
+            terms[cut] = f"{classes[cut]}|{classes[cut + 1]}"
+        if family.name != "multinomial":
+            return [(None, term) for term in terms]
+        return [(classes[1 + at // len(self.terms)], term) for at, term in enumerate(terms)]
+
+    @cached_property
+    def uncentring(self) -> Floats:
+        """Row k turns the parameters into the k-th intercept or cutpoint in the user's units."""
+        terms, family = self.parameter_terms, self.family
+        offsets = self.recipe.term_centres[terms]
+        rows = np.zeros(((terms == 0).sum(), len(terms)))
+        for row, at in zip(rows, np.flatnonzero(terms == 0), strict=True):
+            own = slice(None) if family.cut_count else slice(at, at + len(self.terms))
+            row[own] = offsets[own] if family.cut_count else -offsets[own]
+            row[at] = 1
+        return rows
+
+    def uncentred(self, values: Floats) -> Floats:
+        """Applies to the first axis."""
+        result = values.copy()
+        result[self.parameter_terms == 0] = self.uncentring @ np.nan_to_num(values)
+        return result
+
+    @cached_property
+    def estimates(self) -> Floats:
+        return self.uncentred(self.parameters)
+
+    @cached_property
+    def estimate_covariance(self) -> Floats | None:
+        return (
+            None if self.covariance is None else self.uncentred(self.uncentred(self.covariance).T)
+        )
+
+    def layout(self, encoder: Encoder) -> Parameters:
+        return Parameters(self.family, encoder.slots[self.terms], encoder.width)
+
+    def probabilities(self, inputs: Inputs, rows: Ints) -> Floats:
+        """(classes, rows), for rows that `Recipe.unusable` lets through."""
+        encoder = Encoder(self.recipe, len(rows))
+        cuts, beta = self.layout(encoder).unpack(self.parameters)
+
+        def score(part: slice) -> Floats:
+            return score_chunk(self.family, cuts, beta, encoder.chunk(inputs, rows[part]))
+
+        with one_blas_thread():
+            parts = (map if self.recipe.extraction else in_parallel)(
+                score, encoder.slices(len(rows))
+            )
+            return np.concatenate([np.empty((self.family.class_count, 0)), *parts], axis=1)
+
+    def sensitivity(self, encoder: Encoder, chunk: Chunk) -> tuple[Floats, Floats]:
+        """The chunk's summed probability of each class, and its gradient in the parameters."""
+        layout, family = self.layout(encoder), self.family
+        cuts, beta = layout.unpack(self.parameters)
+        eta = chunk.times(beta)
+
+        def slope(nudge: Floats) -> Floats:
+            by_cut, by_eta = nudge[: len(cuts)], nudge[len(cuts) :, None]
+            above = family.probabilities(eta + by_eta, cuts + by_cut)
+            below = family.probabilities(eta - by_eta, cuts - by_cut)
+            return chunk.weighted(above - below) / (2 * _NUDGE)
+
+        slopes = np.array([slope(nudge) for nudge in _NUDGE * np.eye(len(cuts) + len(beta))])
+        gradients = [
+            layout.pack(chunk.transposed_times(rows[len(cuts) :]), rows[: len(cuts)].sum(axis=1))
+            for rows in slopes.swapaxes(0, 1)
+        ]
+        return chunk.weighted(family.probabilities(eta, cuts)).sum(axis=1), np.array(gradients)
+
+
+def score_chunk(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Floats:
+    # BLAS may round equal rows differently, and the AUC must see them as ties.
+    return family.probabilities(np.round(chunk.times(beta), 11), cuts)

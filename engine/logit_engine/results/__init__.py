@@ -1,0 +1,1 @@
+"""An analysis as data for JSON, summaries and reports."""

@@ -1,0 +1,1 @@
+"""Which rows there are, and in which role."""

@@ -1,0 +1,141 @@
+"""What the training rows hold. A Recipe is learned from this and from nothing else."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.table.columns import Table
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Weighted counts of a column's levels in each class. The last row counts missing values."""
+
+    levels: tuple[str, ...]
+    counts: Floats  # (levels + 1, the target's levels)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of the values that are present."""
+
+    weight: float
+    low: float
+    high: float
+    mean: float
+    squares: float  # about the mean
+
+    def plus(self, other: "Moments") -> "Moments":
+        if not (self.weight and other.weight):
+            return self if self.weight else other
+        weight, gap = self.weight + other.weight, other.mean - self.mean
+        between = gap**2 * self.weight * other.weight / weight
+        return Moments(
+            weight,
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.mean + gap * other.weight / weight,
+            self.squares + other.squares + between,
+        )
+
+    @property
+    def deviation(self) -> float:
+        """With divisor n − 1, as R's `sd`."""
+        return float(np.sqrt(self.squares / (self.weight - 1))) if self.weight > 1 else 0.0
+
+
+def moments_of(values: Floats, weights: Floats | None) -> Moments:
+    if not len(values):
+        return Moments(0, 0, 0, 0, 0)
+    weight = float(len(values) if weights is None else weights.sum())
+    mean = float(np.average(values, weights=weights))
+    squares = float(np.average(np.square(values - mean), weights=weights)) * weight
+    return Moments(weight, float(values.min()), float(values.max()), mean, squares)
+
+
+def quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> list[float]:
+    """R's default kind, as if each value were written out `weights` times. Reorders `values`."""
+    if weights is None:
+        found = []
+        for share in shares:
+            place, part = divmod(share * (len(values) - 1), 1)
+            values.partition(int(place))
+            below = float(values[int(place)])
+            above = float(values[int(place) + 1 :].min()) if part else below
+            found.append(below + part * (above - below))
+        return found
+    order = np.argsort(values)
+    ends = np.cumsum(weights[order] / min(1, weights.min()))
+    places, parts = np.divmod(np.array(shares) * (ends[-1] - 1), 1)
+    picks = np.searchsorted(ends, [places, places + 1], side="right").clip(max=len(values) - 1)
+    lower, upper = values[order[picks]]
+    return [float(value) for value in lower + parts * (upper - lower)]
+
+
+class RowSummary(Protocol):
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The target's levels, in the order of a Tally's columns."""
+
+    @property
+    def class_weights(self) -> Floats: ...
+
+    @property
+    def row_count(self) -> int: ...
+
+    def tally(self, name: str) -> Tally: ...
+
+    def moments(self, name: str) -> Moments: ...
+
+    def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
+        """With `fill` in place of missing values, if it is given."""
+
+
+class TableSummary:
+    def __init__(self, table: Table, target: str, rows: Ints, weights: Floats | None) -> None:
+        self._table, self._rows = table, rows
+        self._weights = None if weights is None else weights[rows]
+        levels = table.columns[target].levels
+        self._y = self._of_rows(levels.codes)
+        self.classes = levels.names
+        self.row_count = len(rows)
+        self._tallies: dict[str, Tally] = {}
+
+    def _of_rows(self, values: Ints) -> Ints:
+        return values if len(values) == len(self._rows) else values.take(self._rows)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        return np.bincount(self._y, self._weights, len(self.classes)).astype(float)
+
+    def tally(self, name: str) -> Tally:
+        if name not in self._tallies:
+            levels, width = self._table.columns[name].levels, len(self.classes)
+            cells = self._of_rows(levels.codes) * np.int32(width)
+            cells += self._y
+            cells += width  # missing values, coded −1, come first
+            counts = np.bincount(cells, self._weights, (len(levels.names) + 1) * width)
+            by_level = np.roll(counts.reshape(-1, width), -1, axis=0).astype(float)
+            self._tallies[name] = Tally(levels.names, by_level)
+        return self._tallies[name]
+
+    def moments(self, name: str) -> Moments:
+        return moments_of(*self._values(name))
+
+    def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
+        values, weights = self._values(name, fill)
+        return quantiles(values, weights, shares) if len(values) else [0.0] * len(shares)
+
+    def _values(self, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:
+        """A copy, without missing values."""
+        values = self._table.columns[name].numbers.take(self._rows, mode="clip")
+        absent = np.isnan(values)
+        if not absent.any():
+            return values, self._weights
+        if not np.isnan(fill):
+            return np.where(absent, fill, values), self._weights
+        present = ~absent
+        return values[present], None if self._weights is None else self._weights[present]

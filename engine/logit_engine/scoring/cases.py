@@ -1,0 +1,96 @@
+"""Single made-up rows: what the model says of one, and of one variable across its range."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.design.chunk import Chunk
+from logit_engine.fit.model import Model
+from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.scoring.predictor import Span
+from logit_engine.support.arrays import Floats
+from logit_engine.support.distributions import Z_95
+
+# A value for each variable: a number, or the position of a level.
+Case = Mapping[str, float]
+_GRID = 41
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """(classes, cases). The bounds are NaN where the fit has no standard errors."""
+
+    probabilities: Floats
+    lows: Floats
+    highs: Floats
+
+
+@dataclass(frozen=True)
+class Explained:
+    estimates: Estimates
+    linear: Floats  # the linear predictor of each equation, in the user's units
+    pushes: dict[str, Floats]  # each block's part in it, measured from the typical case
+
+
+def typical_case(spans: Mapping[str, Span]) -> dict[str, float]:
+    return {name: span.typical for name, span in spans.items()}
+
+
+def case_of_row(model: Model, inputs: Inputs, row: int, fallback: Case) -> dict[str, float]:
+    """A value that the model cannot use is taken from `fallback`."""
+    case = dict(fallback)
+    for name, variable in model.recipe.variables.items():
+        value = inputs[name][row]
+        if isinstance(variable, Category):
+            case[name] = int(variable.lookup[value]) if variable.lookup[value] >= 0 else case[name]
+        elif not np.isnan(value):
+            case[name] = float(value)
+    return case
+
+
+def _encoded(model: Model, cases: list[Case]) -> tuple[Encoder, Chunk]:
+    inputs: Inputs = {}
+    for name, variable in model.recipe.variables.items():
+        if isinstance(variable, Category):
+            inputs[name] = np.array([variable.value_of(int(case[name])) for case in cases])
+        else:
+            inputs[name] = np.array([case[name] for case in cases], float)
+    encoder = Encoder(model.recipe, 0)
+    return encoder, encoder.chunk(inputs, np.arange(len(cases)))
+
+
+def _estimates(model: Model, encoder: Encoder, chunk: Chunk, count: int) -> Estimates:
+    """The delta method on the link's scale, which for two classes is R's interval exactly."""
+    each = [model.sensitivity(encoder, chunk.take(np.array([at]))) for at in range(count)]
+    probabilities, gradients = (np.array(part).swapaxes(0, 1) for part in zip(*each, strict=True))
+    if model.covariance is None:
+        return Estimates(probabilities, probabilities * np.nan, probabilities * np.nan)
+    link = model.family.link
+    centres = link.quantile(np.clip(probabilities, 1e-15, 1 - 1e-15))
+    errors = np.sqrt(np.abs((gradients @ model.covariance * gradients).sum(axis=2)))
+    margins = Z_95 * errors / link.at(centres)[1]
+    return Estimates(probabilities, link.cdf(centres - margins), link.cdf(centres + margins))
+
+
+def explain_case(model: Model, case: Case, typical: Case) -> Explained:
+    encoder, chunk = _encoded(model, [case, typical])
+    _, beta = model.layout(encoder).unpack(model.parameters)
+    moves = beta * (chunk.numbers[:, 0] - chunk.numbers[:, 1])
+    pushes = {b.name: moves[:, encoder.slots[b.terms]].sum(axis=1) for b in model.blocks}
+    linear = chunk.times(beta)[:, 0]
+    if model.family.cut_count:
+        linear += model.estimates[0] - model.parameters[0]
+    return Explained(_estimates(model, encoder, chunk, 1), linear, pushes)
+
+
+def across(model: Model, spans: Mapping[str, Span], name: str) -> tuple[Floats, Estimates]:
+    """One variable's values, and the probabilities there with the others at their typical value."""
+    span, typical = spans[name], typical_case(spans)
+    is_category = isinstance(model.recipe.variables[name], Category)
+    values = np.linspace(
+        span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
+    )
+    encoder, chunk = _encoded(model, [{**typical, name: value} for value in values])
+    return values, _estimates(model, encoder, chunk, len(values))

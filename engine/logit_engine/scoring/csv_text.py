@@ -1,0 +1,102 @@
+"""CSV in which text stays text when a spreadsheet opens it, and numbers stay numbers."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_engine.support.threads import CORES, in_parallel
+from logit_engine.table.buffers import Cells, matching, strings, to_arrow, whole
+from logit_engine.table.types import numerals
+
+_FORMULA = r"^(?:[\t\r]|[\s\x{a0}\x{3000}]*[-+=@－＋＝＠])"
+_FORMULA_BYTES = b"-+=@\t\r\xef"  # the wide signs all begin with 0xEF
+_HARMLESS = "|".join((*numerals.PATTERNS.values(), "^[-+]$"))
+# Some spreadsheets also split at semicolons and tabs.
+_NEEDS_QUOTES = ',"\r\n;\t'
+_NOTHING, _COMMA, _NEWLINE, _QUOTE, _APOSTROPHE = strings(["", ",", "\n", '"', "'"])
+_CELLS_AT_ONCE = 400_000
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A whole file. None and NaN become empty cells."""
+    columns = [_written(cells) for cells in zip(*rows, strict=True)]
+    return b"".join(for_spreadsheets([header_line(header), *row_lines(columns)]))
+
+
+def for_spreadsheets(chunks: Iterable[bytes]) -> list[bytes]:
+    """With a byte order mark if it takes one: Excel reads unmarked text in the local encoding."""
+    held = list(chunks)
+    return held if all(chunk.isascii() for chunk in held) else [BOM_UTF8, *held]
+
+
+def header_line(header: Sequence[str]) -> bytes:
+    return (",".join(_fields(strings(header)).to_pylist()) + "\n").encode()
+
+
+def row_lines(columns: Sequence[Cells]) -> Iterator[bytes]:
+    """Plain UTF-8, in chunks of whole lines. The columns may be of any type."""
+    if not columns:
+        return
+    step = _CELLS_AT_ONCE // len(columns) + 1
+
+    def lines_from(start: int) -> bytes:
+        *fields, last = (_fields(whole(column.slice(start, step))) for column in columns)
+        return _letters(pc.binary_join_element_wise(*fields, _joined(last, _NEWLINE), _COMMA))
+
+    starts = range(0, len(columns[0]), step)
+    # A few at a time, so that a slow reader never has the whole output waiting in memory.
+    for first in range(0, len(starts), 4 * CORES):
+        yield from in_parallel(lines_from, starts[first : first + 4 * CORES])
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Strings without nulls."""
+    try:
+        texts = cells.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _written(cells.to_pylist())
+    return pc.coalesce(texts, _NOTHING) if texts.null_count else texts
+
+
+def _written(cells: Iterable[object]) -> pa.Array:
+    return strings(["" if cell is None or cell != cell else str(cell) for cell in cells])
+
+
+def _fields(cells: pa.Array) -> pa.Array:
+    texts = as_text(cells)
+    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        return texts
+    # Searching the bytes is far quicker than matching each cell, and clears most columns.
+    letters = _letters(texts)
+    if any(sign in letters for sign in _FORMULA_BYTES):
+        texts = _without_formulas(texts)
+    if any(sign in letters for sign in _NEEDS_QUOTES.encode()):
+        quoted = _joined(_QUOTE, pc.replace_substring(texts, '"', '""'), _QUOTE)
+        texts = pc.if_else(pc.match_substring_regex(texts, f"[{_NEEDS_QUOTES}]"), quoted, texts)
+    return texts
+
+
+def _without_formulas(texts: pa.Array) -> pa.Array:
+    is_formula = matching(texts, _FORMULA).copy()
+    if is_formula.any():
+        suspects = pc.utf8_trim(texts.filter(to_arrow(is_formula)), " ")
+        is_formula[np.flatnonzero(is_formula)] = ~matching(suspects, _HARMLESS)
+    if not is_formula.any():
+        return texts
+    return pc.if_else(to_arrow(is_formula), _joined(_APOSTROPHE, texts), texts)
+
+
+def _joined(*pieces: pa.Array | pa.Scalar) -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, _NOTHING)
+
+
+def _letters(texts: pa.Array) -> bytes:
+    """All the cells, run together."""
+    if not len(texts):
+        return b""
+    _, offsets, data = texts.buffers()
+    start, end = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
+    return bytes(memoryview(data or b"")[start:end])

@@ -1,0 +1,177 @@
+"""Scoring new rows. Every row keeps its place, and one that cannot be scored says why."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from logit_engine.evaluate.scores import Scores, predicted
+from logit_engine.prepare.variables import Number
+from logit_engine.scoring.as_trained import read_as_trained
+from logit_engine.scoring.csv_text import header_line, row_lines
+from logit_engine.scoring.predictor import Predictor
+from logit_engine.scoring.remarks import notes_of, remarks_on
+from logit_engine.scoring.totals import Totals
+from logit_engine.spec.options import Spec, flag
+from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.notices import Notice, Refusal
+from logit_engine.support.wording import listed
+from logit_engine.table.buffers import strings, to_arrow
+from logit_engine.table.columns import Column, Table
+from logit_engine.table.names import match, tidy
+from logit_engine.table.read import TableSource, read_verbatim
+from logit_engine.table.reading import Reading, ScoringSpec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Scored:
+    predictor: Predictor
+    cells: pa.Table  # as they came
+    added: pa.Table  # the probabilities, the prediction and the note
+    totals: Totals
+    cautions: tuple[str, ...] = ()  # from reading the file
+
+    @cached_property
+    def summary(self) -> list[str]:
+        return [*self.cautions, *self.totals.sentences(self.predictor)]
+
+    @property
+    def header(self) -> list[str]:
+        own = (self.totals.renamed.get(name, name) for name in self.cells.column_names)
+        return [*own, *self.added.column_names]
+
+    def csv_chunks(self, header: bool = True) -> Iterator[bytes]:
+        """Plain UTF-8. For a file, pass them through `csv_text.for_spreadsheets`."""
+        if header:
+            yield header_line(self.header)
+        yield from row_lines([*self.cells.columns, *self.added.columns])
+
+
+def score_frame(predictor: Predictor, source: TableSource) -> "pd.DataFrame":
+    frame: pd.DataFrame = score_file(predictor, source, Spec()).added.to_pandas()
+    frame = frame.astype({"prediction": "str", "note": "str"})
+    return frame.set_axis(source.index) if isinstance(source, type(frame)) else frame
+
+
+def score_file(predictor: Predictor, source: TableSource, reading: Spec) -> Scored:
+    reading = reading_for(predictor, reading)
+    return score_table(predictor, *read_verbatim(source, reading), reading)
+
+
+def reading_for(predictor: Predictor, reading: Spec) -> Spec:
+    """Missing markers belong to the data and carry over. A layout belongs to one file."""
+    na = predictor.spec.na if reading.na is None else reading.na
+    needed = tuple(predictor.model.recipe.variables)
+    return replace(ScoringSpec(**vars(reading)), na=na, needed=needed)
+
+
+def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
+    """Scores a file or any part of one. `cells` has the table's rows and columns as they came."""
+    model, count = predictor.model, table.row_count
+    columns, variables = _columns_for(predictor, table), model.recipe.variables
+    by_name = dict(zip(table.columns, cells.columns, strict=True))
+    verbatim = {name: by_name[columns[name].name] for name in variables}
+    inputs = {
+        name: read_as_trained(variable, columns[name], verbatim[name], predictor.spans[name])
+        for name, variable in variables.items()
+    }
+    blanks = Reading(reading_for(predictor, reading).na).blanks
+    found = [
+        remarked
+        for name, variable in variables.items()
+        for remarked in remarks_on(
+            variable, inputs[name], verbatim[name], predictor.spans[name], blanks
+        )
+    ]
+    usable = np.ones(count, bool)
+    for remarked in found:
+        usable[remarked.stopped_rows] = False
+    probabilities = np.zeros((model.family.class_count, count))
+    probabilities[:, usable] = model.probabilities(inputs, np.flatnonzero(usable))
+    added = _added(predictor, probabilities, usable, notes_of(found, count))
+    totals = Totals(
+        count,
+        int(usable.sum()),
+        sum((remarked.counts(usable) for remarked in found), Counter()),
+        _known(predictor, columns, probabilities, usable),
+        _giving_way(cells.column_names, added.column_names),
+    )
+    numbers = (columns[name] for name, each in variables.items() if isinstance(each, Number))
+    doubts = (notice for column in numbers for notice in column.number_notices(with_words=False))
+    cautions = tuple(map(_with_remedy, (*table.notices, *doubts)))
+    return Scored(predictor, cells, added, totals, cautions)
+
+
+def _with_remedy(notice: Notice) -> str:
+    options = dict.fromkeys(flag(option) for fix in notice.fixes for option in fix.edit)
+    return f"{notice.text} Set {listed(options)} if that is wrong." if options else notice.text
+
+
+def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
+    """By the model's names: its variables, and its outcome and weights if the table has them."""
+    recipe = predictor.model.recipe
+    wanted = [*recipe.variables, *filter(None, (recipe.outcome.name, predictor.spec.weights))]
+    found = {name: table.columns[name] for name in wanted if name in table.columns}
+    spare = {name: column for name, column in table.columns.items() if name not in found}
+    for name in wanted:
+        if name not in found and (alike := match(name, spare)):
+            found[name] = spare.pop(alike)
+    if absent := [name for name in recipe.variables if name not in found]:
+        raise Refusal(_lacking(table.name, absent, spare))
+    return found
+
+
+def _lacking(file: str, absent: list[str], spare: Iterable[str]) -> str:
+    near = [guess for name in absent[:6] for guess in get_close_matches(name, list(spare), 1, 0.7)]
+    columns, them = ("column", "it") if len(absent) == 1 else ("columns", "them")
+    hint = f", or rename {listed(dict.fromkeys(near))}" if near else ""
+    return (
+        f"{file} lacks the {columns} {listed(absent, 12)}, which the model needs. Add {them}{hint}."
+    )
+
+
+def _added(predictor: Predictor, probabilities: Floats, usable: Mask, notes: pa.Array) -> pa.Table:
+    classes = predictor.model.recipe.outcome.classes
+    named = {f"probability[{name}]": row for name, row in zip(classes, probabilities, strict=True)}
+    if len(classes) == 2:
+        named = {"probability": probabilities[1]}
+    guesses = to_arrow(predicted(probabilities, predictor.threshold), usable)
+    return pa.Table.from_arrays(
+        [*(to_arrow(row, usable) for row in named.values()), strings(classes).take(guesses), notes],
+        [*named, "prediction", "note"],
+    )
+
+
+def _known(
+    predictor: Predictor, columns: dict[str, Column], probabilities: Floats, usable: Mask
+) -> tuple[Scores, ...]:
+    outcome = predictor.model.recipe.outcome.category
+    if outcome.name not in columns:
+        return ()
+    values = outcome.read(columns[outcome.name])
+    known = usable & ~outcome.unusable(values)
+    weights = None
+    if (name := predictor.spec.weights) and name in columns:
+        known &= columns[name].numbers > 0
+        weights = columns[name].numbers[known]
+    rows = np.flatnonzero(known)
+    return (Scores("test", probabilities[:, rows], outcome.codes(values, rows), weights, rows),)
+
+
+def _giving_way(own: Sequence[str], added: Sequence[str]) -> dict[str, str]:
+    """New names for the file's columns, so that `probability` always means this model's."""
+    taken, renamed = {*map(tidy, own), *added}, {}
+    for name in own:
+        if (new := tidy(name)) in added:
+            while new in taken:
+                new += "_original"
+            renamed[name] = new
+    return renamed

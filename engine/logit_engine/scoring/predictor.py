@@ -1,0 +1,62 @@
+"""A model with what it takes to use it: the threshold, and the range of the training rows."""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from logit_engine.fit.model import Model
+from logit_engine.prepare.levels import class_counts
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import Category
+from logit_engine.rows.summary import RowSummary
+from logit_engine.spec.options import Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Span:
+    """Of a variable in the training rows. For a category these are positions among its levels."""
+
+    low: float
+    high: float
+    typical: float  # the median, or the commonest level
+
+
+def spans_of(recipe: Recipe, summary: RowSummary) -> dict[str, Span]:
+    spans = {}
+    for name, variable in recipe.variables.items():
+        if isinstance(variable, Category):
+            sizes = class_counts(variable, recipe.outcome.category, summary).sum(axis=1)
+            spans[name] = Span(0, len(sizes) - 1, int(sizes.argmax()))
+        else:
+            moments = summary.moments(name)
+            spans[name] = Span(moments.low, moments.high, summary.quantiles(name, [0.5])[0])
+    return spans
+
+
+@dataclass(frozen=True)
+class Predictor:
+    model: Model
+    spec: Spec
+    method: str
+    threshold: float | None
+    spans: dict[str, Span]
+
+    @property
+    def rows_held(self) -> int:
+        """How many of the user's rows a saved copy would contain."""
+        extraction = self.model.recipe.extraction
+        return len(extraction.landmarks.rows) if extraction and extraction.landmarks else 0
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        from logit_engine.scoring.storage import save_model
+
+        save_model(self, path)
+
+    def predict(self, source: "str | os.PathLike[str] | pd.DataFrame") -> "pd.DataFrame":
+        """The probabilities, prediction and note of each row of a file or a DataFrame."""
+        from logit_engine.scoring.new_rows import score_frame
+
+        return score_frame(self, source)

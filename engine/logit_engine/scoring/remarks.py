@@ -1,0 +1,148 @@
+"""What there is to say about each row that is offered to a model."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from logit_engine.prepare.variables import MISSING, UNSEEN, Category, Values, Variable
+from logit_engine.scoring.csv_text import as_text
+from logit_engine.scoring.predictor import Span
+from logit_engine.support.arrays import Ints, Mask
+from logit_engine.table.buffers import Cells, strings, to_arrow, to_numpy, whole
+from logit_engine.table.names import tidy
+from logit_engine.table.types.numerals import is_number
+
+_FAR = 0.5  # of the training range, beyond either end
+_LARGEST = 1e100  # products of larger values overflow
+_LONGEST_QUOTE = 40
+
+
+class Reason(Enum):
+    MISSING = auto()
+    UNSEEN = auto()
+    WORD = auto()
+    HUGE = auto()
+    FILLED = auto()
+    WORD_FILLED = auto()
+    FAR = auto()
+
+    @property
+    def stops_scoring(self) -> bool:
+        return self in (Reason.MISSING, Reason.UNSEEN, Reason.WORD, Reason.HUGE)
+
+
+_NOTES = {
+    Reason.MISSING: "{column} is missing",
+    Reason.UNSEEN: "{column} has the unseen level {detail}",
+    Reason.WORD: "{column} is {detail}, not a number",
+    Reason.HUGE: "{column} is too large to compute with",
+    Reason.WORD_FILLED: "{column} is {detail}, not a number, so its median was used",
+    Reason.FAR: "{column} is far outside the training range ({detail})",
+}
+
+
+class Remark(NamedTuple):
+    reason: Reason
+    column: str
+    detail: str = ""  # the cell, or the training range
+
+    @property
+    def note(self) -> str:
+        """Empty for a gap that is filled, since the model was trained to expect those."""
+        return _NOTES.get(self.reason, "").format(column=self.column, detail=self.detail)
+
+
+@dataclass(frozen=True)
+class Remarked:
+    """Rows with one remark each on one column."""
+
+    remarks: list[Remark]
+    rows: Ints
+    which: Ints  # positions in `remarks`
+
+    @property
+    def _stops(self) -> Mask:
+        return np.array([remark.reason.stops_scoring for remark in self.remarks], bool)[self.which]
+
+    @property
+    def stopped_rows(self) -> Ints:
+        return self.rows[self._stops]
+
+    def counts(self, scored: Mask) -> Counter[Remark]:
+        """A remark that does not stop a row counts only where the row was scored."""
+        counted = self.which[self._stops | scored[self.rows]]
+        counts = Counter[Remark]()
+        for remark, count in zip(self.remarks, np.bincount(counted).tolist(), strict=False):
+            counts[remark] += count
+        return counts
+
+
+def remarks_on(
+    variable: Variable, values: Values, cells: Cells, span: Span, blanks: Sequence[str]
+) -> Iterator[Remarked]:
+    """`values` are what the variable read in `cells`. `blanks` are the ways to write no value."""
+    name = variable.name
+    if isinstance(variable, Category):
+        gap = Reason.MISSING if variable.missing_level < 0 else Reason.FILLED
+        yield _alike(Remark(gap, name), values == MISSING)
+        texts, rows, which = _distinct(cells, values == UNSEEN)
+        yield Remarked([Remark(Reason.UNSEEN, name, _quoted(text)) for text in texts], rows, which)
+        return
+    gap, word = Reason.MISSING, Reason.WORD
+    if variable.fill is not None:
+        gap, word = Reason.FILLED, Reason.WORD_FILLED
+    texts, rows, which = _distinct(cells, np.isnan(values))
+    # A number is missing if --na says so, or if its row has too many fields.
+    remarks = [
+        Remark(gap, name)
+        if text in (*blanks, "nan") or is_number(text)
+        else Remark(word, name, _quoted(text))
+        for text in texts
+    ]
+    yield Remarked(remarks, rows, which)
+    margin = _FAR * (span.high - span.low)
+    is_far = (values < span.low - margin) | (values > span.high + margin)
+    if is_far.any():
+        is_huge = is_far & (np.abs(values) > _LARGEST)
+        yield _alike(Remark(Reason.HUGE, name), is_huge)
+        trained = f"{span.low:.10g} to {span.high:.10g}"
+        yield _alike(Remark(Reason.FAR, name, trained), is_far & ~is_huge)
+
+
+def _alike(remark: Remark, applies: Mask) -> Remarked:
+    rows = np.flatnonzero(applies)
+    return Remarked([remark], rows, np.zeros(len(rows), np.int32))
+
+
+def _distinct(cells: Cells, wanted: Mask) -> tuple[list[str], Ints, Ints]:
+    """The different texts in the wanted rows, those rows, and the text of each."""
+    rows = np.flatnonzero(wanted)
+    if not len(rows):
+        return [], rows, rows
+    encoded = as_text(whole(cells.filter(to_arrow(wanted)))).dictionary_encode()
+    return list(map(tidy, encoded.dictionary.to_pylist())), rows, to_numpy(encoded.indices)
+
+
+def _quoted(text: str) -> str:
+    return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}…'"
+
+
+def notes_of(found: Sequence[Remarked], row_count: int) -> pa.Array:
+    """Each row's remarks as one text. Rows share few combinations, and each is joined once."""
+    notes, note_of = [""], np.zeros(row_count, np.int64)
+    for remarked in found:
+        own = [remark.note for remark in remarked.remarks]
+        noted = np.array([bool(note) for note in own], bool)[remarked.which]
+        if not len(rows := remarked.rows[noted]):
+            continue
+        pairs = to_arrow(note_of[rows] * len(own) + remarked.which[noted]).dictionary_encode()
+        note_of[rows] = len(notes) + to_numpy(pairs.indices)
+        for pair in pairs.dictionary.to_pylist():
+            before, added = notes[pair // len(own)], own[pair % len(own)]
+            notes.append(f"{before}; {added}" if before else added)
+    return pa.DictionaryArray.from_arrays(to_arrow(note_of), strings(notes))

@@ -1,0 +1,69 @@
+"""Whether the parts of a loaded model fit together. Compiled loops check no bounds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logit_engine.prepare.extraction import Extraction
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import Category, Spline, Variable
+from logit_engine.scoring.predictor import Span
+
+Checks = Iterator[tuple[bool, str]]  # whether it holds, and the part that it is about
+
+
+def recipe_checks(recipe: Recipe, spans: dict[str, Span]) -> Checks:
+    """Each check may count on those before it."""
+    outcome, variables = recipe.outcome, recipe.variables
+    sizes = {"binomial": len(outcome.classes) == 2, "multinomial": len(outcome.classes) >= 2}
+    sizes["ordinal"] = len(outcome.classes) >= 3
+    yield sizes.get(outcome.family, False) and _is_sound(outcome.category), "the outcome"
+    yield spans.keys() == variables.keys(), "spans"
+    for name, variable in variables.items():
+        yield variable.name == name and _is_sound(variable), f"the variable {name}"
+        yield _covers(spans[name], variable), f"the span of {name}"
+    yield {name for pair in recipe.interactions for name in pair} <= set(variables), "interactions"
+    if recipe.extraction:
+        inputs = len(recipe.before_extraction.term_names) - 1
+        yield _places(recipe.extraction, inputs), "the extraction"
+    yield (
+        recipe.term_centres.shape == (len(recipe.term_names),) and not recipe.term_centres[0],
+        "centres",
+    )
+
+
+def _is_sound(variable: Variable) -> bool:
+    if isinstance(variable, Spline) and (np.diff(variable.knots) > 0).tolist() != [True] * 3:
+        return False
+    if isinstance(variable, Category):
+        reached = {*variable.level_of, variable.missing_level} - {-1}
+        if (
+            reached != set(range(len(set(variable.levels))))
+            or len(reached) != len(variable.levels)
+            or len(variable.level_of) != len(variable.spellings)
+            or -1 in variable.level_of
+        ):
+            return False
+    return variable.spread > 0
+
+
+def _covers(span: Span, variable: Variable) -> bool:
+    is_whole = not isinstance(variable, Category) or (
+        (span.low, span.high, span.typical % 1) == (0, len(variable.levels) - 1, 0)
+    )
+    return is_whole and span.low <= span.typical <= span.high
+
+
+def _places(extraction: Extraction, width: int) -> bool:
+    """Whether each step takes what the one before it gives."""
+    spreads, landmarks = extraction.spreads, extraction.landmarks
+    if not (extraction.means.shape == spreads.shape == (width,) and (spreads > 0).all()):
+        return False
+    if landmarks:
+        rows, places = landmarks.rows, landmarks.places
+        return rows.shape == (len(places), width) and places.ndim == 2 and not extraction.layers
+    for layer in extraction.layers:
+        if layer.bias.ndim != 1 or layer.weights.shape != (width, len(layer.bias)):
+            return False
+        width = len(layer.bias)
+    return bool(extraction.layers)

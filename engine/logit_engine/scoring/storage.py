@@ -1,0 +1,172 @@
+"""A Predictor as readable JSON. The format is described in docs/model-format.md."""
+
+import json
+import os
+from codecs import BOM_UTF8
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from logit_engine.fit.families import family_named
+from logit_engine.fit.links import LINKS
+from logit_engine.fit.model import Model
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.scoring.plain import Damage, finite, from_plain, readable_json, to_plain
+from logit_engine.scoring.predictor import Predictor, Span
+from logit_engine.scoring.soundness import recipe_checks
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import check_output, write_text
+
+FORMAT, VERSION = "logit-tui model", 1
+_HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class _Coefficient:
+    outcome: str | None
+    term: str
+    estimate: float
+
+
+@dataclass(frozen=True)
+class _Centred:
+    """The intercepts as fitted. Beside a timestamp, the user's units would lose digits."""
+
+    intercepts: Floats
+    covariance: Any  # their rows of it
+
+
+@dataclass(frozen=True)
+class _Saved:
+    format: str
+    version: int
+    method: str
+    link: str
+    threshold: float | None
+    spec: dict[str, Any]
+    coefficients: tuple[_Coefficient, ...]
+    spans: dict[str, Span]
+    recipe: Recipe
+    terms: tuple[int, ...]
+    centred: _Centred
+    covariance: Any  # null, or rows with a null for each figure that does not apply
+
+
+def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
+    check_output(Path(path))
+    model = predictor.model
+    if not np.isfinite(model.estimates).all():
+        raise Refusal("The fit has no finite coefficients to save. Try another solver or penalty.")
+    is_intercept = model.parameter_terms == 0
+    rows = None if model.covariance is None else model.covariance[is_intercept]
+    named = zip(model.names, model.estimates, strict=True)
+    saved = _Saved(
+        format=FORMAT,
+        version=VERSION,
+        method=predictor.method,
+        link=model.family.link.name,
+        threshold=predictor.threshold,
+        spec=predictor.spec.changes(),
+        coefficients=tuple(_Coefficient(*name, estimate) for name, estimate in named),
+        spans=predictor.spans,
+        recipe=model.recipe,
+        terms=tuple(model.terms),
+        centred=_Centred(model.parameters[is_intercept], _with_nulls(rows)),
+        covariance=_with_nulls(model.estimate_covariance),
+    )
+    write_text(Path(path), readable_json(to_plain(saved)) + "\n")
+
+
+def load_model(path: "str | os.PathLike[str]") -> Predictor:
+    """Raises `Refusal` for a file that is damaged, newer than this program, or no model."""
+    try:
+        return _predictor(from_plain(_Saved, _document(Path(path)), "model"))
+    except OSError as error:
+        raise Refusal(f"The model {path} could not be read: {error.strerror}.") from None
+    except Refusal:
+        raise
+    except (ValueError, LookupError, OverflowError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError):
+            fault = f"its JSON breaks at line {error.lineno}"
+        else:
+            fault = str(error) if isinstance(error, Damage) else "it holds an impossible value"
+        raise Refusal(f"{path} is damaged: {fault}. Restore it, or save the model again.") from None
+
+
+def _document(path: Path) -> Any:
+    with path.open("rb") as file:
+        # A large table, given by mistake, is not read to its end.
+        head = file.read(_HEAD_BYTES).removeprefix(BOM_UTF8)
+        document = json.loads(head + file.read()) if head.lstrip().startswith(b"{") else {}
+    if document.get("format") != FORMAT:
+        raise Refusal(f"{path} is not a saved model. Make one with logit-tui fit FILE --save.")
+    version = from_plain(int, document.get("version"), "model.version")
+    if version > VERSION:
+        raise Refusal(
+            f"{path} was saved by a newer logit-tui, in format {version}, and this one reads "
+            f"format {VERSION}. Upgrade logit-tui, or fit and save the model again."
+        )
+    _require(version == VERSION, "the version")
+    return document
+
+
+def _predictor(saved: _Saved) -> Predictor:
+    for holds, part in recipe_checks(saved.recipe, saved.spans):
+        _require(holds, part)
+    has_two_classes, threshold = len(saved.recipe.outcome.classes) == 2, saved.threshold
+    _require(
+        not has_two_classes if threshold is None else has_two_classes and 0 <= threshold <= 1,
+        "the threshold",
+    )
+    try:
+        spec = Spec().but(**saved.spec)
+    except (Refusal, TypeError) as error:
+        raise Damage(f"in its spec, {str(error).removesuffix('.')}") from None
+    return Predictor(_model(saved), spec, saved.method, threshold, saved.spans)
+
+
+def _model(saved: _Saved) -> Model:
+    recipe, terms = saved.recipe, np.array(saved.terms, np.intp)
+    _require(saved.link in LINKS, "the link")
+    is_rising = saved.terms[:1] == (0,) and (np.diff(terms) > 0).all()
+    _require(is_rising and terms[-1] < len(recipe.term_names), "terms")
+    family = family_named(recipe.outcome.family, len(recipe.outcome.classes), saved.link)
+    is_intercept = family.parameter_terms(terms) == 0
+    count, intercepts = len(is_intercept), saved.centred.intercepts
+    _require(len(saved.coefficients) == count, "the number of coefficients")
+    _require(intercepts.shape == (is_intercept.sum(),), "centred.intercepts")
+    _require(not family.cut_count or (np.diff(intercepts) >= 0).all(), "the cutpoints' order")
+    estimates = np.array([each.estimate for each in saved.coefficients], float)
+    parameters, covariance = estimates.copy(), None
+    parameters[is_intercept] = intercepts
+    if saved.covariance is not None:
+        covariance = _matrix(saved.covariance, (count, count), "covariance")
+        rows = _matrix(saved.centred.covariance, (len(intercepts), count), "centred.covariance")
+        covariance[:, is_intercept], covariance[is_intercept] = rows.T, rows
+    model = Model(recipe, family, terms, parameters, covariance)
+    _require(model.names == [(c.outcome, c.term) for c in saved.coefficients], "a term's name")
+    with np.errstate(all="ignore"):
+        rounding = 1e-12 * np.abs(model.uncentring) @ np.abs(parameters)
+        gaps = np.abs(model.estimates - estimates)[is_intercept]
+    _require(np.isfinite(gaps).all() and (gaps <= rounding).all(), "a coefficient")
+    return model
+
+
+def _with_nulls(matrix: Floats | None) -> Any:
+    return None if matrix is None else np.where(np.isfinite(matrix), matrix, np.array(None))
+
+
+def _matrix(rows: Any, shape: tuple[int, int], where: str) -> Floats:
+    cells = np.array(rows, object)
+    _require(cells.shape == shape, f"the shape of {where}")
+    is_null = np.equal(cells, np.array(None))
+    return np.where(is_null, np.nan, finite(np.where(is_null, 0, cells).tolist(), where))
+
+
+def _require(holds: bool | np.bool_, part: str) -> None:
+    if not holds:
+        raise Damage(f"there is a fault in {part}")

@@ -1,0 +1,93 @@
+"""What scoring came to, in counts that add across the parts of a file, and in words."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from logit_engine.evaluate.scores import Scores
+from logit_engine.scoring.predictor import Predictor
+from logit_engine.scoring.remarks import Reason, Remark
+from logit_engine.support.wording import counted, listed
+
+_OPENINGS = {
+    Reason.MISSING: "Not scored for a missing value",
+    Reason.UNSEEN: "Not scored for a level that training never saw",
+    Reason.WORD: "Not scored for a word among numbers",
+    Reason.HUGE: "Not scored for a value too large to compute with",
+    Reason.FILLED: "Missing values were filled in as in training",
+    Reason.WORD_FILLED: "The median took the place of words among numbers",
+    Reason.FAR: "Scored, but far outside the training range",
+}
+
+
+@dataclass(frozen=True)
+class Totals:
+    """`sum(parts, Totals())` gives those of the whole file."""
+
+    rows: int = 0
+    scored: int = 0
+    remarks: Counter[Remark] = field(default_factory=Counter)
+    known: tuple[Scores, ...] = ()  # the scored rows that have an outcome
+    renamed: dict[str, str] = field(default_factory=dict)  # the file's columns that gave way
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(
+            self.rows + other.rows,
+            self.scored + other.scored,
+            self.remarks + other.remarks,
+            self.known + other.known,
+            self.renamed | other.renamed,
+        )
+
+    def sentences(self, predictor: Predictor) -> list[str]:
+        share = "" if self.scored == self.rows else f"{self.scored:,} of "
+        told = [f"Scored {share}{counted(self.rows, 'row')}. {_rule(predictor)}"]
+        told += filter(None, map(self._about, Reason))
+        told += [f"The file's own column {old} is now {new}." for old, new in self.renamed.items()]
+        return told + ([self._about_outcome(predictor)] if self.known and self.scored else [])
+
+    def _about(self, reason: Reason) -> str:
+        sizes, details = Counter[str](), defaultdict[str, list[str]](list)
+        # Ties go by name, so that the words never depend on how a file was cut into parts.
+        own = sorted((-n, *remark[1:]) for remark, n in self.remarks.items() if remark[0] is reason)
+        for negated, column, detail in own:
+            sizes[column] -= negated
+            details[column] += [detail] if detail else []
+        columns = [
+            f"{column} in {counted(size, 'row')}"
+            + (f" ({listed(details[column], 4)})" if details[column] else "")
+            for column, size in sizes.most_common()
+        ]
+        return f"{_OPENINGS[reason]}: {listed(columns)}." if columns else ""
+
+    def _about_outcome(self, predictor: Predictor) -> str:
+        scores = _joined(self.known)
+        auc = scores.auc if len(scores.y) else None
+        return about_outcome(predictor, auc, len(scores.y), scores.weights is not None)
+
+
+def about_outcome(predictor: Predictor, auc: float | None, rows: int, is_weighted: bool) -> str:
+    outcome = predictor.model.recipe.outcome
+    name = outcome.name
+    if not rows:
+        return f"There is no AUC, since no scored row has a known class of {name}."
+    if auc is None:
+        return f"There is no AUC, since the scored rows have only one class of {name}."
+    kind = "AUC" if len(outcome.classes) == 2 else "Mean AUC of each class against the rest:"
+    weighted = f", weighted by {predictor.spec.weights}" if is_weighted else ""
+    return f"{kind} {auc:.3f} on the {counted(rows, 'scored row')} with a known {name}{weighted}."
+
+
+def _rule(predictor: Predictor) -> str:
+    outcome, threshold = predictor.model.recipe.outcome, predictor.threshold
+    if threshold is None:
+        return f"The likeliest class of {outcome.name} is predicted."
+    event = f"{outcome.name} = {outcome.classes[1]}"
+    return f"{event} is predicted where its probability is above {threshold:.4g}."
+
+
+def _joined(parts: tuple[Scores, ...]) -> Scores:
+    arrays = ((part.probabilities, part.y, part.row_weights, part.rows) for part in parts)
+    probabilities, y, weights, rows = (np.hstack(each) for each in zip(*arrays, strict=True))
+    return Scores("test", probabilities, y, None if parts[0].weights is None else weights, rows)

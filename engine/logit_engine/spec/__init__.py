@@ -1,0 +1,1 @@
+"""The options, their syntax and their conflicts. Imports nothing heavy."""

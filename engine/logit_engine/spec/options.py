@@ -1,0 +1,234 @@
+"""Every choice, with its default and its help text. Imports nothing heavy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from enum import IntEnum
+from operator import attrgetter
+from typing import Any, Self
+
+from logit_engine.spec import syntax
+from logit_engine.spec.syntax import Syntax
+from logit_engine.support.notices import Refusal
+
+
+class Stage(IntEnum):
+    """The first stage that a choice affects. Changing it leaves earlier results valid."""
+
+    READ = 0
+    PREPARE = 1
+    SELECT = 2
+    FIT = 3
+    EXPLAIN = 4
+    EVALUATE = 5
+
+
+@dataclass(frozen=True)
+class Option:
+    stage: Stage
+    syntax: Syntax
+    help: str
+
+
+def _option(default: Any, stage: Stage, written: Syntax, text: str) -> Any:
+    return field(default=default, metadata={"option": Option(stage, written, text)})
+
+
+READ, PREPARE, SELECT, FIT, EXPLAIN, EVALUATE = Stage
+Names = tuple[str, ...]
+Pairs = tuple[tuple[str, str], ...]
+OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
+EXTRAS = ("odds", "effects", "diagnostics", "calibration")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Values may be given as on the command line or as Python lists and dicts."""
+
+    na: Names | None = _option(
+        None, READ, syntax.MARKERS, "markers of a missing value (NA, N/A, NaN, NULL and the like)"
+    )
+    encoding: str | None = _option(None, READ, syntax.text("NAME"), "text encoding (detected)")
+    delimiter: str | None = _option(None, READ, syntax.text("CHAR"), "field separator (detected)")
+    decimal: str | None = _option(
+        None, READ, syntax.choice("point", "comma"), "decimal mark (detected)"
+    )
+    header: int | None = _option(
+        None, READ, syntax.whole(0), "line of the column names, 0 if there is none (detected)"
+    )
+    sheet: str | None = _option(None, READ, syntax.text("NAME"), "workbook sheet (the first)")
+
+    target: str | None = _option(
+        None, PREPARE, syntax.COLUMN, "the outcome (the last column that could be one)"
+    )
+    event: str | None = _option(
+        None, PREPARE, syntax.text("LEVEL"), "the class to predict (the last level)"
+    )
+    family: str | None = _option(
+        None,
+        PREPARE,
+        syntax.choice("binomial", "multinomial", "ordinal"),
+        "kind of outcome (by the number of classes)",
+    )
+    order: Names = _option((), PREPARE, syntax.NAMES, "ordered classes, lowest first")
+    use: Names = _option((), PREPARE, syntax.NAMES, "use only these columns")
+    drop: Names = _option((), PREPARE, syntax.NAMES, "leave these columns out")
+    categorical: Names = _option((), PREPARE, syntax.NAMES, "treat these columns as categories")
+    numeric: Names = _option((), PREPARE, syntax.NAMES, "treat these columns as numbers")
+    reference: Pairs = _option(
+        (), PREPARE, syntax.pairs("COL", "=", "LEVEL"), "a column's reference level (the first)"
+    )
+    merge: tuple[tuple[str, Names], ...] = _option(
+        (), PREPARE, syntax.MERGES, "pool levels of a column into one"
+    )
+    categories: str = _option(
+        "dummy", PREPARE, syntax.choice("dummy", "label"), "encoding of categories"
+    )
+    dummy: Names = _option((), PREPARE, syntax.NAMES, "dummies for these, whatever --categories")
+    label: Names = _option((), PREPARE, syntax.NAMES, "labels for these, whatever --categories")
+    scale: str = _option(
+        "none", PREPARE, syntax.choice("none", "minmax", "standard"), "units of the coefficients"
+    )
+    missing: str = _option(
+        "drop", PREPARE, syntax.choice("drop", "impute"), "what to do with missing values"
+    )
+    weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency weights")
+    interact: Pairs = _option((), PREPARE, syntax.pairs("A", ":", "B"), "add an interaction")
+    spline: Names = _option((), PREPARE, syntax.NAMES, "natural splines, as R's ns(x, 3)")
+    test_size: float | None = _option(
+        None, PREPARE, syntax.SHARE, "share of rows held out (0.3, or 0 with --weights)"
+    )
+    # SyncRNG gives only zeros for the seed 2³²−1.
+    seed: int = _option(42, PREPARE, syntax.whole(0, 2**32 - 2), "seed of all that is random")
+    stratify: bool = _option(False, PREPARE, syntax.FLAG, "split each class in the same shares")
+    extract: str | None = _option(
+        None,
+        PREPARE,
+        syntax.choice("pca", "isomap", "lle", "tsne", "autoencoder"),
+        "model extracted components in place of the columns",
+    )
+    components: int = _option(2, PREPARE, syntax.whole(1), "how many components")
+
+    link: str = _option("logit", SELECT, syntax.choice("logit", "probit"), "link function")
+    select: str | None = _option(
+        None,
+        SELECT,
+        syntax.choice("backward", "forward", "stepwise", "genetic"),
+        "search for the best variables",
+    )
+    criterion: str = _option("aic", SELECT, syntax.choice("aic", "bic"), "what the search lowers")
+    keep: Names = _option((), SELECT, syntax.NAMES, "variables that the search must keep")
+
+    adopt: Names | None = _option(
+        None, FIT, syntax.NAMES_OR_NONE, "take these variables as the result of the search"
+    )
+    solver: str = _option(
+        "newton", FIT, syntax.choice("newton", "sgd", "single-layer"), "how to train"
+    )
+    epochs: int | None = _option(
+        None, FIT, syntax.whole(1, 100_000), "passes over the rows (sgd: until settled; else 500)"
+    )
+    learning_rate: float | None = _option(
+        None, FIT, syntax.POSITIVE, "first step size (sgd: from the data; single-layer: 1)"
+    )
+    early_stopping: bool = _option(
+        False, FIT, syntax.FLAG, "stop when a fifth of the training rows, set aside, gets worse"
+    )
+    penalty: str = _option(
+        "auto",
+        FIT,
+        syntax.choice("auto", "none", "firth", "ridge", "lasso"),
+        "auto is none, unless there is separation",
+    )
+    strength: float | None = _option(
+        None, FIT, syntax.POSITIVE, "glmnet's lambda (by cross-validation)"
+    )
+
+    ci: str = _option("wald", EXPLAIN, syntax.choice("wald", "profile"), "kind of 95% interval")
+    se: str = _option("model", EXPLAIN, syntax.choice("model", "robust"), "robust is HC0")
+    unit: tuple[tuple[str, float], ...] = _option(
+        (), EXPLAIN, syntax.UNITS, "odds ratios per N units of a column"
+    )
+
+    threshold: float | str = _option(
+        0.5, EVALUATE, syntax.THRESHOLD, "R is the cost of a miss over that of a false alarm"
+    )
+    cv: int | None = _option(
+        None, EVALUATE, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
+    )
+    tests: bool = _option(False, EVALUATE, syntax.FLAG, "a likelihood-ratio test per variable")
+    show: Names = _option(
+        (), EVALUATE, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}"
+    )
+
+    def __post_init__(self) -> None:
+        for name, option in OPTIONS.items():
+            value = getattr(self, name)
+            if value is DEFAULTS[name]:
+                continue
+            try:
+                parsed = DEFAULTS[name] if value is None else option.syntax.parse(value)
+            except (TypeError, ValueError) as error:
+                raise Refusal(f"{flag(name)} cannot be {value!r}. {error}") from None
+            object.__setattr__(self, name, parsed)
+
+    @property
+    def test_share(self) -> float:
+        if self.test_size is not None:
+            return self.test_size
+        return 0.0 if self.weights else 0.3
+
+    def but(self, **changes: Any) -> Self:
+        for name in changes.keys() - OPTIONS.keys():
+            near = get_close_matches(name, OPTIONS, 1)
+            raise Refusal(f"There is no option {name}." + (f" Try {near[0]}." if near else ""))
+        return replace(self, **changes)
+
+    def mended(self, edit: Mapping[str, Any]) -> Self:
+        """This Spec with a Fix's edit, as if its options were added to the command line."""
+        changes = dict(edit)
+        for name, value in edit.items():
+            if OPTIONS[name].syntax.grows:
+                changes[name] = (*getattr(self, name), *OPTIONS[name].syntax.parse(value))
+        for one, other in (*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)):
+            if one in edit and other not in edit:
+                added = syntax.NAMES.parse(edit[one])
+                changes[other] = tuple(name for name in getattr(self, other) if name not in added)
+        return self.but(**changes)
+
+    def key(self, stage: Stage) -> tuple[Any, ...]:
+        """The choices that results up to `stage` depend on."""
+        key: tuple[Any, ...] = _UP_TO[stage](self)
+        return key
+
+    def changes(self, since: "Spec | None" = None) -> dict[str, Any]:
+        """The choices that differ from those of `since`, or from the defaults."""
+        before = vars(since) if since else DEFAULTS
+        return {
+            name: getattr(self, name) for name in OPTIONS if getattr(self, name) != before[name]
+        }
+
+
+OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Spec)}
+DEFAULTS: dict[str, Any] = {entry.name: entry.default for entry in fields(Spec)}
+_UP_TO = {
+    stage: attrgetter(*(name for name, option in OPTIONS.items() if option.stage <= stage))
+    for stage in Stage
+}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def arguments(choices: Mapping[str, Any]) -> list[str]:
+    """The command-line words for `Spec.changes()` or for a Fix's edit."""
+    words = []
+    for name, value in choices.items():
+        written = OPTIONS[name].syntax
+        if written is syntax.FLAG:
+            words += [flag(name)] if value else []
+        elif value is not None:
+            for text in written.write(written.parse(value)):
+                words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+    return words

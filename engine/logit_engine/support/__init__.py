@@ -1,0 +1,1 @@
+"""What every layer leans on: notices, progress, threads, compiling and safe writing."""

@@ -1,0 +1,79 @@
+"""Types a pandas DataFrame, without changing it or copying its numbers."""
+
+from datetime import date, time
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from logit_engine.spec.options import Spec
+from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole
+from logit_engine.table.columns import Column, Table
+from logit_engine.table.reading import Reading
+from logit_engine.table.types import dates, numerals
+from logit_engine.table.types.number_column import DateColumn, NumberColumn
+from logit_engine.table.types.text_column import TextColumn
+from logit_engine.table.types.typed import Grid, assemble, column_of
+
+
+def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:
+    grid = Grid("DataFrame", _headers(frame), [], Reading(spec.na, spec.decimal), "DataFrame")
+    return assemble(grid, [partial(_column, series) for _, series in frame.items()], len(frame))
+
+
+def frame_cells(frame: pd.DataFrame) -> pa.Table:
+    cells = [_cells(series) for _, series in frame.items()]
+    return Grid("DataFrame", _headers(frame), cells, Reading(), "DataFrame").verbatim()
+
+
+def _headers(frame: pd.DataFrame) -> list[str]:
+    return [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
+
+
+def _column(series: "pd.Series[Any]", name: str, reading: Reading, first: bool) -> Column:
+    stored = series.dtype
+    if isinstance(stored, np.dtype) and stored.kind in "iuf" and stored != np.float16:
+        return NumberColumn(name, series.to_numpy(), reading, first)
+    if isinstance(stored, pd.CategoricalDtype):
+        # Numbers that were declared a category stay one.
+        numbers = pd.to_numeric(stored.categories.to_numpy(object), errors="coerce")
+        values = np.asarray(numbers, float) if pd.notna(numbers).all() else None
+        return TextColumn(name, _cells(series), reading, first, values)
+    if stored == np.dtype(object) and _holds_dates(series):
+        return DateColumn(name, partial(_days, series))
+    return column_of(_cells(series), name, reading, first)
+
+
+def _holds_dates(series: "pd.Series[Any]") -> bool:
+    sample = series.to_numpy()[sample_rows(len(series))]
+    present = sample[pd.notna(sample)]
+    return len(present) > 0 and all(isinstance(cell, date | time) for cell in present)
+
+
+def _days(series: "pd.Series[Any]") -> Any:
+    cells = whole(_cells(series))
+    is_text = pa.types.is_string(cells.type)
+    return dates.days_of_texts(cells) if is_text else dates.days_of_stamps(cells)
+
+
+def _cells(series: "pd.Series[Any]") -> Cells:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes = series.cat.codes.to_numpy()
+        names = strings([_as_text(level) for level in series.cat.categories])
+        return pa.DictionaryArray.from_arrays(
+            to_arrow(codes, codes >= 0), names, ordered=bool(series.cat.ordered), safe=False
+        )
+    if not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        try:
+            sparse = isinstance(series.dtype, pd.SparseDtype)
+            return pa.array(np.asarray(series) if sparse else series, from_pandas=True)
+        except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+            pass  # mixed objects, which are read as the text that a file would hold
+    gaps = series.isna().tolist()
+    return strings(["" if gap else _as_text(cell) for cell, gap in zip(series, gaps, strict=True)])
+
+
+def _as_text(cell: Any) -> str:
+    return numerals.name_of(cell) if isinstance(cell, float) else str(cell)

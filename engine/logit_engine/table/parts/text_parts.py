@@ -1,0 +1,178 @@
+"""Cuts delimited text into byte ranges, never inside a quoted cell."""
+
+import codecs
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.table.buffers import matching
+from logit_engine.table.parts.files import PartFile
+from logit_engine.table.parts.part import Part
+from logit_engine.table.text import decoding
+from logit_engine.table.text.delimited import parse_rows
+from logit_engine.table.text.layout import DELIMITERS, Layout, find_layout
+from logit_engine.table.types.typed import Grid
+
+PART_BYTES = 48 * 2**20
+_HEAD_BYTES = 2**22
+_MOST_TRIES = 40
+
+
+@dataclass(frozen=True)
+class TextPart(Part):
+    start: int  # in the unpacked bytes
+    length: int
+    is_last: bool
+    encoding: str
+    layout: Layout  # with this part's first line
+
+    def _grid(self, spec: Spec, names: Collection[str] | None) -> Grid:
+        with _opened(self.file, spec) as stream:
+            if stream.seekable():
+                stream.seek(self.start)
+            while (behind := self.start - stream.tell()) > 0:
+                if not stream.read(min(behind, PART_BYTES)):
+                    break
+            return self.parse(stream.read(self.length), spec)
+
+    def parse(self, data: bytes, spec: Spec) -> Grid:
+        layout, is_first = self.layout, not self.start
+        name = self.file.name if is_first else f"{self.file.name} from line {layout.first_line}"
+        text = memoryview(decoding.as_utf8(name, data, self.encoding))[layout.start :]
+        grid = parse_rows(self.file.name, text, layout, spec, is_first or self.is_last)
+        guessed = () if spec.encoding else decoding.guess_notices(self.encoding)
+        return replace(
+            grid,
+            read_as=f"CSV · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
+            notices=guessed + layout.notices + grid.notices,
+        )
+
+
+class TextCutter:
+    """One guess at an encoding other than UTF-8 serves all files of a source."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._guess: str | None = None
+
+    def parts(self, file: PartFile) -> Iterator[tuple[TextPart, bytes]]:
+        with file.reading(), _opened(file, self._spec) as stream:
+            data, start, count = stream.read(max(PART_BYTES, _HEAD_BYTES)), 0, 0
+            layout = self._layout(file, data)
+            line = 1
+            while data:
+                more = b"" if len(data) > 2 * PART_BYTES else stream.read(PART_BYTES)
+                is_last = not more and len(data) <= 2 * PART_BYTES
+                block = data if is_last else _whole_rows(file.name, data, layout, line)
+                lines = block.count(b"\n")
+                if b"\r" in block:
+                    lines += block.count(b"\r") - block.count(b"\r\n")
+                skipped = 0 if stream.seekable() else count
+                encoding = self._encoding(file, block)
+                yield (
+                    TextPart(
+                        file, lines + 1, skipped, start, len(block), is_last, encoding, layout
+                    ),
+                    block,
+                )
+                data, start, count = data[len(block) :] + more, start + len(block), count + 1
+                line += lines
+                layout = replace(layout, start=0, first_line=line, notices=())
+
+    def _layout(self, file: PartFile, data: bytes) -> Layout:
+        head = data if len(data) < _HEAD_BYTES else data[: _line_end(data, _HEAD_BYTES)]
+        text = decoding.as_utf8(file.name, head, self._encoding(file, head))
+        return find_layout(file.name, text, self._spec)
+
+    def _encoding(self, file: PartFile, block: bytes) -> str:
+        if _utf16(file, self._spec):
+            return "utf-8"
+        if self._spec.encoding:
+            return self._spec.encoding
+        try:
+            if not block.isascii():
+                block.decode()
+        except UnicodeError:
+            self._guess = self._guess or decoding.find_encoding(file.name, block)
+            return self._guess
+        return "utf-8"
+
+
+class _Unpacked:
+    """A stream that can only be read onward, and knows how far it is."""
+
+    def __init__(self, stream: pa.NativeFile) -> None:
+        self._stream, self._position = stream, 0
+
+    def seekable(self) -> bool:
+        return False
+
+    def tell(self) -> int:
+        return self._position
+
+    def read(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size and (more := self._stream.read(size - len(data))):
+            data += more
+        self._position += len(data)
+        return data
+
+
+@contextmanager
+def _opened(file: PartFile, spec: Spec) -> Iterator[pa.NativeFile]:
+    with pa.input_stream(file.path) as stream:
+        if wide := _utf16(file, spec):
+            yield _Unpacked(pa.transcoding_input_stream(stream, wide, "utf-8"))
+        else:
+            yield _Unpacked(stream) if file.is_packed else stream
+
+
+def _utf16(file: PartFile, spec: Spec) -> str | None:
+    """Such text cannot be cut at single bytes, so it is turned into UTF-8 as it is read."""
+    if spec.encoding:
+        return spec.encoding if spec.encoding.lower().replace("-", "").startswith("utf16") else None
+    with pa.input_stream(file.path) as stream:
+        return "utf-16" if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None
+
+
+def _line_end(data: bytes, before: int) -> int:
+    return max(data.rfind(b"\n", 0, before), _lone_return(data, before)) + 1
+
+
+def _lone_return(data: bytes, before: int) -> int:
+    at = data.rfind(b"\r", 0, min(before, len(data) - 1))
+    return -1 if data[at + 1 : at + 2] == b"\n" else at
+
+
+def _whole_rows(name: str, data: bytes, layout: Layout, line: int) -> bytes:
+    """The longest beginning, of about PART_BYTES, that ends with a row."""
+    end = _line_end(data, PART_BYTES)
+    for _ in range(_MOST_TRIES):
+        if end <= layout.start:
+            break
+        if _quotes_are_closed(block := data[:end], layout):
+            return block
+        # Lines without a quote cannot have opened the cell.
+        end = _line_end(data, data.rfind(b'"', 0, end))
+    raise Refusal(
+        f"{name} cannot be cut into parts after line {line}: a quote is never closed, or a row "
+        "is too long. Mend it, or save the table as Parquet."
+    )
+
+
+def _quotes_are_closed(block: bytes, layout: Layout) -> bool:
+    """Counting quotes would not do, since one inside a cell, as in 5'11", opens nothing."""
+    if b'"' not in block:
+        return True
+    ends = f"\\x{ord(layout.delimiter):02x}\\r\\n"
+    padding, opening = (" *", '" ') if layout.padded else ("", '"')
+    cell = f'{padding}(?:"(?:[^"]|"")*")?'
+    cell = f"(?:{cell}|{cell}[^{opening}{ends}][^{ends}]*)"
+    if layout.padded:
+        cell += " *"
+    text = pa.array([block.removeprefix(codecs.BOM_UTF8)], pa.binary())
+    return bool(matching(text, f"^(?:{cell}[{ends}])*$")[0])

@@ -1,0 +1,1 @@
+"""Delimited text, and the layout that it shares with sheets."""

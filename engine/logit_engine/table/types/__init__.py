@@ -1,0 +1,1 @@
+"""What a column's cells hold: numbers, dates, levels or identifiers."""

@@ -1,0 +1,114 @@
+"""Tells measurements and categories from dates, identifiers and constants."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from logit_engine.support.arrays import Floats, Mask
+from logit_engine.table.columns import Kind
+from logit_engine.table.types import dates
+
+FEW_LEVELS = 20
+_UNNAMED = re.compile(r"column 1|unnamed 0|index level \d|level 0|rownames?|row names?")
+_ID = re.compile(
+    r"(.* )?(id|uid|uuid|guid|identifier|mrn|ssn|seqn|아이디)|id .*|"
+    r"(row|user|case|subj|subject|patient|pat|customer|cust|person|record|order|emp|p)id"
+)
+_ADDRESS = re.compile(
+    r"(.* )?(zip|zip ?code|post ?code|postal code|plz|(tele)?phone|tel|fax)( (no|nr|number))?|"
+    r".*(우편|전화) ?번호"
+)
+_NUMBERING = re.compile(
+    r"(.* )?(no|nr|num|number|key|code|serial)|.*(번호|순번|연번)|index|idx|row|obs|"
+    r"observation|case|record|subject|patient|participant|respondent|customer|account|#|№|"
+)
+_MEASURED = re.compile(
+    r"\b(dose|dosage|age|year|month|week|day|hour|minute|second|time|temp|temperature|score|rank|"
+    r"level|weight|height|size|length|depth|distance|count|amount|price|conc|concentration|trial|"
+    r"mg|kg|cm|km|x|value|tenure|duration|income|pressure|speed|load|visit|"
+    r"timestamp|epoch|ms|created|revenue)s?\b|나이|용량"
+)
+_DATED = re.compile(r"\b(date|datum|fecha|dob)\b|날짜|일자")
+
+
+def _words(name: str) -> str:
+    """PassengerId and passenger_id both give 'passenger id'."""
+    return " ".join(re.findall(r"[^\W_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def distinct(values: Floats) -> Floats:
+    """Sorted and without NaN. `np.unique` would import masked arrays."""
+    ordered: Floats = np.sort(values[values == values])
+    is_new: Mask = np.append(True, ordered[1:] != ordered[:-1])
+    return ordered[is_new[: len(ordered)]]
+
+
+def names_a_measurement(name: str) -> bool:
+    return bool(_MEASURED.search(_words(name)))
+
+
+def are_serial_days(name: str, values: Floats) -> bool:
+    """As a spreadsheet stores dates."""
+    return bool(_DATED.search(_words(name)) and 10_000 < values.min() <= values.max() < 60_000)
+
+
+def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], Floats]) -> Kind:
+    """The sample settles most columns. All values are fetched only to confirm a suspicion."""
+    seen = distinct(sample)
+    if len(seen) < 2 and len(seen := distinct(everything())) < 2:
+        return Kind.CONSTANT
+    words = _words(name)
+    if are_serial_days(name, seen):
+        return Kind.DATE
+    if (seen != np.floor(seen)).any():
+        return Kind.NUMBER
+    if seen[0] > 1e7 and dates.are_yyyymmdd(seen).all():
+        return Kind.DATE if dates.are_yyyymmdd(distinct(everything())).all() else Kind.NUMBER
+    is_address = _ADDRESS.fullmatch(words) and seen[0] >= 500
+    if (_ID.fullmatch(words) or is_address) and len(seen) > FEW_LEVELS:
+        return Kind.IDENTIFIER
+    if len(seen) > 0.9 * np.count_nonzero(sample == sample) and _numbers_the_rows(
+        name, first, everything
+    ):
+        return Kind.IDENTIFIER
+    return Kind.NUMBER
+
+
+def _numbers_the_rows(name: str, first: bool, everything: Callable[[], Floats]) -> bool:
+    words, values = _words(name), everything()
+    # R calls the row names of a file that it wrote itself X, or ...1.
+    if _UNNAMED.fullmatch(words) or _ID.fullmatch(words) or name == "...1":
+        return True
+    if _NUMBERING.fullmatch(words) or (_ADDRESS.fullmatch(words) and np.nanmin(values) > 1e6):
+        filled = np.count_nonzero(values == values)
+        return bool(len(distinct(values)) > 0.95 * filled and filled > 4)
+    measured = names_a_measurement(name) and not (first and name == "X")
+    if measured or len(values) < FEW_LEVELS or np.ptp(values) != len(values) - 1:
+        return False
+    if first:
+        return len(distinct(values)) == len(values)
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def of_words(name: str, levels: int, filled: int) -> Kind:
+    """Text is a category as long as its values recur enough to learn from."""
+    if levels < 2:
+        return Kind.CONSTANT
+    rows_a_level = filled / levels
+    named_so = _ID.fullmatch(words := _words(name)) or _UNNAMED.fullmatch(words)
+    too_thin = (
+        (rows_a_level < 1.1 and (levels >= 10 or named_so))
+        or (rows_a_level < 2 and levels > FEW_LEVELS)
+        or (rows_a_level < 5 and levels > 100)
+        or (rows_a_level < 20 and levels > FEW_LEVELS and named_so)
+    )
+    return Kind.IDENTIFIER if too_thin else Kind.CATEGORY
+
+
+def words_are_strays(numbers: int, number_rows: int, words: int, word_rows: int) -> bool:
+    """Whether a mix of distinct numbers and words is a column of numbers with a few mishaps."""
+    share = word_rows / max(1, word_rows + number_rows)
+    if numbers > 10:
+        return share <= 0.1 or (words <= 5 and share < 0.7) or (words <= 20 and share < 0.3)
+    return numbers > 0 and (share <= 0.05 or (word_rows <= 2 and share <= 0.25))

@@ -1,0 +1,141 @@
+"""Columns that are stored as numbers or as dates."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.lazy import lazy
+from logit_engine.support.notices import Notice
+from logit_engine.table.buffers import sample_rows, to_arrow, to_numpy
+from logit_engine.table.columns import MISSING, Column, Kind, Levels
+from logit_engine.table.reading import Reading
+from logit_engine.table.types import column_notices, dates, kinds, numerals, spellings
+
+
+def recoded(codes: Ints, lookup: Ints) -> Ints:
+    """Each code replaced by its entry in `lookup`. MISSING, as the last entry, stays."""
+    return np.append(lookup, MISSING).astype(np.int32).take(codes)
+
+
+def levels_of(values: NDArray[Any], present: Mask | None, name: Callable[[Any], str]) -> Levels:
+    if values.dtype.kind == "i" and present is None and 0 <= values.min() <= values.max() < 1000:
+        # Small whole numbers, as in most outcomes, are their own index.
+        occurs = np.bincount(values) > 0
+        codes = (np.cumsum(occurs, dtype=np.int32) - 1).take(values)
+        return Levels(codes, tuple(map(name, np.flatnonzero(occurs))))
+    encoded = pc.dictionary_encode(to_arrow(values + 0, present))  # adding 0 makes -0.0 into 0.0
+    found = to_numpy(encoded.dictionary)
+    order = np.argsort(found)
+    names = [name(value) for value in found[order]]
+    # Two instants within one second have one name.
+    position = {text: k for k, text in enumerate(dict.fromkeys(names))}
+    lookup = np.array([position[text] for text in names], np.int32)[np.argsort(order)]
+    return Levels(recoded(to_numpy(encoded.indices, MISSING), lookup), tuple(position))
+
+
+class _Measured(Column):
+    """Whatever follows from one stored number a row."""
+
+    _stored: NDArray[Any]
+    _name_of: Callable[[Any], str]
+
+    @lazy
+    def missing(self) -> Mask | None:
+        gaps: Mask = np.isnan(self.numbers)
+        return gaps if gaps.any() else None
+
+    @lazy
+    def levels(self) -> Levels:
+        present = None if self.missing is None else ~self.missing
+        return levels_of(self._stored, present, self._name_of)
+
+    def codes_for(self, names: Sequence[str]) -> Ints:
+        if names == (own := self.levels.names):
+            return self.levels.codes
+        values = np.array(own if self.kind is not Kind.DATE else [np.nan] * len(own), float)
+        return recoded(self.levels.codes, spellings.positions(own, values, names))
+
+    def text(self, rows: Ints) -> list[str]:
+        present = ~np.isnan(self.numbers[rows])
+        cells = zip(self._stored[rows], present, strict=True)
+        return [self._name_of(value) if shown else "" for value, shown in cells]
+
+
+class NumberColumn(_Measured):
+    """Float64 values are not copied, and are scanned only when they are asked for."""
+
+    def __init__(
+        self,
+        name: str,
+        values: NDArray[Any],
+        reading: Reading,
+        first: bool = False,
+        known: tuple[Notice, ...] = (),
+    ) -> None:
+        self.name, self._stored, self._reading, self._known = name, values, reading, known
+        self._name_of = numerals.name_of
+        sample = self._usable(values[sample_rows(len(values))])
+        self.kind = kinds.of_numbers(name, first, sample, lambda: self._values)
+
+    def _usable(self, stored: NDArray[Any]) -> Floats:
+        values: Floats = stored.astype(np.float64, copy=False)
+        unusable = np.isinf(values)
+        if len(self._reading.marker_numbers):
+            unusable |= np.isin(values, self._reading.marker_numbers)
+        return np.where(unusable, np.nan, values) if unusable.any() else values
+
+    @lazy
+    def _complete(self) -> bool:
+        """One scan: a NaN or an infinity anywhere spoils the sum."""
+        if len(self._reading.marker_numbers):
+            return False
+        with np.errstate(all="ignore"):
+            return self._stored.dtype.kind != "f" or bool(np.isfinite(self._stored.sum()))
+
+    @lazy
+    def _values(self) -> Floats:
+        if self._complete:
+            return self._stored.astype(np.float64, copy=False)
+        return self._usable(self._stored)
+
+    @lazy
+    def numbers(self) -> Floats:
+        return dates.days_of_numbers(self._values) if self.kind is Kind.DATE else self._values
+
+    @lazy
+    def missing(self) -> Mask | None:
+        return None if self._complete else super().missing
+
+    @lazy
+    def notices(self) -> tuple[Notice, ...]:
+        if self._complete or self._values is self._stored:
+            return self._known
+        infinite = np.flatnonzero(np.isinf(self._stored))
+        words = list(dict.fromkeys(map(str, self._stored[infinite])))
+        return self._known + column_notices.strays(self.name, words, infinite, self._reading)
+
+
+class DateColumn(_Measured):
+    """Dates are seldom used, so even their conversion to days waits until it is asked for."""
+
+    kind = Kind.DATE
+
+    def __init__(self, name: str, days: Callable[[], Floats]) -> None:
+        self.name, self._days = name, days
+        self._name_of = dates.name_of_day
+
+    @lazy
+    def numbers(self) -> Floats:
+        return self._days()
+
+    @lazy
+    def _stored(self) -> NDArray[Any]:  # type: ignore[override]
+        return self.numbers
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return ()

@@ -1,0 +1,205 @@
+"""A column that is stored as text, whatever it turns out to hold."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.lazy import lazy
+from logit_engine.support.notices import Notice
+from logit_engine.table.buffers import SAMPLE_SIZE, Cells, among, matching, picked, sample_rows
+from logit_engine.table.columns import MISSING, Column, Kind, Levels
+from logit_engine.table.names import tidy
+from logit_engine.table.reading import Reading
+from logit_engine.table.types import column_notices, dates, kinds, numerals, spellings
+from logit_engine.table.types.number_column import levels_of
+from logit_engine.table.types.vocabulary import Vocabulary
+
+_MOST_LEVELS_CLEANED = 20_000
+
+
+class TextColumn(Column):
+    def __init__(
+        self,
+        name: str,
+        cells: Cells,
+        reading: Reading,
+        first: bool = False,
+        coded_as: Floats | None = None,
+    ) -> None:
+        """`coded_as` has the number behind each value label, in the order of the dictionary."""
+        self.name, self._reading, self._coded_as = name, reading, coded_as
+        self._cells: Cells | None = cells
+        self._numeric = False
+        encoded = pa.types.is_dictionary(cells.type)
+        self.kind = (None if encoded else self._kind_by_sample(cells)) or self._kind(first)
+        if encoded and cells.type.ordered:
+            merges = self._words.merges
+            declared = (merges.get(text, text) for text in self._words.spelled if text)
+            self.order = tuple(dict.fromkeys(self._numeric_order() if self._numeric else declared))
+
+    def _numeric_order(self) -> list[str]:
+        return [numerals.name_of(value) for value in self._words.values if value == value]
+
+    @lazy
+    def _words(self) -> Vocabulary:
+        return Vocabulary(self._cells, self._reading)
+
+    def _kind_by_sample(self, cells: Cells) -> Kind | None:
+        """Dates and identifiers are costly to encode, and plain to see in a sample."""
+        rows = sample_rows(len(cells))
+        if len(rows) == len(cells):
+            return None
+        sample = Vocabulary(picked(cells, rows), self._reading)
+        filled = sample.rows_of(sample.filled)
+        if filled < SAMPLE_SIZE / 2 or sample.filled.sum() <= kinds.FEW_LEVELS:
+            return None
+        if _holds_dates(sample):
+            return Kind.DATE
+        # Sorted groups look unique in a spread sample, but not in neighbouring rows.
+        neighbours = len(cells.slice(0, SAMPLE_SIZE).unique())
+        unique = sample.filled.sum() == filled and neighbours == SAMPLE_SIZE
+        return Kind.IDENTIFIER if unique and not sample.is_numeric else None
+
+    def _kind(self, first: bool) -> Kind:
+        words = self._words
+        self._cells = None
+        if self._coded_as is None and words.is_numeric:
+            self._numeric = True
+            self._reading.na_among_numbers |= words.na_rows > 0
+            sample = words.values[words.entries[sample_rows(len(words.entries))]]
+            return kinds.of_numbers(self.name, first, sample, lambda: words.values[words.entries])
+        levels = int(words.filled.sum())
+        if self._coded_as is None and levels > 1 and _holds_dates(words):
+            return Kind.DATE
+        if levels <= _MOST_LEVELS_CLEANED:
+            levels = len(words.spelling_counts) - len(words.merges)
+        return kinds.of_words(self.name, levels, words.rows_of(words.filled))
+
+    @lazy
+    def _values(self) -> Floats:
+        """The number of each entry of the vocabulary."""
+        words = self._words
+        if self._coded_as is not None:
+            return np.where(words.filled, np.append(self._coded_as, np.nan), np.nan)
+        if self._numeric:
+            return dates.days_of_numbers(words.values) if self.kind is Kind.DATE else words.values
+        if self.kind is not Kind.IDENTIFIER and _holds_dates(words):
+            return dates.days_of_texts(words.present)
+        values, lowered = words.values, pc.ascii_lower(words.present)
+        for word, number in spellings.TRUTH.items():
+            values = np.where(among(lowered, (word,)), number, values)
+        return values
+
+    @lazy
+    def numbers(self) -> Floats:
+        return self._values.take(self._words.entries)
+
+    @lazy
+    def levels(self) -> Levels:
+        words = self._words
+        if self._numeric:
+            own = levels_of(words.values, ~np.isnan(words.values), numerals.name_of)
+            return Levels(own.codes.take(words.entries), own.names)
+        merges = words.merges
+        names = spellings.in_level_order(words.spelling_counts.keys() - merges.keys())
+        position = {name: k for k, name in enumerate(names)}
+        lookup = [position.get(merges.get(text, text), MISSING) for text in words.spelled]
+        return Levels(np.array(lookup, np.int32).take(words.entries), tuple(names))
+
+    @lazy
+    def missing(self) -> Mask | None:
+        words = self._words
+        gaps = np.isnan(words.values) if self._numeric else ~words.filled
+        return gaps.take(words.entries) if words.rows_of(gaps) else None
+
+    def codes_for(self, names: Sequence[str]) -> Ints:
+        if self.kind is Kind.CATEGORY and names == self.levels.names:
+            return self.levels.codes
+        words = self._words
+        values = words.values if self.kind is Kind.DATE else self._values
+        lookup = spellings.positions(words.spelled, values, names)
+        absent = ~words.filled
+        if self._numeric:
+            absent |= np.isnan(words.values) & (words.placeholders | ~words.no_numbers)
+        lookup[absent & ((lookup < 0) | ~words.filled)] = MISSING
+        return lookup.take(words.entries)
+
+    def text(self, rows: Ints) -> list[str]:
+        if self._cells is not None:
+            cells = (tidy(cell or "") for cell in picked(self._cells, rows).to_pylist())
+            return ["" if cell in self._reading.blanks else cell for cell in cells]
+        words = self._words
+        entries = words.entries[rows]
+        if self._numeric:
+            return [numerals.name_of(value) for value in words.values[entries]]
+        merges = words.merges if self.kind in (Kind.CATEGORY, Kind.CONSTANT) else {}
+        cells = (tidy(cell or "") for cell in picked(words.present, entries).to_pylist())
+        return [merges.get(cell, cell) for cell in cells]
+
+    @lazy
+    def notices(self) -> tuple[Notice, ...]:
+        if self._numeric or self.kind is Kind.DATE:
+            return self.number_notices(with_words=True)
+        return self._about_levels()
+
+    def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
+        name, words = self.name, self._words
+        if not self._numeric and _holds_dates(words):
+            unsure = dates.day_comes_first(words.present) is None
+            return column_notices.doubtful_dates(name) if unsure else ()
+        found: tuple[Notice, ...] = ()
+        if with_words and (strays := words.no_numbers & np.isnan(self._values)).any():
+            rows = np.flatnonzero(strays.take(words.entries))
+            found += column_notices.strays(name, words.listing(strays), rows, self._reading)
+        if words.is_bare:
+            return found
+        if words.unit:
+            found += column_notices.unit_dropped(name, words.unit)
+        commas = matching(words.present, ",") & ~words.no_numbers
+        if words.doubtful.any():
+            cell, value = words.listing(words.doubtful)[0], words.values[words.doubtful][0]
+            found += column_notices.doubtful_decimal(name, cell, value, words.mark)
+        elif words.mark == "comma" and self._reading.usual_decimal == "point" and commas.any():
+            cell, value = words.listing(commas)[0], words.values[commas][0]
+            found += column_notices.lone_decimal_comma(name, cell, value)
+        if (signed := matching(words.present, _UNIT) & ~words.no_numbers).any():
+            units = {"".join(re.findall(_UNIT, cell)): cell for cell in words.listing(signed)}
+            if "%" in units:
+                fractions = words.listing(~signed & (words.values > 0) & (words.values < 1))
+                units |= {"": fractions[0]} if fractions else {}
+            if len(units) > 1:
+                found += column_notices.mixed_units(name, list(units.values()))
+        return found
+
+    def _about_levels(self) -> tuple[Notice, ...]:
+        name, words, reading = self.name, self._words, self._reading
+        found: tuple[Notice, ...] = ()
+        groups = spellings.case_groups(words.spelling_counts)
+        na_is_plain = reading.na_among_numbers and not reading.quotes_na
+        could_be_level = not (na_is_plain or words.has_codes or groups.keys() <= {*spellings.TRUTH})
+        if reading.na is None and words.na_rows and could_be_level:
+            found += column_notices.na_as_level(name, words.na_rows, reading)
+        if reading.na is None and words.placeholders.any() and "+" not in groups:
+            found += column_notices.placeholders(name, words.listing(words.placeholders), reading)
+        if words.merges:
+            found += column_notices.merged(name, words.merges)
+        apart = (g for g in groups.values() if len(g) > 1 and not words.merges.keys() & g)
+        if alike := next(apart, None):
+            found += column_notices.kept_apart(name, sorted(alike))
+        numbers = words.filled & ~words.no_numbers
+        mostly_numbers = words.rows_of(numbers) > words.rows_of(words.no_numbers) > 0
+        if mostly_numbers and not words.has_codes and self._coded_as is None:
+            found += column_notices.mixed(name, words.listing(words.no_numbers))
+        return found
+
+
+_UNIT = "[%$€£¥₩₹₽₺]"
+
+
+def _holds_dates(words: Vocabulary) -> bool:
+    dated = words.has_digits and words.rows_of(dates.are_dates(words.present))
+    return dated > 0 and dated >= 0.8 * words.rows_of(words.filled & ~words.placeholders)

@@ -1,0 +1,170 @@
+"""Types the cells of an Arrow table, or of any part of one, into a Table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_engine.support import progress
+from logit_engine.support.arrays import Floats
+from logit_engine.support.notices import Notice, Refusal
+from logit_engine.support.threads import for_columns
+from logit_engine.support.wording import listed
+from logit_engine.table.buffers import (
+    Cells,
+    among,
+    matching,
+    only,
+    picked,
+    sample_rows,
+    strings,
+    to_arrow,
+    to_numpy,
+    whole,
+)
+from logit_engine.table.columns import Column, Kind, Table
+from logit_engine.table.limits import check_width
+from logit_engine.table.names import tidy
+from logit_engine.table.reading import Reading
+from logit_engine.table.types import dates, numerals
+from logit_engine.table.types.number_column import DateColumn, NumberColumn
+from logit_engine.table.types.text_column import TextColumn
+
+# Makes a column from its name, the file's conventions, and whether it comes first.
+Maker = Callable[[str, Reading, bool], Column]
+
+
+@dataclass
+class Grid:
+    """A file's data rows, not yet typed."""
+
+    name: str
+    headers: list[str]  # as they came
+    cells: list[Cells]
+    reading: Reading
+    read_as: str
+    notices: tuple[Notice, ...] = ()
+    sheets: tuple[str, ...] = ()
+    makers: dict[int, Maker] = field(default_factory=dict)  # for columns with more than cells
+    written: list[Cells] | None = None  # the cells as they came, where `cells` differ
+
+    def verbatim(self) -> pa.Table:
+        cells = [
+            column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+            for column in self.written or self.cells
+        ]
+        return pa.Table.from_arrays(cells, self.headers)
+
+
+def type_grid(grid: Grid) -> Table:
+    """Empties the grid as it goes, so that no cell is held twice."""
+    rows = len(grid.cells[0]) if grid.cells else 0
+
+    def from_cells(position: int, name: str, reading: Reading, first: bool) -> Column:
+        cells, grid.cells[position] = grid.cells[position], None
+        return column_of(cells, name, reading, first)
+
+    makers = [grid.makers.get(k) or partial(from_cells, k) for k in range(len(grid.cells))]
+    return assemble(grid, makers, rows)
+
+
+def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
+    check_width(grid.name, len(makers))
+    if not rows or not makers:
+        raise Refusal(f"{grid.name} has no rows of data. Choose a file with rows below its header.")
+    names = unique_names(grid.headers)
+
+    def make(position: int) -> Column:
+        return makers[position](names[position], grid.reading, position == 0)
+
+    columns = {}
+    for column in for_columns(make, range(len(names)), rows):
+        columns[column.name] = column
+        progress.report(f"Reading {grid.name}", len(columns), len(names))
+    renamed = [
+        f"{tidy(header) or 'an unnamed column'} is now {name}"
+        for header, name in zip(grid.headers, names, strict=True)
+        if name != tidy(header) and (header or columns[name].kind is not Kind.IDENTIFIER)
+    ]
+    told = (Notice(f"Each column needs a name of its own: {listed(renamed)}."),) if renamed else ()
+    return Table(grid.name, columns, rows, grid.notices + told, grid.read_as, grid.sheets)
+
+
+def unique_names(headers: Sequence[str]) -> list[str]:
+    given = [tidy(header) for header in headers]
+    taken, names = set(given), dict[str, None]()
+    for position, header in enumerate(given, 1):
+        name = header
+        if not header or header in names:
+            stem, number = (header, 2) if header else ("column", position)
+            while (name := f"{stem}_{number}") in taken:
+                number += 1
+            taken.add(name)
+        names[name] = None
+    return list(names)
+
+
+def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
+    stored = cells.type
+    if pa.types.is_integer(stored) or pa.types.is_floating(stored):
+        wide = cells.cast(pa.float32()) if pa.types.is_float16(stored) else cells
+        return NumberColumn(name, to_numpy(wide), reading, first)
+    if pa.types.is_decimal(stored):
+        return column_of(cells.cast(pa.string()).cast(pa.float64()), name, reading, first)
+    if pa.types.is_duration(stored):
+        return NumberColumn(name, dates.days_of_stamps(whole(cells)), reading, first)
+    if pa.types.is_temporal(stored) and not pa.types.is_interval(stored):
+        return DateColumn(name, lambda: dates.days_of_stamps(whole(cells)))
+    if pa.types.is_boolean(stored):
+        labelled = pa.DictionaryArray.from_arrays(whole(cells).cast(pa.int8()), _BOOLEANS)
+        return TextColumn(name, labelled, reading, first, np.array([0.0, 1.0]))
+    if pa.types.is_dictionary(stored):
+        return TextColumn(name, cells, reading, first)
+    texts = _as_text(cells)
+    if (values := _bare_numbers(texts, reading)) is not None:
+        return NumberColumn(name, values, reading, first)
+    return TextColumn(name, texts, reading, first)
+
+
+_BOOLEANS = strings(["False", "True"])
+
+
+def _as_text(cells: Cells) -> Cells:
+    if cells.type in (pa.string(), pa.large_string()):
+        return cells
+    try:
+        return cells.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return strings(["" if cell is None else str(cell) for cell in cells.to_pylist()])
+
+
+def _bare_numbers(texts: Cells, reading: Reading) -> Floats | None:
+    """The short cut for measurements, whose cells are too varied to be worth a vocabulary."""
+    mark = reading.decimal or reading.usual_decimal
+    if mark is None:
+        if matching(texts, "[.,]").any():
+            return None
+        mark = "point"
+    rows = sample_rows(len(texts))
+    # A failing cast is slow, so a sample goes first.
+    values = _cast(texts if len(rows) == len(texts) else picked(texts, rows), mark, reading)
+    if values is not None and len(rows) < len(texts):
+        values = _cast(texts, mark, reading)
+    if values is None or np.isinf(values).any():
+        return None
+    if (values[rows] % 1 > 0).any():
+        return values
+    suspects = to_numpy(pc.starts_with(texts, "0"), False) | (values >= 1e16)
+    coded = suspects.any() and matching(texts.filter(to_arrow(suspects)), numerals.CODE).any()
+    return None if coded else values
+
+
+def _cast(texts: Cells, mark: str, reading: Reading) -> Floats | None:
+    blank = among(texts, reading.blanks)
+    values = numerals.cast_plain(only(texts, ~blank), mark)
+    if values is not None and blank.any() and not blank.all():
+        reading.na_among_numbers |= bool(among(texts, ("NA",)).any())
+    return values

@@ -1,1 +1,0 @@
-"""The commands that print and end: fit and predict."""

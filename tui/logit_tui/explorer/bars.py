@@ -1,0 +1,138 @@
+"""The three lines around a pane: tabs, status and keys."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from logit_engine.spec.options import Stage
+from logit_engine.support.notices import Refusal, Severity
+from logit_engine.support.wording import counted
+from logit_tui.drawing.text import Line, clipped, gauge, line_width, wrapped
+from logit_tui.explorer.dialogs.notices import notices_of
+from logit_tui.explorer.keys import Command
+from logit_tui.explorer.state.opening import Sample
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.widgets.panel import Content, lines
+from logit_tui.views.numbers import fixed
+from logit_tui.views.overview import SEVERITIES, outcome_text, rows_text, short_method
+from logit_tui.views.remedies import without_flags
+
+if TYPE_CHECKING:
+    from logit_tui.explorer.frame import Explorer
+
+_DOT = (" · ", "faint")
+_ALWAYS = ("notices", "help", "quit", "close")
+_QUIET_SECONDS = 0.25
+
+
+def _spread(left: Line, right: Line, width: int) -> Line:
+    left = clipped(left, max(width - line_width(right) - bool(right), 1))
+    return [*left, (" " * (width - line_width(left) - line_width(right)), ""), *right]
+
+
+def tabs(explorer: "Explorer") -> Content:
+    def draw(width: int, height: int) -> list[Line]:
+        line: Line = []
+        for number, pane in enumerate(explorer.panes, 1):
+            if pane is explorer.pane:
+                line.append((f" {number} {pane.TITLE} ", "cursor"))
+            else:
+                title = f" {pane.TITLE} " if width >= 80 else " "
+                line += [(f" {number}", "accent"), (title, "muted")]
+        name: Line = [(f"{Path(explorer.bench.source).name} ", "muted")]
+        return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
+
+    return Content(draw)
+
+
+def status(explorer: "Explorer") -> Content:
+    """What is modelled, on which rows, and how well. While work runs, how far it is."""
+    bench, busy = explorer.bench, _progress(explorer.bench)
+    try:
+        analysis = bench.fitted()
+    except Refusal as refusal:
+        why: Line = [("No model: ", "bad"), (without_flags(str(refusal)), "")]
+        more: Line = [("!", "key"), (" more", "muted")]
+        return Content(lambda width, _: [_spread(why, more, width)])
+    except Waiting:
+        if explorer.in_grace:
+            raise
+        return Content(lambda width, _: [busy or [("Working…", "muted")]])
+    scores, table = analysis.scores, analysis.table
+    rows = rows_text(analysis)
+    auc = f"{'train AUC' if scores.part == 'train' else 'AUC'} {fixed(scores.auc)}"
+    quality: Line = [
+        _DOT,
+        (short_method(analysis.fit.method), ""),
+        _DOT,
+        (auc, "strong"),
+        *_notice_count(bench),
+    ]
+    sampled: Line = (
+        [(f"sample of {table.whole_rows:,}", "warn"), _DOT] if isinstance(table, Sample) else []
+    )
+
+    def draw(width: int, height: int) -> list[Line]:
+        room = width - line_width(quality + sampled) - (line_width(busy) + 2 if busy else 0)
+        named = analysis.outcome
+        outcome: Line = [(outcome_text(named), "strong")]
+        if not named.event and line_width(outcome) > room - len(rows) - 3:
+            outcome = [(f"{named.name}, {named.family}", "strong")]
+        for text in (rows, rows.rpartition(", ")[0], rows.partition(", ")[0], ""):
+            counts: Line = [_DOT, (text, "muted")] if text else []
+            if room - line_width(counts) >= min(line_width(outcome), 22):
+                break
+        if room < 12:
+            return [_spread([*sampled, *outcome], busy, width)]
+        what = clipped(outcome, room - line_width(counts))
+        return [_spread([*sampled, *what, *counts, *quality], busy, width)]
+
+    return Content(draw)
+
+
+def _notice_count(bench: Workbench) -> Line:
+    try:
+        notices = bench.need(Stage.FIT, notices_of)
+    except (Waiting, Refusal):
+        return []
+    if not notices:
+        return []
+    worst = notices[0].severity
+    word, tone = SEVERITIES[worst]
+    count = sum(notice.severity is worst for notice in notices)
+    return [
+        _DOT,
+        (f"! {count}" if worst is not Severity.ALARM else f"! {counted(count, word)}", tone),
+    ]
+
+
+def _progress(bench: Workbench) -> Line:
+    job = bench.running
+    if not (job and job.progress) or (seconds := time.monotonic() - job.started) < _QUIET_SECONDS:
+        return []
+    progress = job.progress
+    if progress.total:
+        shown = gauge(progress.done / progress.total, 10)
+    else:
+        place = abs(int(seconds * 8) % 16 - 8)
+        shown = [("─" * place, "edge"), ("━━", "accent"), ("─" * (8 - place), "edge")]
+    return [(f"{progress.task} ", ""), *shown, (" esc", "key"), (" stops", "muted")]
+
+
+def keys(explorer: "Explorer", width: int) -> Content:
+    """A message, or as many keys as fit. Those for help and for leaving always do."""
+    if explorer.message:
+        return lines(*wrapped([explorer.message], width)[:3])
+    commands = [command for command in explorer.commands() if command.label]
+    last = [span for command in commands if command.label in _ALWAYS for span in _key(command)]
+    line: Line = []
+    if explorer.can_resume and not explorer.dialogs:
+        line = [(" R ", "cursor"), (" resume your earlier work  ", "warn")]
+    for command in commands:
+        if command.label not in _ALWAYS and line_width([*line, *_key(command), *last]) <= width + 2:
+            line += _key(command)
+    return lines([*line, *last][:-1])
+
+
+def _key(command: Command) -> Line:
+    return [(command.shown_keys, "key"), (f" {command.label}", "muted"), ("  ", "")]

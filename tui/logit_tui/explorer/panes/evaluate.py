@@ -1,0 +1,199 @@
+"""5 Evaluate: the curves, the confusion matrix and the threshold."""
+
+from functools import partial
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from logit_engine.analysis import Analysis
+from logit_engine.evaluate.confusion import Confusion
+from logit_engine.spec.options import Stage
+from logit_engine.support.arrays import Ints
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import counted
+from logit_tui.drawing.text import Line, wrapped
+from logit_tui.explorer.dialogs.rows import Rows
+from logit_tui.explorer.keys import Command, pair, sideways
+from logit_tui.explorer.panes.base import Pane, Views
+from logit_tui.explorer.panes.threshold import Threshold
+from logit_tui.explorer.widgets.form import Field, open_field
+from logit_tui.explorer.widgets.gridview import GridColumn
+from logit_tui.explorer.widgets.listview import following, still
+from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
+from logit_tui.views import evaluation
+from logit_tui.views.curves import CURVES, Curve
+from logit_tui.views.numbers import fixed
+from logit_tui.views.parts import Chart, Listing
+
+_BY_NAME = {curve.name: curve for curve in CURVES}
+
+
+def _folds(analysis: Analysis) -> tuple[Chart, Listing]:
+    return _BY_NAME["Folds"].chart(analysis), evaluation.folds_listing(analysis.cross_validation)
+
+
+class EvaluatePane(Pane):
+    TITLE = "Evaluate"
+    ABOUT = (
+        "How well the model does on rows that it never saw. The event is predicted where its "
+        "probability is above the threshold. A threshold found by rule is chosen on the training "
+        "rows, and only judged here."
+    )
+
+    def compose(self) -> ComposeResult:
+        self._tabs, self._chart, self._second = (
+            Panel("views", False),
+            Panel("chart"),
+            Panel("second"),
+        )
+        self._matrix, self._metrics, self._report = (
+            Panel("matrix"),
+            Panel("metrics"),
+            Panel("classes"),
+        )
+        self._slider, self._reading = Panel("slider", False), Panel("reading", False)
+        side = Vertical(self._matrix, self._metrics, self._report, self._second, classes="side")
+        self._side = side
+        yield from (self._tabs, Horizontal(self._chart, side), self._slider, self._reading)
+
+    def forget(self) -> None:
+        self._views = Views(list(_BY_NAME))
+        self._cell, self._class_count = (1, 0), 2  # the missed events
+        self._threshold = Threshold(self.explorer)
+
+    def _confusion(self) -> Confusion:
+        analysis = self.bench.fitted()
+        self._class_count = analysis.scores.class_count
+        return analysis.scores.confusion(analysis.threshold)
+
+    @property
+    def _focus(self) -> tuple[int, int]:
+        return self._cell[0] % self._class_count, self._cell[1] % self._class_count
+
+    def draw(self) -> None:
+        curve, folding = _BY_NAME[self._views.current], self._views.current == "Folds"
+        self._tabs.show(self._views.content())
+        self.fill(
+            self._matrix, self._folds_content if folding else self._matrix_content, quiet=True
+        )
+        self.fill(self._chart, partial(self._chart_content, curve))
+        count, (width, height) = self._class_count, self.explorer.host.size
+        self._metrics.display = self._slider.display = count == 2 and not folding
+        self._report.display = not folding and (height >= 24 or count > 2)
+        self._second.display = self.is_tall and not folding and height >= 2 * count + 30
+        self._matrix.styles.height = "1fr" if folding else min(count + 3, max(height - 12, 5))
+        self._report.styles.height = count + 3 if self._second.display else "1fr"
+        least = 36 if self._metrics.display else 44
+        least = 52 if self.is_wide else least
+        self._side.styles.width = min(max(7 * count + 18, least), width * 3 // 5)
+        if self._metrics.display:
+            self.fill(
+                self._metrics,
+                lambda: still(evaluation.metrics_listing(self._confusion())),
+                quiet=True,
+            )
+            self.fill(self._slider, self._threshold.slider, quiet=True)
+        if self._report.display:
+            self.fill(self._report, self._classes_content, quiet=True)
+        if self._second.display:
+            other = _BY_NAME["ROC" if curve.name == "Scores" else "Scores"]
+            self.fill(self._second, partial(self._chart_content, other), quiet=True)
+        self.fill(self._reading, partial(self._reading_content, curve), quiet=True)
+
+    def _chart_of(self, curve: Curve) -> Chart:
+        self.bench.fitted()
+        if curve.name == "Folds":
+            return self.bench.need(Stage.EVALUATE, _folds)[0]
+        return self.bench.need(Stage.FIT, curve.chart)
+
+    def _chart_content(self, curve: Curve) -> Content:
+        chart, analysis = self._chart_of(curve), self.bench.fitted()
+        threshold = analysis.threshold
+        marks = (
+            [curve.mark(self._confusion(), threshold)]
+            if curve.mark and threshold is not None
+            else []
+        )
+        return self.charted(
+            chart, marks, "" if curve.name == "Folds" else evaluation.judged_rows(analysis.scores)
+        )
+
+    def _matrix_content(self) -> Content:
+        confusion, classes = self._confusion(), self.bench.fitted().outcome.classes
+        listing = evaluation.confusion_listing(confusion, classes, self._focus)
+        return following(listing, *self._focus)
+
+    def _classes_content(self) -> Content:
+        analysis = self.bench.fitted()
+        classes, scores = analysis.outcome.classes, analysis.scores
+        return following(
+            evaluation.class_listing(self._confusion(), classes, scores), self._focus[0]
+        )
+
+    def _folds_content(self) -> Content:
+        self._chart_of(_BY_NAME["Folds"])
+        return still(self.bench.need(Stage.EVALUATE, _folds)[1])
+
+    def _reading_content(self, curve: Curve) -> Content:
+        note = self._chart_of(curve).note
+        if curve.mark is None:
+            return paragraph((note, ""))
+        reading = evaluation.read_confusion(self._confusion(), self.bench.fitted())
+
+        def draw(width: int, height: int) -> list[Line]:
+            drawn, more = wrapped([(reading, "")], width), wrapped([(note, "muted")], width)
+            if len(drawn) > height:
+                return [[(reading, "")]]
+            return drawn + more if len(drawn + more) <= height else drawn
+
+        return Content(draw)
+
+    def _move_cell(self, step: int) -> None:
+        count, (actual, guess) = self._class_count, self._focus
+        self._cell = divmod((actual * count + guess + step) % count**2, count)
+
+    def _open_cell(self) -> None:
+        analysis, (actual, guess) = self.bench.fitted(), self._focus
+        scores, classes = analysis.scores, analysis.outcome.classes
+        title = f"{classes[actual]}, predicted as {classes[guess]}"
+        if not len(found := scores.in_cell(actual, guess, analysis.threshold)):
+            raise Refusal(f"No row is {title}.")
+        shown = 1 if len(classes) == 2 else guess
+
+        def probabilities(rows: Ints) -> list[str]:
+            return [
+                fixed(p) for p in scores.probabilities[shown, np.searchsorted(scores.rows, rows)]
+            ]
+
+        first = GridColumn(f"P({classes[shown]})", ("predicted", "accent"), True, probabilities)
+        self.explorer.open(
+            Rows(
+                self.explorer,
+                f"{title} · {counted(len(found), 'row')}",
+                scores.rows[found],
+                [first],
+            )
+        )
+
+    def commands(self) -> list[Command]:
+        count, views = self._class_count, self._views.commands()
+        if self._views.current == "Folds":
+            ask = partial(open_field, self.explorer, Field("cv", "Folds"))
+            return [*views, Command("n", ask, "Choose the number of folds", "folds")]
+        stride = 1 if count == 2 else count
+        cells = [
+            *pair(
+                "up k",
+                "down j",
+                lambda step: self._move_cell(step * stride),
+                "Move among the cells of the matrix",
+                "cell",
+                "↑↓",
+            ),
+            Command("enter", self._open_cell, "List the rows in this cell", "rows"),
+        ]
+        if count > 2:
+            return [*views, *cells, *sideways(self._move_cell, "Move along a row of the matrix")]
+        coarse, fine = self._threshold.commands()
+        return [*coarse, *views, *cells[::-1], *fine]

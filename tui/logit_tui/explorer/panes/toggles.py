@@ -1,0 +1,96 @@
+"""Taking variables out of the Model pane's tables, and showing how far the others move."""
+
+from dataclasses import dataclass, replace
+
+from logit_engine.analysis import Analysis
+from logit_engine.explain.coefficients import Coefficient
+from logit_engine.explain.effects import MarginalEffect
+from logit_engine.explain.odds import OddsRow
+from logit_engine.spec.options import Spec, Stage
+from logit_engine.support.notices import Refusal
+from logit_tui.explorer.state import edits
+from logit_tui.views.coefficients import has_odds, with_movement
+from logit_tui.views.parts import Listing
+
+
+@dataclass(frozen=True)
+class Out:
+    """A variable that was taken out here. It stays listed, so that space can put it back."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Move:
+    """The table as it was before a variable went out or came back."""
+
+    view: str
+    before: Listing
+    rows_before: int
+    leads_to: object  # the choices for which it holds
+
+
+def name_of(item: object) -> str | None:
+    """The variable that a row of any of the tables is about."""
+    if isinstance(item, Coefficient | OddsRow):
+        return item.block.name if item.block else None
+    if isinstance(item, MarginalEffect):
+        return item.variable
+    if isinstance(item, Out):
+        return item.name
+    return item if isinstance(item, str) else None
+
+
+class Toggles:
+    def __init__(self) -> None:
+        self._places: dict[str, int] = {}  # the row at which each was taken out
+        self._pairs: set[tuple[str, str]] = set()  # interactions that were taken out
+        self._move: Move | None = None
+
+    def toggled(self, analysis: Analysis, spec: Spec, name: str) -> Spec:
+        if analysis.is_selected or spec.extract:
+            return spec.but(adopt=_adopted(analysis, name))
+        for pair in (*spec.interact, *self._pairs):
+            if ":".join(pair) == name:
+                self._pairs.add(pair)
+                return edits.with_interaction_toggled(spec, *pair)
+        return edits.with_column_toggled(spec, name)
+
+    def note(self, name: str, place: int, move: Move) -> None:
+        self._places[name] = place
+        if move.view in ("Coefficients", "Odds"):
+            self._move = move
+
+    def _move_in(self, view: str, analysis: Analysis) -> Move | None:
+        move, choices = self._move, analysis.spec.key(Stage.EXPLAIN)
+        return move if move and (move.view, move.leads_to) == (view, choices) else None
+
+    def marked(self, listing: Listing, view: str, analysis: Analysis) -> Listing:
+        """With the latest movement, and a row for each variable that is out."""
+        if move := self._move_in(view, analysis):
+            listing = with_movement(listing, move.before, has_odds(analysis))
+        rows, items = list(listing.rows), list(listing.items)
+        present = {block.name for block in analysis.blocks}
+        blanks = [""] * (len(listing.columns) - 2)
+        for name, at in sorted(self._places.items(), key=lambda pair: pair[1]):
+            if name not in present:
+                rows.insert(at, [(name, "muted"), ("out", "warn"), *blanks])
+                items.insert(at, Out(name))
+        return replace(listing, rows=rows, items=items)
+
+    def caveat(self, view: str, analysis: Analysis) -> str:
+        move, rows = self._move_in(view, analysis), analysis.row_counts.train
+        if move is None or move.rows_before == rows:
+            return ""
+        return f"Part of the move may be the rows: {move.rows_before:,} before, {rows:,} now."
+
+
+def _adopted(analysis: Analysis, name: str) -> list[str]:
+    """An interaction goes out with either of its main effects, and comes back with both."""
+    blocks = {block.name: block for block in analysis.recipe.blocks}
+    if name not in blocks:
+        raise Refusal(f"{name} is no longer a candidate. Put it back under Prepare.")
+    present, block = [each.name for each in analysis.blocks], blocks[name]
+    if name in present:
+        return [other for other in present if other != name and not blocks[other].contains(block)]
+    return [*present, *(other for other in blocks if block.contains(blocks[other])), name]

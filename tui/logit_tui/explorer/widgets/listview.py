@@ -1,0 +1,148 @@
+"""A Listing that scrolls, with a cursor."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from logit_tui.drawing.tables import TableLayout, natural_widths, table_lines
+from logit_tui.drawing.text import Line, line_width, wrapped
+from logit_tui.explorer.keys import Command, pair
+from logit_tui.explorer.widgets.panel import Content, centred
+from logit_tui.views.parts import Listing
+
+EMPTY = Listing("", [], [])
+
+
+class Scroller:
+    """A cursor among `count` rows, and the window that follows it."""
+
+    def __init__(self) -> None:
+        self.cursor = self.top = self.count = 0
+        self._page = 10
+
+    def go_to(self, row: int) -> None:
+        if self.count:
+            self.cursor = max(0, min(row, self.count - 1))
+
+    def window(self, height: int) -> range:
+        self._page = height = max(height, 1)
+        self.top = max(0, min(self.top, self.cursor, self.count - height), self.cursor - height + 1)
+        return range(self.top, min(self.top + height, self.count))
+
+    def _turn_page(self, direction: int) -> None:
+        self.top += direction * self._page
+        self.go_to(self.cursor + direction * self._page)
+
+    def commands(self, letters: bool = True) -> list[Command]:
+        """Without `letters`, those are left free for typing."""
+        up, down, home, end = (
+            ("up k", "down j", "home g", "end G") if letters else ("up", "down", "", "")
+        )
+        return [
+            *pair(
+                up,
+                down,
+                lambda step: self.go_to(self.cursor + step),
+                "Move up or down (also j, k)",
+                sign="↑↓",
+            ),
+            *pair("pageup", "pagedown", self._turn_page, "Move by a page", sign="pgup pgdn"),
+            *pair(
+                home,
+                end,
+                lambda step: self.go_to(step * self.count),
+                "Go to the first or last row (also g, G)",
+                sign="home end",
+            ),
+        ]
+
+
+class ListView(Scroller):
+    def __init__(self) -> None:
+        super().__init__()
+        self.listing = EMPTY
+
+    @property
+    def item(self) -> Any:
+        items = self.listing.items
+        return items[self.cursor] if self.cursor < len(items) else None
+
+    def load(self, listing: Listing) -> None:
+        self.listing, self.count = listing, len(listing.rows)
+        self.go_to(self.cursor)
+
+    def content(self, listing: Listing, active: bool = True, hint: str = "") -> Content:
+        self.load(listing)
+        if not listing.rows:
+            return centred(listing.note or "Nothing to list.", title=listing.title)
+        return Content(
+            partial(self.lines, active=active),
+            listing.title,
+            lambda: self.position(hint),
+            active,
+        )
+
+    def position(self, hint: str = "") -> str:
+        where = f"{self.cursor + 1:,} of {self.count:,}" if self.count > self._page else ""
+        return " · ".join(filter(None, [hint, where]))
+
+    def lines(self, width: int, height: int, active: bool = True) -> list[Line]:
+        layout = TableLayout(self.listing, width - 2)
+        drawn: list[Line] = [[("  ", ""), *layout.header()]] if layout.has_header else []
+        for row in self.window(height - len(drawn)):
+            line = layout.row(row)
+            if row != self.cursor:
+                drawn.append([("  ", ""), *line])
+            elif active:
+                line = [("▸ ", "key"), *line, (" " * (width - 2 - line_width(line)), "")]
+                drawn.append([(text, f"row {tone}") for text, tone in line])
+            else:
+                drawn.append([("▸ ", "faint"), *line])
+        return drawn
+
+
+def still(listing: Listing, cut: bool = False) -> Content:
+    """A Listing without a cursor. Rows that do not fit are counted, or simply `cut`."""
+
+    def draw(width: int, height: int) -> list[Line]:
+        drawn = table_lines(listing, width, fill=not cut)
+        if len(drawn) > height > 1 and not cut:
+            return [*drawn[: height - 1], [(f"and {len(drawn) - height + 1:,} more", "muted")]]
+        note = wrapped([(listing.note, "muted")], width)
+        return [*drawn, [], *note] if len(drawn) + len(note) < height else drawn
+
+    return Content(draw, listing.title)
+
+
+def following(listing: Listing, row: int, column: int | None = None) -> Content:
+    """A Listing that scrolls to keep a row in sight, and maybe a column after the first."""
+    hint = ""
+
+    def draw(width: int, height: int) -> list[Line]:
+        nonlocal hint
+        rows = _around(row, len(listing.rows), height - 1)
+        count = len(listing.columns) - 1
+        columns = range(count)
+        if column is not None:
+            names, *others = natural_widths(listing)
+            columns = _around(column, count, (width - min(names, 8)) // (max(others) + 1))
+        hint = ", ".join(
+            f"{noun} {shown.start + 1}–{shown.stop} of {whole}"
+            for noun, shown, whole in (("rows", rows, len(listing.rows)), ("cols", columns, count))
+            if len(shown) < whole
+        )
+        kept = [0, *(at + 1 for at in columns)]
+        part = replace(
+            listing,
+            columns=[listing.columns[at] for at in kept],
+            rows=[[listing.rows[row][at] for at in kept] for row in rows],
+        )
+        return table_lines(part, width)
+
+    return Content(draw, listing.title, lambda: hint)
+
+
+def _around(at: int, count: int, room: int) -> range:
+    room = max(1, min(room, count))
+    start = max(0, min(at - room // 2, count - room))
+    return range(start, start + room)
