@@ -25,9 +25,9 @@ from logit_engine.prepare.recipe import Block
 from logit_engine.results.summary import coefficient_records, summarise
 from logit_engine.rows.plan import with_exact_names
 from logit_engine.scoring.predictor import Predictor, Span, spans_of
-from logit_engine.spec.options import EVALUATE, EXPLAIN, FIT, Spec
+from logit_engine.spec.options import Spec
+from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Notice, Refusal
-from logit_engine.support.stages import after
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,11 +83,11 @@ class Analysis(Pipeline):
     def units(self) -> dict[str, float]:
         return dict(with_exact_names(Spec(unit=self.spec.unit), self.table).unit)
 
-    @after(FIT)
+    @stage
     def notices(self) -> list[Notice]:
         return collect(self)
 
-    @after(EXPLAIN)
+    @stage
     def model(self) -> Model:
         self.check()
         return self._with_errors(self.fitted, self.fit)
@@ -95,16 +95,16 @@ class Analysis(Pipeline):
     def _with_errors(self, model: Model, fit: Fit) -> Model:
         return with_robust_errors(model, fit) if self.spec.se == "robust" else model
 
-    @after(EXPLAIN)
+    @stage
     def coefficient_rows(self) -> list[Coefficient]:
         return coefficient_table(self.model, self.fit, self.spec.ci)
 
-    @after(FIT)
+    @stage
     def optimum(self) -> Fit:
         """The exact fit that a stochastic solver aims at."""
         return self.revise(solver="newton", penalty="none").fit
 
-    @after(FIT)
+    @stage
     def path(self) -> PenaltyPath:
         if self.fit.strength is None:
             raise Refusal("Only a ridge or a lasso has a path. Choose one as the penalty.")
@@ -112,16 +112,16 @@ class Analysis(Pipeline):
         likelihood = self.likelihood
         return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
 
-    @after(FIT)
+    @stage
     def model_test(self) -> Test | None:
         return model_test(self.fit)
 
-    @after(FIT)
+    @stage
     def tests(self) -> dict[str, Test]:
         whole = Likelihood(self.design, self.family)
         return variable_tests(self.fit, whole, self.recipe, self.aliasing)
 
-    @after(FIT)
+    @stage
     def proportional_odds(self) -> dict[str | None, Test] | str:
         """Brant's tests, or why there are none."""
         if self.family.name != "ordinal" or self.fit.method != "mle":
@@ -131,7 +131,7 @@ class Analysis(Pipeline):
         except Refusal as refusal:
             return str(refusal)
 
-    @after(EXPLAIN)
+    @stage
     def odds(self) -> list[OddsRow]:
         return list(
             odds_table(self.model, self.coefficient_rows, self._alone, self.summary, self.units)
@@ -146,26 +146,26 @@ class Analysis(Pipeline):
             self._with_errors(Model.of(fit, self.recipe), fit), fit, self.spec.ci
         )
 
-    @after(EXPLAIN)
+    @stage
     def effects(self) -> list[MarginalEffect]:
         return marginal_effects(
             self.model, self.inputs, self.rows.train, self.rows.weights, self.units
         )
 
-    @after(FIT)
+    @stage
     def diagnostics(self) -> Diagnostics:
         return diagnose(self.fit, self.fitted, self.train_scores.roc)
 
-    @after(FIT)
+    @stage
     def calibrations(self) -> list[Calibration]:
         """One for each of `scores.rocs`."""
         return [calibrate(roc, self.scores.part == "train") for roc in self.scores.rocs]
 
-    @after(EVALUATE)
+    @stage
     def cross_validation(self) -> CrossValidation:
         return cross_validate(self, self.spec.cv or 5)
 
-    @after(FIT)
+    @stage
     def spans(self) -> dict[str, Span]:
         return spans_of(self.fitted.recipe, self.summary)
 

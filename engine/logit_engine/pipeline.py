@@ -30,11 +30,11 @@ from logit_engine.rows.summary import RowSummary, TableSummary
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
 from logit_engine.spec.conflicts import check_choices
-from logit_engine.spec.options import FIT, PREPARE, READ, SELECT, Spec
+from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.stages import Staged, large_stage, stage
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import is_watched, report
-from logit_engine.support.stages import Staged, after
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find_all
 from logit_engine.table.read import read_table
@@ -48,6 +48,11 @@ class Training:
     test_loss: list[float]
 
 
+def _under_the_same_choices(result: Any, run: "Pipeline") -> Any:
+    _ = run.spec.model_choices, run.likelihood
+    return result
+
+
 class Pipeline(Staged):
     def __init__(self, source: Any, spec: Spec, is_test: Mask | None = None) -> None:
         """`is_test` takes the place of the Spec's split, for a fold of a cross-validation."""
@@ -55,24 +60,28 @@ class Pipeline(Staged):
         self.source = source
         self._is_test = is_test
 
-    @after(READ)
+    @large_stage
     def table(self) -> Table:
-        return self.source if isinstance(self.source, Table) else read_table(self.source, self.spec)
+        return (
+            self.source
+            if isinstance(self.source, Table)
+            else read_table(self.source, self.spec.about(Topic.READING))
+        )
 
-    @after(PREPARE)
+    @stage
     def plan(self) -> Plan:
-        return make_plan(self.spec, self.table)
+        return make_plan(self.spec.about(Topic.READING, Topic.PREPARING), self.table)
 
-    @after(PREPARE)
+    @stage
     def rows(self) -> Rows:
         is_test = held_out(self.table, self.plan) if self._is_test is None else self._is_test
         return usable_rows(self.table, self.plan, is_test)
 
-    @after(PREPARE)
+    @stage
     def summary(self) -> RowSummary:
         return TableSummary(self.table, self.plan.target, self.rows.train, self.rows.weights)
 
-    @after(PREPARE)
+    @stage
     def losses(self) -> LostRows:
         return LostRows.of(self.table, self.plan, self.rows)
 
@@ -81,30 +90,30 @@ class Pipeline(Staged):
         """Its columns have the types, levels and values of all rows, even if `table` has few."""
         return self.table
 
-    @after(PREPARE)
+    @stage
     def outcome(self) -> Outcome:
         enough.check_classes(self.plan.target, self.summary, lambda: self.losses)
         return learn_outcome(self.plan, self.summary, self.whole_table.columns[self.plan.target])
 
-    @after(SELECT)
+    @stage
     def family(self) -> Family:
         return family_named(self.outcome.family, len(self.outcome.classes), self.spec.link)
 
-    @after(PREPARE)
+    @stage
     def plain_recipe(self) -> Recipe:
         """The Recipe before extraction and centring."""
         report("Preparing")
         return learn_recipe(self.plan, self.summary, self.outcome)
 
-    @after(PREPARE)
+    @stage
     def inputs(self) -> Inputs:
         return self.plain_recipe.read(self.table)
 
-    @after(PREPARE)
+    @stage
     def _targets(self) -> Ints:
         return self.outcome.category.read(self.table.columns[self.plan.target])
 
-    @after(PREPARE)
+    @stage
     def recipe(self) -> Recipe:
         recipe, rows = self.plain_recipe, self.rows
         if self.spec.extract:
@@ -112,7 +121,7 @@ class Pipeline(Staged):
             recipe = replace(recipe, extraction=extraction)
         return centred(recipe, self.inputs, rows.train)
 
-    @after(PREPARE)
+    @stage
     def design(self) -> Design:
         """The training rows, with every candidate term."""
         encoder = Encoder(self.recipe, len(self.rows.train))
@@ -122,7 +131,7 @@ class Pipeline(Staged):
     def _encoded(self, encoder: Encoder, rows: Ints) -> Design:
         return encoder.design(encoder.chunks(self.inputs, rows, self._targets, self.rows.weights))
 
-    @after(PREPARE)
+    @stage
     def aliasing(self) -> Aliasing:
         return Aliasing(self.design)
 
@@ -131,7 +140,7 @@ class Pipeline(Staged):
         check_choices(self.spec, self.outcome.family, len(self.outcome.classes))
         enough.check_rows(self.plain_recipe, self.summary, self.spec, lambda: self.losses)
 
-    @after(SELECT)
+    @stage
     def search(self) -> Search | None:
         spec = self.spec
         if not spec.select:
@@ -147,7 +156,7 @@ class Pipeline(Staged):
         blocks = {block.name: block for block in self.recipe.blocks}
         return [blocks[name] for name in find_all(typed, blocks, "candidate variable")]
 
-    @after(FIT)
+    @stage
     def blocks(self) -> tuple[Block, ...]:
         """The variables and interactions that are offered to the fit."""
         names = self.spec.adopt
@@ -156,7 +165,7 @@ class Pipeline(Staged):
         chosen = self.recipe.blocks if names is None else self._blocks_named(names)
         return self.recipe.blocks_with(self.recipe.terms_of(chosen))
 
-    @after(FIT)
+    @stage
     def likelihood(self) -> Likelihood:
         self.check()
         terms = self.recipe.terms_of(self.blocks)
@@ -165,11 +174,11 @@ class Pipeline(Staged):
         terms = self.aliasing.varying(terms) if shrunk else self.aliasing.independent(terms)
         return Likelihood(self.design, self.family).only(terms)
 
-    @after(FIT)
+    @stage
     def pure_levels(self) -> list[PureLevels]:
         return pure_levels(self.recipe, self.blocks, self.summary)
 
-    @after(FIT)
+    @stage
     def fit(self) -> Fit:
         spec, likelihood = self.spec, self.likelihood
         if spec.solver != "newton":
@@ -196,11 +205,11 @@ class Pipeline(Staged):
     def stopped_at(self, training: Training) -> Self:
         """The analysis whose run ends where this one was stopped. Nothing is trained again."""
         stopped = self.revise(epochs=len(training.fit.loss))
-        Pipeline.fit.store(stopped, training.fit)
-        Pipeline.training.store(stopped, training)
+        Pipeline.fit.settle(stopped, partial(_under_the_same_choices, training.fit))
+        Pipeline.training.settle(stopped, partial(_under_the_same_choices, training))
         return stopped
 
-    @after(FIT)
+    @stage
     def training(self) -> Training:
         return Training(self.fit, self._test_losses(self.fit.history))
 
@@ -209,18 +218,18 @@ class Pipeline(Staged):
             return []
         return list(test.losses(history) / test.design.total_weight)
 
-    @after(FIT)
+    @stage
     def fitted(self) -> Model:
         return Model.of(self.fit, self.recipe)
 
-    @after(FIT)
+    @stage
     def test_rows(self) -> Ints:
         """The test rows that can be scored: those with no level that training never saw."""
         rows, recipe = self.rows.test, self.recipe.narrowed(self.likelihood.design.terms)[0]
         unknown = self.outcome.category.unusable(self._targets[rows])
         return rows[~(recipe.unusable(self.inputs, rows) | unknown)]
 
-    @after(FIT)
+    @stage
     def _test_likelihood(self) -> Likelihood | None:
         if not len(self.test_rows):
             return None
@@ -228,11 +237,11 @@ class Pipeline(Staged):
         design = self._encoded(Encoder(recipe, len(self.test_rows)), self.test_rows)
         return Likelihood(design.only(terms), self.family)
 
-    @after(FIT)
+    @stage
     def train_scores(self) -> Scores:
         return self._scored("train", self.likelihood)
 
-    @after(FIT)
+    @stage
     def scores(self) -> Scores:
         """Of the test rows, or of the training rows where there are none."""
         test = self._test_likelihood

@@ -52,7 +52,7 @@ SCREENS = {
 
 class TextFile(SingleFileSnapshotExtension):
     _write_mode = WriteMode.TEXT
-    file_extension = "txt"
+    _file_extension = "txt"
 
 
 @pytest.mark.parametrize("name", SCREENS)

@@ -30,10 +30,10 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.rows.lost import LostRows
 from logit_engine.rows.plan import Plan, make_plan
 from logit_engine.rows.split import Rows
-from logit_engine.spec.options import EVALUATE, FIT, PREPARE, READ, Spec
+from logit_engine.spec.options import Spec
+from logit_engine.spec.stages import large_stage, stage
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Notice, Refusal
-from logit_engine.support.stages import after
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Table
 from logit_engine.table.parts.part import Part
@@ -50,19 +50,19 @@ class ClusterAnalysis(Analysis):
         super().__init__(source, spec)
         self.workers, self.parts = workers, parts
 
-    @after(READ)
+    @large_stage
     def census(self) -> Census:
         found = take_census(self.workers, self.parts, self.spec)
         if found is None:
             raise no_rows(self.source)
         return found
 
-    @after(READ)
+    @large_stage
     def outline(self) -> Outline:
         files = [part.file.name for part in self.parts]
         return Outline(Path(self.source).name or self.source, self.census, files)
 
-    @after(PREPARE)
+    @stage
     def plan(self) -> Plan:
         plan = make_plan(self.spec, self.outline.table)
         for name in (plan.target, *(role.name for role in plan.predictors if role.categorical)):
@@ -73,7 +73,7 @@ class ClusterAnalysis(Analysis):
                 )
         return plan
 
-    @after(PREPARE)
+    @stage
     def passes(self) -> Passes:
         plan, outline = self.plan, self.outline
         used = (plan.target, *(role.name for role in plan.predictors), plan.spec.weights)
@@ -81,22 +81,22 @@ class ClusterAnalysis(Analysis):
         job = Job(plan, types, shared_split(outline.table, plan), self.workers.shelf)
         return Passes(self.workers, job, self.parts, self.census.part_rows)
 
-    @after(PREPARE)
+    @stage
     def summary(self) -> PartsSummary:
         return PartsSummary(self.passes, self.outline.table)
 
-    @after(PREPARE)
+    @stage
     def table(self) -> Table:
         whole, sample = self.outline.table, self.summary.sample
         read_as = f"{whole.read_as} · {counted(len(self.parts), 'part')}"
         columns = whole.columns | sample.columns
         return replace(whole, columns=columns, row_count=sample.row_count, read_as=read_as)
 
-    @after(PREPARE)
+    @stage
     def rows(self) -> Rows:
         return self.summary.sample_rows
 
-    @after(PREPARE)
+    @stage
     def losses(self) -> LostRows:
         return self.summary.losses
 
@@ -108,16 +108,16 @@ class ClusterAnalysis(Analysis):
         check_supported(self.spec)
         super().check()
 
-    @after(PREPARE)
+    @stage
     def design(self) -> Design:
         encoder = Encoder(self.recipe, self.summary.row_count)
         return encoder.design(ClusterChunks.of(self.passes, encoder))
 
-    @after(FIT)
+    @stage
     def test_rows(self) -> Ints:
         raise Refusal("With --cluster the rows stay on the workers, so they cannot be exported.")
 
-    @after(FIT)
+    @stage
     def _test_likelihood(self) -> Likelihood | None:
         if not self.summary.test_count:
             return None
@@ -135,11 +135,11 @@ class ClusterAnalysis(Analysis):
         test = self._test_likelihood.design.row_count if self._test_likelihood else 0
         return RowCounts(read, read - train - test, train, test, self.summary.test_count - test)
 
-    @after(FIT)
+    @stage
     def train_scores(self) -> Scores:
         return self._scored_for("train", self.likelihood, None)
 
-    @after(EVALUATE)
+    @stage
     def scores(self) -> Scores:
         test = self._test_likelihood
         return self._scored_for(
@@ -153,14 +153,14 @@ class ClusterAnalysis(Analysis):
         sample = self.fitted.probabilities(self.inputs, self.rows.train)
         return binned.binned_scores(part, likelihood.design, score, sample, threshold)
 
-    @after(EVALUATE)
+    @stage
     def notices(self) -> list[Notice]:
         return cluster_notices(self)
 
-    @after(FIT)
+    @stage
     def effects(self) -> list[MarginalEffect]:
         raise unsupported("--show effects")
 
-    @after(EVALUATE)
+    @stage
     def cross_validation(self) -> CrossValidation:
         raise unsupported("--cv")

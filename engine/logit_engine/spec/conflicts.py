@@ -5,6 +5,11 @@ from logit_engine.support.notices import Refusal
 
 
 def check_choices(spec: Spec, family: str, class_count: int) -> None:
+    if reason := spec.answer(_conflict, family, class_count):
+        raise Refusal(reason)
+
+
+def _conflict(spec: Spec, family: str, class_count: int) -> str | None:
     stochastic, shrunk = spec.solver != "newton", spec.penalty in ("ridge", "lasso")
     unsure = f"--solver {spec.solver}" if stochastic else f"--penalty {spec.penalty}"
     inference = {
@@ -51,6 +56,4 @@ def check_choices(spec: Spec, family: str, class_count: int) -> None:
             f"--order is for an ordinal model, and this one is {family}. Leave out one of them.",
         ),
     ]
-    for broken, reason in rules:
-        if broken:
-            raise Refusal(reason)
+    return next((reason for broken, reason in rules if broken), None)

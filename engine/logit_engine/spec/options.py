@@ -1,40 +1,38 @@
 """Every choice, with its default and its help text. Imports nothing heavy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from enum import IntEnum
-from operator import attrgetter
+from enum import StrEnum
 from typing import Any, Self
 
 from logit_engine.spec import syntax
 from logit_engine.spec.syntax import Syntax
+from logit_engine.spec.tracing import Traceable
 from logit_engine.support.notices import Refusal
 
 
-class Stage(IntEnum):
-    """The first stage that a choice affects. Changing it leaves earlier results valid."""
+class Topic(StrEnum):
+    """What an option is about, as the help groups them."""
 
-    READ = 0
-    PREPARE = 1
-    SELECT = 2
-    FIT = 3
-    EXPLAIN = 4
-    EVALUATE = 5
+    READING = "reading"
+    PREPARING = "preparing"
+    FITTING = "fitting"
+    REPORTING = "reporting"
 
 
 @dataclass(frozen=True)
 class Option:
-    stage: Stage
+    topic: Topic
     syntax: Syntax
     help: str
 
 
-def _option(default: Any, stage: Stage, written: Syntax, text: str) -> Any:
-    return field(default=default, metadata={"option": Option(stage, written, text)})
+def _option(default: Any, topic: Topic, written: Syntax, text: str) -> Any:
+    return field(default=default, metadata={"option": Option(topic, written, text)})
 
 
-READ, PREPARE, SELECT, FIT, EXPLAIN, EVALUATE = Stage
+READ, PREPARE, FIT, REPORT = Topic
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
 OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
@@ -42,7 +40,7 @@ EXTRAS = ("odds", "effects", "diagnostics", "calibration")
 
 
 @dataclass(frozen=True)
-class Spec:
+class Spec(Traceable):
     """Values may be given as on the command line or as Python lists and dicts."""
 
     na: Names | None = _option(
@@ -109,15 +107,15 @@ class Spec:
     )
     components: int = _option(2, PREPARE, syntax.whole(1), "how many components")
 
-    link: str = _option("logit", SELECT, syntax.choice("logit", "probit"), "link function")
+    link: str = _option("logit", FIT, syntax.choice("logit", "probit"), "link function")
     select: str | None = _option(
         None,
-        SELECT,
+        FIT,
         syntax.choice("backward", "forward", "stepwise", "genetic"),
         "search for the best variables",
     )
-    criterion: str = _option("aic", SELECT, syntax.choice("aic", "bic"), "what the search lowers")
-    keep: Names = _option((), SELECT, syntax.NAMES, "variables that the search must keep")
+    criterion: str = _option("aic", FIT, syntax.choice("aic", "bic"), "what the search lowers")
+    keep: Names = _option((), FIT, syntax.NAMES, "variables that the search must keep")
 
     adopt: Names | None = _option(
         None, FIT, syntax.NAMES_OR_NONE, "take these variables as the result of the search"
@@ -144,26 +142,24 @@ class Spec:
         None, FIT, syntax.POSITIVE, "glmnet's lambda (by cross-validation)"
     )
 
-    ci: str = _option("wald", EXPLAIN, syntax.choice("wald", "profile"), "kind of 95% interval")
-    se: str = _option("model", EXPLAIN, syntax.choice("model", "robust"), "robust is HC0")
+    ci: str = _option("wald", REPORT, syntax.choice("wald", "profile"), "kind of 95% interval")
+    se: str = _option("model", REPORT, syntax.choice("model", "robust"), "robust is HC0")
     unit: tuple[tuple[str, float], ...] = _option(
-        (), EXPLAIN, syntax.UNITS, "odds ratios per N units of a column"
+        (), REPORT, syntax.UNITS, "odds ratios per N units of a column"
     )
 
     threshold: float | str = _option(
-        0.5, EVALUATE, syntax.THRESHOLD, "R is the cost of a miss over that of a false alarm"
+        0.5, REPORT, syntax.THRESHOLD, "R is the cost of a miss over that of a false alarm"
     )
     cv: int | None = _option(
-        None, EVALUATE, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
+        None, REPORT, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
     )
-    tests: bool = _option(False, EVALUATE, syntax.FLAG, "a likelihood-ratio test per variable")
-    show: Names = _option(
-        (), EVALUATE, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}"
-    )
+    tests: bool = _option(False, REPORT, syntax.FLAG, "a likelihood-ratio test per variable")
+    show: Names = _option((), REPORT, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}")
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
-            value = getattr(self, name)
+            value = vars(self)[name]
             if value is DEFAULTS[name]:
                 continue
             try:
@@ -182,7 +178,7 @@ class Spec:
         for name in changes.keys() - OPTIONS.keys():
             near = get_close_matches(name, OPTIONS, 1)
             raise Refusal(f"There is no option {name}." + (f" Try {near[0]}." if near else ""))
-        return replace(self, **changes)
+        return type(self)(**vars(self) | changes)
 
     def mended(self, edit: Mapping[str, Any]) -> Self:
         """This Spec with a Fix's edit, as if its options were added to the command line."""
@@ -196,10 +192,14 @@ class Spec:
                 changes[other] = tuple(name for name in getattr(self, other) if name not in added)
         return self.but(**changes)
 
-    def key(self, stage: Stage) -> tuple[Any, ...]:
-        """The choices that results up to `stage` depend on."""
-        key: tuple[Any, ...] = _UP_TO[stage](self)
-        return key
+    def about(self, *topics: Topic) -> "Spec":
+        """Only the choices on these topics, with the defaults for all others."""
+        return Spec(**{n: getattr(self, n) for n, o in OPTIONS.items() if o.topic in topics})
+
+    @property
+    def model_choices(self) -> "Spec":
+        """Without those that only change how a model is reported. Runs differ in these."""
+        return self.about(READ, PREPARE, FIT)
 
     def changes(self, since: "Spec | None" = None) -> dict[str, Any]:
         """The choices that differ from those of `since`, or from the defaults."""
@@ -211,10 +211,6 @@ class Spec:
 
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Spec)}
 DEFAULTS: dict[str, Any] = {entry.name: entry.default for entry in fields(Spec)}
-_UP_TO = {
-    stage: attrgetter(*(name for name, option in OPTIONS.items() if option.stage <= stage))
-    for stage in Stage
-}
 
 
 def flag(name: str) -> str:

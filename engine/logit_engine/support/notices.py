@@ -6,10 +6,6 @@ from enum import IntEnum
 from typing import Any
 
 
-class Refusal(ValueError):
-    """The work cannot be done. The message gives the cause and the remedy."""
-
-
 class Severity(IntEnum):
     NOTE = 0  # how the file or the choices were understood
     CAUTION = 1  # the result may not be the one that is wanted
@@ -22,6 +18,11 @@ class Fix:
 
     label: str
     edit: Mapping[str, Any] = field(hash=False)
+    asks: str | None = None  # an option whose value only the user can give
+
+    @classmethod
+    def choose(cls, option: str, label: str = "") -> "Fix":
+        return cls(label or f"choose the {option.replace('_', ' ')}", {}, option)
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,11 @@ class Notice:
     text: str
     severity: Severity = Severity.NOTE
     fixes: tuple[Fix, ...] = ()
+
+
+class Refusal(ValueError):
+    """The work cannot be done. The message gives the cause and the remedy, and `fixes` apply it."""
+
+    def __init__(self, text: str, *fixes: Fix) -> None:
+        super().__init__(text)
+        self.fixes = fixes

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -34,6 +34,12 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def unwatched_context() -> Context:
+    """For work that is handed to another thread, since only this one may report."""
+    with watching(None):
+        return copy_context()
 
 
 def is_watched() -> bool:
@@ -69,7 +75,7 @@ def waiting_for(task: str, call: Callable[[], Result]) -> Result:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=unwatched_context().run, args=[run], daemon=True).start()
     while not wait([future], 0.1).done:
         report(task)
     return future.result()

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from logit_engine.support.progress import unwatched_context
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -31,7 +33,8 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     """The results in the order of the items, so that sums never depend on timing."""
     if len(items) < 2 or CORES < 2 or threading.current_thread().name.startswith(_POOL_NAME):
         return map(work, items)
-    return _pool().map(work, items)
+    context = unwatched_context()
+    return _pool().map(lambda item: context.copy().run(work, item), items)
 
 
 def for_columns(

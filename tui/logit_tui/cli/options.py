@@ -6,18 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from logit_engine.spec import syntax
-from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec, Stage, flag
+from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec, Topic, flag
 from logit_engine.support.notices import Refusal
 from logit_tui.samples import SAMPLES
 
-_GROUPS = {
-    Stage.READ: "reading",
-    Stage.PREPARE: "preparing",
-    Stage.SELECT: "fitting",
-    Stage.FIT: "fitting",
-    Stage.EXPLAIN: "reporting",
-    Stage.EVALUATE: "reporting",
-}
 _COMMON = ("target", "event", "use", "drop", "categorical", "missing", "test_size", "threshold")
 _USAGE = """logit-tui [FILE] [options]             explore; with no file, pick one
        logit-tui fit FILE [options]           print a fitted model
@@ -69,15 +61,15 @@ def parser_for(command: str, everything: bool = False) -> Parser:
             metavar="NAME",
             help="dark, light, terminal or mono",
         )
-    groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(_GROUPS.values())}
+    groups = {topic: parser.add_argument_group(topic) for topic in Topic}
     for name, option in OPTIONS.items():
-        if command == "predict" and option.stage is not Stage.READ and name != "threshold":
+        if command == "predict" and option.topic is not Topic.READING and name != "threshold":
             continue
         default = DEFAULTS[name]
         text = option.help + (f" ({default})" if default else "")
         shown = everything or name in _COMMON or command == "predict"
         text = text.replace("%", "%%") if shown else argparse.SUPPRESS
-        add = groups[_GROUPS[option.stage]].add_argument
+        add = groups[option.topic].add_argument
         if option.syntax is syntax.FLAG:
             add(flag(name), action="append_const", const=True, help=text)
         else:

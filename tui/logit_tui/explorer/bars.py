@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logit_engine.spec.options import Stage
 from logit_engine.support.notices import Refusal, Severity
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, clipped, gauge, line_width, wrapped
@@ -92,7 +91,7 @@ def status(explorer: "Explorer") -> Content:
 
 def _notice_count(bench: Workbench) -> Line:
     try:
-        notices = bench.need(Stage.FIT, notices_of)
+        notices = bench.need(notices_of)
     except (Waiting, Refusal):
         return []
     if not notices:

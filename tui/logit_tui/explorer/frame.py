@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.message import Message
 
-from logit_engine.spec.options import Spec, Stage
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_tui.explorer import bars
 from logit_tui.explorer.dialogs.base import Dialog
@@ -218,8 +218,8 @@ class Explorer(Vertical):
         self._attempt(self.pane.draw)
         with suppress(Exception):  # the status line reports it
             self.bench.fitted()
-            self.journal.add(self.bench.need(Stage.FIT, run_of))
-            self.bench.need(Stage.READ, load_charts, browsing=True)
+            self.journal.add(self.bench.need(run_of))
+            self.bench.need(load_charts, browsing=True)
         self.fill(self._status, lambda: bars.status(self))
         self._tabs.show(bars.tabs(self))
         self._keys.show(bars.keys(self, width - 2))

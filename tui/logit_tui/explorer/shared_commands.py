@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from logit_engine.pipeline import Training
 from logit_engine.select.search import Search
-from logit_engine.spec.options import Spec, Stage
+from logit_engine.spec.options import Spec
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.explorer.dialogs import outputs
 from logit_tui.explorer.dialogs.help import help_dialog, palette
@@ -73,7 +73,7 @@ def _travel(explorer: "Explorer", back: bool) -> None:
         bench.paused = False
     elif bench.undo() if back else bench.redo():
         older, newer = (bench.spec, before) if back else (before, bench.spec)
-        explorer.say(f"{'Undid' if back else 'Redid'}: {difference(older, newer, Stage.EVALUATE)}")
+        explorer.say(f"{'Undid' if back else 'Redid'}: {difference(older, newer)}")
     else:
         explorer.say(f"Nothing to {'undo' if back else 'redo'}.", "muted")
 
@@ -119,7 +119,7 @@ def _resume(explorer: "Explorer") -> None:
     assert spec is not None
     explorer.journal.resume()
     explorer.edit(spec)
-    explorer.say(f"Resumed: {difference(Spec(), spec, Stage.EVALUATE) or 'the defaults'}")
+    explorer.say(f"Resumed: {difference(Spec(), spec) or 'the defaults'}")
 
 
 def _quit(explorer: "Explorer") -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.compare import compare
-from logit_engine.spec.options import OPTIONS, Spec, Stage
+from logit_engine.spec.options import OPTIONS, Spec
 from logit_tui.explorer.state.runs import Run
 from logit_tui.views.curves import roc_frame, roc_series
 from logit_tui.views.evaluation import judged_rows
@@ -14,13 +14,11 @@ from logit_tui.views.overview import short_method
 from logit_tui.views.parts import Cell, Chart, Col, Listing
 
 
-def difference(before: Spec, after: Spec, up_to: Stage = Stage.FIT) -> str:
+def difference(before: Spec, after: Spec) -> str:
     words = []
     for name, value in after.changes(before).items():
         option, old = OPTIONS[name], getattr(before, name)
         label = name.replace("_", " ")
-        if option.stage > up_to:
-            continue
         if option.syntax.grows:
             added, gone = (
                 tuple(x for x in a if x not in b) for a, b in ((value, old), (old, value))
@@ -54,7 +52,8 @@ def runs_listing(runs: Sequence[Run], current: int | None, marked: Collection[in
 
     rows: list[list[Cell]] = []
     for at, run in enumerate(runs):
-        change = difference(runs[at - 1].spec if at else Spec(), run.spec) or "as opened"
+        before = runs[at - 1].spec if at else Spec()
+        change = difference(before.model_choices, run.spec.model_choices) or "as opened"
         auc = fixed(run.auc) + (" train" if run.part == "train" else "")
         rows.append(
             [
@@ -106,7 +105,7 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
     ]
     if found.same_training_rows:
         rows.append([("AIC", "muted"), *(fixed(run.fit.aic, 1) for run in runs)])
-    findings = [f"Run {numbers[1]} differs by: {difference(*specs)}."]
+    findings = [f"Run {numbers[1]} differs by: {difference(*(s.model_choices for s in specs))}."]
     if not found.all_shared:
         findings.append(f"Both are judged on the {judged_rows(scores[0])} that they share.")
     if found.delong_z is not None and found.delong_p is not None:

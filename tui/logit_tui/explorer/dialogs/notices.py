@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from logit_engine.analysis import Analysis
-from logit_engine.spec.options import DEFAULTS, Spec, Stage
+from logit_engine.spec.options import DEFAULTS, Spec
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.dialogs.base import Dialog
@@ -58,7 +58,7 @@ class Notices(Dialog):
         if refusal := bench.refusal:
             notices = [Notice(f"No model: {refusal}", Severity.ALARM)]
         else:
-            notices = bench.need(Stage.FIT, notices_of)
+            notices = bench.need(notices_of)
         findings = []
         for notice in notices:
             fixes = [self._fix(fix) for fix in notice.fixes]

@@ -3,7 +3,6 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from logit_engine.spec.options import Stage
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, clipped, line_width, wrapped
@@ -76,7 +75,7 @@ class Comparison(Dialog):
         self._specs = runs[first].spec, runs[second].spec
 
     def content(self) -> Content:
-        found = self._explorer.bench.need(Stage.READ, versus, self._specs, self._numbers)
+        found = self._explorer.bench.need(versus, self._specs, self._numbers)
 
         def draw(width: int, height: int) -> list[Line]:
             side = min(max(34, width // 3), width)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from logit_engine.spec.options import Stage
 from logit_tui.explorer.dialogs.pick import Choice, Pick
 from logit_tui.explorer.state.edits import with_option
 from logit_tui.views.columns import standings
@@ -16,7 +15,7 @@ def set_target(explorer: "Explorer", name: str) -> None:
 
 
 def pick_target(explorer: "Explorer") -> None:
-    found = explorer.bench.need(Stage.PREPARE, standings, browsing=True)
+    found = explorer.bench.need(standings, browsing=True)
     choices = [Choice(each.name, each.name, each.kind) for each in found]
     start = next((each.name for each in found if each.part == "target"), None)
     explorer.open(Pick("Target", choices, lambda name: set_target(explorer, name), start))

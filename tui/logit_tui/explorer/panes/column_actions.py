@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from logit_engine.rows.plan import has_numbers
-from logit_engine.spec.options import Stage
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
@@ -149,9 +148,7 @@ class ColumnActions:
         partners = {other for pair in spec.interact if name in pair for other in pair}
         choices = [
             Choice(each.name, each.name, "remove" if each.name in partners else "")
-            for each in self._explorer.bench.need(
-                Stage.PREPARE, columns_listing, browsing=True
-            ).items
+            for each in self._explorer.bench.need(columns_listing, browsing=True).items
             if each.part == "in" and each.name != name
         ]
 

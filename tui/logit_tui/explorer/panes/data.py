@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 
 from logit_engine.analysis import Analysis
 from logit_engine.browse.rows import matches, next_match, sorted_rows
-from logit_engine.spec.options import Stage
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Kind
@@ -76,10 +75,8 @@ class DataPane(Pane):
 
     def _rows_content(self) -> Content:
         table = self.bench.table
-        self._standings, columns = self.bench.need(Stage.PREPARE, _grid_columns, browsing=True)
-        order = (
-            self.bench.need(Stage.READ, _order, *self._sort, browsing=True) if self._sort else None
-        )
+        self._standings, columns = self.bench.need(_grid_columns, browsing=True)
+        order = self.bench.need(_order, *self._sort, browsing=True) if self._sort else None
         self._grid.load(columns, table.row_count, order)
         with suppress(Waiting):
             self._seek()
@@ -93,7 +90,7 @@ class DataPane(Pane):
     def _seek(self) -> None:
         if self._seeking is None:
             return
-        grid, found = self._grid, self.bench.need(Stage.READ, _matches, self._query, browsing=True)
+        grid, found = self._grid, self.bench.need(_matches, self._query, browsing=True)
         (start, backwards), self._seeking = self._seeking, None
         if not found:
             self.explorer.say(f"No cell holds “{self._query}”.", "warn")
@@ -105,7 +102,7 @@ class DataPane(Pane):
         )
 
     def _profile_content(self) -> Content:
-        focused = self.bench.need(Stage.PREPARE, _grid_columns, browsing=True)[0][self._grid.column]
+        focused = self.bench.need(_grid_columns, browsing=True)[0][self._grid.column]
         return profile_content(self.bench, focused, self.explorer.host.size.height - 3)
 
     def _sort_by(self, direction: int) -> None:

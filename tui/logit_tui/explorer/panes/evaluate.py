@@ -8,7 +8,6 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
-from logit_engine.spec.options import Stage
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
@@ -104,8 +103,8 @@ class EvaluatePane(Pane):
     def _chart_of(self, curve: Curve) -> Chart:
         self.bench.fitted()
         if curve.name == "Folds":
-            return self.bench.need(Stage.EVALUATE, _folds)[0]
-        return self.bench.need(Stage.FIT, curve.chart)
+            return self.bench.need(_folds)[0]
+        return self.bench.need(curve.chart)
 
     def _chart_content(self, curve: Curve) -> Content:
         chart, analysis = self._chart_of(curve), self.bench.fitted()
@@ -133,7 +132,7 @@ class EvaluatePane(Pane):
 
     def _folds_content(self) -> Content:
         self._chart_of(_BY_NAME["Folds"])
-        return still(self.bench.need(Stage.EVALUATE, _folds)[1])
+        return still(self.bench.need(_folds)[1])
 
     def _reading_content(self, curve: Curve) -> Content:
         note = self._chart_of(curve).note

@@ -11,7 +11,6 @@ from textual.containers import Horizontal
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import OddsRow
-from logit_engine.spec.options import Stage
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import Line, line_width
 from logit_tui.explorer.dialogs.ask import Ask
@@ -89,7 +88,7 @@ class ModelPane(Pane):
     def _listing(self) -> Listing:
         view, analysis = self._views.current, self.bench.fitted()
         ranking = [True] if self._ranked and view == "Coefficients" else []
-        plain = self.bench.need(Stage.EXPLAIN, _LISTINGS[view], *ranking)
+        plain = self.bench.need(_LISTINGS[view], *ranking)
         if self._shown is None or self._shown[0] is not plain:
             marked = self._toggles.marked(plain, view, analysis) if view in _TOGGLING else plain
             self._shown = plain, marked
@@ -123,18 +122,18 @@ class ModelPane(Pane):
 
     def _chart_content(self) -> Content:
         if self._views.current in ("Residuals", "Influence"):
-            return self.charted(self.bench.need(Stage.FIT, inference.residual_chart))
+            return self.charted(self.bench.need(inference.residual_chart))
         self._listing()
         item, variables = self._list.item, self.bench.fitted().fitted.recipe.variables
         block = getattr(item, "block", None)
         if (name := block.parts[0] if block else name_of(item)) not in variables:
             return centred("Move to a variable to see the probability across its values.")
-        return self.charted(self.bench.need(Stage.EXPLAIN, inference.curve_chart, name))
+        return self.charted(self.bench.need(inference.curve_chart, name))
 
     def _sentence_content(self) -> Content:
         view, analysis = self._views.current, self.bench.fitted()
         if view == "Residuals":
-            note = self.bench.need(Stage.FIT, inference.residual_chart).note
+            note = self.bench.need(inference.residual_chart).note
             return paragraph(
                 (f"Observed less predicted, in bins of predicted probability. {note}", "")
             )
@@ -150,19 +149,16 @@ class ModelPane(Pane):
             )
             hint = inference_note(analysis)
         elif view == "Curves" and item:
-            text = self.bench.need(Stage.EXPLAIN, inference.curve_chart, item).note
+            text = self.bench.need(inference.curve_chart, item).note
         hint = self._toggles.caveat(view, analysis) or hint
         return paragraph((text, ""), hint=hint)
 
     def _facts_content(self) -> Content:
-        listing = self.bench.need(Stage.FIT, fit_facts)
+        listing = self.bench.need(fit_facts)
         return still(replace(listing, note=model_text(self.bench.fitted()) + "."))
 
     def _figures_content(self) -> Content:
-        figures = {
-            text_of(name): text_of(value)
-            for name, value in self.bench.need(Stage.FIT, fit_facts).rows
-        }
+        figures = {text_of(name): text_of(value) for name, value in self.bench.need(fit_facts).rows}
 
         def draw(width: int, height: int) -> list[Line]:
             line: Line = []
@@ -179,7 +175,7 @@ class ModelPane(Pane):
         assert self._shown is not None
         spec = self._toggles.toggled(analysis, self.bench.exact_spec, name)
         self._list.cursor = names.index(name)
-        move = Move(view, self._shown[0], analysis.row_counts.train, spec.key(Stage.EXPLAIN))
+        move = Move(view, self._shown[0], analysis.row_counts.train, spec)
         self._toggles.note(name, self._list.cursor, move)
         self.explorer.edit(spec)
 

@@ -10,7 +10,6 @@ from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
 from logit_engine.scoring.cases import Explained, case_of_row, explain_case, typical_case
 from logit_engine.scoring.predictor import Predictor
-from logit_engine.spec.options import Stage
 from logit_engine.support.notices import Refusal
 from logit_engine.support.rounding import round_step
 from logit_engine.table.names import as_number
@@ -56,7 +55,7 @@ class PredictPane(Pane):
 
     def _predictor(self) -> Predictor:
         self.bench.fitted()
-        return self.bench.need(Stage.EXPLAIN, _predictor)
+        return self.bench.need(_predictor)
 
     def _case(self) -> dict[str, float]:
         predictor, analysis = self._predictor(), self.bench.fitted()
@@ -113,7 +112,7 @@ class PredictPane(Pane):
         if (name := self._list.item) not in case:
             return centred("Move to a variable to see the probability across its values.")
         others = tuple((other, value) for other, value in case.items() if other != name)
-        chart = self.bench.need(Stage.EXPLAIN, curve_chart, name, others)
+        chart = self.bench.need(curve_chart, name, others)
         two = len(predictor.model.recipe.outcome.classes) == 2
         height = float(explained.estimates.probabilities[1, 0]) if two else None
         return self.charted(chart, [Mark(case[name], height)], "the other values as above")

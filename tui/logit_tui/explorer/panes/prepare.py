@@ -7,7 +7,6 @@ from textual.containers import Horizontal
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.outcome import Outcome, natural_order
-from logit_engine.spec.options import Stage
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column, Kind
 from logit_tui.explorer.dialogs.pick import Arrange, Choice, Pick
@@ -55,7 +54,7 @@ class PreparePane(Pane):
         self._in_form = False
 
     def _listing(self) -> Listing:
-        return self.bench.need(Stage.PREPARE, columns_listing, browsing=True)
+        return self.bench.need(columns_listing, browsing=True)
 
     def draw(self) -> None:
         self.fill(
@@ -84,7 +83,7 @@ class PreparePane(Pane):
         spec, outcome, sheets = self.bench.spec, None, tuple[str, ...]()
         try:
             sheets = self.bench.table.sheets
-            outcome = self.bench.need(Stage.PREPARE, _outcome, browsing=True)
+            outcome = self.bench.need(_outcome, browsing=True)
         except Refusal:
             self._in_form = self._in_form or not self._list.count
         except Waiting:
@@ -132,9 +131,7 @@ class PreparePane(Pane):
         return self._form.filled(fields, spec, self._in_form)
 
     def _preview_content(self) -> Content:
-        listing = self.bench.need(
-            Stage.PREPARE, preview_listing, self._focused().name, browsing=True
-        )
+        listing = self.bench.need(preview_listing, self._focused().name, browsing=True)
         content = (
             still(listing, cut=True) if listing.rows else centred(listing.note, title=listing.title)
         )
@@ -193,7 +190,7 @@ class PreparePane(Pane):
     def _arrange(self) -> None:
         column, spec = self._target(), self.bench.spec
         try:
-            classes = self.bench.need(Stage.PREPARE, _outcome, browsing=True).classes
+            classes = self.bench.need(_outcome, browsing=True).classes
         except (Refusal, Waiting):
             classes = ()
         classes = classes if len(classes) > 2 else column.levels.names

@@ -1,6 +1,5 @@
 """The profile of one column, which Data and Prepare both show."""
 
-from logit_engine.spec.options import Stage
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, fitted, line_width, wrapped
 from logit_tui.explorer.state.workbench import Workbench
@@ -13,7 +12,7 @@ def profile_content(bench: Workbench, focused: Standing, rows: int) -> Content:
     """For a panel that is `rows` high."""
     most = max(3, min(rows - 9, 24))
     details = focused.name, focused.is_category, most
-    summary, bands = bench.need(Stage.PREPARE, profile_listings, *details, browsing=True)
+    summary, bands = bench.need(profile_listings, *details, browsing=True)
     notes = [f"{bands.note} is on the right."] if bands.note else []
     if bench.spec.target is None and focused.part == "target":
         notes.append("This is the target by default. Press T on another column to change that.")

@@ -8,7 +8,6 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.reduce import NetworkLosses
-from logit_engine.spec.options import Stage
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.keys import Command
 from logit_tui.explorer.panes.base import Pane
@@ -99,7 +98,7 @@ class ReducePane(Pane):
             return
         self.fill(
             self._chart,
-            lambda: self.charted(self.bench.need(Stage.PREPARE, _scatter, *self._shown)),
+            lambda: self.charted(self.bench.need(_scatter, *self._shown)),
         )
         if self._variance.display:
             self.fill(
@@ -120,7 +119,7 @@ class ReducePane(Pane):
         return lines
 
     def _extraction(self) -> Extraction:
-        return self.bench.need(Stage.PREPARE, _extraction)
+        return self.bench.need(_extraction)
 
     def _detail_content(self) -> Content:
         try:
@@ -137,7 +136,7 @@ class ReducePane(Pane):
                 "placed among its nearest neighbours in those."
             )
             return paragraph((text, "muted"), title="Landmarks")
-        return still(self.bench.need(Stage.PREPARE, _loadings, *self._shown))
+        return still(self.bench.need(_loadings, *self._shown))
 
     def _turn(self, axis: int) -> None:
         self._axes[axis] += 1

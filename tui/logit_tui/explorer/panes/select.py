@@ -7,7 +7,6 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.select.search import Search, Step
-from logit_engine.spec.options import Stage
 from logit_engine.support.wording import listed
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.dialogs.pick import Choice, PickMany
@@ -64,11 +63,11 @@ class SelectPane(Pane):
     def _search(self) -> Search:
         """Finished, under way, or as it was when it was stopped."""
         spec = self.bench.spec
-        key = spec.key(Stage.SELECT)
+        key = spec.model_choices.but(adopt=None)
         try:
             if spec.adopt is not None and self._last and self._last[0] == key:
                 return self._last[1]
-            search = self.bench.need(Stage.SELECT, _search)
+            search = self.bench.need(_search)
         except Waiting:
             live = self.bench.partial_result
             if not (isinstance(live, Search) and live.steps):
@@ -142,10 +141,7 @@ class SelectPane(Pane):
 
     def _pick_kept(self) -> None:
         spec = self.bench.spec
-        choices = [
-            Choice(name, name)
-            for name in self.bench.need(Stage.PREPARE, _candidates, browsing=True)
-        ]
+        choices = [Choice(name, name) for name in self.bench.need(_candidates, browsing=True)]
 
         def keep(names: tuple[str, ...]) -> None:
             self.explorer.edit(with_option(spec, "keep", names))

@@ -6,7 +6,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.odds import OddsRow
-from logit_engine.spec.options import Spec, Stage
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_tui.explorer.state import edits
 from logit_tui.views.coefficients import has_odds, with_movement
@@ -62,7 +62,7 @@ class Toggles:
             self._move = move
 
     def _move_in(self, view: str, analysis: Analysis) -> Move | None:
-        move, choices = self._move, analysis.spec.key(Stage.EXPLAIN)
+        move, choices = self._move, analysis.spec
         return move if move and (move.view, move.leads_to) == (view, choices) else None
 
     def marked(self, listing: Listing, view: str, analysis: Analysis) -> Listing:

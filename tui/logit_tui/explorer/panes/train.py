@@ -7,7 +7,6 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.pipeline import Training
-from logit_engine.spec.options import Stage
 from logit_tui.explorer.keys import Command
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.state.edits import with_option
@@ -84,10 +83,10 @@ class TrainPane(Pane):
 
     def _run(self) -> tuple[Training, float | None, int | None]:
         """The run, live or finished, the optimum, and how many of its epochs to show."""
-        key = self.bench.spec.key(Stage.FIT)
-        optimum = self.bench.need(Stage.FIT, _optimum)
+        key = self.bench.spec.model_choices
+        optimum = self.bench.need(_optimum)
         try:
-            training = self.bench.need(Stage.FIT, _training)
+            training = self.bench.need(_training)
         except Waiting:
             live, job = self.bench.partial_result, self.bench.running
             if not (isinstance(live, Training) and job and time.monotonic() - job.started > 0.3):
@@ -128,8 +127,8 @@ class TrainPane(Pane):
 
     def _charts(self) -> list[Chart]:
         if self.bench.spec.penalty in ("ridge", "lasso"):
-            folds = self.bench.need(Stage.FIT, strength_chart)
-            return [self.bench.need(Stage.FIT, path_chart), *filter(None, [folds])]
+            folds = self.bench.need(strength_chart)
+            return [self.bench.need(path_chart), *filter(None, [folds])]
         training, optimum, shown = self._run()
         if self._drawn is None or self._drawn[0] is not training or self._drawn[1] != shown:
             charts = [loss_chart(training, optimum, shown)]

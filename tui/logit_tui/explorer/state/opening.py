@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
-from logit_engine.spec.options import READ
+from logit_engine.spec.options import Topic
+from logit_engine.spec.stages import large_stage
 from logit_engine.support.notices import Refusal
-from logit_engine.support.stages import after
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.sampling import is_parts, read_sample
@@ -19,16 +19,16 @@ class Sample(Table):
 
 
 class Explored(Analysis):
-    @after(READ)
+    @large_stage
     def table(self) -> Table:
         if not self.source:
             raise Refusal("No file is open. Press o to choose one.")
         if not is_parts(self.source):
             try:
-                return read_table(self.source, self.spec)
+                return read_table(self.source, self.spec.about(Topic.READING))
             except TooLarge:
                 pass
-        table, whole_rows = read_sample(self.source, self.spec)
+        table, whole_rows = read_sample(self.source, self.spec.about(Topic.READING))
         return Sample(**vars(table), whole_rows=whole_rows)
 
 

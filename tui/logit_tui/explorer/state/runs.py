@@ -12,7 +12,7 @@ from typing import Any
 from platformdirs import user_state_path
 
 from logit_engine.analysis import Analysis
-from logit_engine.spec.options import Spec, Stage
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import write_text
 
@@ -90,10 +90,8 @@ class Journal:
             self.runs.append(run)
 
     def position_of(self, spec: Spec) -> int | None:
-        key = spec.key(Stage.FIT)
-        return next(
-            (at for at, run in enumerate(self.runs) if run.spec.key(Stage.FIT) == key), None
-        )
+        key = spec.model_choices
+        return next((at for at, run in enumerate(self.runs) if run.spec.model_choices == key), None)
 
     def resume(self) -> None:
         present, self.runs = self.runs, self._earlier_runs
@@ -105,8 +103,8 @@ class Journal:
         """Earlier runs that were not resumed stay in the file."""
         if self._last != (spec, len(self.runs)):
             self._last = spec, len(self.runs)
-            new = {run.spec.key(Stage.FIT) for run in self.runs}
-            earlier = [run for run in self._earlier_runs if run.spec.key(Stage.FIT) not in new]
+            new = {run.spec.model_choices for run in self.runs}
+            earlier = [run for run in self._earlier_runs if run.spec.model_choices not in new]
             self._unwritten = spec, [*earlier, *self.runs][-_MOST_RUNS:]
             self._writer.submit(self._write, self._unwritten)
 

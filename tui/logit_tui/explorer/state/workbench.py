@@ -1,7 +1,7 @@
 """The current choices, their undo history, and the results that follow from them.
 
 Drawing asks for results with `need`. What is not ready raises Waiting and is queued. A result is
-filed under the choices that it depends on, so one for other choices can never be handed out.
+filed with the options that it read, so one for other choices can never be handed out.
 """
 
 from collections.abc import Callable, Hashable
@@ -11,7 +11,8 @@ from typing import Any, TypeVar, cast
 
 from logit_engine.analysis import Analysis
 from logit_engine.rows.plan import with_exact_names
-from logit_engine.spec.options import Spec, Stage
+from logit_engine.spec.options import Spec
+from logit_engine.spec.tracing import Trace
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import Progress
 from logit_engine.table.columns import Table
@@ -36,7 +37,7 @@ class Workbench:
         self._redo: list[Spec] = []
         # Browsing has a thread of its own, so that it stays quick during a long fit.
         self._workers = {False: Worker(notify), True: Worker(notify)}
-        self._jobs: dict[tuple[Stage, Hashable], Job] = {}
+        self._jobs: dict[Hashable, tuple[Job, Trace]] = {}
         self._wanted: dict[bool, dict[Job, None]] = {False: {}, True: {}}
         self._tasks: dict[Job, Callable[[Any], object]] = {}
 
@@ -46,7 +47,7 @@ class Workbench:
 
     @property
     def table(self) -> Table:
-        return self.need(Stage.READ, _table, browsing=True)
+        return self.need(_table, browsing=True)
 
     @property
     def exact_spec(self) -> Spec:
@@ -58,7 +59,7 @@ class Workbench:
 
     def fitted(self) -> Analysis:
         """The analysis, once its fit and scores can be read without any work."""
-        self.need(Stage.FIT, warmed)
+        self.need(warmed)
         return self.analysis
 
     @property
@@ -72,22 +73,31 @@ class Workbench:
         return None
 
     def need(
-        self, stage: Stage, work: Callable[..., Result], *details: Hashable, browsing: bool = False
+        self, work: Callable[..., Result], *details: Hashable, browsing: bool = False
     ) -> Result:
-        """`work(analysis, *details)`, which depends on the choices up to `stage`."""
-        key = stage, (work, details)
-        job = self._jobs.pop(key, None)
-        if job is None or (job.cancelled and not job.done):
-            job = Job(partial(work, self.analysis, *details))
-        self._jobs[key] = job
-        if job.error:
+        """`work(analysis, *details)`, which is kept while the options that it read stay."""
+        key = work, details
+        job, trace = self._jobs.pop(key) if key in self._jobs else self._job_for(work, details)
+        # A job that outlived an edit may since have read what the edit changed.
+        is_done = job.done
+        if (job.cancelled and not is_done) or not trace.holds_for(self.spec):
+            job.cancelled, is_done = True, False
+            job, trace = self._job_for(work, details)
+        self._jobs[key] = job, trace
+        if is_done and job.error:
             raise job.error.with_traceback(job.trace)
-        if job.done:
+        if is_done:
             return cast(Result, job.result)
         if self.paused and (not browsing or work is _table):
             raise Refusal("Stopped. Press ctrl+r to go on, or u to undo the last change.")
         self._wanted[browsing][job] = None
         raise Waiting
+
+    def _job_for(
+        self, work: Callable[..., object], details: tuple[Hashable, ...]
+    ) -> tuple[Job, Trace]:
+        trace = Trace(self.spec)
+        return Job(trace.recording()(partial(work, self.analysis, *details))), trace
 
     def start(self, work: Callable[[Analysis], Result], then: Callable[[Result], object]) -> None:
         """A task, such as writing a file. It keeps the present choices whatever changes later."""
@@ -136,7 +146,7 @@ class Workbench:
         return not self._tasks and all(worker.idle for worker in self._workers.values())
 
     def pause(self) -> None:
-        for job in (*self._jobs.values(), *self._tasks):
+        for job in (*(job for job, _ in self._jobs.values()), *self._tasks):
             job.cancelled = True
         self._tasks.clear()
         self.paused = True
@@ -163,9 +173,8 @@ class Workbench:
         return True
 
     def _become(self, spec: Spec) -> None:
-        outdated = {stage for stage in Stage if spec.key(stage) != self.spec.key(stage)}
-        for key in [key for key in self._jobs if key[0] in outdated]:
-            self._jobs.pop(key).cancelled = True
+        for key in [key for key, (_, trace) in self._jobs.items() if not trace.holds_for(spec)]:
+            self._jobs.pop(key)[0].cancelled = True
         self.analysis = self.analysis.revise(spec)
         self.paused, self.edited = False, True
 
