@@ -13,12 +13,10 @@ from typing import TYPE_CHECKING
 from logit_engine.analysis import Analysis, RowCounts
 from logit_engine.design.design import Design
 from logit_engine.distributed import binned
-from logit_engine.distributed.census import MOST_DISTINCT, Census, take_census
 from logit_engine.distributed.chunks import ClusterChunks
 from logit_engine.distributed.findings import cluster_notices
 from logit_engine.distributed.job import Job, shared_split
 from logit_engine.distributed.passes import Passes
-from logit_engine.distributed.settling import Outline
 from logit_engine.distributed.summary import PartsSummary
 from logit_engine.distributed.unsupported import check_supported, unsupported
 from logit_engine.evaluate.folds import CrossValidation
@@ -30,13 +28,15 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.rows.lost import LostRows
 from logit_engine.rows.plan import Plan, make_plan
 from logit_engine.rows.split import Rows
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import Spec, Topic
 from logit_engine.spec.stages import large_stage, stage
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Table
+from logit_engine.table.parts.census import MOST_DISTINCT, Census, take_census
 from logit_engine.table.parts.part import Part
+from logit_engine.table.parts.settling import Outline
 from logit_engine.table.parts.stacking import no_rows
 
 if TYPE_CHECKING:
@@ -52,7 +52,12 @@ class ClusterAnalysis(Analysis):
 
     @large_stage
     def census(self) -> Census:
-        found = take_census(self.workers, self.parts, self.spec)
+        found = take_census(
+            partial(self.workers.run, "settling types"),
+            self.parts,
+            self.spec.about(Topic.READING),
+            self.spec.seed,
+        )
         if found is None:
             raise no_rows(self.source)
         return found

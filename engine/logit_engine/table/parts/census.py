@@ -1,15 +1,13 @@
 """The first pass: each column's distinct cells in all parts, and a few rows of each part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_engine.prepare.learn import MOST_COEFFICIENTS
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.table.buffers import Cells, matching, picked, to_arrow, to_numpy, whole
@@ -17,10 +15,7 @@ from logit_engine.table.parts.part import Part, named_cells, row_count
 from logit_engine.table.parts.stacking import Heading, common_type, decoded, stacked, stored_as
 from logit_engine.table.types import numerals
 
-if TYPE_CHECKING:
-    from logit_engine.distributed.workers import Workers
-
-MOST_DISTINCT = MOST_COEFFICIENTS
+MOST_DISTINCT = 5000  # no model has room for a category with more levels
 SAMPLE_ROWS = 10_000
 _FRACTION = "^[^a-zA-Z]*[.,][0-9]*[1-9]"
 _FIRST_CELLS = 30
@@ -73,7 +68,7 @@ class Census:
         return sum(self.part_rows)
 
 
-def _count_part(spec: Spec, share: float, numbered: tuple[int, Part]) -> Census | None:
+def _count_part(spec: Spec, seed: int, share: float, numbered: tuple[int, Part]) -> Census | None:
     position, part = numbered
     head = part.head(spec, _HEAD_ROWS)
     first = named_cells(head) if head else {}
@@ -82,7 +77,7 @@ def _count_part(spec: Spec, share: float, numbered: tuple[int, Part]) -> Census 
     grid = part.read(spec, first.keys() - measured.keys())
     if not (count := row_count(grid)):
         return None
-    random, columns = np.random.default_rng([spec.seed, position]), {}
+    random, columns = np.random.default_rng([seed, position]), {}
     for name, cells in (first | named_cells(grid) | measured).items():
         size = min(int(np.ceil(share * count)), len(cells))
         sample = picked(cells, np.sort(random.choice(len(cells), size, replace=False)))
@@ -122,11 +117,15 @@ def _telling(cells: Cells) -> pa.Array:
     return whole(cells.filter(to_arrow(matching(cells, numerals.CODE))).slice(0, 1))
 
 
-def take_census(workers: "Workers", parts: Sequence[Part], spec: Spec) -> Census | None:
-    """None if no part has a row."""
-    work = partial(_count_part, spec, SAMPLE_ROWS / max(sum(part.about_rows for part in parts), 1))
+def take_census(
+    each: Callable[..., Iterable[Census | None]], parts: Sequence[Part], spec: Spec, seed: int
+) -> Census | None:
+    """`each` is a `map`, wherever it runs. None if no part has a row."""
+    work = partial(
+        _count_part, spec, seed, SAMPLE_ROWS / max(sum(part.about_rows for part in parts), 1)
+    )
     total, part_rows = None, []
-    for part in workers.run("settling types", work, list(enumerate(parts))):
+    for part in each(work, list(enumerate(parts))):
         part_rows.append(part.row_count if part else 0)
         if total and part:
             total.heading.add(part.heading)

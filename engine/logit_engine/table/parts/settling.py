@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_engine.distributed.census import Census, ColumnCensus
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Notice
 from logit_engine.support.wording import listed
 from logit_engine.table.buffers import picked, to_numpy
 from logit_engine.table.columns import Column, Table
+from logit_engine.table.parts.census import Census, ColumnCensus
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
 from logit_engine.table.parts.stacking import stacked
 from logit_engine.table.reading import Places
