@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_engine.results.parts import Chart
 from logit_engine.support.arrays import Floats
 from logit_engine.support.rounding import round_step
 from logit_tui.drawing.text import Line, fitted, width_of
-from logit_tui.views.parts import Chart
 
 
 @dataclass(frozen=True)

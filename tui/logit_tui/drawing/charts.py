@@ -8,11 +8,11 @@ from itertools import cycle, groupby
 
 import numpy as np
 
+from logit_engine.results.parts import SERIES_TONES, Chart, Mark, Series
 from logit_engine.support.arrays import Floats
 from logit_tui.drawing.axes import Axis, x_axis, x_lines, y_axis
 from logit_tui.drawing.plotter import Canvas, plot
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of
-from logit_tui.views.parts import SERIES_TONES, Chart, Mark, Series
 
 # Each series has a sign of its own, so that colour is never all that tells them apart.
 _SIGNS = "▲■◆▼○×+□△◇"

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from logit_engine.results.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
-from logit_tui.views.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
 
 _LEAST_TEXT = 14
 _LEAST_GRAPHIC = 7

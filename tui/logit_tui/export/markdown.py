@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.parts import Listing, text_of
 from logit_tui.drawing.text import printable
 from logit_tui.export.rendering import render
 from logit_tui.export.report import report_of
-from logit_tui.views.parts import Listing, text_of
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~$&#@^{}]

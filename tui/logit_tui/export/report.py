@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.odds import OddsRow
+from logit_engine.results.parts import Cell, Col, Listing, facts, text_of
 from logit_engine.spec.options import OPTIONS
 from logit_engine.support.wording import listed
 from logit_tui.export.command import command_for
@@ -13,7 +14,6 @@ from logit_tui.views import inference, overview, reduction, selection, summary
 from logit_tui.views.coefficients import coefficient_listing, odds_listing
 from logit_tui.views.evaluation import auc_text, judged_rows
 from logit_tui.views.numbers import count
-from logit_tui.views.parts import Cell, Col, Listing, facts, text_of
 from logit_tui.views.sentences import read_odds
 
 _CHOICES_ALWAYS_SHOWN = ("categories", "scale", "missing", "test_size", "seed", "penalty")

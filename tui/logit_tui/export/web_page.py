@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.parts import Chart
 from logit_engine.support.progress import step
 from logit_tui.drawing.text import printable
 from logit_tui.export import report
@@ -14,7 +15,6 @@ from logit_tui.views import curves, reduction, training
 from logit_tui.views.coefficients import has_odds
 from logit_tui.views.inference import residual_chart
 from logit_tui.views.numbers import fixed
-from logit_tui.views.parts import Chart
 from logit_tui.views.selection import criterion_chart
 
 

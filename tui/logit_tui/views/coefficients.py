@@ -9,6 +9,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of
+from logit_engine.results.parts import Cell, Col, Interval, Listing, Scale, tabulated
 from logit_engine.support.rounding import round_step
 from logit_tui.views.numbers import (
     NONE,
@@ -21,7 +22,6 @@ from logit_tui.views.numbers import (
     span,
 )
 from logit_tui.views.overview import inference_note, p_header
-from logit_tui.views.parts import Cell, Col, Interval, Listing, Scale, tabulated
 
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 

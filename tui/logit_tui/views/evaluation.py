@@ -6,9 +6,9 @@ from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
+from logit_engine.results.parts import Bar, Cell, Col, Listing
 from logit_tui.drawing.text import shortened
 from logit_tui.views.numbers import count, fixed, percent, span
-from logit_tui.views.parts import Bar, Cell, Col, Listing
 
 _CV_FIGURES = {
     "auc": "AUC",

@@ -7,11 +7,11 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.explain.tests import Test
 from logit_engine.prepare.variables import Category
+from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
 from logit_engine.scoring.cases import across
 from logit_tui.views.coefficients import forest, p_cell, term_label
 from logit_tui.views.numbers import brief, figure, fixed, p_clause, span
 from logit_tui.views.overview import inference_note, p_header
-from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Series
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
 

@@ -3,10 +3,10 @@
 from logit_engine.analysis import Analysis
 from logit_engine.explain.tests import mcfadden, nagelkerke
 from logit_engine.prepare.outcome import Outcome
+from logit_engine.results.parts import Cell, Listing, facts
 from logit_engine.support.notices import Severity
 from logit_engine.support.wording import counted, listed
 from logit_tui.views.numbers import count, figure, fixed, p_value
-from logit_tui.views.parts import Cell, Listing, facts
 
 METHODS = {
     "mle": "maximum likelihood",

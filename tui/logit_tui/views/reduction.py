@@ -6,8 +6,8 @@ import numpy as np
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.extraction import Extraction
+from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
 from logit_tui.views.numbers import fixed, percent
-from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Series
 
 _MOST_POINTS = 600
 

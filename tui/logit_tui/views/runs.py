@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.compare import compare
+from logit_engine.results.parts import Cell, Chart, Col, Listing
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_tui.explorer.state.runs import Run
 from logit_tui.views.curves import roc_frame, roc_series
 from logit_tui.views.evaluation import judged_rows
 from logit_tui.views.numbers import fixed, p_clause
 from logit_tui.views.overview import short_method
-from logit_tui.views.parts import Cell, Chart, Col, Listing
 
 
 def difference(before: Spec, after: Spec) -> str:

@@ -1,9 +1,9 @@
 """A search for variables, finished or under way."""
 
+from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
 from logit_engine.select.search import Search
 from logit_engine.support.wording import counted
 from logit_tui.views.numbers import fixed, percent
-from logit_tui.views.parts import Bar, Cell, Chart, Col, Listing, Series
 
 
 def steps_listing(search: Search, in_use: tuple[str, ...] | None = None) -> Listing:

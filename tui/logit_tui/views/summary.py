@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.parts import Listing
 from logit_tui.views import evaluation, inference
 from logit_tui.views.coefficients import coefficient_listing, odds_listing
 from logit_tui.views.curves import calibration_chart
 from logit_tui.views.numbers import fixed
 from logit_tui.views.overview import fit_facts
-from logit_tui.views.parts import Listing
 from logit_tui.views.reduction import variance_listing
 from logit_tui.views.selection import steps_listing
 

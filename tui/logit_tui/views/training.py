@@ -6,12 +6,12 @@ import numpy as np
 
 from logit_engine.analysis import Analysis
 from logit_engine.pipeline import Training
+from logit_engine.results.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
 from logit_engine.support.arrays import Floats
 from logit_engine.support.wording import counted
 from logit_tui.views.coefficients import term_label
 from logit_tui.views.numbers import count, fixed
 from logit_tui.views.overview import short_method
-from logit_tui.views.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
 
 _MOST_IN_CHART = 40
 _LONG_RUN = 30

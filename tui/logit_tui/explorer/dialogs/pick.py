@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from logit_engine.results.parts import Cell, Col, Listing
 from logit_tui.drawing.text import Line, width_of, wrapped
 from logit_tui.explorer.dialogs.base import Dialog
 from logit_tui.explorer.keys import Command, pair
 from logit_tui.explorer.widgets.entry import Entry
 from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content
-from logit_tui.views.parts import Cell, Col, Listing
 
 
 @dataclass(frozen=True)

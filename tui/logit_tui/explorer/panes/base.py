@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.widget import Widget
 
+from logit_engine.results.parts import Chart, Mark
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.text import Line, line_width
 from logit_tui.explorer.keys import Command, pair
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.panel import Content, centred
-from logit_tui.views.parts import Chart, Mark
 
 if TYPE_CHECKING:
     from logit_tui.explorer.frame import Explorer

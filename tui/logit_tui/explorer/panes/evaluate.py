@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
+from logit_engine.results.parts import Chart, Listing
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
@@ -23,7 +24,6 @@ from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 from logit_tui.views import evaluation
 from logit_tui.views.curves import CURVES, Curve
 from logit_tui.views.numbers import fixed
-from logit_tui.views.parts import Chart, Listing
 
 _BY_NAME = {curve.name: curve for curve in CURVES}
 

@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import OddsRow
+from logit_engine.results.parts import Col, Listing, text_of
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import Line, line_width
 from logit_tui.explorer.dialogs.ask import Ask
@@ -24,7 +25,6 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 from logit_tui.views import inference
 from logit_tui.views.coefficients import coefficient_listing, odds_listing
 from logit_tui.views.overview import fit_facts, inference_note, model_text
-from logit_tui.views.parts import Col, Listing, text_of
 from logit_tui.views.sentences import read_coefficient, read_odds
 
 

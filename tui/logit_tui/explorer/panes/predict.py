@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
+from logit_engine.results.parts import Mark
 from logit_engine.scoring.cases import Explained, case_of_row, explain_case, typical_case
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.notices import Refusal
@@ -25,7 +26,6 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views import cases
 from logit_tui.views.inference import curve_chart
 from logit_tui.views.numbers import brief
-from logit_tui.views.parts import Mark
 
 
 def _predictor(analysis: Analysis) -> Predictor:

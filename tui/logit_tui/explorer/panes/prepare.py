@@ -7,6 +7,7 @@ from textual.containers import Horizontal
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.outcome import Outcome, natural_order
+from logit_engine.results.parts import Listing
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column, Kind
 from logit_tui.explorer.dialogs.pick import Arrange, Choice, Pick
@@ -21,7 +22,6 @@ from logit_tui.explorer.widgets.form import Field, Form
 from logit_tui.explorer.widgets.listview import ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views.columns import Standing, columns_listing
-from logit_tui.views.parts import Listing
 from logit_tui.views.preview import preview_listing
 
 _TEST_SIZES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)

@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.reduce import NetworkLosses
+from logit_engine.results.parts import Chart, Listing
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.keys import Command
 from logit_tui.explorer.panes.base import Pane
@@ -17,7 +18,6 @@ from logit_tui.explorer.widgets.form import Field, Form
 from logit_tui.explorer.widgets.listview import still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 from logit_tui.views import reduction
-from logit_tui.views.parts import Chart, Listing
 
 _METHODS = {
     "pca": ("p", "PCA", "finds the straight directions along which the rows vary most."),

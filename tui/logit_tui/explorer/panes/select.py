@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.parts import Chart, Mark
 from logit_engine.select.search import Search, Step
 from logit_engine.support.wording import listed
 from logit_tui.drawing.text import Line, wrapped
@@ -17,7 +18,6 @@ from logit_tui.explorer.state.workbench import Waiting
 from logit_tui.explorer.widgets.form import Field, Form
 from logit_tui.explorer.widgets.listview import EMPTY, ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
-from logit_tui.views.parts import Chart, Mark
 from logit_tui.views.selection import criterion_chart, shares_listing, steps_listing
 
 _METHODS = {

@@ -7,6 +7,7 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.pipeline import Training
+from logit_engine.results.parts import Chart
 from logit_tui.explorer.keys import Command
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.state.edits import with_option
@@ -14,7 +15,6 @@ from logit_tui.explorer.state.workbench import Waiting
 from logit_tui.explorer.widgets.form import Field, Form
 from logit_tui.explorer.widgets.listview import still
 from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
-from logit_tui.views.parts import Chart
 from logit_tui.views.training import (
     gap_chart,
     loss_chart,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.spec import syntax
 from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
 from logit_tui.explorer.dialogs.ask import Ask
@@ -12,7 +13,6 @@ from logit_tui.explorer.keys import Command, sideways
 from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content
-from logit_tui.views.parts import Cell, Col, Listing
 
 if TYPE_CHECKING:
     from logit_tui.explorer.frame import Explorer

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from logit_engine.results.parts import Listing
 from logit_tui.drawing.tables import TableLayout, natural_widths, table_lines
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.keys import Command, pair
 from logit_tui.explorer.widgets.panel import Content, centred
-from logit_tui.views.parts import Listing
 
 EMPTY = Listing("", [], [])
 

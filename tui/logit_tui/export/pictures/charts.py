@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from logit_engine.results.parts import SERIES_TONES, Chart, Series
 from logit_tui.drawing.text import width_of
 from logit_tui.export.pictures.canvas import COLOURS, FAINT, INK, MUTED, Canvas, Picture, canvas_of
-from logit_tui.views.parts import SERIES_TONES, Chart, Series
 
 _TONES = {**dict(zip(SERIES_TONES, COLOURS, strict=False)), "faint": FAINT, "muted": MUTED}
 # Dashes and markers tell series apart on a page printed in grey.

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from logit_tui.drawing.text import Span
-
 Numbers = Any  # a sequence or an array of floats
+Span = tuple[str, str]  # text and its tone
 Stroke = Literal["line", "points", "guide", "area"]
 SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 
