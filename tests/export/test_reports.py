@@ -8,9 +8,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from logit_engine import analyze
+from logit_engine.results.numbers import figure
 from logit_tui.export.markdown import markdown_report
 from logit_tui.export.web_page import html_report
-from logit_tui.views.numbers import figure
 from tests.engine.tables import INPUTS, SAMPLES, made_up, on_all_rows
 from tests.export.odd import LEVELS, NUMBERS, odd_file
 

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.overview import SEVERITIES, model_text, outcome_text, rows_text
 from logit_engine.results.parts import Listing
 from logit_engine.spec.options import arguments
 from logit_engine.support.notices import Notice, Severity
@@ -11,7 +12,6 @@ from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.views import summary
 from logit_tui.views.evaluation import auc_text, judged_rows
-from logit_tui.views.overview import SEVERITIES, model_text, outcome_text, rows_text
 
 
 def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:

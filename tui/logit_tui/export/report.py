@@ -6,15 +6,16 @@ from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.odds import OddsRow
+from logit_engine.results import inference, overview, reduction, selection
+from logit_engine.results.coefficients import coefficient_listing, odds_listing
+from logit_engine.results.numbers import count
 from logit_engine.results.parts import Cell, Col, Listing, facts, text_of
+from logit_engine.results.sentences import read_odds
 from logit_engine.spec.options import OPTIONS
 from logit_engine.support.wording import listed
 from logit_tui.export.command import command_for
-from logit_tui.views import inference, overview, reduction, selection, summary
-from logit_tui.views.coefficients import coefficient_listing, odds_listing
+from logit_tui.views import summary
 from logit_tui.views.evaluation import auc_text, judged_rows
-from logit_tui.views.numbers import count
-from logit_tui.views.sentences import read_odds
 
 _CHOICES_ALWAYS_SHOWN = ("categories", "scale", "missing", "test_size", "seed", "penalty")
 # Where an option's own name would not tell a reader enough.

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
+from logit_engine.results import reduction, training
+from logit_engine.results.coefficients import has_odds
+from logit_engine.results.inference import residual_chart
+from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart
+from logit_engine.results.selection import criterion_chart
 from logit_engine.support.progress import step
 from logit_tui.drawing.text import printable
 from logit_tui.export import report
 from logit_tui.export.pictures.charts import chart_picture
 from logit_tui.export.pictures.forest import forest_picture
 from logit_tui.export.rendering import render
-from logit_tui.views import curves, reduction, training
-from logit_tui.views.coefficients import has_odds
-from logit_tui.views.inference import residual_chart
-from logit_tui.views.numbers import fixed
-from logit_tui.views.selection import criterion_chart
+from logit_tui.views import curves
 
 
 def html_report(analysis: Analysis, source: str) -> str:

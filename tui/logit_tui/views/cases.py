@@ -8,9 +8,9 @@ import numpy as np
 from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category
+from logit_engine.results.numbers import brief, exp, figure, fixed
 from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Push, Series, facts
 from logit_engine.scoring.cases import Case, Explained
-from logit_tui.views.numbers import brief, exp, figure, fixed
 
 _REACH = 6.0
 _MOST_TERMS = 200

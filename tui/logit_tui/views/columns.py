@@ -6,6 +6,7 @@ import numpy as np
 
 from logit_engine.analysis import Analysis
 from logit_engine.browse.profile import profile
+from logit_engine.results.numbers import brief, percent
 from logit_engine.results.parts import Bar, Cell, Col, Listing
 from logit_engine.rows.plan import default_target, is_wanted, role_of, with_exact_names
 from logit_engine.spec.options import Spec
@@ -13,7 +14,6 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind
-from logit_tui.views.numbers import brief, percent
 
 
 @dataclass(frozen=True)

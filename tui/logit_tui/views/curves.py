@@ -8,10 +8,10 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.roc import Roc
+from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.parts import Chart, Mark, Series
 from logit_engine.support.arrays import Floats, Ints
 from logit_tui.views.evaluation import auc_text
-from logit_tui.views.numbers import fixed, p_clause
 
 UNIT = (0.0, 1.0)
 CHANCE = Series(UNIT, UNIT, kind="guide", tone="faint")

@@ -5,13 +5,13 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Spline
+from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.plan import role_of
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
-from logit_tui.views.numbers import brief
 
 _PREVIEW_ROWS = 24
 _PREVIEW_TERMS = 40

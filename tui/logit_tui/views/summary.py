@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from logit_engine.analysis import Analysis
+from logit_engine.results import inference
+from logit_engine.results.coefficients import coefficient_listing, odds_listing
+from logit_engine.results.numbers import fixed
+from logit_engine.results.overview import fit_facts
 from logit_engine.results.parts import Listing
-from logit_tui.views import evaluation, inference
-from logit_tui.views.coefficients import coefficient_listing, odds_listing
+from logit_engine.results.reduction import variance_listing
+from logit_engine.results.selection import steps_listing
+from logit_tui.views import evaluation
 from logit_tui.views.curves import calibration_chart
-from logit_tui.views.numbers import fixed
-from logit_tui.views.overview import fit_facts
-from logit_tui.views.reduction import variance_listing
-from logit_tui.views.selection import steps_listing
 
 
 def model_tables(analysis: Analysis, extras: Collection[str]) -> Iterator[Listing]:

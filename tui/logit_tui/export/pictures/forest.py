@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from logit_engine.explain.odds import Effect, OddsRow
+from logit_engine.results.coefficients import odds_label
 from logit_tui.export.pictures.canvas import COLOURS, INK, MUTED, Picture, canvas_of
 from logit_tui.export.report import clearest
-from logit_tui.views.coefficients import odds_label
 
 _MOST_ROWS = 45  # what one printed page holds
 _FARTHEST = math.log(1000)

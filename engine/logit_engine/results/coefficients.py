@@ -1,0 +1,168 @@
+"""The coefficient table, the odds ratios, and their forest plots."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from logit_engine.explain.coefficients import Coefficient
+from logit_engine.explain.odds import Effect, OddsRow, effect_of
+from logit_engine.results.numbers import (
+    NONE,
+    brief,
+    count,
+    exp,
+    figure,
+    fixed,
+    p_value,
+    span,
+)
+from logit_engine.results.overview import inference_note, p_header
+from logit_engine.results.parts import Cell, Col, Interval, Listing, Scale, tabulated
+from logit_engine.results.section import Analysis
+from logit_engine.support.rounding import round_step
+
+_ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
+
+
+def has_odds(analysis: Analysis) -> bool:
+    return analysis.spec.link == "logit"
+
+
+def term_label(term: str, outcome: str | None) -> str:
+    return term if outcome is None else f"{outcome}: {term}"
+
+
+def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[Effect], Interval]]:
+    """A scale that holds most of the intervals, and how to place an effect on it."""
+    reaches = [max(abs(end) for end in (e.value, e.low or 0, e.high or 0)) for e in effects]
+    reach = float(np.quantile(reaches, 0.85)) if reaches else 0.0
+    if as_odds:
+        ratio = next((r for r in _ROUND_RATIOS if math.log(r) >= reach), _ROUND_RATIOS[-1])
+        limit, labels = math.log(ratio), (f"{1 / ratio:.2g}", "1", f"{ratio:g}")
+    else:
+        limit = round_step(reach or 1, 1)
+        labels = (f"{-limit:g}", "0", f"{limit:g}")
+
+    def place(effect: Effect) -> Interval:
+        low, high = (None if end is None else end / limit for end in (effect.low, effect.high))
+        return Interval(effect.value / limit, low, high)
+
+    return Scale(labels), place
+
+
+def ratio_text(effect: Effect | None, as_odds: bool) -> str:
+    if effect is None:
+        return NONE
+    value, low, high = ((exp(v) if as_odds else v) for v in (effect.value, effect.low, effect.high))
+    interval = "" if low is None and high is None else f" ({span(low, high, 2)})"
+    return figure(value, 2) + interval
+
+
+def p_cell(p: float | None) -> Cell:
+    return p_value(p), "" if p is not None and p < 0.05 else "muted"
+
+
+def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
+    rows, odds = analysis.coefficient_rows, has_odds(analysis)
+    tested = analysis.fit.covariance is not None
+    if ranked:
+        rows = sorted(
+            rows, key=lambda r: (r.block is None, -abs((r.z if tested else r.estimate) or 0))
+        )
+    scale, place = forest([effect_of(row, 1) for row in rows if row.block], odds)
+
+    def interval(row: Coefficient) -> str:
+        ends = (row.ci_low, row.ci_high)
+        return (
+            span(*(map(exp, ends) if row.odds_ratio is not None else ends))
+            if row.block or not odds
+            else ""
+        )
+
+    columns: list[tuple[Col, Callable[[Coefficient], Cell]]] = [
+        (
+            Col("term", "text"),
+            lambda r: (term_label(r.term, r.outcome), "" if r.block else "muted"),
+        ),
+        (Col("estimate"), lambda r: figure(r.estimate)),
+    ]
+    if tested:
+        columns += [
+            (Col("SE", spare=3), lambda r: figure(r.se)),
+            (Col("z", spare=2), lambda r: fixed(r.z, 2)),
+        ]
+        columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
+    if odds:
+        columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if r.block else "")]
+    if tested:
+        columns += [(Col("95% interval", spare=4), interval)]
+    columns += [(Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if r.block else "")]
+    order = f" by |{'z' if tested else 'estimate'}|" if ranked else ""
+    return tabulated(f"Coefficients{order}", columns, rows, inference_note(analysis))
+
+
+def odds_label(row: OddsRow) -> str:
+    per = f" per {brief(row.unit)}" if row.unit not in (None, 1) and row.unit else ""
+    return term_label(row.term, row.outcome) + per
+
+
+def odds_listing(analysis: Analysis) -> Listing:
+    rows, odds = analysis.odds, has_odds(analysis)
+    scale, place = forest([row.adjusted for row in rows if row.adjusted], odds)
+    design, name = analysis.fit.likelihood.design, "OR" if odds else "effect"
+    events = design.class_weights[1] if analysis.outcome.event else None
+
+    def sizes(row: OddsRow) -> Cell:
+        own = (events, design.total_weight) if row.rows is None else (row.events, row.rows)
+        text = "/".join(count(size) for size in own if size is not None)
+        return text if len(row.block.parts) == 1 else "", "muted"
+
+    def ratio(row: OddsRow, effect: Effect | None) -> Cell:
+        return ratio_text(effect, odds) if row.adjusted else ("reference", "muted")
+
+    has_events = analysis.outcome.family != "ordinal"
+    columns: list[tuple[Col, Callable[[OddsRow], Cell]]] = [
+        (Col("term", "text"), odds_label),
+        (Col("events/rows" if has_events else "rows", spare=1), sizes),
+        (Col(f"crude {name}"), lambda r: ratio(r, r.crude)),
+        (Col(f"adjusted {name}"), lambda r: ratio(r, r.adjusted)),
+    ]
+    if analysis.fit.covariance is not None:
+        columns += [
+            (Col(p_header(analysis), spare=2), lambda r: p_cell(r.adjusted.p) if r.adjusted else "")
+        ]
+    columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
+    note = "Crude: the variable alone. Adjusted: with all the others, on the same rows. "
+    title = "Odds ratios" if odds else "Probit effects"
+    return tabulated(title, columns, rows, note + inference_note(analysis))
+
+
+def estimates_of(listing: Listing) -> dict[tuple[str | None, str], float]:
+    """For a listing of coefficients or of odds ratios."""
+    return {
+        (item.outcome, item.term): item.estimate
+        if isinstance(item, Coefficient)
+        else item.adjusted.value
+        for item in listing.items
+        if item.block and (isinstance(item, Coefficient) or item.adjusted)
+    }
+
+
+def with_movement(listing: Listing, before: Listing, odds: bool) -> Listing:
+    """Adds how far each row has moved since `before`."""
+    now, earlier = estimates_of(listing), estimates_of(before)
+
+    def moved(key: tuple[str | None, str]) -> Cell:
+        if key not in now or key not in earlier:
+            return "new" if key in now else ""
+        if not odds:
+            return f"{now[key] - earlier[key]:+z.3f}"
+        change = math.expm1(min(now[key] - earlier[key], 9))
+        return f"{change:+z.0%}", "warn" if abs(change) >= 0.1 else "muted"
+
+    pairs = zip(listing.rows, listing.items, strict=True)
+    rows = [[*row[:-1], moved((item.outcome, item.term)), row[-1]] for row, item in pairs]
+    *first, last = listing.columns
+    return replace(listing, columns=[*first, Col("moved"), last], rows=rows)

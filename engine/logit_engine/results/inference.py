@@ -1,0 +1,174 @@
+"""Tests, marginal effects and diagnostics."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from logit_engine.explain.tests import Test
+from logit_engine.prepare.variables import Category
+from logit_engine.results.coefficients import forest, p_cell, term_label
+from logit_engine.results.numbers import brief, figure, fixed, p_clause, span
+from logit_engine.results.overview import inference_note, p_header
+from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
+from logit_engine.results.section import Analysis
+from logit_engine.scoring.cases import across
+
+_NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
+
+
+def tests_listing(analysis: Analysis) -> Listing:
+    tests, brant = analysis.tests, analysis.proportional_odds
+    largest = max((test.chi2 for test in tests.values()), default=0) or 1
+    columns = [Col("variable", "text"), Col("df"), Col("χ²"), Col(p_header(analysis))]
+    note = "Each variable is taken out as a whole, and the loss of likelihood is tested."
+
+    def row(name: str, test: Test, key: str | None) -> list[Cell]:
+        cells: list[Cell] = [name, str(test.df), fixed(test.chi2, 2), p_cell(test.p)]
+        parallel = [p_cell(brant[key].p)] if isinstance(brant, dict) else []
+        return [*cells, *parallel, Bar(test.chi2 / largest) if key else ""]
+
+    rows = [row(name, test, name) for name, test in tests.items()]
+    if tests and analysis.model_test:
+        rows.append(row("(whole model)", analysis.model_test, None))
+    if isinstance(brant, dict):
+        columns.append(Col("Brant p"))
+        verdict = "rejects" if brant[None].p < 0.05 else "does not reject"
+        note += f" Brant's test {verdict} proportional odds ({p_clause(brant[None].p)})."
+    elif analysis.outcome.family == "ordinal":
+        note += f" {brant}"
+    if analysis.fit.covariance is None:
+        note = _NEEDS_ERRORS
+    items = [*tests, None][: len(rows)]
+    return Listing("Likelihood-ratio tests", [*columns, Col("", "graphic", 1)], rows, note, items)
+
+
+def effects_listing(analysis: Analysis) -> Listing:
+    effects, many = analysis.effects, len(analysis.outcome.classes) > 2
+    scale, place = forest([each.effect for each in effects], as_odds=False)
+    columns = [
+        Col("term", "text"),
+        Col("effect"),
+        Col("95% interval", spare=2),
+        Col(p_header(analysis)),
+    ]
+    rows: list[list[Cell]] = []
+    for each in effects:
+        per = f" per {brief(each.unit)}" if each.unit and each.unit != 1 else ""
+        label, effect = term_label(each.term, each.outcome if many else None) + per, each.effect
+        rows.append(
+            [
+                label,
+                figure(effect.value, 4),
+                span(effect.low, effect.high, 4),
+                p_cell(effect.p),
+                place(effect),
+            ]
+        )
+    note = "The change in probability, averaged over the training rows. "
+    note += inference_note(analysis).replace("Profile", "Wald")
+    return Listing(
+        "Average marginal effects", [*columns, Col(scale, "graphic", 3)], rows, note, effects
+    )
+
+
+def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
+    """The predicted probability across one variable. The others are typical, or as `held`."""
+    model, classes = analysis.model, analysis.outcome.classes
+    spans = dict(analysis.spans)
+    for other, value in held:
+        spans[other] = replace(spans[other], typical=value)
+    x, estimates = across(model, spans, name)
+    variable, two = model.recipe.variables[name], len(classes) == 2
+    levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
+    series = []
+    for k in range(two, len(classes)):
+        if levels:
+            bars = zip(x, estimates.lows[k], estimates.highs[k], strict=True)
+            series += [Series((at, at), (low, high), tone="faint") for at, low, high in bars if two]
+        elif len(classes) <= 3:
+            series += [
+                Series(x, bound[k], kind="guide") for bound in (estimates.lows, estimates.highs)
+            ]
+        series.append(
+            Series(
+                x,
+                estimates.probabilities[k],
+                "" if two else classes[k],
+                "points" if levels else "line",
+            )
+        )
+    top = float(np.nanmax([estimates.highs[two:], estimates.probabilities[two:]]))
+    heights = (
+        0.0,
+        next(limit for limit in (0.01, 0.05, 0.1, 0.2, 0.5, 1.0) if limit >= min(top, 1)),
+    )
+    label = f"P({classes[1]})" if two else "probability"
+    note = "With the other variables at their median or commonest level, and a 95% band."
+    return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
+
+
+def inflation_listing(analysis: Analysis) -> Listing:
+    found = analysis.diagnostics.inflation
+    rows: list[list[Cell]] = []
+    for each in found:
+        high = each.per_dimension**2 >= 5
+        wider = fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else ""
+        rows.append(
+            [
+                each.variable,
+                str(each.df),
+                figure(each.gvif, 2),
+                wider,
+                Bar((each.per_dimension - 1) / 4),
+            ]
+        )
+    columns = [
+        Col("variable", "text"),
+        Col("df"),
+        Col("GVIF"),
+        Col("SE ×  "),
+        Col("", "graphic", 1),
+    ]
+    note = (
+        "SE × is how much collinearity widens a variable's intervals; ! marks a VIF of 5 or more."
+    )
+    note = _NEEDS_ERRORS if analysis.fit.covariance is None else note
+    return Listing("Collinearity", columns, rows, note, [each.variable for each in found])
+
+
+def residual_chart(analysis: Analysis) -> Chart:
+    binned = analysis.diagnostics.residuals
+    series = [
+        Series(binned.predicted, sign * binned.bounds, "95%" if sign > 0 else "", "guide")
+        for sign in (1, -1)
+    ]
+    series.append(Series(binned.predicted, binned.residuals, kind="points", tone="accent"))
+    outside = int((np.abs(binned.residuals) > binned.bounds).sum())
+    note = f"Outside the band: {outside} of {len(binned.bounds)} bins. About 1 in 20 is usual."
+    return Chart(
+        "Binned residuals",
+        f"predicted P({analysis.outcome.classes[-1]})",
+        "residual",
+        series,
+        note=note,
+    )
+
+
+def influence_listing(analysis: Analysis, most: int | None = None) -> Listing:
+    columns = [
+        Col("row"),
+        Col("class", "text"),
+        Col("P(class)"),
+        Col("Cook's D"),
+        Col("", "graphic", 1),
+    ]
+    if (found := analysis.diagnostics.influence) is None:
+        return Listing("Influential rows", columns, [], _NEEDS_ERRORS)
+    classes, largest = analysis.outcome.classes, found.distances[0] or 1
+    details = zip(found.rows[:most], found.y, found.own_probability, found.distances, strict=False)
+    rows: list[list[Cell]] = [
+        [f"{row + 1:,}", classes[y], fixed(own), figure(distance, 4), Bar(distance / largest)]
+        for row, y, own, distance in details
+    ]
+    note = "The training rows that move the estimates most. A Cook's distance near 1 is large."
+    return Listing("Influential rows", columns, rows, note, found.rows[:most].tolist())

@@ -1,0 +1,57 @@
+"""How figures are written, so that a column of them lines up."""
+
+import math
+
+NONE = "–"
+
+
+def fixed(value: float | None, decimals: int = 3) -> str:
+    if value is None or math.isnan(value):
+        return NONE
+    return f"{value:z,.{decimals}f}" if abs(value) < 1e12 else f"{value:.2e}"
+
+
+def figure(value: float | None, decimals: int = 3) -> str:
+    """Steady decimals, unless those would hide the value."""
+    if value is None or math.isnan(value):
+        return NONE
+    if value == 0 or 10**-decimals <= abs(value) < 1e4:
+        return f"{value:z.{decimals}f}"
+    return f"{value:.1e}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
+
+
+def brief(value: float, digits: int = 4) -> str:
+    """A value of the user's data, as short as it can be."""
+    if math.isnan(value):
+        return NONE
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.{digits + 1}g}"
+    return f"{value:z.{digits}g}"
+
+
+def count(value: float | None) -> str:
+    return "" if value is None else f"{value:,.{1 if value % 1 else 0}f}"
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else fixed(p)
+
+
+def p_clause(p: float | None) -> str:
+    return "p " + ("< 0.001" if p is not None and p < 0.001 else f"= {fixed(p)}")
+
+
+def percent(share: float | None) -> str:
+    if share is None or math.isnan(share):
+        return NONE
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def exp(value: float | None) -> float | None:
+    return None if value is None else math.exp(value) if value < 700 else math.inf
+
+
+def span(low: float | None, high: float | None, decimals: int = 3) -> str:
+    if low is None and high is None:
+        return NONE
+    return f"{figure(low, decimals)} to {figure(high, decimals)}"

@@ -1,0 +1,94 @@
+"""What was modelled, on which rows, and how well it fits."""
+
+from logit_engine.explain.tests import mcfadden, nagelkerke
+from logit_engine.prepare.outcome import Outcome
+from logit_engine.results.numbers import count, figure, fixed, p_value
+from logit_engine.results.parts import Cell, Listing, facts
+from logit_engine.results.section import Analysis
+from logit_engine.support.notices import Severity
+from logit_engine.support.wording import counted, listed
+
+METHODS = {
+    "mle": "maximum likelihood",
+    "firth": "Firth's penalised likelihood",
+    "ridge": "ridge regression",
+    "lasso": "the lasso",
+    "sgd": "stochastic gradient descent",
+    "single-layer": "a single-layer neuron",
+}
+SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "sgd": "SGD"}
+SEVERITIES = {
+    Severity.NOTE: ("note", "muted"),
+    Severity.CAUTION: ("caution", "warn"),
+    Severity.ALARM: ("alarm", "bad"),
+}
+
+
+def short_method(method: str) -> str:
+    return SHORT_METHODS.get(method, method)
+
+
+def outcome_text(outcome: Outcome) -> str:
+    if outcome.family == "binomial":
+        return f"{outcome.name} = {outcome.event}"
+    if outcome.family == "ordinal":
+        return f"{outcome.name}: {' < '.join(outcome.classes)}"
+    return f"{outcome.name}: {listed(outcome.classes[1:], 4)} against {outcome.classes[0]}"
+
+
+def rows_text(analysis: Analysis) -> str:
+    rows = analysis.row_counts
+    parts = [f"{rows.train:,} train", f"{rows.test:,} test" if rows.test else "no test"]
+    if rows.dropped:
+        parts.append(f"{rows.dropped:,} dropped")
+    return ", ".join(parts)
+
+
+def model_text(analysis: Analysis) -> str:
+    spec, fit, design = analysis.spec, analysis.fit, analysis.fit.likelihood.design
+    text = f"{analysis.outcome.family.capitalize()} {spec.link} model by {METHODS[fit.method]}"
+    if fit.strength is not None:
+        text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
+    if spec.solver != "newton":
+        text += f", {counted(len(fit.loss), 'epoch')}"
+    if spec.weights:
+        text += f", weighted to {count(design.total_weight)} rows"
+    return text
+
+
+def fit_facts(analysis: Analysis) -> Listing:
+    fit = analysis.fit
+    pairs: list[tuple[str, Cell]] = [
+        ("Deviance", fixed(fit.deviance, 2)),
+        ("Null deviance", fixed(fit.null_deviance, 2)),
+        ("AIC", fixed(fit.aic, 2)),
+        ("BIC", fixed(fit.bic, 2)),
+        ("McFadden R²", figure(mcfadden(fit))),
+        ("Nagelkerke R²", figure(nagelkerke(fit))),
+    ]
+    if (test := analysis.model_test) and test.df:
+        pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
+    return facts("Fit", pairs)
+
+
+def inference_note(analysis: Analysis) -> str:
+    """How far the p-values and intervals of a table can be trusted."""
+    spec = analysis.spec
+    if analysis.fit.covariance is None:
+        return f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
+    kind = "Robust (HC0) Wald" if spec.se == "robust" else "Wald"
+    note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
+    if analysis.is_selected:
+        note += " After selection, p-values and intervals are optimistic."
+    return note
+
+
+def p_header(analysis: Analysis) -> str:
+    return "p (optimistic)" if analysis.is_selected else "p"
+
+
+def held_rows_text(held: int) -> str:
+    return (
+        f"This model places new rows among {held:,} of your training rows, so the saved file "
+        "holds those rows. Share it only as you would share the data."
+    )

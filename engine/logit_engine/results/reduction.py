@@ -1,0 +1,63 @@
+"""Extracted components: where the rows lie, and what the components are made of."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from logit_engine.prepare.extraction import Extraction
+from logit_engine.results.numbers import fixed, percent
+from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
+from logit_engine.results.section import Analysis
+
+_MOST_POINTS = 600
+
+
+def scatter_chart(analysis: Analysis, extraction: Extraction, first: int, second: int) -> Chart:
+    train, target = analysis.rows.train, analysis.outcome.category
+    rows = train[:: len(train) // _MOST_POINTS + 1]
+    places = analysis.recipe.matrix(analysis.inputs, rows)
+    y = target.codes(target.read(analysis.table.columns[target.name]), rows)
+    series = [
+        Series(places[first, y == k], places[second, y == k], name, "points")
+        for k, name in enumerate(target.levels)
+    ]
+    shown = f"{len(rows):,} of {len(train):,}" if len(rows) < len(train) else f"{len(rows):,}"
+    return Chart(
+        f"{shown} training rows", extraction.names[first], extraction.names[second], series
+    )
+
+
+def variance_listing(extraction: Extraction) -> Listing:
+    shares = (
+        np.zeros(0)
+        if extraction.explained is None
+        else extraction.explained[: len(extraction.names)]
+    )
+    rows: list[list[Cell]] = [
+        [name, percent(share), (percent(min(total, 1)), "muted"), Bar(share, of_whole=True)]
+        for name, share, total in zip(extraction.names, shares, np.cumsum(shares), strict=False)
+    ]
+    columns = [Col("", "text"), Col("share"), Col("total"), Col("", "graphic", 1)]
+    return Listing("Variance explained", columns, rows)
+
+
+def loadings_listing(analysis: Analysis, extraction: Extraction, shown: Sequence[int]) -> Listing:
+    terms, loadings = analysis.recipe.before_extraction.term_names[1:], extraction.layers[0].weights
+    order = np.argsort(-np.abs(loadings[:, list(shown)]).max(axis=1), kind="stable")
+    rows: list[list[Cell]] = [
+        [
+            terms[at],
+            *((fixed(v, 2), "" if abs(v) >= 0.3 else "muted") for v in loadings[at, list(shown)]),
+        ]
+        for at in order
+    ]
+    return Listing(
+        "Loadings", [Col("input", "text"), *(Col(extraction.names[c]) for c in shown)], rows
+    )
+
+
+def network_chart(losses: Sequence[float]) -> Chart:
+    series = [Series(range(1, len(losses) + 1), losses)]
+    return Chart(
+        "Autoencoder loss", "epoch", "squared error", series, (0, max(len(losses), 2)), x_whole=True
+    )

@@ -1,0 +1,84 @@
+"""One row of the model, read aloud."""
+
+from logit_engine.explain.coefficients import Coefficient
+from logit_engine.explain.odds import Effect, OddsRow, effect_of, plain_variable, unit_of
+from logit_engine.prepare.recipe import Block
+from logit_engine.prepare.variables import Category, Spline
+from logit_engine.results.coefficients import has_odds
+from logit_engine.results.numbers import brief, exp, figure, span
+from logit_engine.results.section import Analysis
+
+
+def read_coefficient(analysis: Analysis, row: Coefficient) -> str:
+    if row.block is None:
+        if analysis.outcome.family == "ordinal":
+            below = row.term.split("|")[0]
+            return f"This cutpoint sets the chance of {below} or lower, with every term at zero."
+        return (
+            f"The intercept is the {'log odds' if has_odds(analysis) else 'probit'} of "
+            f"{_event(analysis, row.outcome)} with every number at zero and every category "
+            "at its reference."
+        )
+    unit, times = unit_of(analysis.model, row.block, analysis.units)
+    return _read(analysis, row.block, row.term, row.outcome, effect_of(row, times), unit)
+
+
+def read_odds(analysis: Analysis, row: OddsRow) -> str:
+    if row.adjusted is None:
+        return (
+            f"{row.term} is the reference: the other levels of {row.block.name} are set against it."
+        )
+    return _read(analysis, row.block, row.term, row.outcome, row.adjusted, row.unit)
+
+
+def _event(analysis: Analysis, versus: str | None) -> str:
+    outcome = analysis.outcome
+    if outcome.family == "ordinal":
+        return f"a higher {outcome.name}"
+    if outcome.family == "multinomial":
+        return f"{versus} against {outcome.classes[0]}"
+    return f"{outcome.name} = {outcome.event}"
+
+
+def _read(
+    analysis: Analysis,
+    block: Block,
+    term: str,
+    versus: str | None,
+    effect: Effect,
+    unit: float | None,
+) -> str:
+    variable, event = plain_variable(analysis.model, block), _event(analysis, versus)
+    if isinstance(variable, Spline):
+        return (
+            f"One of three terms that draw the curve of {block.name}. "
+            "Alone it has no meaning: see Curves."
+        )
+    if effect.value == 0:
+        return f"{term} has been shrunk to zero, so it plays no part in the model."
+    if len(block.parts) > 1:
+        subject = f"Beyond its two main effects, {term}"
+    elif isinstance(variable, Category) and not variable.label:
+        level = variable.levels[1 + variable.terms.index(term)]
+        subject = f"{block.name} being {level} and not {variable.levels[0]}"
+    elif isinstance(variable, Category):
+        steps = "one level" if variable.spread == 1 else f"{brief(variable.spread)} levels"
+        subject = f"Moving {steps} along {block.name}"
+    else:
+        subject = f"Each extra {brief(unit or 1)} in {block.name}"
+    partners = [
+        p
+        for other in analysis.model.blocks
+        if other.contains(block)
+        for p in other.parts
+        if p != block.name
+    ]
+    where = f", where {' and '.join(partners)} is zero or at its reference" if partners else ""
+    odds = has_odds(analysis)
+    value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
+    action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
+    text = f"{subject} {action} {figure(value)}"
+    if effect.low is None or effect.high is None:
+        return f"{text}{where}."
+    unsure = " That could be no effect at all." if effect.low <= 0 <= effect.high else ""
+    return f"{text} (95%: {span(low, high)}){where}.{unsure}"
