@@ -31,12 +31,12 @@ class _Drawn:
 
 
 def chart_lines(
-    chart: Chart, width: int, height: int, marks: Sequence[Mark] = (), plain: bool = False
+    chart: Chart, width: int, height: int, marks: Sequence[Mark] = (), ascii_only: bool = False
 ) -> list[Line]:
     """The curves are drawn once for each size. Moving a mark redoes only the rows that it is on."""
     if width < 16 or height < 6:
         return []
-    drawn = _draw(chart, width, height, plain)
+    drawn = _draw(chart, width, height, ascii_only)
     rows, columns = len(drawn.canvas), len(drawn.canvas[0])
     changed: dict[int, Line] = {}
     for mark in (*chart.marks, *marks):
@@ -56,10 +56,10 @@ def chart_lines(
 
 
 @lru_cache(maxsize=24)
-def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
-    styled = _styled(chart.series, plain)
+def _draw(chart: Chart, width: int, height: int, ascii_only: bool) -> _Drawn:
+    styled = _styled(chart.series, ascii_only)
     legend = [entry for entry in styled if entry[0].label]
-    heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), plain)
+    heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), ascii_only)
     rows = height - 3 - len(heading)
     y = y_axis(chart, rows)
     gutter = min(max(len(label) for _, label in y.ticks), width // 3)
@@ -72,11 +72,11 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
             across, up = _dotted(across, up, columns, rows)
         elif series.kind == "area":
             across, up = _filled(across, up, float(y.share(0)), columns, rows)
-        marker = sign if plain else _MARKERS.get(series.kind, sign)
+        marker = sign if ascii_only else _MARKERS.get(series.kind, sign)
         curves.append((across, up, marker, series.kind == "line", tone))
     canvas = plot(curves[:_MOST_CURVES], columns, rows)
     _share_out(canvas, [entry for entry in legend if entry[0].kind == "points"], x, y)
-    if not plain and sum(series.kind == "line" for series, _, _ in legend) > 1:
+    if not ascii_only and sum(series.kind == "line" for series, _, _ in legend) > 1:
         _tag(canvas, [entry for entry in legend if entry[0].kind == "line"], x, y)
     labels = {
         rows - 1 - y.cell(value, rows): label.lstrip("-") if chart.y_mirrored else label
@@ -94,13 +94,13 @@ def _draw(chart: Chart, width: int, height: int, plain: bool) -> _Drawn:
     return _Drawn(x, y, canvas, margins, lines)
 
 
-def _styled(all_series: Sequence[Series], plain: bool) -> list[tuple[Series, str, str]]:
-    tones, signs, styled = cycle(SERIES_TONES), cycle(_ASCII_SIGNS if plain else _SIGNS), []
+def _styled(all_series: Sequence[Series], ascii_only: bool) -> list[tuple[Series, str, str]]:
+    tones, signs, styled = cycle(SERIES_TONES), cycle(_ASCII_SIGNS if ascii_only else _SIGNS), []
     for series in all_series:
         if series.kind == "guide":
             styled.append((series, series.tone or "muted", "."))
         elif series.tone and not series.label:
-            styled.append((series, series.tone, "." if plain else "•"))
+            styled.append((series, series.tone, "." if ascii_only else "•"))
         else:
             styled.append((series, series.tone or next(tones), next(signs)))
     return styled
@@ -158,10 +158,14 @@ def _tag(canvas: Canvas, lines: list[tuple[Series, str, str]], x: Axis, y: Axis)
 
 
 def _heading(
-    chart: Chart, legend: list[tuple[Series, str, str]], width: int, most_lines: int, plain: bool
+    chart: Chart,
+    legend: list[tuple[Series, str, str]],
+    width: int,
+    most_lines: int,
+    ascii_only: bool,
 ) -> list[Line]:
     """The name of the y axis and the legend, which runs on to more lines if it must."""
-    lone_line = sum(series.kind == "line" for series, _, _ in legend) == 1 and not plain
+    lone_line = sum(series.kind == "line" for series, _, _ in legend) == 1 and not ascii_only
     lines: list[Line] = [[]]
     for number, (series, tone, sign) in enumerate(legend):
         if series.kind == "guide":

@@ -19,12 +19,13 @@ from logit_tui.explorer.keys import Command
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.panes.order import PANES
 from logit_tui.explorer.shared_commands import general_commands
-from logit_tui.explorer.state.journal import Journal, run_of
+from logit_tui.explorer.state.journal import Journal
 from logit_tui.explorer.state.opening import load_charts
 from logit_tui.explorer.state.workbench import Waiting, Workbench
 from logit_tui.explorer.widgets.listview import EMPTY, ListView
 from logit_tui.explorer.widgets.panel import HIDDEN, Content, FloatingPanel, Panel, centred, lines
 from logit_tui.views.remedies import remedies_in
+from logit_tui.views.runs import run_of
 
 if TYPE_CHECKING:
     from logit_tui.explorer.app import LogitApp

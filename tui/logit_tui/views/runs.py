@@ -1,5 +1,6 @@
 """The list of runs, and two of them side by side."""
 
+import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,43 @@ from logit_engine.analysis import Analysis
 from logit_engine.evaluate.compare import compare
 from logit_engine.results.parts import Cell, Chart, Col, Listing
 from logit_engine.spec.options import OPTIONS, Spec
-from logit_tui.explorer.state.runs import Run
 from logit_tui.views.curves import roc_frame, roc_series
 from logit_tui.views.evaluation import judged_rows
 from logit_tui.views.numbers import fixed, p_clause
 from logit_tui.views.overview import short_method
+
+
+@dataclass(frozen=True)
+class Run:
+    spec: Spec
+    method: str
+    rows: int
+    terms: int
+    aic: float
+    auc: float | None
+    part: str  # the rows that the AUC is of
+    # Equal only where the outcome and the rows are the same, so that figures may be compared.
+    trained_on: int
+    judged_on: int
+
+
+def run_of(analysis: Analysis) -> Run:
+    fit, scores, outcome = analysis.fit, analysis.scores, analysis.outcome
+    task = zlib.crc32(
+        repr((outcome.name, sorted(outcome.classes), analysis.plan.spec.weights)).encode()
+    )
+    marks = [zlib.crc32(rows.tobytes(), task) for rows in (analysis.rows.train, scores.rows)]
+    terms = len(fit.likelihood.design.terms) - 1
+    return Run(
+        analysis.spec,
+        fit.method,
+        len(analysis.rows.train),
+        terms,
+        fit.aic,
+        scores.auc,
+        scores.part,
+        *marks,
+    )
 
 
 def difference(before: Spec, after: Spec) -> str:

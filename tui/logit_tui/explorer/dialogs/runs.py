@@ -85,7 +85,7 @@ class Comparison(Dialog):
                 if height > 18 or text is found.findings[0]:
                     right.append([])
                 right += wrapped([(text, "")], side)
-            chart = chart_lines(found.chart, room, height - 1, plain=self._explorer.plain)
+            chart = chart_lines(found.chart, room, height - 1, ascii_only=self._explorer.plain)
             if not chart:
                 return right
             left = [clipped([(found.chart.title, "title")], room), *chart]

@@ -1,56 +1,21 @@
-"""The fits made so far, and keeping them with the choices in the user's state folder."""
+"""Keeping the choices and the runs in the user's state folder."""
 
 import hashlib
 import json
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_state_path
 
-from logit_engine.analysis import Analysis
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import write_text
+from logit_tui.views.runs import Run
 
 _FORMAT = 1
 _MOST_RUNS = 200
-
-
-@dataclass(frozen=True)
-class Run:
-    spec: Spec
-    method: str
-    rows: int
-    terms: int
-    aic: float
-    auc: float | None
-    part: str  # the rows that the AUC is of
-    # Equal only where the outcome and the rows are the same, so that figures may be compared.
-    trained_on: int
-    judged_on: int
-
-
-def run_of(analysis: Analysis) -> Run:
-    fit, scores, outcome = analysis.fit, analysis.scores, analysis.outcome
-    task = zlib.crc32(
-        repr((outcome.name, sorted(outcome.classes), analysis.plan.spec.weights)).encode()
-    )
-    marks = [zlib.crc32(rows.tobytes(), task) for rows in (analysis.rows.train, scores.rows)]
-    terms = len(fit.likelihood.design.terms) - 1
-    return Run(
-        analysis.spec,
-        fit.method,
-        len(analysis.rows.train),
-        terms,
-        fit.aic,
-        scores.auc,
-        scores.part,
-        *marks,
-    )
 
 
 class Journal:
