@@ -1,4 +1,6 @@
 import json
+import os
+import pty
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +13,7 @@ from logit_engine.spec.options import OPTIONS, flag
 from logit_tui.cli.main import main
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.samples import SAMPLES, sample_path
+from tests.scoring.models import patients
 
 ROOT = Path(__file__).parents[1]
 
@@ -90,6 +93,45 @@ def test_standard_input():
         check=True,
     )
     assert json.loads(done.stdout)["target"] == "고혈압여부"
+
+
+def redirected(redirection, *words):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", *program(), "fit", "--sample", "weather"]
+    return subprocess.run([*command, *words], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&- 2>&-"])
+def test_results_come_though_messages_cannot(redirection):
+    if "full" in redirection and not Path("/dev/full").exists():
+        pytest.skip("no /dev/full")
+    done = redirected(redirection, "--json")
+    assert (done.returncode, json.loads(done.stdout)["target"]) == (0, "RainTomorrow")
+    done = redirected(redirection, "--target", "nothing")
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_a_closed_standard_output_is_refused_unless_a_file_is_named(tmp_path):
+    done = redirected(">&-")
+    assert (done.returncode, done.stderr[:36]) == (2, "logit-tui: Standard output is closed")
+    assert redirected(">&- 2>&-", "--save", tmp_path / "m.json").returncode == 0
+    assert json.loads((tmp_path / "m.json").read_text("utf-8"))["method"] == "mle"
+
+
+def test_json_and_models_escape_controls_and_scored_rows_do_so_only_on_a_terminal(tmp_path, capsys):
+    level = "a\x1b[2J\x9b\u202e"
+    patients(60).replace({"town": {"Seoul": level}}).to_csv(rows := tmp_path / "t.csv", index=False)
+    model = tmp_path / "m.json"
+    _, out, _ = run(capsys, "fit", rows, "--use", "town", "--json", "--save", model)
+    for text in (out, model.read_text("utf-8")):
+        assert "\\u009b\\u202e" in text and not set(level[1:]) & set(text) - set("[2J")
+    assert level in run(capsys, "predict", model, rows)[1]
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([*program(), "predict", model, rows], stdout=terminal):
+        shown = b""
+        while shown.count(b"\n") < 61:
+            shown += os.read(screen, 2**16)
+    os.close(screen), os.close(terminal)
+    assert "a�[2J��" in shown.decode() and b"\x1b" not in shown
 
 
 @pytest.mark.parametrize(

@@ -28,11 +28,12 @@ def test_parts_hold_the_rows_in_order(address, survey_files, predictor, tmp_path
     assert [line for lines in written for line in lines[1:]] == rows
 
 
-def test_without_a_folder_one_table_is_printed(address, survey_files, predictor, capsysbinary):
+def test_without_a_folder_one_table_is_printed(address, survey_files, predictor):
     parts, whole = survey_files
-    score_parts(predictor, parts, Spec(), address, None)
+    printed = []
+    score_parts(predictor, parts, Spec(), address, printed.append)
     expected = b"".join(score_file(predictor, whole, Spec()).csv_chunks())
-    assert capsysbinary.readouterr().out == expected
+    assert b"".join(printed) == expected
 
 
 def test_a_failure_leaves_no_output(address, predictor, tmp_path):
@@ -50,3 +51,13 @@ def test_inputs_are_never_written_over_or_added_to(address, predictor, tmp_path,
     with pytest.raises(Refusal, match="folder"):
         score_parts(predictor, str(parts), Spec(), address, parts / output)
     assert {path: path.read_bytes() for path in parts.iterdir()} == before
+
+
+def test_scored_parts_are_no_more_open_than_any_of_their_source(address, predictor, tmp_path):
+    parts = write_parts(people(300), tmp_path / "parts", 3)
+    Path(parts, "part-9.parquet").chmod(0o600)
+    score_parts(predictor, parts, Spec(), address, output := tmp_path / "scored")
+    assert [path.stat().st_mode & 0o777 for path in (output, *output.iterdir())] == [
+        0o700,
+        *[0o600] * 3,
+    ]

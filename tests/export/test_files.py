@@ -39,12 +39,15 @@ def test_the_input_is_never_replaced(source, output, tmp_path):
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
 
 
-def test_the_old_script_stays_if_its_rows_cannot_be_written(tmp_path):
+def test_the_old_script_stays_if_its_rows_cannot_be_written(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError("No space left on device")
+
     (script := tmp_path / "model.R").write_text("old")
-    (tmp_path / "model-rows.csv").symlink_to(tmp_path / "gone" / "rows.csv")
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(Refusal, match=r"rows\.csv could not be written"):
         write_export(on_all_rows(made_up()), script, "in.csv")
-    assert (script.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+    assert (script.read_text(), len(list(tmp_path.iterdir()))) == ("old", 1)
 
 
 @pytest.mark.parametrize("ending", KINDS)
@@ -52,6 +55,25 @@ def test_it_writes_the_files_that_it_names_whatever_the_case(ending, tmp_path):
     path = tmp_path / f"out{ending.swapcase()}"
     write_export(on_all_rows(made_up(), use="a"), path, "in.csv")
     assert set(tmp_path.iterdir()) == set(files_for(path))
+
+
+@pytest.mark.parametrize("ending", KINDS)
+def test_no_export_can_command_a_terminal(ending, tmp_path):
+    controls = "\x1b\x07\x7f\x9b\u202e"
+    frame = made_up().rename(columns={"a": f"a{controls}[2J", "y": f"y{controls}y"})
+    frame["g"] += f"{controls}[0m"
+    write_export(on_all_rows(frame, target=frame.columns[-1]), tmp_path / f"o{ending}", controls)
+    for path in tmp_path.iterdir():
+        assert not set(controls) & set(path.read_text("utf-8"))
+
+
+def test_rows_that_are_not_the_scripts_own_are_replaced_only_if_confirmed(tmp_path):
+    (rows := tmp_path / "study-rows.csv").write_text("mine")
+    with pytest.raises(Refusal, match=r"study-rows\.csv would be replaced too"):
+        write_export(on_all_rows(made_up()), tmp_path / "study.R", "in.csv")
+    assert (rows.read_text(), list(tmp_path.iterdir())) == ("mine", [rows])
+    write_export(on_all_rows(made_up()), tmp_path / "study.R", "in.csv", confirmed=True)
+    assert rows.read_text() != "mine"
 
 
 def test_an_unknown_ending_is_refused(tmp_path):

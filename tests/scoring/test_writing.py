@@ -1,6 +1,7 @@
 import errno
 import os
 import resource
+import signal
 import stat
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import sys
 import pytest
 
 from logit_engine import Refusal
-from logit_engine.support.writing import check_output, write_text
+from logit_engine.support.writing import write_text
 from tests.scoring.models import fitted, patients
 
 WRITE_AND_WAIT = """
@@ -18,6 +19,26 @@ with replacing(pathlib.Path(sys.argv[1])) as file:
     file.write(b"new" * 100_000)
     print("writing", flush=True)
     sys.stdin.read()
+"""
+IN_A_THREAD = """
+import pathlib, signal, sys, threading
+from logit_engine.support.leftovers import exit_now
+from logit_engine.support.writing import new_folder
+def write():
+    with new_folder(pathlib.Path(sys.argv[1] + "-parts")) as folder:
+        (folder / "part.csv").write_text("rows")
+        begun.set()
+        threading.Event().wait()
+begun = threading.Event()
+threading.Thread(target=write).start()
+begun.wait()
+"""
+ALSO_IN_A_THREAD = IN_A_THREAD + WRITE_AND_WAIT
+ONLY_IN_A_THREAD = f"""{IN_A_THREAD}
+for each in (signal.SIGTERM, signal.SIGHUP):
+    signal.signal(each, lambda number, _: exit_now(-number))
+print("writing", flush=True)
+sys.stdin.read()
 """
 
 
@@ -72,7 +93,34 @@ def test_a_private_file_is_the_owners_alone(old):
     assert stat.S_IMODE(old.stat().st_mode) == 0o600
 
 
-@pytest.mark.parametrize(("name", "words"), [(".", "is a folder"), ("no/out", "no folder")])
-def test_an_impossible_output_is_refused(name, words, tmp_path):
-    with pytest.raises(Refusal, match=words):
-        check_output(tmp_path / name)
+def ended_while_writing(script, path, number):
+    command = [sys.executable, "-c", script, path]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, **pipes) as writer:
+        assert writer.stdout.readline() == b"writing\n"
+        assert list(path.parent.glob(".*.part"))
+        writer.send_signal(number)
+        return writer.wait(), writer.stderr.read()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "script", [WRITE_AND_WAIT, ALSO_IN_A_THREAD, ONLY_IN_A_THREAD], ids=["main", "both", "thread"]
+)
+def test_a_signal_leaves_no_draft_and_the_usual_status(old, script, number):
+    assert ended_while_writing(script, old, number) == (-number, b"")
+    assert (old.read_text(), list(old.parent.iterdir())) == ("old", [old])
+
+
+def test_under_nohup_a_hang_up_does_not_stop_the_writing(old):
+    command = ["nohup", sys.executable, "-c", WRITE_AND_WAIT, old]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        assert writer.stdout.readline() == b"writing\n"
+        writer.send_signal(signal.SIGHUP)
+    assert (writer.returncode, old.read_text()[:3]) == (0, "new")
+
+
+def test_signals_are_left_as_they_were(old):
+    before = signal.getsignal(signal.SIGTERM)
+    write_text(old, "new")
+    assert signal.getsignal(signal.SIGTERM) == before

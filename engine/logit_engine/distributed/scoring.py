@@ -1,10 +1,7 @@
 """Scores a source's parts on a cluster, into a folder of CSV parts or to standard output."""
 
-import os
-import shutil
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +18,8 @@ from logit_engine.scoring.totals import Totals, about_outcome
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.wording import counted
-from logit_engine.support.writing import replacing
+from logit_engine.support.writing import OWNER, new_folder, replacing
+from logit_engine.table.outputs import check_output_folder, most_open
 from logit_engine.table.parts.files import files_of
 from logit_engine.table.parts.listing import parts_of
 from logit_engine.table.parts.part import Part, row_count
@@ -30,6 +28,8 @@ from logit_engine.table.types.typed import type_grid
 
 if TYPE_CHECKING:
     from logit_engine.distributed.workers import Workers
+
+Printer = Callable[[bytes], None]  # takes whole lines of CSV
 
 _STEPS = 1024  # bins for each unit of log odds
 _PARTS_AT_ONCE = 8  # of those that wait in memory for standard output
@@ -48,70 +48,47 @@ class _ScoredPart:
 
 
 def score_parts(
-    predictor: Predictor, source: str, spec: Spec, address: str, output: Path | None
+    predictor: Predictor, source: str, spec: Spec, address: str, output: Path | Printer
 ) -> list[str]:
-    """The sentences that sum the scoring up. `output` appears once all its parts are whole."""
+    """The sentences that sum the scoring up. A folder appears once all its parts are whole."""
     check_address(address)
     files, spec = files_of(source), reading_for(predictor, spec)
-    with (
-        _staged(output, source) if output else nullcontext() as folder,
-        connected(address) as workers,
-    ):
-        parts = _scored(workers, predictor, spec, parts_of(files, spec), folder)
-        sentences, count = _summed_up(predictor, parts if folder else _printed(parts))
+    with ExitStack() as stack:
+        folder, rights = None, OWNER
+        if isinstance(output, Path):
+            check_output_folder(output, [source])
+            rights = most_open(output, [source])
+            folder = stack.enter_context(new_folder(output, rights))
+        workers = stack.enter_context(connected(address))
+        job = workers.share((predictor, spec, rights))
+        parts = _scored(workers, job, parts_of(files, spec), folder)
+        sentences, count = _summed_up(
+            predictor, parts if isinstance(output, Path) else _printed(parts, output)
+        )
         if not count:
             raise no_rows(source)
-    return [*sentences, f"Wrote {counted(count, 'part')} to {output}."] if output else sentences
-
-
-@contextmanager
-def _staged(output: Path, source: str) -> Iterator[Path]:
-    final = output.resolve()
-    if final.exists() and (not final.is_dir() or any(final.iterdir())):
-        raise Refusal(f"{output} exists. With --cluster, -o names a new or empty folder.")
-    if Path(source).expanduser().resolve() in final.parents:
-        raise Refusal(f"{output} would be among the parts of {source}. Choose a folder elsewhere.")
-    draft = final.with_name(f".{final.name[:40]}.{os.urandom(4).hex()}.part")
-    with _writing(output):
-        draft.mkdir()
-    try:
-        yield draft
-        with _writing(output):
-            # A worker that was killed may have left half a file.
-            for unfinished in draft.glob(".*"):
-                unfinished.unlink()
-            draft.replace(final)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-@contextmanager
-def _writing(output: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as why:
-        raise Refusal(f"{output} could not be written: {why.strerror}. Write elsewhere.") from None
+    return [*sentences, f"Wrote {counted(count, 'part')} to {output}."] if folder else sentences
 
 
 def _scored(
-    workers: "Workers", predictor: Predictor, spec: Spec, parts: list[Part], folder: Path | None
+    workers: "Workers", job: object, parts: list[Part], folder: Path | None
 ) -> Iterator[_ScoredPart]:
     digits = max(len(str(len(parts))), 5)
     tasks = [(part, folder and folder / f"part-{k:0{digits}}.csv") for k, part in enumerate(parts)]
-    shared, step = workers.share((predictor, spec)), len(tasks) if folder else _PARTS_AT_ONCE
+    step = len(tasks) if folder else _PARTS_AT_ONCE
     for start in range(0, len(tasks), step or 1):
-        yield from filter(None, workers.run("scoring", _score, tasks[start : start + step], shared))
+        yield from filter(None, workers.run("scoring", _score, tasks[start : start + step], job))
 
 
-def _score(task: tuple[Part, Path | None], shared: tuple[Predictor, Spec]) -> _ScoredPart | None:
-    (part, path), (predictor, spec) = task, shared
+def _score(task: tuple[Part, Path | None], job: tuple[Predictor, Spec, int]) -> _ScoredPart | None:
+    (part, path), (predictor, spec, rights) = task, job
     grid = part.read(spec)
     if not row_count(grid):
         return None
     cells = grid.verbatim()
     scored = score_table(predictor, type_grid(grid), cells, spec)
     if path:
-        with replacing(path) as file:
+        with replacing(path, rights) as file:
             file.writelines(for_spreadsheets(scored.csv_chunks()))
     known = scored.totals.known
     return _ScoredPart(
@@ -132,18 +109,17 @@ def _binned(scores: Scores) -> Scores:
     return replace(scores, probabilities=1 / (1 + np.exp(-log_odds)))
 
 
-def _printed(parts: Iterable[_ScoredPart]) -> Iterator[_ScoredPart]:
+def _printed(parts: Iterable[_ScoredPart], show: Printer) -> Iterator[_ScoredPart]:
     header = None
     for part in parts:
         if header is None:
-            sys.stdout.buffer.write(header_line(header := part.header))
+            show(header_line(header := part.header))
         if part.header != header:
             raise Refusal(
                 f"{part.file} has other columns than the parts before it, or another order. "
                 "Write each part by itself with -o FOLDER."
             )
-        sys.stdout.buffer.write(part.lines)
-        sys.stdout.buffer.flush()
+        show(part.lines)
         yield part
 
 

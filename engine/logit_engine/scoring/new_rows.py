@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow as pa
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Number
 from logit_engine.scoring.as_trained import read_as_trained
-from logit_engine.scoring.csv_text import header_line, row_lines
+from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import notes_of, remarks_on
 from logit_engine.scoring.totals import Totals
@@ -21,9 +22,11 @@ from logit_engine.spec.options import Spec, flag
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.wording import listed
+from logit_engine.support.writing import replacing
 from logit_engine.table.buffers import strings, to_arrow
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.names import match, tidy
+from logit_engine.table.outputs import most_open
 from logit_engine.table.read import TableSource, read_verbatim
 from logit_engine.table.reading import Reading, ScoringSpec
 
@@ -49,10 +52,15 @@ class Scored:
         return [*own, *self.added.column_names]
 
     def csv_chunks(self, header: bool = True) -> Iterator[bytes]:
-        """Plain UTF-8. For a file, pass them through `csv_text.for_spreadsheets`."""
+        """UTF-8 with no byte order mark."""
         if header:
             yield header_line(self.header)
         yield from row_lines([*self.cells.columns, *self.added.columns])
+
+    def write(self, path: Path, source: str) -> None:
+        """`source` is where the rows came from. The file is no more open than that."""
+        with replacing(path, most_open(path, [source])) as file:
+            file.writelines(for_spreadsheets(self.csv_chunks()))
 
 
 def score_frame(predictor: Predictor, source: TableSource) -> "pd.DataFrame":

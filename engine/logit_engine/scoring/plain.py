@@ -1,6 +1,5 @@
 """Between dataclasses and plain JSON values. Their annotations are the schema."""
 
-import json
 import math
 from dataclasses import fields, is_dataclass
 from types import NoneType
@@ -10,6 +9,7 @@ import numpy as np
 
 from logit_engine.prepare.variables import Category, Number, Spline, Variable
 from logit_engine.support.arrays import Floats
+from logit_engine.support.json_text import json_text
 
 _VARIABLES = {"number": Number, "spline": Spline, "category": Category}
 _KINDS = {kind: {"kind": name} for name, kind in _VARIABLES.items()}
@@ -88,7 +88,7 @@ def readable_json(value: Any, indent: str = "") -> str:
     """Indented, but with each innermost list or object on one line."""
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     if not any(isinstance(item, dict | list) for item in items):
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+        return json_text(value, allow_nan=False)
     lines = [readable_json(item, indent + "  ") for item in items]
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     if isinstance(value, dict):

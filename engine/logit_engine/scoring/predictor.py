@@ -1,7 +1,7 @@
 """A model with what it takes to use it: the threshold, and the range of the training rows."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from logit_engine.fit.model import Model
@@ -43,6 +43,8 @@ class Predictor:
     method: str
     threshold: float | None
     spans: dict[str, Span]
+    # The files behind it, as `table.outputs.input_paths` gives them. They are not saved.
+    inputs: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def rows_held(self) -> int:

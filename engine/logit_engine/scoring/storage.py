@@ -19,7 +19,8 @@ from logit_engine.scoring.soundness import recipe_checks
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
-from logit_engine.support.writing import check_output, write_text
+from logit_engine.support.writing import ANYONE, expanded, replacing
+from logit_engine.table.outputs import check_outputs, most_open
 
 FORMAT, VERSION = "logit-tui model", 1
 _HEAD_BYTES = 4096
@@ -57,7 +58,7 @@ class _Saved:
 
 
 def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
-    check_output(Path(path))
+    check_outputs([path := expanded(path)], predictor.inputs)
     model = predictor.model
     if not np.isfinite(model.estimates).all():
         raise Refusal("The fit has no finite coefficients to save. Try another solver or penalty.")
@@ -78,13 +79,17 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         centred=_Centred(model.parameters[is_intercept], _with_nulls(rows)),
         covariance=_with_nulls(model.estimate_covariance),
     )
-    write_text(Path(path), readable_json(to_plain(saved)) + "\n")
+    text = readable_json(to_plain(saved)) + "\n"
+    with replacing(
+        path, most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
+    ) as file:
+        file.write(text.encode(errors="replace"))
 
 
 def load_model(path: "str | os.PathLike[str]") -> Predictor:
     """Raises `Refusal` for a file that is damaged, newer than this program, or no model."""
     try:
-        return _predictor(from_plain(_Saved, _document(Path(path)), "model"))
+        return _predictor(from_plain(_Saved, _document(expanded(path)), "model"))
     except OSError as error:
         raise Refusal(f"The model {path} could not be read: {error.strerror}.") from None
     except Refusal:

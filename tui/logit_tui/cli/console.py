@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from logit_engine.support.progress import Progress, watching
+from logit_tui.cli.streams import send
 from logit_tui.drawing.ascii import locale_is_utf8, to_ascii
 from logit_tui.drawing.text import Line, gauge, printable
 
@@ -28,8 +29,8 @@ _QUIET_SECONDS = 0.7
 
 
 class Console:
-    def __init__(self, stream: TextIO, plain: bool) -> None:
-        self._stream, self._plain = stream, plain or not locale_is_utf8()
+    def __init__(self, stream: TextIO, ascii_only: bool) -> None:
+        self._stream, self._ascii_only = stream, ascii_only or not locale_is_utf8()
         self._is_terminal = stream.isatty() and os.environ.get("TERM") != "dumb"
         self._coloured = self._is_terminal and not os.environ.get("NO_COLOR")
         self.width = (
@@ -45,9 +46,8 @@ class Console:
 
     def _send(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"
-        text = to_ascii(text) if self._plain else text
-        self._stream.write(text.encode(encoding, "replace").decode(encoding))
-        self._stream.flush()
+        text = to_ascii(text) if self._ascii_only else text
+        send(self._stream, text.encode(encoding, "replace").decode(encoding))
 
     @contextmanager
     def progress(self) -> Iterator[None]:
@@ -74,6 +74,6 @@ class Console:
                 self._send("\r\x1b[K")
 
 
-def consoles(plain: bool) -> tuple[Console, Console]:
+def consoles(ascii_only: bool) -> tuple[Console, Console]:
     """For results, and for everything else."""
-    return Console(sys.stdout, plain), Console(sys.stderr, plain)
+    return Console(sys.stdout, ascii_only), Console(sys.stderr, ascii_only)

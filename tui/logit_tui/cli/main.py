@@ -9,28 +9,36 @@ from logit_tui.samples import source_from
 
 
 def main(words: list[str] | None = None) -> int:
+    can_print = sys.stdout is not None
+    _open_closed_streams()
     try:
-        _run(sys.argv[1:] if words is None else words)
+        _run(sys.argv[1:] if words is None else words, can_print)
         sys.stdout.flush()
-    except (Refusal, MemoryError) as refusal:
-        from logit_tui.drawing.text import printable
-
-        reason = str(refusal) if isinstance(refusal, Refusal) else "Memory ran out. Try --cluster."
-        print(f"logit-tui: {printable(reason)}", file=sys.stderr)
-        return 2
     except KeyboardInterrupt:
         return 130
-    except OSError as error:
-        # Python would complain at exit if it flushed to the broken output again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (Refusal, MemoryError, OSError) as error:
+        from logit_tui.cli.streams import silence, tell
+
+        if isinstance(error, OSError):
+            silence(sys.stdout)
         if isinstance(error, BrokenPipeError):
             return 141
-        print(f"logit-tui: {error}", file=sys.stderr)
+        reason = "Memory ran out. Try --cluster." if isinstance(error, MemoryError) else error
+        tell(f"logit-tui: {reason}")
         return 2
     return 0
 
 
-def _run(words: list[str]) -> None:
+def _open_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a stream's number, and its text."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            null = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(null, True)
+            setattr(sys, name, os.fdopen(null, mode, errors="replace"))
+
+
+def _run(words: list[str], can_print: bool) -> None:
     command = words[0] if words and words[0] in ("fit", "predict") else ""
     arguments = parser_for(command).parse_intermixed_args(words[bool(command) :])
     if arguments.help_all:
@@ -48,6 +56,8 @@ def _run(words: list[str]) -> None:
         explore(source, spec, arguments.ascii, arguments.theme)
     if source is None:
         raise Refusal(f"{command} needs a file, or --sample NAME. See logit-tui {command} --help.")
+    if not (can_print or any(vars(arguments).get(name) for name in ("save", "report", "output"))):
+        raise Refusal("Standard output is closed, and no file is named. Redirect it to one.")
     if command == "fit":
         from logit_tui.cli.fit import fit
 

@@ -2,12 +2,12 @@
 
 import argparse
 import re
-from pathlib import Path
 from typing import Any, NoReturn
 
 from logit_engine.spec import syntax
 from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec, Topic, flag
 from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import expanded
 from logit_tui.samples import SAMPLES
 
 _COMMON = ("target", "event", "use", "drop", "categorical", "missing", "test_size", "threshold")
@@ -48,7 +48,7 @@ def parser_for(command: str, everything: bool = False) -> Parser:
     parser.add_argument("--help-all", action="store_true", help="show every option")
     parser.add_argument("--version", action="store_true", help="show the version")
     if command == "predict":
-        parser.add_argument("model", nargs="?", type=Path, help=argparse.SUPPRESS)
+        parser.add_argument("model", nargs="?", type=expanded, help=argparse.SUPPRESS)
     parser.add_argument("file", nargs="?", help=argparse.SUPPRESS)
     parser.add_argument("--sample", metavar="NAME", help=", ".join(SAMPLES))
     parser.add_argument("--ascii", action="store_true", help="draw with plain ASCII")
@@ -81,13 +81,13 @@ def _add_outputs(parser: Parser, command: str) -> None:
     parser.add_argument("--cluster", metavar="local|ADDRESS", help="work on Dask, beyond memory")
     add = parser.add_argument_group("output").add_argument
     if command == "predict":
-        add("-o", "--output", type=Path, metavar="OUT.csv", help="in place of standard output")
+        add("-o", "--output", type=expanded, metavar="OUT.csv", help="in place of standard output")
         return
     add("--json", action="store_true", help="print JSON in place of the summary")
-    add("--save", type=Path, metavar="MODEL.json", help="save the model, for predict")
+    add("--save", type=expanded, metavar="MODEL.json", help="save the model, for predict")
     add(
         "--report",
-        type=Path,
+        type=expanded,
         action="append",
         default=[],
         metavar="OUT",

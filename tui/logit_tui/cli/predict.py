@@ -1,27 +1,25 @@
 """`logit-tui predict`: scores a file with a saved model."""
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
 
-from logit_engine.scoring.csv_text import for_spreadsheets
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.storage import load_model
 from logit_engine.spec.options import Spec
 from logit_engine.support.compiled import expect_few_fits
-from logit_engine.support.notices import Refusal
-from logit_engine.support.writing import check_output, replacing
-from logit_tui.drawing.text import printable
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.table.outputs import check_outputs
+from logit_tui.cli.streams import print_bytes, tell
 
 
 def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     if arguments.model is None:
         raise Refusal("predict needs a saved model: logit-tui predict MODEL.json FILE.")
     output = None if arguments.output == Path("-") else arguments.output
-    if output and not arguments.cluster:
-        check_output(output, source, arguments.model)
+    files = [output] if output and not arguments.cluster else []
+    check_outputs(files, [source, arguments.model], prints=not output)
     expect_few_fits()
     predictor = load_model(arguments.model)
     if arguments.threshold:
@@ -29,25 +27,27 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     if arguments.cluster:
         from logit_engine.distributed.scoring import score_parts
 
-        summary = score_parts(predictor, source, spec, arguments.cluster, output)
+        summary = score_parts(predictor, source, spec, arguments.cluster, output or print_bytes)
     else:
         summary = _score(predictor, source, spec, output)
     for sentence in summary:
-        print(printable(sentence), file=sys.stderr)
+        tell(sentence)
 
 
 def _with_threshold(predictor: Predictor, threshold: float | str) -> Predictor:
     if predictor.threshold is None:
         raise Refusal(
             "This model has more than two classes and predicts the likeliest. "
-            "Leave out --threshold."
+            "Leave out --threshold.",
+            Fix("predict the likeliest class", {"threshold": None}),
         )
     if not isinstance(threshold, str):
         return replace(predictor, threshold=threshold)
     if threshold != predictor.spec.threshold:
         raise Refusal(
             f"--threshold {threshold} is learned from the training rows. "
-            "Give a probability here, or the rule to fit before saving."
+            "Give a probability here, or the rule to fit before saving.",
+            Fix.choose("threshold"),
         )
     return predictor
 
@@ -55,9 +55,8 @@ def _with_threshold(predictor: Predictor, threshold: float | str) -> Predictor:
 def _score(predictor: Predictor, source: str, spec: Spec, output: Path | None) -> list[str]:
     scored = score_file(predictor, source, spec)
     if output:
-        with replacing(output) as file:
-            file.writelines(for_spreadsheets(scored.csv_chunks()))
-    else:
-        sys.stdout.buffer.writelines(scored.csv_chunks())
-        sys.stdout.buffer.flush()
+        scored.write(output, source)
+        return [*scored.summary, f"Wrote {output}."]
+    for chunk in scored.csv_chunks():
+        print_bytes(chunk)
     return scored.summary

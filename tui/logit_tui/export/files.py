@@ -7,7 +7,10 @@ from pathlib import Path
 from logit_engine.analysis import Analysis
 from logit_engine.results.summary import coefficient_records
 from logit_engine.support.notices import Refusal
-from logit_engine.support.writing import check_output, replacing
+from logit_engine.support.writing import ANYONE, replacing
+from logit_engine.table.outputs import check_outputs, most_open
+from logit_tui.drawing.text import printable
+from logit_tui.export.r.checksum import belong_together
 
 KINDS = {
     ".html": "Report, as a web page",
@@ -25,23 +28,33 @@ def check_kind(path: Path, on_cluster: bool = False) -> None:
 
 
 def files_for(path: Path) -> list[Path]:
-    """Every file that `write_export` writes for this path."""
+    """Every file that `write_export` writes for this path. Those after the first hold rows."""
     if path.suffix.lower() == ".r":
         return [path, path.with_name(f"{path.stem}-rows.csv")]
     return [path]
 
 
-def write_export(analysis: Analysis, path: Path, source: str) -> None:
+def unnamed_files(path: Path) -> list[Path]:
+    """What this export would replace beside `path`, unless it is as the same export left it."""
+    return [
+        rows for rows in files_for(path)[1:] if rows.exists() and not belong_together(path, rows)
+    ]
+
+
+def write_export(
+    analysis: Analysis, path: Path, source: str, *other_inputs: str, confirmed: bool = False
+) -> None:
+    """`confirmed` tells that the user has agreed to replace each of `files_for(path)`."""
     check_kind(path, analysis.is_distributed)
-    paths = files_for(path)
-    for each in paths:
-        check_output(each, source, analysis.source)
+    paths, inputs = files_for(path), [source, *other_inputs]
+    check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()
     contents = _contents(analysis, paths, source)
     # A script and its rows belong together, so neither is replaced until both are written.
     with ExitStack() as drafts:
         for each, content in zip(paths, contents, strict=True):
-            file = drafts.enter_context(replacing(each))
+            rights = ANYONE if each == path else most_open(each, inputs)
+            file = drafts.enter_context(replacing(each, rights))
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             file.flush()
 
@@ -52,7 +65,8 @@ def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | 
         from logit_engine.scoring.csv_text import csv_bytes
 
         records = coefficient_records(analysis.coefficient_rows)
-        return [csv_bytes(list(records[0]), [list(record.values()) for record in records])]
+        rows = [[printable(c) if isinstance(c, str) else c for c in r.values()] for r in records]
+        return [csv_bytes(list(records[0]), rows)]
     if kind == ".r":
         from logit_tui.export.r.script import script_and_rows
 

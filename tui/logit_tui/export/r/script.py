@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
+from logit_tui.export.r.checksum import checksum_remark
 from logit_tui.export.r.frame import Frame
 from logit_tui.export.r.syntax import literal, vector
 from logit_tui.export.rendering import render
@@ -17,12 +18,16 @@ _WIDTH = 96
 
 def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[str, bytes]:
     function, frame = _function(analysis), Frame(analysis)
+    rows = frame.csv()
     script = render(
         "script.R.jinja",
         {"literal": literal, "vector": vector, "comment": printable},
         title=f"{outcome_text(analysis.outcome)}. {model_text(analysis)}.",
         command=command_for(analysis.spec, source),
-        remarks=textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
+        remarks=[
+            *textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
+            checksum_remark(rows),
+        ],
         rows_name=rows_name,
         frame=frame,
         # The byte order mark that text beyond ASCII brings would stick to the first name.
@@ -33,7 +38,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
         analysis=analysis,
         judged="test" if analysis.row_counts.test else "train",
     )
-    return script, frame.csv()
+    return script, rows
 
 
 def _function(analysis: Analysis) -> str:
@@ -45,7 +50,8 @@ def _function(analysis: Analysis) -> str:
     if family == "ordinal":
         raise Refusal(
             f"R's polr and glmnet cannot fit an ordinal model by {METHODS[fit.method]}. "
-            "Export the coefficients as .csv, or use --penalty none."
+            "Export the coefficients as .csv, or use --penalty none.",
+            Fix("fit with no penalty", {"penalty": "none", "strength": None}),
         )
     return "glmnet"
 
