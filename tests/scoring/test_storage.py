@@ -10,8 +10,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 
 from logit_engine import Refusal, analyze, load_model
+from logit_engine.prepare.variables import Spline, Variable
+from logit_engine.scoring.migrations import STEPS
+from logit_engine.scoring.schema import from_values, to_values
+from logit_engine.scoring.storage import VERSION
 from tests.scoring.models import CHOICES, fitted, patients, probabilities
 
 VERSION_1 = Path(__file__).parent / "version1"
@@ -74,6 +79,58 @@ def test_version_1_files_still_load(path):
     np.testing.assert_allclose(probabilities(scored), expected, rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
+def test_a_migrated_file_is_what_this_version_would_save(path, tmp_path):
+    migrated = json.loads(path.read_text("utf-8"))
+    for step in STEPS:
+        step(migrated)
+    load_model(path).save(tmp_path / "again.json")
+    again = json.loads((tmp_path / "again.json").read_text("utf-8"))
+    assert again.pop("version") == VERSION == migrated.pop("version") + len(STEPS)
+    # These pass through the centring and back.
+    np.testing.assert_allclose(
+        *(np.array(each.pop("covariance"), float) for each in (again, migrated)), 1e-9, 1e-12
+    )
+    estimates = [[c.pop("estimate") for c in each["coefficients"]] for each in (again, migrated)]
+    np.testing.assert_allclose(*estimates, 1e-12)
+    assert again == migrated
+
+
+@pytest.mark.parametrize(
+    ("spec", "share"), [({}, 0.3), ({"weights": "count"}, 0), ({"test_size": 0.1}, 0.1)]
+)
+def test_the_defaults_of_format_1_are_written_out(spec, share, tmp_path):
+    assert load_model(edited("terms", ("spec",), spec, tmp_path)).spec.test_size == share
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda dose: dose.pop("shift"), "missing required field `shift`"),
+        (lambda dose: dose.update(power=2), "unknown field `power`"),
+        (lambda dose: dose.update(kind="date"), "Invalid value 'date'"),
+        (lambda dose: dose.update(fill=True), "got `bool`"),
+    ],
+)
+def test_a_key_that_is_absent_unknown_or_mistyped_is_named(change, words, tmp_path):
+    document = json.loads((path := saved("terms", tmp_path)).read_text("utf-8"))
+    change(document["recipe"]["variables"]["dose"])
+    path.write_text(json.dumps(document))
+    with pytest.raises(Refusal, match=rf"{words} - at `\$.recipe.variables"):
+        load_model(path)
+
+
+@pytest.mark.parametrize("count", [2, 3, 6])
+def test_a_spline_of_any_size_is_stored_and_natural(count):
+    spline = Spline(name="x", knots=tuple(np.linspace(0, 1, count)))
+    assert from_values(to_values(spline), Variable) == spline
+    x = np.linspace(-1, 2, 61)
+    spline.write(x, np.arange(len(x)), terms := np.empty((len(spline.terms), len(x))))
+    natural = CubicSpline(spline.knots, np.eye(count), bc_type="natural")(x[20:41])
+    assert np.linalg.matrix_rank(terms) == count - 1
+    assert np.linalg.matrix_rank(np.vstack([natural.T, terms[:, 20:41]]), 1e-9) == count
+
+
 @pytest.mark.parametrize("name", ["binomial", "terms", "pca", "autoencoder"])
 def test_a_saved_model_holds_no_rows(name, tmp_path):
     numbers = set()
@@ -97,10 +154,11 @@ def test_a_neighbour_embedding_owns_up_to_its_rows():
         (b"a,b\n1,2\n", "not a saved model"),
         (b"\x80\x04\x95 a pickle", "not a saved model"),
         (b'{"target": "y"}', "not a saved model"),
-        (b'{"format": "logit-tui model", "version": 2}', "newer logit-tui"),
-        (b'{"format": "logit-tui model", "version": "1"}', "version is not a whole number"),
-        (b'{"format": "logit-tui model", "version": 1}', "is missing"),
-        (b'{"format": "logit-tui model",\n"vers', "damaged: its JSON breaks at line 2"),
+        (b'{"format": "logit-tui model", "version": 3}', "newer logit-tui"),
+        (b'{"format": "logit-tui model", "version": "1"}', "a fault in the version"),
+        (b'{"format": "logit-tui model", "version": 1}', "lacks a part"),
+        (b'{"format": "logit-tui model", "version": 2}', "missing required field `method`"),
+        (b'{"format": "logit-tui model",\n"vers', "damaged: .* truncated"),
         (b'{"a": "\xff"}', "damaged"),
         pytest.param(b'{"a":' * 5000, "damaged", id="deep"),
     ],

@@ -19,6 +19,7 @@ Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions amo
 
 @dataclass(frozen=True, kw_only=True)
 class Scaled:
+    kind: str  # by which a saved model tells the classes apart
     name: str
     shift: float = 0.0
     spread: float = 1.0
@@ -31,6 +32,7 @@ class Scaled:
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Scaled):
+    kind: str = "number"
     fill: float | None = None  # takes the place of a missing value
 
     @property
@@ -50,13 +52,14 @@ class Number(Scaled):
 
 @dataclass(frozen=True, kw_only=True)
 class Spline(Number):
-    """The basis of R's `ns(x, 3)`: cubic between the outer knots, straight beyond them."""
+    """The basis of R's `ns`: cubic between the outer knots, straight beyond them."""
 
-    knots: tuple[float, ...]  # the least value, the two tertiles and the greatest value
+    kind: str = "spline"
+    knots: tuple[float, ...]  # from the least value to the greatest: one more than there are terms
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return tuple(f"ns({self.name}){number}" for number in (1, 2, 3))
+        return tuple(f"ns({self.name}){number}" for number in range(1, len(self.knots)))
 
     @cached_property
     def _basis(self) -> Any:
@@ -64,7 +67,7 @@ class Spline(Number):
 
         low, *inner, high = self.knots
         knots = np.array([low] * 4 + inner + [high] * 4)
-        cubics = np.eye(6)[:, 1:]
+        cubics = np.eye(len(self.knots) + 2)[:, 1:]
         bends = BSpline(knots, cubics, 3)([low, high], 2)
         unbent = np.linalg.qr(bends.T, mode="complete")[0][:, 2:]
         return BSpline(knots, cubics @ unbent, 3)
@@ -82,6 +85,7 @@ class Spline(Number):
 class Category(Scaled):
     """The first level is the reference."""
 
+    kind: str = "category"
     levels: tuple[str, ...]
     spellings: tuple[str, ...]  # the file's own levels, of which several may make up one of ours
     level_of: tuple[int, ...]  # for each spelling
@@ -121,5 +125,5 @@ class Category(Scaled):
             out[:] = codes == np.arange(1, len(self.levels), dtype=np.int32)[:, None]
 
 
-Variable: TypeAlias = Number | Category
+Variable: TypeAlias = Number | Spline | Category
 Inputs: TypeAlias = dict[str, Values]

@@ -18,8 +18,8 @@ def read_as_trained(variable: Variable, column: Column, cells: Cells, span: Span
         return values
     texts = trimmed(as_text(whole(cells)))
     if column.kind in (Kind.DATE, Kind.CONSTANT):
-        plain = np.where(np.isnan(values), np.nan, numerals.parse(texts, "point"))
-        if (readings := _as_number_and_days(column.name, plain)) is not None:
+        numbers = np.where(np.isnan(values), np.nan, numerals.parse(texts, "point"))
+        if (readings := _as_number_and_days(column.name, numbers)) is not None:
             return min(readings, key=lambda each: abs(np.nanmedian(each) - span.typical))
     # The reader takes true and false for 1 and 0, which suits only a variable that was so.
     if (span.low, span.high) != (0, 1):
@@ -27,9 +27,9 @@ def read_as_trained(variable: Variable, column: Column, cells: Cells, span: Span
     return values
 
 
-def _as_number_and_days(name: str, plain: Floats) -> tuple[Floats, Floats] | None:
+def _as_number_and_days(name: str, numbers: Floats) -> tuple[Floats, Floats] | None:
     """Both readings of numbers such as 20240131, which may be a date or a price."""
-    seen = kinds.distinct(plain)
+    seen = kinds.distinct(numbers)
     if len(seen) and (dates.are_yyyymmdd(seen).all() or kinds.are_serial_days(name, seen)):
-        return plain, dates.days_of_numbers(plain)
+        return numbers, dates.days_of_numbers(numbers)
     return None

@@ -22,7 +22,8 @@ def recipe_checks(recipe: Recipe, spans: dict[str, Span]) -> Checks:
     for name, variable in variables.items():
         yield variable.name == name and _is_sound(variable), f"the variable {name}"
         yield _covers(spans[name], variable), f"the span of {name}"
-    yield {name for pair in recipe.interactions for name in pair} <= set(variables), "interactions"
+    for names in recipe.interactions:
+        yield len(names) > 1 and set(names) <= set(variables), "interactions"
     if recipe.extraction:
         inputs = len(recipe.before_extraction.term_names) - 1
         yield _places(recipe.extraction, inputs), "the extraction"
@@ -33,7 +34,7 @@ def recipe_checks(recipe: Recipe, spans: dict[str, Span]) -> Checks:
 
 
 def _is_sound(variable: Variable) -> bool:
-    if isinstance(variable, Spline) and (np.diff(variable.knots) > 0).tolist() != [True] * 3:
+    if isinstance(variable, Spline) and set(np.diff(variable.knots) > 0) != {True}:
         return False
     if isinstance(variable, Category):
         reached = {*variable.level_of, variable.missing_level} - {-1}

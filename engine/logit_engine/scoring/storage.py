@@ -1,29 +1,32 @@
 """A Predictor as readable JSON. The format is described in docs/model-format.md."""
 
-import json
 import os
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from logit_engine.fit.families import family_named
 from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.scoring.plain import Damage, finite, from_plain, readable_json, to_plain
+from logit_engine.scoring.migrations import STEPS
 from logit_engine.scoring.predictor import Predictor, Span
+from logit_engine.scoring.schema import from_values, to_values
 from logit_engine.scoring.soundness import recipe_checks
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
+from logit_engine.support.json_text import readable_json
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.writing import ANYONE, expanded, replacing
 from logit_engine.table.outputs import check_outputs, most_open
 
-FORMAT, VERSION = "logit-tui model", 1
+FORMAT, VERSION = "logit-tui model", len(STEPS) + 1
 _HEAD_BYTES = 4096
+_Matrix = tuple[tuple[float | None, ...], ...]  # with a null for each figure that does not apply
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class _Centred:
     """The intercepts as fitted. Beside a timestamp, the user's units would lose digits."""
 
     intercepts: Floats
-    covariance: Any  # their rows of it
+    covariance: _Matrix | None  # their rows of it
 
 
 @dataclass(frozen=True)
@@ -54,16 +57,20 @@ class _Saved:
     recipe: Recipe
     terms: tuple[int, ...]
     centred: _Centred
-    covariance: Any  # null, or rows with a null for each figure that does not apply
+    covariance: _Matrix | None
 
 
 def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
     check_outputs([path := expanded(path)], predictor.inputs)
     model = predictor.model
     if not np.isfinite(model.estimates).all():
-        raise Refusal("The fit has no finite coefficients to save. Try another solver or penalty.")
+        raise Refusal(
+            "The fit has no finite coefficients to save. Try another solver or penalty.",
+            *map(Fix.choose, ("solver", "penalty")),
+        )
     is_intercept = model.parameter_terms == 0
-    rows = None if model.covariance is None else model.covariance[is_intercept]
+    covariance: Any = model.estimate_covariance
+    rows: Any = None if model.covariance is None else model.covariance[is_intercept]
     named = zip(model.names, model.estimates, strict=True)
     saved = _Saved(
         format=FORMAT,
@@ -76,46 +83,45 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         spans=predictor.spans,
         recipe=model.recipe,
         terms=tuple(model.terms),
-        centred=_Centred(model.parameters[is_intercept], _with_nulls(rows)),
-        covariance=_with_nulls(model.estimate_covariance),
+        centred=_Centred(model.parameters[is_intercept], rows),
+        covariance=covariance,
     )
-    text = readable_json(to_plain(saved)) + "\n"
-    with replacing(
-        path, most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
-    ) as file:
-        file.write(text.encode(errors="replace"))
+    rights = most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
+    with replacing(path, rights) as file:
+        file.write(f"{readable_json(to_values(saved))}\n".encode(errors="replace"))
 
 
 def load_model(path: "str | os.PathLike[str]") -> Predictor:
     """Raises `Refusal` for a file that is damaged, newer than this program, or no model."""
     try:
-        return _predictor(from_plain(_Saved, _document(expanded(path)), "model"))
+        return _predictor(from_values(_document(expanded(path)), _Saved))
     except OSError as error:
         raise Refusal(f"The model {path} could not be read: {error.strerror}.") from None
     except Refusal:
         raise
-    except (ValueError, LookupError, OverflowError, RecursionError) as error:
-        if isinstance(error, json.JSONDecodeError):
-            fault = f"its JSON breaks at line {error.lineno}"
-        else:
-            fault = str(error) if isinstance(error, Damage) else "it holds an impossible value"
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        is_explained = isinstance(error, _Damage | msgspec.DecodeError)
+        fault = error if is_explained else "it lacks a part, or holds an impossible value"
         raise Refusal(f"{path} is damaged: {fault}. Restore it, or save the model again.") from None
 
 
 def _document(path: Path) -> Any:
+    """In the present format."""
     with path.open("rb") as file:
         # A large table, given by mistake, is not read to its end.
         head = file.read(_HEAD_BYTES).removeprefix(BOM_UTF8)
-        document = json.loads(head + file.read()) if head.lstrip().startswith(b"{") else {}
+        document = msgspec.json.decode(head + file.read()) if head.lstrip()[:1] == b"{" else {}
     if document.get("format") != FORMAT:
         raise Refusal(f"{path} is not a saved model. Make one with logit-tui fit FILE --save.")
-    version = from_plain(int, document.get("version"), "model.version")
+    version = document.get("version", 0)
+    _require(type(version) is int and version > 0, "the version")
     if version > VERSION:
         raise Refusal(
             f"{path} was saved by a newer logit-tui, in format {version}, and this one reads "
             f"format {VERSION}. Upgrade logit-tui, or fit and save the model again."
         )
-    _require(version == VERSION, "the version")
+    for step in STEPS[version - 1 :]:
+        step(document)
     return document
 
 
@@ -130,7 +136,7 @@ def _predictor(saved: _Saved) -> Predictor:
     try:
         spec = Spec().but(**saved.spec)
     except (Refusal, TypeError) as error:
-        raise Damage(f"in its spec, {str(error).removesuffix('.')}") from None
+        raise _Damage(f"in its spec, {str(error).removesuffix('.')}") from None
     return Predictor(_model(saved), spec, saved.method, threshold, saved.spans)
 
 
@@ -161,17 +167,15 @@ def _model(saved: _Saved) -> Model:
     return model
 
 
-def _with_nulls(matrix: Floats | None) -> Any:
-    return None if matrix is None else np.where(np.isfinite(matrix), matrix, np.array(None))
+def _matrix(rows: _Matrix | None, shape: tuple[int, int], where: str) -> Floats:
+    _require((matrix := np.array(rows, float)).shape == shape, f"the shape of {where}")
+    return matrix
 
 
-def _matrix(rows: Any, shape: tuple[int, int], where: str) -> Floats:
-    cells = np.array(rows, object)
-    _require(cells.shape == shape, f"the shape of {where}")
-    is_null = np.equal(cells, np.array(None))
-    return np.where(is_null, np.nan, finite(np.where(is_null, 0, cells).tolist(), where))
+class _Damage(ValueError):
+    """The message says what is wrong, and where."""
 
 
 def _require(holds: bool | np.bool_, part: str) -> None:
     if not holds:
-        raise Damage(f"there is a fault in {part}")
+        raise _Damage(f"there is a fault in {part}")
