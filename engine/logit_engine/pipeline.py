@@ -1,18 +1,19 @@
 """The stages from a file to a scored model, in order."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
-
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
-from logit_engine.evaluate.scores import Scores
+from logit_engine.evaluate.binned import ScoreBins
+from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
 from logit_engine.fit.exact import fit_exactly, fit_shrunk
 from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.model import Model, score_chunk
+from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
 from logit_engine.fit.separation import PureLevels, pure_levels
 from logit_engine.fit.sgd import train
@@ -23,21 +24,22 @@ from logit_engine.prepare.outcome import Outcome, learn_outcome
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
 from logit_engine.prepare.variables import Inputs
-from logit_engine.rows.lost import LostRows
-from logit_engine.rows.plan import Plan, make_plan
-from logit_engine.rows.split import Rows, held_out, usable_rows
-from logit_engine.rows.summary import RowSummary, TableSummary
+from logit_engine.rows.plan import Plan, exact_names, exact_units, make_plan
+from logit_engine.rows.source import Division, InMemory, RowsNeeded, Source
+from logit_engine.rows.split import SplitRule
+from logit_engine.rows.subset import Rows, Split
+from logit_engine.rows.summary import RowSummary
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
 from logit_engine.spec.conflicts import check_choices
-from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.options import Spec
 from logit_engine.spec.stages import Staged, large_stage, stage
-from logit_engine.support.arrays import Floats, Ints, Mask
-from logit_engine.support.notices import Refusal
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import is_watched, report
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find_all
-from logit_engine.table.read import read_table
+from logit_engine.table.read import TableSource
 
 
 @dataclass(frozen=True)
@@ -48,88 +50,107 @@ class Training:
     test_loss: list[float]
 
 
+@dataclass(frozen=True)
+class RowCounts:
+    read: int
+    dropped: int  # with the unscored
+    train: int
+    test: int
+    unscored: int  # test rows with a level that training never saw
+
+
 def _under_the_same_choices(result: Any, run: "Pipeline") -> Any:
     _ = run.spec.model_choices, run.likelihood
     return result
 
 
 class Pipeline(Staged):
-    def __init__(self, source: Any, spec: Spec, is_test: Mask | None = None) -> None:
-        """`is_test` takes the place of the Spec's split, for a fold of a cross-validation."""
+    def __init__(self, source: "Source | TableSource | Table", spec: Spec) -> None:
         super().__init__(spec)
-        self.source = source
-        self._is_test = is_test
+        self.source = source if isinstance(source, Source) else InMemory(source)
 
     @large_stage
+    def schema(self) -> Table:
+        """The columns' names, types and levels. For their rows, ask for `table`."""
+        return self.source.schema(self.spec)
+
+    @property
     def table(self) -> Table:
-        return (
-            self.source
-            if isinstance(self.source, Table)
-            else read_table(self.source, self.spec.about(Topic.READING))
-        )
+        self.source.require_rows("Work on single rows")
+        return self.schema
+
+    @stage
+    def _exact_names(self) -> dict[str, Any]:
+        return exact_names(self.spec, self.schema)
+
+    @property
+    def choices(self) -> Spec:
+        """The Spec, with the columns under their own names."""
+        exact = copy(self.spec)
+        vars(exact).update(self._exact_names)
+        return exact
 
     @stage
     def plan(self) -> Plan:
-        return make_plan(self.spec.about(Topic.READING, Topic.PREPARING), self.table)
+        return make_plan(self.choices, self.schema)
 
     @stage
-    def rows(self) -> Rows:
-        is_test = held_out(self.table, self.plan) if self._is_test is None else self._is_test
-        return usable_rows(self.table, self.plan, is_test)
-
-    @stage
-    def summary(self) -> RowSummary:
-        return TableSummary(self.table, self.plan.target, self.rows.train, self.rows.weights)
-
-    @stage
-    def losses(self) -> LostRows:
-        return LostRows.of(self.table, self.plan, self.rows)
+    def division(self) -> Division:
+        return self.source.divided(self.schema, self.plan, SplitRule.of(self.spec))
 
     @property
-    def whole_table(self) -> Table:
-        """Its columns have the types, levels and values of all rows, even if `table` has few."""
-        return self.table
+    def rows(self) -> Split:
+        self.source.require_rows("Work on single rows")
+        (whole,) = self.division.each("", lambda split: split)
+        return whole
+
+    @property
+    def summary(self) -> RowSummary:
+        return self.division.summary
 
     @stage
     def outcome(self) -> Outcome:
-        enough.check_classes(self.plan.target, self.summary, lambda: self.losses)
-        return learn_outcome(self.plan, self.summary, self.whole_table.columns[self.plan.target])
+        target, division = self.plan.target, self.division
+        enough.check_classes(target, division.summary, lambda: division.lost)
+        return learn_outcome(self.choices, division.summary, self.schema.columns[target])
 
     @stage
     def family(self) -> Family:
         return family_named(self.outcome.family, len(self.outcome.classes), self.spec.link)
 
     @stage
-    def plain_recipe(self) -> Recipe:
+    def base_recipe(self) -> Recipe:
         """The Recipe before extraction and centring."""
         report("Preparing")
-        return learn_recipe(self.plan, self.summary, self.outcome)
+        return learn_recipe(self.choices, self.plan, self.summary, self.outcome)
 
     @stage
     def inputs(self) -> Inputs:
-        return self.plain_recipe.read(self.table)
-
-    @stage
-    def _targets(self) -> Ints:
-        return self.outcome.category.read(self.table.columns[self.plan.target])
+        return self.base_recipe.read(self.table)
 
     @stage
     def recipe(self) -> Recipe:
-        recipe, rows = self.plain_recipe, self.rows
-        if self.spec.extract:
-            extraction = learn_extraction(recipe, self.inputs, rows.train, rows.weights, self.spec)
-            recipe = replace(recipe, extraction=extraction)
-        return centred(recipe, self.inputs, rows.train)
+        return centred(
+            self._extracted() if self.spec.extract else self.base_recipe, self.division.sample
+        )
+
+    @RowsNeeded(
+        lambda spec: spec.extract,
+        "--extract {extract}",
+        "Leave it out, or run it on a sample in the explorer.",
+        Fix.without("extract"),
+    )
+    def _extracted(self) -> Recipe:
+        extraction = learn_extraction(self.base_recipe, self.rows.train, self.spec)
+        return replace(self.base_recipe, extraction=extraction)
 
     @stage
     def design(self) -> Design:
         """The training rows, with every candidate term."""
-        encoder = Encoder(self.recipe, len(self.rows.train))
-        enough.check_memory(encoder, len(self.rows.train))
-        return self._encoded(encoder, self.rows.train)
-
-    def _encoded(self, encoder: Encoder, rows: Ints) -> Design:
-        return encoder.design(encoder.chunks(self.inputs, rows, self._targets, self.rows.weights))
+        encoder = Encoder(self.recipe, self.summary.row_count)
+        if self.source.has_all_rows:
+            enough.check_memory(encoder, self.summary.row_count)
+        return encoder.design(self.division.chunks("train", encoder.chunks))
 
     @stage
     def aliasing(self) -> Aliasing:
@@ -137,15 +158,21 @@ class Pipeline(Staged):
 
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
-        check_choices(self.spec, self.outcome.family, len(self.outcome.classes))
-        enough.check_rows(self.plain_recipe, self.summary, self.spec, lambda: self.losses)
+        self._check_fit()
+        exact_units(self.spec, self.schema)
+
+    def _check_fit(self) -> None:
+        self.source.check(self.spec)
+        check_choices(self.spec, len(self.outcome.classes))
+        division = self.division
+        enough.check_rows(self.base_recipe, division.summary, self.spec, lambda: division.lost)
 
     @stage
     def search(self) -> Search | None:
         spec = self.spec
         if not spec.select:
             return None
-        self.check()
+        self._check_fit()
         judge = Judge(
             Likelihood(self.design, self.family), self.recipe, self.aliasing, spec.criterion
         )
@@ -167,10 +194,10 @@ class Pipeline(Staged):
 
     @stage
     def likelihood(self) -> Likelihood:
-        self.check()
+        self._check_fit()
         terms = self.recipe.terms_of(self.blocks)
         # A ridge or lasso shares the credit among aliased terms, as glmnet does.
-        shrunk = self.spec.penalty in ("ridge", "lasso")
+        shrunk = self.spec.is_shrunk
         terms = self.aliasing.varying(terms) if shrunk else self.aliasing.independent(terms)
         return Likelihood(self.design, self.family).only(terms)
 
@@ -181,14 +208,34 @@ class Pipeline(Staged):
     @stage
     def fit(self) -> Fit:
         spec, likelihood = self.spec, self.likelihood
-        if spec.solver != "newton":
+        if spec.is_stochastic:
             return self._trained(likelihood)
-        if spec.penalty in ("ridge", "lasso"):
+        if spec.is_shrunk:
             if not likelihood.terms.any():
-                raise Refusal(f"There are no terms to shrink. Leave out --penalty {spec.penalty}.")
+                raise Refusal(
+                    f"There are no terms to shrink. Leave out --penalty {spec.penalty}.",
+                    Fix.without("penalty"),
+                )
+            if spec.strength is None:
+                return self._tuned(likelihood)
             return fit_shrunk(likelihood, spec.penalty, spec.strength, spec.seed)
         return fit_exactly(likelihood, spec.penalty, bool(self.pure_levels))
 
+    @RowsNeeded(
+        lambda spec: spec.is_shrunk and spec.strength is None,
+        "--penalty {penalty} without --strength",
+        "Give --strength, or let the explorer choose one on a sample.",
+        Fix.choose("strength"),
+    )
+    def _tuned(self, likelihood: Likelihood) -> Fit:
+        return fit_shrunk(likelihood, self.spec.penalty, None, self.spec.seed)
+
+    @RowsNeeded(
+        lambda spec: spec.is_stochastic,
+        "--solver {solver}",
+        "It visits the rows one by one. Use --solver newton, which is exact.",
+        Fix.without("solver"),
+    )
     def _trained(self, likelihood: Likelihood) -> Fit:
         spec, test_loss = self.spec, list[float]()
         centres = self.recipe.term_centres[likelihood.design.terms]
@@ -222,37 +269,55 @@ class Pipeline(Staged):
     def fitted(self) -> Model:
         return Model.of(self.fit, self.recipe)
 
+    @property
+    def _scoring_recipe(self) -> tuple[Recipe, Ints]:
+        return self.recipe.narrowed(self.likelihood.design.terms)
+
     @stage
-    def test_rows(self) -> Ints:
-        """The test rows that can be scored: those with no level that training never saw."""
-        rows, recipe = self.rows.test, self.recipe.narrowed(self.likelihood.design.terms)[0]
-        unknown = self.outcome.category.unusable(self._targets[rows])
-        return rows[~(recipe.unusable(self.inputs, rows) | unknown)]
+    def test_rows(self) -> Rows:
+        """Those that can be scored: with no level that training never saw."""
+        return self._scoring_recipe[0].scorable(self.rows.test)
 
     @stage
     def _test_likelihood(self) -> Likelihood | None:
-        if not len(self.test_rows):
+        if not (count := self.division.test_count):
             return None
-        recipe, terms = self.recipe.narrowed(self.likelihood.design.terms)
-        design = self._encoded(Encoder(recipe, len(self.test_rows)), self.test_rows)
-        return Likelihood(design.only(terms), self.family)
+        recipe, terms = self._scoring_recipe
+        encoder = Encoder(recipe, count)
+        design = encoder.design(self.division.chunks("test", encoder.scorable_chunks))
+        return Likelihood(design.only(terms), self.family) if design.row_count else None
+
+    @property
+    def row_counts(self) -> RowCounts:
+        read, train = self.schema.row_count, self.summary.row_count
+        test = self._test_likelihood.design.row_count if self._test_likelihood else 0
+        return RowCounts(read, read - train - test, train, test, self.division.test_count - test)
 
     @stage
     def train_scores(self) -> Scores:
-        return self._scored("train", self.likelihood)
+        return self._scored("train", self.likelihood, lambda: None)
 
     @stage
     def scores(self) -> Scores:
         """Of the test rows, or of the training rows where there are none."""
-        test = self._test_likelihood
-        return self._scored("test", test) if test else self.train_scores
+        if test := self._test_likelihood:
+            return self._scored("test", test, lambda: self.threshold)
+        if self.summary.row_count > self.division.most_scores:
+            return self._scored("train", self.likelihood, lambda: self.threshold)
+        return self.train_scores
 
-    def _scored(self, part: str, likelihood: Likelihood) -> Scores:
-        score = partial(score_chunk, self.family, *likelihood.layout.unpack(self.fit.parameters))
-        pieces = likelihood.design.chunks.each(lambda chunk: (score(chunk), chunk.y, chunk.rows))
-        probabilities, y, rows = (np.concatenate(a, axis=-1) for a in zip(*pieces, strict=True))
-        weights = None if self.rows.weights is None else self.rows.weights[rows]
-        return Scores(part, probabilities, y, weights, rows)
+    def _scored(
+        self, part: str, likelihood: Likelihood, threshold: Callable[[], float | None]
+    ) -> Scores:
+        """Only scores that come in bins depend on the threshold."""
+        parameters, chunks = likelihood.layout.unpack(self.fit.parameters), likelihood.design.chunks
+        score = partial(chunk_scores, part, self.family, *parameters)
+        if likelihood.design.row_count <= self.division.most_scores:
+            return joined_scores(list(chunks.each(score)))
+        sample, model = self.division.sample, self.fitted
+        some = model.probabilities(model.recipe.read(sample.table), sample.positions)
+        bins = ScoreBins(len(some), threshold(), some)
+        return bins.scores(part, chunks.total(partial(bins.sums_of, score)))
 
     @property
     def threshold(self) -> float | None:

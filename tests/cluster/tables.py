@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from logit_engine.analysis import Analysis
-from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.analysis import Analysis, analyze_on_cluster
 from logit_engine.spec.options import Spec
 
 PREDICTORS = "age,income,city,noise"

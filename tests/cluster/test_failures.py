@@ -8,8 +8,8 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
+from logit_engine.analysis import analyze_on_cluster
 from logit_engine.distributed import connection, workers
-from logit_engine.distributed.session import analyze_on_cluster
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import watching
@@ -129,9 +129,13 @@ def test_workers_free_their_disk_when_the_analysis_ends(address, survey_files):
     with Client(address, set_as_default=False) as client:
         with analyze_on_cluster(survey_files[0], Spec(use=("age",)), address) as analysis:
             assert analysis.design.row_count == 4200
-            assert any(analysis.workers.shelf in names for names in client.run(shelves).values())
+            assert any(
+                analysis.source.workers.shelf in names for names in client.run(shelves).values()
+            )
         assert eventually(
             lambda: (
-                not any(analysis.workers.shelf in names for names in client.run(shelves).values())
+                not any(
+                    analysis.source.workers.shelf in names for names in client.run(shelves).values()
+                )
             )
         )

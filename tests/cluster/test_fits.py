@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from logit_engine.analysis import Analysis
-from logit_engine.distributed import binned, job, summary
-from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.analysis import Analysis, analyze_on_cluster
+from logit_engine.distributed import job, source, summary
 from logit_engine.spec.options import Spec
 from logit_engine.support.progress import watching
 from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
@@ -48,7 +47,7 @@ def test_aliasing_lost_rows_and_unseen_levels_are_told_as_in_memory(address, tmp
     frame = people(900).drop(columns="grade")
     frame.insert(1, "months", frame.age * 12)
     frame.loc[:4, "bought"] = None
-    frame.loc[Analysis(frame, Spec()).rows.test[-1], "city"] = "Jeju"
+    frame.loc[Analysis(frame, Spec()).rows.test.positions[-1], "city"] = "Jeju"
     found, expected = both_ways(write_parts(frame, tmp_path / "parts", 3), frame, address)
     assert_same(found, expected)
     assert found["notices"] == expected["notices"]
@@ -84,7 +83,7 @@ def test_a_warm_start_from_a_sample_ends_at_the_same_fit(address, tmp_path):
 
 @pytest.mark.parametrize("options", [{"threshold": 0.4}, {"target": "grade"}])
 def test_bins_move_only_the_curves(address, survey_files, monkeypatch, options):
-    monkeypatch.setattr(binned, "MOST_EXACT_ROWS", 100)
+    monkeypatch.setattr(source._SpreadDivision, "most_scores", 100)
     found, expected = both_ways(*survey_files, address, use=PREDICTORS, **options)
     for figure in ("confusion", "accuracy", "log_loss", "brier"):
         assert_same(found["evaluation"][figure], expected["evaluation"][figure])

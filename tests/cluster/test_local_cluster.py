@@ -12,7 +12,7 @@ from tests.cluster.waiting import eventually
 
 PAUSED_FIT = """
 import sys
-from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.analysis import analyze_on_cluster
 from logit_engine.spec.options import Spec
 
 with analyze_on_cluster(sys.argv[1], Spec(use=("age",)), "local") as analysis:

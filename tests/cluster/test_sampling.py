@@ -90,8 +90,6 @@ def test_sources_that_have_no_parts(tmp_path, name, words):
 
 
 def test_no_entry_point_imports_dask():
-    modules = ", ".join(
-        f"logit_engine.{m}" for m in ("table.parts.sampling", "distributed.session")
-    )
+    modules = ", ".join(f"logit_engine.{m}" for m in ("table.parts.sampling", "distributed.source"))
     code = f"import sys, {modules}; print({{'dask', 'distributed'}} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from logit_engine.distributed.session import analyze_on_cluster
+from logit_engine.analysis import analyze_on_cluster
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from tests.cluster.tables import assert_same, both_ways, people, write_parts
@@ -72,7 +72,7 @@ def test_one_file_is_shared_out(address, tmp_path, small_parts, suffix):
     frame["city"] = frame.city.replace("Daegu", 'Dae\n"gu",\n')
     getattr(frame, f"to_{suffix}")(path, index=False)
     with analyze_on_cluster(str(path), Spec(), address) as analysis:
-        assert len(analysis.parts) >= 3
+        assert len(analysis.schema.parts) >= 3
     assert_same(*both_ways(path, path, address))
 
 

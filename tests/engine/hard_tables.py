@@ -40,7 +40,7 @@ def brink(seed, model, twist):
 
 def is_separated(analysis, blocks=None):
     """Whether some direction raises a row's margin and lowers none."""
-    recipe, rows, family = analysis.recipe, analysis.rows.train, analysis.family
+    recipe, rows, family = analysis.recipe, analysis.rows.train.positions, analysis.family
     terms = recipe.terms_of(analysis.blocks if blocks is None else blocks)[1:]
     x = recipe.matrix(analysis.inputs, rows)[terms - 1].T
     x = x - np.median(x, axis=0)

@@ -109,7 +109,7 @@ def test_aliased_and_constant_terms_are_dropped_and_named(either_layout):
     agrees_with_glm(analysis, frame)
     assert said(analysis, "aliased: total, again[")
     assert said(analyze(INPUTS / "aliased-columns.csv"), "aliased: total and weekend")
-    held = analyze(frame, target="y").rows.test
+    held = analyze(frame, target="y").rows.test.positions
     late = analyze(frame.assign(k=frame.index.isin(held) * frame.a), target="y")
     assert said(late, "constant in the training rows: k")
 

@@ -8,7 +8,7 @@ from sklearn import metrics
 from SyncRNG import SyncRNG
 
 from logit_engine import Refusal, analyze
-from logit_engine.evaluate.compare import compare
+from logit_engine.comparison import compare
 from logit_engine.evaluate.roc import Roc
 from logit_engine.rows.split import folds, shuffled
 from tests.engine.tables import close, made_up, on_all_rows, with_gaps
@@ -26,8 +26,8 @@ def test_rows_are_split_first_and_dropped_afterwards(rows, share, seed):
     found = analyze(frame, test_size=share, seed=seed).rows
     order, cut = SyncRNG(seed=seed).shuffle(list(range(rows))), round(rows * (1 - share))
     complete = set(frame.dropna().index)
-    assert set(found.train) == set(order[:cut]) & complete
-    assert set(found.test) == set(order[cut:]) & complete
+    assert set(found.train.positions) == set(order[:cut]) & complete
+    assert set(found.test.positions) == set(order[cut:]) & complete
 
 
 def test_a_long_shuffle_passes_over_the_same_draws_as_syncrng():
@@ -94,7 +94,7 @@ def test_each_fold_learns_everything_anew():
     frame = with_gaps(FRAME, "a")
     options = {"missing": "impute", "select": "backward", "threshold": "youden"}
     analysis = analyze(frame, cv=3, **options)
-    fold_of = folds(analysis.table, analysis.plan, 3)
+    fold_of = folds(analysis.table.columns["y"], 3, 42)
     for number, fold in enumerate(analysis.cross_validation.folds):
         alone, held = on_all_rows(frame[fold_of != number], **options), fold_of == number
         p = alone.fitted.probabilities(analysis.inputs, np.flatnonzero(held))[1]

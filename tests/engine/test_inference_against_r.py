@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from logit_engine.evaluate.compare import compare
+from logit_engine.comparison import compare
 from tests.engine.r import ask_r
 from tests.engine.tables import MODELS, close, column, made_up, on_all_rows
 

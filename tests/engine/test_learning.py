@@ -27,7 +27,7 @@ EXTRACTIONS = ("pca", "isomap", "lle", "tsne", "autoencoder")
 )
 def test_the_test_rows_teach_nothing(options):
     first = analyze(FRAME, missing="impute", threshold="youden", **options)
-    changed, held = FRAME.copy(), first.rows.test
+    changed, held = FRAME.copy(), first.rows.test.positions
     changed.loc[held, ["a", "b", "noise"]] *= -30
     changed.loc[held, "y"] = 1 - changed.y[held]
     changed.loc[held[:5], ["g", "h"]] = "a new level", None
@@ -55,7 +55,7 @@ def test_an_extraction_places_rows_that_it_never_saw(method, monkeypatch):
     )
     analysis = analyze(frame, extract=method)
     assert analysis.scores.auc > 0.9
-    placed = analysis.model.probabilities(analysis.inputs, analysis.test_rows[:1])
+    placed = analysis.model.probabilities(analysis.inputs, analysis.test_rows.positions[:1])
     np.testing.assert_allclose(placed[:, 0], analysis.scores.probabilities[:, 0], atol=1e-8)
     assert analysis.predictor.rows_held == (0 if method in ("pca", "autoencoder") else 80)
 

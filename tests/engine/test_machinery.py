@@ -52,16 +52,6 @@ def test_a_bad_choice_is_refused(choice):
         Spec().but(**choice)
 
 
-def test_a_choice_recomputes_only_the_later_stages():
-    analysis = analyze(FRAME)
-    fit = analysis.fit
-    assert analysis.revise(threshold="f1", se="robust").fit is fit
-    probit = analysis.revise(link="probit")
-    assert probit.design is analysis.design and probit.fit is not fit
-    assert probit.revise(link="logit").fit is fit
-    assert analysis.revise(seed=1).table is analysis.table
-
-
 @pytest.mark.parametrize("options", [{"select": "backward"}, {"cv": 3}, {"ci": "profile"}], ids=str)
 def test_cancelled_work_leaves_nothing_behind(options):
     analysis, reports = analyze(FRAME, **options), iter(range(15))

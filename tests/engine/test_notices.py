@@ -6,7 +6,7 @@ from tests.engine.tables import INPUTS, SAMPLES, made_up, said, with_gaps
 
 FRAME = made_up(rows=600)
 _ROWS = analyze(FRAME).rows
-FIRST_TEST, FIRST_TRAINING = _ROWS.test[:3], _ROWS.train[:1]
+FIRST_TEST, FIRST_TRAINING = _ROWS.test.positions[:3], _ROWS.train.positions[:1]
 
 
 def with_value(name, rows, value):
@@ -16,7 +16,7 @@ def with_value(name, rows, value):
 
 
 def training_rows(y, count):
-    return _ROWS.train[FRAME.y[_ROWS.train] == y][:count]
+    return _ROWS.train.positions[FRAME.y[_ROWS.train.positions] == y][:count]
 
 
 FINDINGS = {
@@ -47,7 +47,7 @@ FINDINGS = {
         FRAME.assign(y=FRAME.a + FRAME.noise > 1),
         {"solver": "single-layer", "drop": "noise"},
     ),
-    "all of one class": (FRAME.assign(y=np.isin(FRAME.index, _ROWS.train[:60])), {}),
+    "all of one class": (FRAME.assign(y=np.isin(FRAME.index, _ROWS.train.positions[:60])), {}),
 }
 
 
@@ -57,7 +57,7 @@ def test_each_fix_mends_its_finding(words):
     analysis = analyze(frame, target="y", **options)
     (notice,) = said(analysis, words)
     assert notice.fixes
-    for fix in notice.fixes:
+    for fix in (each for each in notice.fixes if not each.asks):
         assert not said(analysis.revise(analysis.spec.mended(fix.edit)), words), fix.label
 
 

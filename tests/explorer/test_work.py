@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze, pipeline
+from logit_engine.rows import source
 from logit_engine.select.judge import Judge
 from logit_engine.support.progress import report
 from logit_engine.table import limits
@@ -154,7 +155,7 @@ async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):
 
     pd.concat([pd.read_csv(sample_path("weather"))] * 3).to_csv("big.csv", index=False)
     sample = opening.read_sample
-    monkeypatch.setattr(opening, "read_table", too_large)
+    monkeypatch.setattr(source, "read_table", too_large)
     monkeypatch.setattr(opening, "read_sample", lambda source, spec: sample(source, spec, 400))
     async with explore("big.csv") as driver:
         assert "sample of 1,089" in driver.screen

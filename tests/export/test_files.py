@@ -92,7 +92,7 @@ def test_importing_stays_light(module, heavy):
 
 def test_a_cluster_gives_the_same_report_but_no_rows_for_r(tmp_path):
     pytest.importorskip("distributed")
-    from logit_engine.distributed.session import analyze_on_cluster
+    from logit_engine.analysis import analyze_on_cluster
 
     source = str(SAMPLES / "weather.csv")
     local = analyze(source, test_size=0)

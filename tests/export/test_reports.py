@@ -84,7 +84,7 @@ def test_markdown_has_the_pages_tables_and_no_markup_of_the_users(odd, odd_page)
 
 @pytest.mark.parametrize("report", [html_report, markdown_report])
 def test_the_only_path_is_in_the_command(report, odd):
-    assert report(odd, odd.source).count(odd.source.removesuffix("odd.csv")) == 1
+    assert report(odd, odd.source.data).count(odd.source.data.removesuffix("odd.csv")) == 1
 
 
 def test_the_figures_are_the_analysiss(odd, odd_page):

@@ -1,13 +1,15 @@
 """A few thousand rows of the model matrix, with categories as codes and not as dummies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints
 
+_BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups")
 _TILE_CELLS = 24_000  # a weighted copy of this size stays in a core's own cache
 
 
@@ -22,6 +24,8 @@ class Chunk:
     rows: Ints  # where the rows are in the table
     y: Ints
     weights: Floats | None = None
+    offsets: Floats | None = None
+    groups: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -36,6 +40,11 @@ class Chunk:
             for out, effects in zip(eta, beta, strict=True):
                 kernels.add_effects(out, self.codes, effects)
         return eta
+
+    def linear(self, beta: Floats) -> Floats:
+        """The linear predictors: Xβ and the offsets."""
+        eta = self.times(beta)
+        return eta if self.offsets is None else eta + self.offsets
 
     def transposed_times(self, values: Floats) -> Floats:
         """Xᵀv for each row of `values`."""
@@ -78,27 +87,14 @@ class Chunk:
         return order[np.argsort(self.y[order], kind="stable")]
 
     def take(self, picks: Ints) -> "Chunk":
-        return replace(
-            self,
-            numbers=self.numbers.take(picks, axis=1),
-            codes=self.codes.take(picks, axis=1),
-            rows=self.rows[picks],
-            y=self.y[picks],
-            weights=None if self.weights is None else self.weights[picks],
-        )
+        return self._with(lambda name: getattr(self, name).take(picks, axis=-1))
+
+    def _with(self, array: Callable[[str], Any]) -> "Chunk":
+        return replace(self, **{n: array(n) for n in _BY_ROW if getattr(self, n) is not None})
 
 
 def joined(chunks: Sequence[Chunk]) -> Chunk:
-    weights = [chunk.weights for chunk in chunks if chunk.weights is not None]
-    return Chunk(
-        np.concatenate([chunk.numbers for chunk in chunks], axis=1),
-        np.concatenate([chunk.codes for chunk in chunks], axis=1),
-        chunks[0].category_starts,
-        chunks[0].width,
-        np.concatenate([chunk.rows for chunk in chunks]),
-        np.concatenate([chunk.y for chunk in chunks]),
-        np.concatenate(weights) if weights else None,
-    )
+    return chunks[0]._with(lambda name: np.concatenate([getattr(c, name) for c in chunks], -1))
 
 
 def symmetric(gram: Floats, numeric_count: int) -> Floats:

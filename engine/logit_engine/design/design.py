@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_engine.design.chunk import Chunk, joined, symmetric
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import in_parallel
 
 Result = TypeVar("Result")
@@ -111,7 +111,9 @@ class Design:
 
     def recounted(self, class_count: int = 0) -> "Design":
         classes = class_count or len(self.class_weights)
-        rows, weights = self.chunks.total(partial(_count, classes))
+        rows, weights = add_up(
+            [(0, np.zeros(classes)), *self.chunks.each(partial(_count, classes))]
+        )
         return replace(self, row_count=rows, class_weights=weights)
 
     @cached_property
@@ -137,7 +139,8 @@ class Design:
         if np.isinf(own.diagonal()).any():
             raise Refusal(
                 "A column holds numbers beyond 1e150, too large to work with. If they stand for "
-                "missing values, name them with --na."
+                "missing values, name them with --na.",
+                Fix.choose("na", "name the missing markers"),
             )
         return own
 

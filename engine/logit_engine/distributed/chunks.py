@@ -12,7 +12,8 @@ from logit_engine.design.design import Sums, add_up
 from logit_engine.distributed.job import Job, PlacedPart
 from logit_engine.distributed.part_store import shelf_named
 from logit_engine.distributed.passes import Passes
-from logit_engine.prepare.encoder import Encoder
+from logit_engine.rows.subset import Rows, Side
+from logit_engine.support.threads import one_of_many
 
 Result = TypeVar("Result")
 Change = Callable[[Chunk], Chunk]
@@ -20,8 +21,8 @@ Change = Callable[[Chunk], Chunk]
 
 @dataclass(frozen=True)
 class _Encoding:
-    encoder: Encoder
-    of_test_rows: bool
+    side: Side
+    encode: Callable[[Rows], list[Chunk]]
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def chunks(self, placed: PlacedPart, job: Job) -> list[Chunk]:
@@ -29,15 +30,8 @@ class _Encoding:
         return shelf_named(job.shelf).fetch((self.key, placed.position), encode)
 
     def _encoded(self, placed: PlacedPart, job: Job) -> list[Chunk]:
-        table, rows = job.read(placed)
-        recipe, target = self.encoder.recipe, self.encoder.recipe.outcome.category
-        inputs, outcome = recipe.read(table), target.read(table.columns[target.name])
-        own = rows.train
-        if self.of_test_rows:
-            own = rows.test[
-                ~(recipe.unusable(inputs, rows.test) | target.unusable(outcome[rows.test]))
-            ]
-        chunks = self.encoder.chunks(inputs, own, outcome, rows.weights, in_threads=False)
+        with one_of_many():
+            chunks = self.encode(job.read(placed).side(self.side))
         return [replace(chunk, rows=chunk.rows + placed.first_row) for chunk in chunks]
 
 
@@ -49,9 +43,11 @@ class ClusterChunks:
     changes: tuple[Change, ...] = ()
 
     @classmethod
-    def of(cls, passes: Passes, encoder: Encoder, of_test_rows: bool = False) -> "ClusterChunks":
-        encoding = passes.workers.share(_Encoding(encoder, of_test_rows))
-        return cls(passes, encoding, "test rows" if of_test_rows else "training rows")
+    def of(
+        cls, passes: Passes, side: Side, encode: Callable[[Rows], list[Chunk]]
+    ) -> "ClusterChunks":
+        encoding = passes.workers.share(_Encoding(side, encode))
+        return cls(passes, encoding, "test rows" if side == "test" else "training rows")
 
     def __getstate__(self) -> None:
         """Work may refer to its Design for the layout. The way to the cluster stays here."""

@@ -6,8 +6,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, TypeVar
 
 from logit_engine.distributed.job import Job, PlacedPart
-from logit_engine.rows.split import Rows
-from logit_engine.table.columns import Table
+from logit_engine.rows.subset import Split
 from logit_engine.table.parts.part import Part
 
 if TYPE_CHECKING:
@@ -29,13 +28,20 @@ class Passes:
         ]
 
     def over_tables(
-        self, title: str, work: Callable[[Job, PlacedPart, Table, Rows], Result]
+        self, title: str, work: Callable[[Job, PlacedPart, Split], Result]
     ) -> Iterator[Result]:
         """Reads the source anew, unless a worker still holds the part."""
         return self.workers.run(title, partial(_on_table, work), self.parts, self.shared_job)
 
+    def each(self, title: str, work: Callable[[Split], Result]) -> Iterator[Result]:
+        return self.over_tables(title, partial(_on_rows, work))
+
+
+def _on_rows(work: Callable[[Split], Result], job: Job, placed: PlacedPart, split: Split) -> Result:
+    return work(split)
+
 
 def _on_table(
-    work: Callable[[Job, PlacedPart, Table, Rows], Result], placed: PlacedPart, job: Job
+    work: Callable[[Job, PlacedPart, Split], Result], placed: PlacedPart, job: Job
 ) -> Result:
-    return work(job, placed, *job.read_and_keep(placed))
+    return work(job, placed, job.read_and_keep(placed))

@@ -5,12 +5,10 @@ from functools import partial
 import numpy as np
 
 from logit_engine.design.design import Sums, add_up
-from logit_engine.distributed.job import Job, PlacedPart
 from logit_engine.distributed.passes import Passes
-from logit_engine.rows.split import Rows
+from logit_engine.rows.subset import Rows, Split
 from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.table.columns import Table
 from logit_engine.table.types.kinds import distinct
 
 _BINS = 2000
@@ -23,11 +21,11 @@ def exact_quantiles(
     if not samples:
         return {}
     edges = {name: _edges(sample) for name, sample in samples.items()}
-    totals = add_up(passes.over_tables("ranking values", partial(_bin_weights, edges, fill)))
+    totals = add_up(passes.each("ranking values", partial(_bin_weights, edges, fill)))
     weights = {name: total / least for name, total in zip(edges, totals, strict=True)}
     deciding = {name: _deciding_bins(weights[name], shares) for name in edges}
     work = partial(_values_in_bins, edges, deciding, fill)
-    parts = list(passes.over_tables("finding quantiles", work))
+    parts = list(passes.each("finding quantiles", work))
     found = {}
     for name, bins in deciding.items():
         # Any other bin may as well have all its weight at its lower edge.
@@ -53,14 +51,14 @@ def _deciding_bins(weights: Floats, shares: list[float]) -> Ints:
     return np.unique(bins.clip(max=np.flatnonzero(weights).max(initial=0)))
 
 
-def _training_values(table: Table, rows: Rows, name: str, fill: float) -> tuple[Floats, Floats]:
+def _training_values(rows: Rows, name: str, fill: float) -> tuple[Floats, Floats]:
     """Rising, with their weights."""
-    values = np.nan_to_num(table.columns[name].numbers[rows.train], copy=False, nan=fill)
+    values = np.nan_to_num(rows.table.columns[name].numbers[rows.positions], copy=False, nan=fill)
     present = ~np.isnan(values)
-    if rows.weights is None:
+    if rows.counts is None:
         return np.sort(values[present]), np.ones(np.count_nonzero(present))
     order = np.argsort(values[present])
-    return values[present][order], rows.weights[rows.train][present][order]
+    return values[present][order], rows.counts[present][order]
 
 
 def _bins(edges: Floats, rising: Floats) -> Ints:
@@ -68,12 +66,10 @@ def _bins(edges: Floats, rising: Floats) -> Ints:
     return np.repeat(np.arange(len(edges)), sizes)
 
 
-def _bin_weights(
-    edges: dict[str, Floats], fill: float, job: Job, placed: PlacedPart, table: Table, rows: Rows
-) -> Sums:
+def _bin_weights(edges: dict[str, Floats], fill: float, split: Split) -> Sums:
     sums = []
     for name, own in edges.items():
-        values, weights = _training_values(table, rows, name, fill)
+        values, weights = _training_values(split.train, name, fill)
         sums.append(np.bincount(_bins(own, values), weights, len(own)).astype(float))
     return tuple(sums)
 
@@ -82,14 +78,11 @@ def _values_in_bins(
     edges: dict[str, Floats],
     deciding: dict[str, Ints],
     fill: float,
-    job: Job,
-    placed: PlacedPart,
-    table: Table,
-    rows: Rows,
+    split: Split,
 ) -> dict[str, tuple[Floats, Floats]]:
     found = {}
     for name, own in edges.items():
-        values, weights = _training_values(table, rows, name, fill)
+        values, weights = _training_values(split.train, name, fill)
         inside = np.isin(_bins(own, values), deciding[name])
         kinds, places = np.unique(values[inside], return_inverse=True)
         found[name] = kinds, np.bincount(places, weights[inside], len(kinds)).astype(float)

@@ -10,9 +10,9 @@ import numpy as np
 from logit_engine.distributed.job import Job, Picked, PlacedPart, pick
 from logit_engine.distributed.passes import Passes
 from logit_engine.distributed.quantiles import exact_quantiles
-from logit_engine.rows.lost import LostRows
-from logit_engine.rows.split import Rows
-from logit_engine.rows.summary import Moments, TableSummary, Tally
+from logit_engine.rows.subset import Rows, Split
+from logit_engine.rows.summary import HeldSummary, Moments, Tally
+from logit_engine.rows.usable import LostRows
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice
 from logit_engine.table.columns import Table
@@ -21,7 +21,7 @@ SAMPLE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class _PartSurvey:
+class _PartSummary:
     file: str
     train: int
     test: int
@@ -29,7 +29,7 @@ class _PartSurvey:
     least_weight: float
     tallies: dict[str, Floats]
     moments: dict[str, Moments]
-    losses: LostRows
+    lost: LostRows
     notices: list[Notice]
     sample: Picked
 
@@ -45,24 +45,25 @@ class PartsSummary:
         self.class_weights: Floats = np.zeros(len(self.classes))
         self.notices: dict[Notice, list[str]] = defaultdict(list)
         self._tallies: dict[str, Floats] = {}
-        self._moments: dict[str, Moments] = {}
         self._medians: dict[str, list[float]] = {}
         self._least_weight = 1.0
         self._lock = threading.Lock()
-        samples, losses = [], []
-        work = partial(_survey_part, SAMPLE_ROWS / outline.row_count)
+        samples, lost, moments = [], [], []
+        work = partial(_summarise_part, SAMPLE_ROWS / outline.row_count)
         for part in passes.over_tables("counting levels", work):
             self._add(part)
             samples.append(part.sample)
-            losses.append(part.losses)
-        self.losses = reduce(LostRows.plus, losses)
-        self.sample = passes.job.gathered(outline.name, samples)
-        weights = self.sample.columns[plan.spec.weights].numbers if plan.spec.weights else None
-        self.sample_rows = Rows(np.arange(self.sample.row_count), np.arange(0), weights)
-        if plan.spec.missing == "impute":
+            moments.append(part.moments)
+            lost.append(part.lost)
+        self._moments = _added(moments)
+        self.lost = reduce(LostRows.plus, lost)
+        table = passes.job.gathered(outline.name, samples)
+        weights = table.columns[plan.weights].numbers if plan.weights else None
+        self.sample = Rows(table, np.arange(table.row_count), weights)
+        if plan.fills_gaps:
             self._medians = self._exact(list(passes.job.numeric), [0.5], np.nan)
 
-    def _add(self, part: _PartSurvey) -> None:
+    def _add(self, part: _PartSummary) -> None:
         self.row_count += part.train
         self.test_count += part.test
         self.class_weights += part.class_weights
@@ -71,11 +72,6 @@ class PartsSummary:
             self._tallies[name] = self._tallies.get(name, 0) + counts
         for notice in part.notices:
             self.notices[notice].append(part.file)
-        self._add_moments(part.moments)
-
-    def _add_moments(self, found: dict[str, Moments]) -> None:
-        for name, moments in found.items():
-            self._moments[name] = self._moments.get(name, Moments(0, 0, 0, 0, 0)).plus(moments)
 
     def tally(self, name: str) -> Tally:
         return Tally(self._outline.columns[name].levels.names, self._tallies[name])
@@ -83,48 +79,48 @@ class PartsSummary:
     def moments(self, name: str) -> Moments:
         with self._lock:
             if not self._moments:
-                for found in list(self._passes.over_tables("finding ranges", _moments)):
-                    self._add_moments(found)
+                self._moments = _added(list(self._passes.over_tables("finding ranges", _moments)))
         return self._moments[name]
 
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
         if shares != [0.5] or not np.isnan(fill):
             return self._exact([name], shares, fill)[name]
-        rows = self.sample_rows
-        rough = TableSummary(self.sample, self._passes.job.plan.target, rows.train, rows.weights)
+        rough = HeldSummary(self.sample, self._passes.job.plan.target)
         return self._medians.get(name) or rough.quantiles(name, shares)
 
     def _exact(self, names: list[str], shares: list[float], fill: float) -> dict[str, list[float]]:
-        samples = {name: self.sample.columns[name].numbers for name in names}
+        samples = {name: self.sample.table.columns[name].numbers for name in names}
         with self._lock:
             return exact_quantiles(self._passes, samples, shares, fill, self._least_weight)
 
 
-def _survey_part(
-    share: float, job: Job, placed: PlacedPart, table: Table, rows: Rows
-) -> _PartSurvey:
-    plan, train = job.plan, rows.train
-    summary = TableSummary(table, plan.target, train, rows.weights)
+def _summarise_part(share: float, job: Job, placed: PlacedPart, split: Split) -> _PartSummary:
+    plan, train, table = job.plan, split.train, split.train.table
+    summary = HeldSummary(train, plan.target)
     size = min(int(np.ceil(share * table.row_count)), len(train))
-    random = np.random.default_rng([plan.spec.seed, placed.position, 2])
-    return _PartSurvey(
+    random = np.random.default_rng([job.rule.seed, placed.position, 2])
+    return _PartSummary(
         table.name,
         len(train),
-        len(rows.test),
+        len(split.test),
         summary.class_weights,
-        1.0 if rows.weights is None else float(rows.weights[train].min(initial=1)),
+        1.0 if train.counts is None else float(train.counts.min(initial=1)),
         {
             role.name: summary.tally(role.name).counts
             for role in plan.predictors
             if role.categorical
         },
-        {} if plan.spec.scale == "none" else _moments(job, placed, table, rows),
-        LostRows.of(table, plan, rows),
+        _moments(job, placed, split) if plan.scales else {},
+        LostRows.of(table, plan),
         [notice for column in table.columns.values() for notice in column.notices],
-        pick(table, np.sort(random.choice(train, size, replace=False))),
+        pick(table, np.sort(random.choice(train.positions, size, replace=False))),
     )
 
 
-def _moments(job: Job, placed: PlacedPart, table: Table, rows: Rows) -> dict[str, Moments]:
-    summary = TableSummary(table, job.plan.target, rows.train, rows.weights)
+def _added(parts: list[dict[str, Moments]]) -> dict[str, Moments]:
+    return {name: reduce(Moments.plus, (part[name] for part in parts)) for name in parts[0]}
+
+
+def _moments(job: Job, placed: PlacedPart, split: Split) -> dict[str, Moments]:
+    summary = HeldSummary(split.train, job.plan.target)
     return {name: summary.moments(name) for name in job.numeric}

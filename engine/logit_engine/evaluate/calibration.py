@@ -1,6 +1,6 @@
 """Whether predicted probabilities come true as often as they say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -75,7 +75,8 @@ def _line(roc: Roc) -> tuple[float | None, float | None]:
     both = np.arange(2)
     design = Design(LocalChunks([chunk]), both, both, 2, 2, 0, np.zeros(2)).recounted()
     likelihood = Likelihood(design, family)
-    level = minimise(Objective(likelihood, held=np.array([[0.0, 1.0]])), np.array([0.0, 1.0]))
+    as_offset = design.changed(lambda chunk: replace(chunk, offsets=log_odds)).only(both[:1])
+    level = minimise(Objective(Likelihood(as_offset, family)), np.zeros(1))
     free = minimise(Objective(likelihood), likelihood.null_parameters())
     return (
         None if level.diverged else float(level.parameters[0]),

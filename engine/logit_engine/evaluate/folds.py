@@ -1,12 +1,16 @@
 """Cross-validation of the whole pipeline. Each fold learns everything anew."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from logit_engine.pipeline import Pipeline
+from logit_engine.evaluate.scores import Scores
+from logit_engine.fit.model import Model
 from logit_engine.rows.split import folds
-from logit_engine.support.notices import Refusal
+from logit_engine.rows.subset import Rows, Split
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
 
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "log_loss", "brier", "threshold")
@@ -31,29 +35,46 @@ class CrossValidation:
         return dict(zip(("mean", "sd", "min", "max"), map(float, summary), strict=True))
 
 
-def cross_validate(whole: Pipeline, count: int) -> CrossValidation:
-    if count > (usable := len(whole.rows.train) + len(whole.rows.test)) // 2:
-        raise Refusal(f"{usable:,} rows are too few for {count} folds. Lower --cv.")
-    fold_of = folds(whole.table, whole.plan, count)
-    # An adopted step was chosen with the held-out rows in view, so each fold searches for itself.
-    spec = whole.spec.but(
-        target=whole.plan.target, adopt=None if whole.spec.select else whole.spec.adopt
-    )
+class Judged(Protocol):
+    """A whole pipeline, learned from one side of a split."""
+
+    @property
+    def fitted(self) -> Model: ...
+
+    @property
+    def scores(self) -> Scores: ...
+
+    @property
+    def threshold(self) -> float | None: ...
+
+
+def cross_validate(
+    rows: Rows, target: str, count: int, seed: int, learn: Callable[[Split], Judged]
+) -> CrossValidation:
+    if count > len(rows) // 2:
+        raise Refusal(
+            f"{len(rows):,} rows are too few for {count} folds. Lower --cv.",
+            Fix.choose("cv", "choose the number of folds"),
+        )
+    fold_of = folds(rows.table.columns[target], count, seed)[rows.positions]
     results = []
     for number in range(count):
         with step("Cross-validating", number, count):
             try:
-                results.append(_judged(Pipeline(whole.table, spec, fold_of == number)))
+                results.append(
+                    _fold(learn(Split(rows[fold_of != number], rows[fold_of == number])))
+                )
             except Refusal as refusal:
-                raise Refusal(f"In fold {number + 1} of {count}: {refusal}") from None
+                text = f"In fold {number + 1} of {count}: {refusal}"
+                raise Refusal(text, *refusal.fixes) from None
     return CrossValidation(results)
 
 
-def _judged(fold: Pipeline) -> Fold:
-    variables = tuple(block.name for block in fold.fitted.blocks)
-    if not len(fold.test_rows):
+def _fold(run: Judged) -> Fold:
+    variables, scores = tuple(block.name for block in run.fitted.blocks), run.scores
+    if scores.part != "test":
         return Fold(0, variables, dict.fromkeys(FIGURES))
-    scores, threshold = fold.scores, fold.threshold
+    threshold = run.threshold
     confusion = scores.confusion(threshold)
     event = confusion.of_class()
     rates = (None, None) if threshold is None else (event.recall, event.specificity)

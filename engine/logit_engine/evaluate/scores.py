@@ -1,12 +1,16 @@
 """A model's probabilities for a set of rows, beside what really happened."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from logit_engine.design.chunk import Chunk
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.roc import Roc
+from logit_engine.fit.families import Family
+from logit_engine.fit.model import score_chunk
 from logit_engine.support.arrays import Floats, Ints
 
 
@@ -69,6 +73,18 @@ class Scores:
         """For two classes the event's squared error; for more, the sum over the classes."""
         errors = np.square(self.probabilities - (self.y == np.arange(self.class_count)[:, None]))
         return float(np.average(errors[self.class_count == 2 :].sum(axis=0), weights=self.weights))
+
+
+def chunk_scores(part: str, family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Scores:
+    return Scores(part, score_chunk(family, cuts, beta, chunk), chunk.y, chunk.weights, chunk.rows)
+
+
+def joined_scores(pieces: Sequence[Scores]) -> Scores:
+    arrays = ((each.probabilities, each.y, each.rows) for each in pieces)
+    probabilities, y, rows = (np.hstack(each) for each in zip(*arrays, strict=True))
+    is_weighted = any(each.weights is not None for each in pieces)
+    weights = np.hstack([each.row_weights for each in pieces]) if is_weighted else None
+    return Scores(pieces[0].part, probabilities, y, weights, rows)
 
 
 def predicted(probabilities: Floats, threshold: float | None) -> Ints:

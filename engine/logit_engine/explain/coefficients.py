@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_engine.explain.profile import profile_intervals
 from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats
-from logit_engine.support.distributions import Z_95, normal_p
+from logit_engine.support.distributions import critical_value, two_sided_p
 
 
 @dataclass(frozen=True)
@@ -38,14 +37,16 @@ def with_robust_errors(model: Model, fit: Fit) -> Model:
     return replace(model, covariance=basis.covariance(inner.covariance @ meat @ inner.covariance))
 
 
-def coefficient_table(model: Model, fit: Fit, interval: str) -> list[Coefficient]:
+def coefficient_table(model: Model, bounds: Floats | None = None) -> list[Coefficient]:
+    """With Wald intervals, unless other `bounds` are given. It needs no rows and no fit."""
     estimates, covariance = model.estimates, model.estimate_covariance
     errors = np.full(len(estimates), np.nan)
     if covariance is not None:
         errors = np.sqrt(np.abs(covariance.diagonal()))
-    bounds: Floats = estimates[:, None] + errors[:, None] * np.array([-Z_95, Z_95])
-    if interval == "profile" and covariance is not None:
-        bounds = profile_intervals(model, fit)
+    dfs = np.full(len(estimates), np.inf) if model.df is None else model.df
+    if bounds is None:
+        margins = errors * [critical_value(df) for df in dfs]
+        bounds = np.column_stack([estimates - margins, estimates + margins])
     rows = []
     for at, (outcome, term) in enumerate(model.names):
         estimate, se = float(estimates[at]), float(errors[at])
@@ -53,7 +54,14 @@ def coefficient_table(model: Model, fit: Fit, interval: str) -> list[Coefficient
         has_odds = model.family.link.name == "logit" and at >= model.family.cut_count
         odds_ratio = math.exp(estimate) if has_odds and estimate < 700 else math.nan
         low, high = map(finite, bounds[at])
-        figures = finite(se), finite(z), finite(normal_p(z)), low, high, finite(odds_ratio)
+        figures = (
+            finite(se),
+            finite(z),
+            finite(two_sided_p(z, dfs[at])),
+            low,
+            high,
+            finite(odds_ratio),
+        )
         place = model.recipe.block_of[model.parameter_terms[at]]
         block = model.recipe.blocks[place] if place >= 0 else None
         rows.append(Coefficient(term, estimate, *figures, outcome, block))

@@ -108,7 +108,7 @@ def _worst_rows(
     """A row's gradient g moves the estimates by about Vg, which is gᵀVg in their own metric."""
     family = likelihood.family
     cuts, beta = likelihood.layout.unpack(parameters)
-    eta, first = chunk.times(beta), len(cuts)
+    eta, first = chunk.linear(beta), len(cuts)
     rows = family.derivatives(eta, cuts, chunk.y, "expected")
     by_cut, by_eta = rows.slopes[:first], rows.slopes[first:]
     blocks = covariance[first:, first:].reshape(len(beta), chunk.width, len(beta), chunk.width)

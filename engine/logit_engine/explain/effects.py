@@ -1,7 +1,7 @@
 """Average marginal effects: what a variable does to the probability, over the training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,8 @@ from logit_engine.explain.odds import Effect
 from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.variables import Category, Inputs, Values, Variable
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.rows.subset import Rows
+from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import Z_95, normal_p
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
@@ -39,18 +40,17 @@ class _Setting:
     times: float = 1  # turns the difference into the effect
 
 
-def marginal_effects(
-    model: Model, inputs: Inputs, rows: Ints, weights: Floats | None, units: dict[str, float]
-) -> list[MarginalEffect]:
+def marginal_effects(model: Model, over: Rows, units: dict[str, float]) -> list[MarginalEffect]:
     recipe, classes = model.recipe, model.recipe.outcome.classes
     if recipe.extraction and recipe.extraction.landmarks:
         raise Refusal("A neighbour embedding moves in jumps, so it has no marginal effects.")
+    inputs, rows, weights = recipe.read(over.table), over.positions, over.counts
     settings = {
         name: _settings(variable, inputs[name][rows], units.get(name))
         for name, variable in recipe.variables.items()
     }
     encoder = Encoder(recipe, len(rows))
-    total = len(rows) if weights is None else float(weights[rows].sum())
+    total = len(rows) if weights is None else float(weights.sum())
 
     def sums_at_each_setting(name: str, piece: tuple[Inputs, Chunk]) -> Sums:
         own, chunk = piece
@@ -63,8 +63,9 @@ def marginal_effects(
 
     def encoded(part: slice) -> tuple[Inputs, Chunk]:
         own = {name: inputs[name][rows[part]] for name in settings}
-        own_weights = None if weights is None else weights[rows[part]]
-        return own, encoder.chunk(own, np.arange(len(rows[part])), None, own_weights)
+        some = over[part]
+        terms = encoder.chunk(own, np.arange(len(some)))
+        return own, replace(terms, weights=some.counts, offsets=some.offsets)
 
     pieces, found = list(in_parallel(encoded, encoder.slices(len(rows)))), []
     for done, name in enumerate(settings):

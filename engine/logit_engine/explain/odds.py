@@ -34,7 +34,7 @@ class OddsRow:
     events: float | None = None
 
 
-def plain_variable(model: Model, block: Block) -> Variable | None:
+def lone_variable(model: Model, block: Block) -> Variable | None:
     """The variable that the block is, unless it is an interaction or a component."""
     if len(block.parts) > 1 or model.recipe.extraction:
         return None
@@ -43,7 +43,7 @@ def plain_variable(model: Model, block: Block) -> Variable | None:
 
 def unit_of(model: Model, block: Block, units: dict[str, float]) -> tuple[float | None, float]:
     """For a number: the step of the column that an effect is for, and that step in scaled units."""
-    variable = plain_variable(model, block)
+    variable = lone_variable(model, block)
     if variable is None or isinstance(variable, Category | Spline):
         return None, 1.0
     unit = units.get(block.name, variable.spread)
@@ -83,7 +83,7 @@ def _level_sizes(
     model: Model, block: Block, versus: str | None, summary: RowSummary
 ) -> dict[str, tuple[float, float | None]]:
     """The rows and events of each level's term, the reference first."""
-    variable, outcome = plain_variable(model, block), model.recipe.outcome
+    variable, outcome = lone_variable(model, block), model.recipe.outcome
     if not isinstance(variable, Category) or variable.label:
         return {}
     event = versus or outcome.event

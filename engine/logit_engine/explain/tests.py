@@ -147,6 +147,6 @@ def _above(cut: int, chunk: Chunk) -> Chunk:
 
 def _shared(link: Link, betas: Floats, chunk: Chunk) -> Sums:
     """The covariance of the scores of two splits, of which the higher implies the lower."""
-    low, high = chunk.times(betas)
+    low, high = chunk.linear(betas)
     (low_cdf, low_density, _), (high_rest, high_density, _) = link.at(low), link.at(-high)
     return (chunk.gram(chunk.weighted(low_density / low_cdf * high_density / high_rest)),)

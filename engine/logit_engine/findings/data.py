@@ -3,18 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from logit_engine.fit.separation import lacks_a_class
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
-from logit_engine.prepare.outcome import natural_order
+from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.variables import Category, Number
-from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.rows.subset import Split
+from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
-from logit_engine.table.columns import Table
 from logit_engine.table.types.spellings import in_level_order
 
 RARE = 5  # training rows
@@ -32,11 +33,24 @@ def categories_of(run: Pipeline) -> list[Category]:
     return [variable for variable in variables if isinstance(variable, Category)]
 
 
-def count_unseen(categories: list[Category], table: Table, rows: Ints) -> Counter[tuple[str, str]]:
-    """The rows by column and by level that training never saw. A missing value is ""."""
-    found = Counter[tuple[str, str]]()
-    for category in categories if len(rows) else ():
-        column = table.columns[category.name]
+def sample_clause(run: Pipeline) -> str:
+    """Opens a finding that does not come from all training rows."""
+    size = len(run.division.sample)
+    return f"In a sample of {size:,} rows, " if size < run.summary.row_count else ""
+
+
+def count_unseen(run: Pipeline) -> Counter[tuple[str, str]]:
+    """The test rows by column and by level that training never saw. A missing value is ""."""
+    if not run.row_counts.unscored:
+        return Counter()
+    count = partial(_unseen_in, categories_of(run))
+    return sum(run.division.each("naming unseen levels", count), Counter())
+
+
+def _unseen_in(categories: list[Category], split: Split) -> Counter[tuple[str, str]]:
+    found, rows = Counter[tuple[str, str]](), split.test.positions
+    for category in categories:
+        column = split.test.table.columns[category.name]
         unknown = rows[category.unusable(category.read(column)[rows])]
         names = (*column.levels.names, "")
         found.update((category.name, names[code]) for code in column.levels.codes[unknown].tolist())
@@ -68,7 +82,7 @@ def vanished_levels(run: Pipeline, unseen: Counter[tuple[str, str]]) -> Iterator
     """Levels that only the dropped rows have."""
     for category in categories_of(run):
         name, trained = category.name, set(category.spellings)
-        levels = run.whole_table.columns[name].levels.names
+        levels = run.schema.columns[name].levels.names
         if gone := [each for each in levels if each not in trained and (name, each) not in unseen]:
             is_target = category is run.outcome.category
             moved = gone[0] == levels[0] and not is_target
@@ -103,7 +117,7 @@ def encodings(run: Pipeline, separating: set[str]) -> Iterator[Notice]:
     """Rare levels, labels that invent an order, and numbers that may be codes."""
     labelled = []
     for name, variable in run.fitted.recipe.variables.items():
-        column = run.whole_table.columns[name]
+        column = run.schema.columns[name]
         if isinstance(variable, Category) and variable.label:
             in_order = natural_order(variable.levels, column) in (
                 list(variable.levels),
@@ -125,7 +139,7 @@ def encodings(run: Pipeline, separating: set[str]) -> Iterator[Notice]:
                 )
         elif (
             type(variable) is Number
-            and name not in run.plan.spec.numeric
+            and name not in run.choices.numeric
             and (codes := _codes(name, column.numbers))
         ):
             yield Notice(

@@ -1,15 +1,20 @@
 """Findings about the fit: separation, aliasing, and how far its figures can be trusted."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from logit_engine.evaluate.binned import BinnedScores
 from logit_engine.findings.data import leave_out, merging
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
 from logit_engine.pipeline import Pipeline
+from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Number
+from logit_engine.rows.subset import Split
+from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 
@@ -69,13 +74,14 @@ def _split(run: Pipeline, cause: Splitters) -> str:
     target, names = run.outcome.category, [block.name for block in cause.blocks]
     variable = run.recipe.variables.get(names[0])
     if len(names) == 1 and isinstance(variable, Number) and len(target.levels) == 2:
-        rows = run.rows.train
-        values = np.nan_to_num(run.inputs[variable.name][rows], nan=variable.fill or 0)
-        y = target.codes(target.read(run.table.columns[target.name]), rows)
+        ranges = list(
+            run.division.each("tracing the separation", partial(_ranges, run.outcome, variable))
+        )
+        lows, highs = np.min(ranges, axis=0)[0], np.max(ranges, axis=0)[1]
         for high in (0, 1):
-            top_of_low, bottom_of_high = values[y != high].max(), values[y == high].min()
+            top_of_low, bottom_of_high = highs[1 - high], lows[high]
             if top_of_low <= bottom_of_high:
-                above = values.max() > top_of_low
+                above = highs.max() > top_of_low
                 side = f"above {top_of_low:.12g}" if above else f"below {bottom_of_high:.12g}"
                 level = target.levels[high if above else 1 - high]
                 return f"{target.name} is always {level} where {names[0]} is {side}"
@@ -84,6 +90,14 @@ def _split(run: Pipeline, cause: Splitters) -> str:
     through = f", through {listed(levels)}" if levels else ""
     which = "the classes" if len(target.levels) == 2 else "some classes"
     return f"{listed(names, 8)} {verb} {which} of {target.name}{through}"
+
+
+def _ranges(outcome: Outcome, variable: Number, split: Split) -> Floats:
+    """(least and greatest, classes), over the training rows."""
+    rows, y = split.train, outcome.classes_of(split.train)
+    values = variable.read(rows.table.columns[variable.name])[rows.positions]
+    by_class = [np.nan_to_num(values[y == k], nan=variable.fill or 0) for k in (0, 1)]
+    return np.array([(own.min(initial=np.inf), own.max(initial=-np.inf)) for own in by_class]).T
 
 
 def aliased_terms(run: Pipeline) -> Iterator[Notice]:
@@ -156,7 +170,7 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
 
 
 def judging(run: Pipeline) -> Iterator[Notice]:
-    scores, weights = run.scores, run.rows.weights
+    scores, weights = run.scores, run.division.sample.counts
     if scores.part == "train":
         reason = "No test row can be scored" if run.spec.test_share else "There are no test rows"
         yield Notice(f"{reason}: the model is judged on its own training rows, which flatters it.")
@@ -166,7 +180,7 @@ def judging(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (Fix("split each class alike", {"stratify": True}),),
         )
-    if weights is not None and (weights[run.rows.train] % 1).any():
+    if weights is not None and (weights % 1).any():
         yield Notice(
             "The weights are not whole numbers. They are taken as counts of rows, so standard "
             "errors do not suit summary weights.",
@@ -174,3 +188,9 @@ def judging(run: Pipeline) -> Iterator[Notice]:
         )
     if weights is not None and scores.part == "test":
         yield Notice("The split keeps each weighted row whole, on one side or the other.")
+    if isinstance(scores, BinnedScores):
+        bound = max(np.ceil(scores.auc_doubt * 1e4), 1) / 1e4
+        yield Notice(
+            f"Curves come from binned probabilities, which moves the AUC by {bound:.4f} at most. "
+            "The confusion matrix, the log loss and the Brier score are exact."
+        )

@@ -16,14 +16,14 @@ _SAMPLE = 4000
 
 def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
     """Each such column, with the share of training rows that it alone gets right."""
-    target, train, weights = run.outcome.category, run.rows.train, run.rows.weights
-    y = target.codes(target.read(run.table.columns[target.name]), train)
+    target, train = run.outcome.category, run.division.sample
+    y = run.outcome.classes_of(train)
     # Each class is sampled by itself, so that a rare event keeps all its rows.
     by_class = [np.flatnonzero(y == k) for k in range(len(target.levels))]
     strides = np.array([len(rows) // _SAMPLE + 1 for rows in by_class])
     picks = np.concatenate([rows[::stride] for rows, stride in zip(by_class, strides, strict=True)])
     rows, y = train[picks], y[picks]
-    row_weights = strides[y] * (1.0 if weights is None else weights[rows])
+    row_weights = strides[y] * (1.0 if rows.counts is None else rows.counts)
     for name, variable in run.fitted.recipe.variables.items():
         if isinstance(variable, Category):
             counts = class_counts(variable, target, run.summary)
@@ -31,7 +31,8 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
                 continue
             totals, right = counts.sum(axis=0), float(counts.max(axis=1).sum())
         else:
-            totals, right = _best_cuts(run.inputs[name][rows], y, row_weights, len(by_class))
+            values = variable.read(rows.table.columns[name])[rows.positions]
+            totals, right = _best_cuts(values, y, row_weights, len(by_class))
         guessing = totals.sum() - totals.max()
         if guessing >= _LEAST_ERRORS and totals.sum() - right <= _SHARE_OF_ERRORS * guessing:
             yield name, right / totals.sum()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.findings.data import leave_out
+from logit_engine.findings.data import leave_out, sample_clause
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
 from logit_engine.support.arrays import Floats
@@ -26,11 +26,16 @@ _LEAST_GAP = 6  # 9 is a code beside 1 and 2, but not beside 1 and 3
 _IDENTIFIER_DIGITS = 9
 
 
-def suspect_numbers(run: Pipeline, sampled: str) -> Iterator[Notice]:
-    """`sampled` opens a sentence whose count is not of all rows."""
-    variables = run.fitted.recipe.variables
+def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
+    variables, table, sampled = (
+        run.fitted.recipe.variables,
+        run.division.sample.table,
+        sample_clause(run),
+    )
     columns = {
-        n: run.inputs[n] for n, variable in variables.items() if isinstance(variable, Number)
+        n: table.columns[n].numbers
+        for n, variable in variables.items()
+        if isinstance(variable, Number)
     }
     codes = {name: _missing_codes(values) for name, values in columns.items()}
     for name, values in columns.items():
@@ -38,7 +43,9 @@ def suspect_numbers(run: Pipeline, sampled: str) -> Iterator[Notice]:
             texts = [name_of(code) for code in found]
             fix = as_missing(texts, Reading(run.spec.na))
             if any(
-                fix.edit == own.edit for n in run.table.columns[name].notices for own in n.fixes
+                fix.edit == own.edit
+                for notice in table.columns[name].notices
+                for own in notice.fixes
             ):
                 continue
             # --na holds for all columns, and in another the same number may be real.
@@ -55,7 +62,7 @@ def suspect_numbers(run: Pipeline, sampled: str) -> Iterator[Notice]:
                 Severity.CAUTION,
                 () if spoils else (fix,),
             )
-        elif name in run.plan.spec.numeric or names_a_measurement(name):
+        elif name in run.choices.numeric or names_a_measurement(name):
             continue
         elif digits := _identifier_digits(values):
             yield Notice(

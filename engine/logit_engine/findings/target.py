@@ -23,7 +23,7 @@ _MOST_CODES = 5  # more numbers than this are likelier a count or a score
 
 def guessed_target(run: Pipeline) -> Iterator[Notice]:
     """Outcomes usually come last, so only another guess needs a word."""
-    spec, target, columns = run.plan.spec, run.plan.target, run.whole_table.columns
+    spec, target, columns = run.choices, run.plan.target, run.schema.columns
     if spec.target or _OUTCOME_NAME.fullmatch(target):
         return
     names = [name for name in columns if name not in (*spec.drop, spec.weights)]
@@ -39,17 +39,20 @@ def guessed_target(run: Pipeline) -> Iterator[Notice]:
             if columns[names[-1]].kind is Kind.CONSTANT
             else "too many values"
         )
-        yield Notice(f"{opening}. {names[-1]} has {lack}. Name another with --target.")
+        yield Notice(
+            f"{opening}. {names[-1]} has {lack}. Name another with --target.",
+            fixes=(Fix.choose("target"),),
+        )
 
 
 def doubtful_event(run: Pipeline) -> Iterator[Notice]:
     """The last level in the alphabet may be the one in which nothing happened."""
     outcome = run.outcome
-    chosen = run.spec.event is not None or outcome.name in dict(run.plan.spec.reference)
+    chosen = run.spec.event is not None or outcome.name in dict(run.choices.reference)
     if chosen or outcome.event is None:
         return
     other, event = outcome.classes
-    declared = [n for n in run.whole_table.columns[outcome.name].order if n in outcome.classes]
+    declared = [n for n in run.schema.columns[outcome.name].order if n in outcome.classes]
     sounds_so = _NON_EVENT.fullmatch(event) and not _NON_EVENT.fullmatch(other)
     if sounds_so or (declared == [event, other] and not _NON_EVENT.fullmatch(other)):
         yield Notice(
@@ -64,7 +67,7 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
     outcome, classes = run.outcome, run.outcome.classes
     sizes = pooled(outcome.category, run.summary.classes, run.summary.class_weights)
     rare = np.flatnonzero((sizes < RARE) | (sizes < 0.005 * sizes.sum()))
-    is_number = run.whole_table.columns[outcome.name].kind is Kind.NUMBER
+    is_number = run.schema.columns[outcome.name].kind is Kind.NUMBER
     if is_number and len(classes) > _MOST_CODES and not run.spec.family and not run.spec.order:
         yield Notice(
             f"{outcome.name} holds {len(classes)} different numbers, and they are modelled as "
@@ -86,5 +89,5 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
         f"{outcome.name} is modelled with {len(sizes)} classes, among them the rare {found}. "
         "If that is a slip in the file, mend it there or pool classes with --merge.",
         Severity.ALARM if len(sizes) - len(rare) == 2 else Severity.CAUTION,
-        tuple(fixes),
+        (*fixes, Fix.choose("merge", "pool classes")),
     )

@@ -92,7 +92,7 @@ def _carried_on(likelihood: Likelihood, parameters: Floats, moved: Floats) -> Fl
 
 def _unrest(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> tuple[Floats, Floats]:
     """The slope and the curvature of each row's loss, in the equation where they are greatest."""
-    rows = family.derivatives(chunk.times(beta), cuts, chunk.y)
+    rows = family.derivatives(chunk.linear(beta), cuts, chunk.y)
     bends = [rows.curvature(a, a) for a in range(len(cuts), len(cuts) + len(beta))]
     return np.abs(rows.slopes[len(cuts) :]).max(axis=0), np.array(bends).max(axis=0)
 

@@ -13,7 +13,7 @@ from logit_engine.fit.path import cross_validated_path
 from logit_engine.fit.penalties import Firth, Lasso, Ridge, Shrunk, penalty_scales
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 
 # The weak ridge is a normal prior with this spread on the standardised coefficients.
 WEAK_PRIOR_SPREAD = 2.5
@@ -119,7 +119,10 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
     basis = Basis.of(likelihood)
     objective, start = Firth(basis.likelihood), np.zeros(len(likelihood.terms))
     if not np.isfinite(objective.at(start, False).value):
-        raise Refusal("The columns are too nearly collinear for Firth's fit. Try --penalty ridge.")
+        raise Refusal(
+            "The columns are too nearly collinear for Firth's fit. Try --penalty ridge.",
+            Fix("shrink with a ridge", {"penalty": "ridge"}),
+        )
     solution = basis.solution(_past_outliers(objective, minimise(objective, start)))
     covariance = inverse_information(likelihood, solution.parameters)
     return _fit("firth", likelihood, solution, covariance=covariance, separated=separated)

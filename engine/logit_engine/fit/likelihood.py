@@ -106,7 +106,7 @@ def _chunk_sums(
     family: Family, cuts: Floats, beta: Floats, matrix: Matrix | None, chunk: Chunk
 ) -> Sums:
     information: Information = "expected" if matrix == "expected" else "observed"
-    rows = family.derivatives(chunk.times(beta), cuts, chunk.y, information)
+    rows = family.derivatives(chunk.linear(beta), cuts, chunk.y, information)
     slopes, first = chunk.weighted(rows.slopes), len(cuts)
     loss = float(chunk.weighted(rows.loss).sum())
     sums = loss, slopes[:first].sum(axis=1), chunk.transposed_times(slopes[first:])
@@ -131,7 +131,7 @@ def _chunk_sums(
 
 
 def _chunk_losses(family: Family, history: list[tuple[Floats, Floats]], chunk: Chunk) -> Sums:
-    rows = (family.derivatives(chunk.times(beta), cuts, chunk.y) for cuts, beta in history)
+    rows = (family.derivatives(chunk.linear(beta), cuts, chunk.y) for cuts, beta in history)
     return (np.array([chunk.weighted(each.loss).sum() for each in rows]),)
 
 

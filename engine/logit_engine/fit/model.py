@@ -25,6 +25,7 @@ class Model:
     terms: Ints  # those of the Recipe's terms that are in the model
     parameters: Floats  # for the centred terms
     covariance: Floats | None
+    df: Floats | None = None  # of each estimate's t test, where a z test will not do
 
     @classmethod
     def of(cls, fit: Fit, recipe: Recipe) -> "Model":
@@ -82,7 +83,7 @@ class Model:
         return Parameters(self.family, encoder.slots[self.terms], encoder.width)
 
     def probabilities(self, inputs: Inputs, rows: Ints) -> Floats:
-        """(classes, rows), for rows that `Recipe.unusable` lets through."""
+        """(classes, rows), for rows with a value that each variable can use."""
         encoder = Encoder(self.recipe, len(rows))
         cuts, beta = self.layout(encoder).unpack(self.parameters)
 
@@ -99,7 +100,7 @@ class Model:
         """The chunk's summed probability of each class, and its gradient in the parameters."""
         layout, family = self.layout(encoder), self.family
         cuts, beta = layout.unpack(self.parameters)
-        eta = chunk.times(beta)
+        eta = chunk.linear(beta)
 
         def slope(nudge: Floats) -> Floats:
             by_cut, by_eta = nudge[: len(cuts)], nudge[len(cuts) :, None]
@@ -117,4 +118,4 @@ class Model:
 
 def score_chunk(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Floats:
     # BLAS may round equal rows differently, and the AUC must see them as ties.
-    return family.probabilities(np.round(chunk.times(beta), 11), cuts)
+    return family.probabilities(np.round(chunk.linear(beta), 11), cuts)

@@ -11,7 +11,7 @@ from logit_engine.fit.newton import minimise
 from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
 from logit_engine.fit.result import PenaltyPath
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
 
 _STRENGTHS = 50
@@ -80,7 +80,8 @@ def cross_validated_path(
     if design.class_weights.min() < 3:
         raise Refusal(
             "A class has fewer than 3 training rows, too few to choose the strength by "
-            "cross-validation. Give --strength."
+            "cross-validation. Give --strength.",
+            Fix.choose("strength"),
         )
     walkers, held_out = [], []
     for fold in range(_FOLDS):

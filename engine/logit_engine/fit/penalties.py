@@ -52,7 +52,7 @@ def _without_sure_rows(likelihood: Likelihood, parameters: Floats) -> Likelihood
 
 
 def _unsure_rows(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Chunk:
-    margins = family.margins(chunk.times(beta), cuts, chunk.y)
+    margins = family.margins(chunk.linear(beta), cuts, chunk.y)
     unsure = np.flatnonzero(margins < _SURE_MARGIN[family.link.name])
     return chunk.take(unsure) if 0 < len(unsure) < 0.7 * len(chunk) else chunk
 
@@ -60,7 +60,7 @@ def _unsure_rows(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Ch
 def _leverage_sums(
     link: Link, beta: Floats, inverse: Floats, with_hessian: bool, chunk: Chunk
 ) -> Sums:
-    information, bend = link.information(chunk.times(beta)[0])
+    information, bend = link.information(chunk.linear(beta)[0])
     leverage = chunk.weighted(information) * chunk.quadratic(inverse)
     pull = chunk.transposed_times((leverage * bend)[None])[0]
     # The penalty acts much like half an event and half a non-event per unit of leverage.

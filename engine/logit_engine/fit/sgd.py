@@ -13,7 +13,7 @@ from logit_engine.fit.averaged import Epoch, averaged_sgd
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 
 _MOST_EPOCHS = 1000
 _TEXTBOOK_EPOCHS = 500
@@ -54,7 +54,9 @@ def train(
     shown = time.monotonic()
     for parameters, loss in run:
         if not np.isfinite(loss + parameters.sum()):
-            raise Refusal("Training blew up. Give a smaller --learning-rate.")
+            raise Refusal(
+                "Training blew up. Give a smaller --learning-rate.", Fix.choose("learning_rate")
+            )
         history.append(parameters)
         losses.append(loss)
         if judging:
@@ -86,7 +88,10 @@ def _set_aside(likelihood: Likelihood, seed: int) -> tuple[Likelihood, Likelihoo
         likelihood.design.changed(partial(_fifth, seed, aside)) for aside in (False, True)
     )
     if judging.row_count < 2 or learning.class_weights.min() <= 0:
-        raise Refusal("There are too few rows to set some aside. Leave out --early-stopping.")
+        raise Refusal(
+            "There are too few rows to set some aside. Leave out --early-stopping.",
+            Fix.without("early_stopping"),
+        )
     return replace(likelihood, design=learning), replace(likelihood, design=judging)
 
 
@@ -99,7 +104,8 @@ def _single_layer(
         if (rows.weights % 1).any() or design.total_weight > 1e7:
             raise Refusal(
                 "The single layer needs whole weights that sum to 10 million at most. "
-                "Use --solver sgd."
+                "Use --solver sgd.",
+                Fix("use SGD", {"solver": "sgd"}),
             )
         rows = rows.take(np.repeat(np.arange(len(rows)), rows.weights.astype(int)))
     slots, count = design.slots, design.numeric_count

@@ -1,11 +1,14 @@
 """Applies a Recipe: rows go in, chunks of the model matrix come out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Chunks, Design, LocalChunks, chunk_slices
+from logit_engine.design.design import Chunks, Design, chunk_slices
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import in_parallel
 
@@ -40,15 +43,8 @@ class Encoder:
     def slices(self, row_count: int) -> list[slice]:
         return chunk_slices(row_count, self.numeric_count, self.width)
 
-    def chunk(
-        self,
-        inputs: Inputs,
-        rows: Ints,
-        outcome: Ints | None = None,
-        weights: Floats | None = None,
-        room: Floats | None = None,
-    ) -> Chunk:
-        """`outcome` and `weights`, like the inputs, cover the whole table. `room` is written to."""
+    def chunk(self, inputs: Inputs, rows: Ints, room: Floats | None = None) -> Chunk:
+        """The terms alone, with no outcome or weights. `room` is written to."""
         recipe = self.recipe
         shape = self.numeric_count, len(rows)
         numbers = np.empty(shape) if room is None else room.reshape(shape)
@@ -63,13 +59,7 @@ class Encoder:
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
             np.add(self._codes(block, inputs, rows), start, out=out)
-        y = (
-            np.zeros(len(rows), np.int32)
-            if outcome is None
-            else recipe.outcome.category.codes(outcome, rows)
-        )
-        own_weights = None if weights is None else weights.take(rows)
-        return Chunk(numbers, codes, self._starts, self.width, rows, y, own_weights)
+        return Chunk(numbers, codes, self._starts, self.width, rows, np.zeros(len(rows), np.int32))
 
     def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
         """Brings a chunk up to date, in place, after one variable's values have changed."""
@@ -99,29 +89,27 @@ class Encoder:
             return first
         return np.where((first > 0) & (rest[0] > 0), first + (rest[0] - 1) * len(parts[0].terms), 0)
 
-    def chunks(
-        self,
-        inputs: Inputs,
-        rows: Ints,
-        outcome: Ints,
-        weights: Floats | None,
-        in_threads: bool = True,
-    ) -> list[Chunk]:
+    def chunks(self, rows: Rows) -> list[Chunk]:
+        inputs, y = self.recipe.read(rows.table), self.recipe.outcome.classes_of(rows)
         # One large array gets huge pages from the system, which are five times quicker to fill.
         room = np.empty((len(rows), self.numeric_count))
 
         def encode(part: slice) -> Chunk:
-            return self.chunk(inputs, rows[part], outcome, weights, room[part])
+            own = rows[part]
+            terms = self.chunk(inputs, own.positions, room[part])
+            return replace(
+                terms, y=y[part], weights=own.counts, offsets=own.offsets, groups=own.groups
+            )
 
         pieces = self.slices(len(rows))
         # Placing rows in an embedding is slow, and reports its progress from this thread.
-        return list(
-            (in_parallel if in_threads and not self.recipe.extraction else map)(encode, pieces)
-        )
+        return list((map if self.recipe.extraction else in_parallel)(encode, pieces))
 
-    def design(self, chunks: Chunks | list[Chunk]) -> Design:
-        held = LocalChunks(chunks) if isinstance(chunks, list) else chunks
+    def scorable_chunks(self, rows: Rows) -> list[Chunk]:
+        return self.chunks(self.recipe.scorable(rows))
+
+    def design(self, chunks: Chunks) -> Design:
         terms, classes = np.arange(len(self.slots)), np.zeros(len(self.recipe.outcome.classes))
         return Design(
-            held, terms, self.slots, self.numeric_count, self.width, 0, classes
+            chunks, terms, self.slots, self.numeric_count, self.width, 0, classes
         ).recounted()

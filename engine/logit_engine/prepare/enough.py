@@ -6,47 +6,61 @@ import numpy as np
 
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.rows.lost import LostRows
 from logit_engine.rows.summary import RowSummary
+from logit_engine.rows.usable import LostRows
 from logit_engine.spec.options import Spec
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.limits import available_memory
 
 _SURELY_FITS = 100e6  # bytes
 
 
-def check_classes(target: str, summary: RowSummary, losses: Callable[[], LostRows]) -> None:
-    """The losses are counted only to explain a refusal."""
+def check_classes(target: str, summary: RowSummary, lost_rows: Callable[[], LostRows]) -> None:
+    """The lost rows are counted only to explain a refusal."""
     present = [summary.classes[at] for at in np.flatnonzero(summary.class_weights)]
     if len(present) > 1:
         return
     left = f"Only the class {present[0]} of {target} is" if present else "No rows are"
-    remedy = _regaining(losses()) or "Add rows, or try --stratify or --test-size 0."
-    raise Refusal(f"{left} left for training. {remedy}")
+    if (lost := lost_rows()).lost:
+        raise _regaining(f"{left} left for training.", lost)
+    raise Refusal(
+        f"{left} left for training. Add rows, or try --stratify or --test-size 0.",
+        Fix("split each class alike", {"stratify": True}),
+        Fix("fit on all rows", {"test_size": 0}),
+    )
 
 
-def _regaining(losses: LostRows) -> str:
-    return f"{losses.told()} Use --missing impute, or --drop such columns." if losses.lost else ""
+def _regaining(cause: str, lost: LostRows) -> Refusal:
+    worst = lost.costs.most_common(1)[0][0]
+    return Refusal(
+        f"{cause} {lost.told()} Use --missing impute, or --drop such columns.",
+        Fix("impute", {"missing": "impute"}),
+        Fix(f"leave out {worst}", {"drop": (worst,)}),
+    )
 
 
 def check_rows(
-    recipe: Recipe, summary: RowSummary, spec: Spec, losses: Callable[[], LostRows]
+    recipe: Recipe, summary: RowSummary, spec: Spec, lost_rows: Callable[[], LostRows]
 ) -> None:
     terms, rows = len(recipe.term_names), max(float(summary.class_weights.sum()), summary.row_count)
-    grows = spec.select in ("forward", "stepwise") or spec.adopt is not None
-    if terms <= rows or spec.penalty in ("ridge", "lasso") or spec.extract or grows:
+    if terms <= rows or spec.is_shrunk or spec.extract:
+        return
+    if spec.select in ("forward", "stepwise") or spec.adopt is not None:
         return
     largest = max(recipe.blocks, key=lambda block: len(block.names))
     hint = f" ({largest.name} has {len(largest.names):,})" if len(largest.names) > 5 else ""
-    remedy = (
-        "Leave columns out with --drop, or use --penalty lasso, --select forward or --extract pca."
-    )
-    if (lost := losses()).share > 0.5:
-        remedy = _regaining(lost)
+    sizes = f"{terms:,} terms{hint} for {counted(rows, 'training row')}"
+    cause = f"There are more terms than rows: {sizes}."
+    if (lost := lost_rows()).share > 0.5:
+        raise _regaining(cause, lost)
     raise Refusal(
-        f"There are more terms than rows: {terms:,} terms{hint} for "
-        f"{counted(rows, 'training row')}. {remedy}"
+        f"{cause} Leave columns out with --drop, or use --penalty lasso, --select forward or "
+        "--extract pca.",
+        Fix.choose("drop", "leave columns out"),
+        Fix("use the lasso", {"penalty": "lasso"}),
+        Fix("select forward", {"select": "forward"}),
+        Fix("extract principal components", {"extract": "pca"}),
     )
 
 

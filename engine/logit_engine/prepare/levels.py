@@ -9,7 +9,7 @@ from logit_engine.prepare.variables import MISSING_LEVEL, Category
 from logit_engine.rows.summary import RowSummary
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.names import find, find_all, match
 
 
@@ -42,7 +42,10 @@ def learn_levels(
         match(typed_reference, place) or names[find(typed_reference, names, f"level of {name}")]
     )
     if reference not in place:
-        raise Refusal(f"No training row has {name} = {reference}. Choose another --reference.")
+        raise Refusal(
+            f"No training row has {name} = {reference}. Choose another --reference.",
+            Fix.choose("reference"),
+        )
     return reordered(category, [reference, *(level for level in place if level != reference)])
 
 

@@ -3,25 +3,16 @@
 from dataclasses import dataclass, replace
 
 from logit_engine.prepare.levels import learn_levels, reordered
+from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.variables import Category
-from logit_engine.rows.plan import Plan
+from logit_engine.rows.subset import Rows
 from logit_engine.rows.summary import RowSummary
-from logit_engine.support.notices import Refusal
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Ints
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
-from logit_engine.table.columns import Column, Kind
+from logit_engine.table.columns import Column
 from logit_engine.table.names import find, find_all
-
-# Word scales whose order is beyond doubt, lowest first. "/" joins words of the same rank.
-_SCALES = (
-    "none, very low, low, medium/moderate/mid/middle, high, very high",
-    "none, mild, moderate, severe, very severe",
-    "very poor/very bad, poor/bad, fair/average, good, very good, excellent",
-    "never, rarely/seldom, sometimes, often, always",
-    "strongly disagree, disagree, neutral, agree, strongly agree",
-    "very dissatisfied, dissatisfied, neutral, satisfied, very satisfied",
-    "small, medium, large",
-    "하/낮음, 중/보통, 상/높음",
-)
 
 
 @dataclass(frozen=True)
@@ -43,23 +34,32 @@ class Outcome:
     def event(self) -> str | None:
         return self.classes[1] if self.family == "binomial" else None
 
+    def classes_of(self, rows: Rows) -> Ints:
+        """−1 where a row has none of them."""
+        return self.category.codes(
+            self.category.read(rows.table.columns[self.name]), rows.positions
+        )
 
-def learn_outcome(plan: Plan, summary: RowSummary, column: Column) -> Outcome:
-    spec, name = plan.spec, plan.target
+
+def learn_outcome(spec: Spec, summary: RowSummary, column: Column) -> Outcome:
+    name = column.name
     category = learn_levels(name, summary.classes, summary.class_weights, spec)
     classes = category.levels
     if len(classes) < 2:
-        raise Refusal(f"Only one class of {name} is left after --merge. Merge fewer.")
-    family = spec.family or ("binomial" if len(classes) == 2 else "multinomial")
-    if spec.order and not spec.family:
-        family = "ordinal"
+        raise Refusal(
+            f"Only one class of {name} is left after --merge. Merge fewer.",
+            Fix("merge no levels", {"merge": None}),
+        )
+    family = spec.family_for(len(classes))
     if spec.event is not None and family != "binomial":
         raise Refusal(
             f"{name} has the classes {listed(classes)}, and --event is for two. "
-            f"Add --family binomial to set {spec.event} against the rest."
+            f"Add --family binomial to set {spec.event} against the rest.",
+            Fix(f"set {spec.event} against the rest", {"family": "binomial"}),
+            Fix.without("event"),
         )
     if family == "ordinal":
-        category = reordered(category, _order(plan, classes, column))
+        category = reordered(category, _order(spec, classes, column))
     elif family == "binomial":
         category = _two_classes(category, spec.event)
     return Outcome(category, family)
@@ -71,7 +71,9 @@ def _two_classes(category: Category, typed_event: str | None) -> Category:
         if len(classes) > 2:
             raise Refusal(
                 f"{name} has {len(classes)} classes: {listed(classes)}. Name one with --event to "
-                "set it against the rest, or leave out --family binomial."
+                "set it against the rest, or leave out --family binomial.",
+                Fix.choose("event"),
+                Fix.without("family"),
             )
         return category
     event = find(typed_event, classes, f"class of {name}")
@@ -81,34 +83,26 @@ def _two_classes(category: Category, typed_event: str | None) -> Category:
     return replace(category, levels=(rest, event), level_of=level_of)
 
 
-def _order(plan: Plan, classes: tuple[str, ...], column: Column) -> list[str]:
-    name = plan.target
+def _order(spec: Spec, classes: tuple[str, ...], column: Column) -> list[str]:
+    name = column.name
     if len(classes) < 3:
         raise Refusal(
-            f"{name} has two classes, and an ordinal model needs three. Use --family binomial."
+            f"{name} has two classes, and an ordinal model needs three. Use --family binomial.",
+            Fix("model two classes", {"family": "binomial", "order": None}),
         )
-    if plan.spec.order:
+    if spec.order:
         known = dict.fromkeys((*classes, *column.levels.names))
-        order = find_all(plan.spec.order, known, f"class of {name}")
+        order = find_all(spec.order, known, f"class of {name}")
         if absent := [level for level in classes if level not in order]:
-            raise Refusal(f"--order leaves out {listed(absent)}. List every class, lowest first.")
+            raise Refusal(
+                f"--order leaves out {listed(absent)}. List every class, lowest first.",
+                Fix.choose("order"),
+            )
         return [level for level in order if level in classes]
     if natural := natural_order(classes, column):
         return natural
     raise Refusal(
         f"The order of {name}'s classes ({listed(classes)}) is not known. "
-        "Give it with --order, lowest first."
+        "Give it with --order, lowest first.",
+        Fix.choose("order"),
     )
-
-
-def natural_order(levels: tuple[str, ...], column: Column) -> list[str] | None:
-    """The order that the file declares, or that numbers or well-known words have."""
-    for ranked in (column.order, column.levels.names if column.kind is Kind.NUMBER else ()):
-        if set(levels) <= set(ranked):
-            return [level for level in ranked if level in levels]
-    for scale in _SCALES:
-        ranks = {w: rank for rank, words in enumerate(scale.split(", ")) for w in words.split("/")}
-        found = {ranks.get(level.casefold().replace("_", " "), -1): level for level in levels}
-        if -1 not in found and len(found) == len(levels):
-            return [found[rank] for rank in sorted(found)]
-    return None

@@ -10,7 +10,8 @@ import numpy as np
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Category, Inputs, Variable
-from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.rows.subset import Rows
+from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import for_columns
 from logit_engine.table.columns import Table
 
@@ -109,12 +110,12 @@ class Recipe:
         )
         return dict(zip(names, values, strict=True))
 
-    def unusable(self, inputs: Inputs, rows: Ints) -> Mask:
-        """Which of the rows have a missing value or an unseen level that nothing stands in for."""
-        found = np.zeros(len(rows), bool)
-        for name, variable in self.variables.items():
-            found |= variable.unusable(inputs[name].take(rows))
-        return found
+    def scorable(self, rows: Rows) -> Rows:
+        """Those with no missing value or unseen level that nothing stands in for."""
+        usable = self.outcome.classes_of(rows) >= 0
+        for name, values in self.read(rows.table).items():
+            usable &= ~self.variables[name].unusable(values.take(rows.positions))
+        return rows if usable.all() else rows[usable]
 
     def write(self, block: Block, inputs: Inputs, rows: Ints, out: Floats) -> None:
         """The terms of a variable or an interaction, not centred."""

@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 from logit_engine.prepare.extraction import NEIGHBOURS, Extraction, Landmarks, Layer
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Inputs
+from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import report, waiting_for
 
 MOST_LANDMARKS = 2000
@@ -29,22 +30,22 @@ class NetworkLosses:
     losses: tuple[float, ...]
 
 
-def learn_extraction(
-    recipe: Recipe, inputs: Inputs, rows: Ints, weights: Floats | None, spec: Spec
-) -> Extraction:
+def learn_extraction(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
+    inputs, rows, weights = recipe.read(training.table), training.positions, training.counts
     method, count = str(spec.extract), spec.components
-    own_weights = np.ones(len(rows)) if weights is None else weights[rows]
+    own_weights = np.ones(len(rows)) if weights is None else weights
     means, covariance = _covariance(recipe, inputs, rows, own_weights)
     spreads = np.sqrt(covariance.diagonal())
     varying = spreads > 1e-13 * np.abs(means)
     if not varying.any():
-        raise Refusal("No predictor varies, so there is nothing to extract. Leave out --extract.")
-    if count > (most := min(int(varying.sum()), len(rows) - 2)):
         raise Refusal(
-            f"These rows and columns allow {most} components at most. Lower --components."
+            "No predictor varies, so there is nothing to extract. Leave out --extract.",
+            Fix.without("extract"),
         )
+    if count > (most := min(int(varying.sum()), len(rows) - 2)):
+        raise _too_many(f"These rows and columns allow {most} components at most", most)
     if method == "tsne" and count > 3:
-        raise Refusal("t-SNE gives 3 components at most. Lower --components.")
+        raise _too_many("t-SNE gives 3 components at most", 3)
     base = Extraction(method, means, np.where(varying, spreads, 1))
     if method == "pca":
         return _principal_axes(base, covariance / base.spreads / base.spreads[:, None], count)
@@ -71,11 +72,17 @@ def learn_extraction(
     if len(sample) <= max(count + 1, NEIGHBOURS):
         raise Refusal(
             f"{method} needs more than {max(count + 1, NEIGHBOURS)} different rows. "
-            "Use --extract pca."
+            "Use --extract pca.",
+            Fix("use PCA", {"extract": "pca"}),
         )
     places = waiting_for(f"Learning {method}", lambda: _embed(method, sample, count, spec.seed))
     places = (places - places.mean(axis=0)) / np.maximum(places.std(axis=0), 1e-12)
     return replace(base, landmarks=Landmarks(sample, places))
+
+
+def _too_many(reason: str, most: int) -> Refusal:
+    fewer = Fix(f"extract {most}", {"components": most}) if most > 0 else Fix.without("extract")
+    return Refusal(f"{reason}. Lower --components.", fewer)
 
 
 def _are_dummies(recipe: Recipe) -> list[bool]:
@@ -106,7 +113,7 @@ def _principal_axes(base: Extraction, correlation: Floats, count: int) -> Extrac
     variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1][:, :count]
     if variances[count - 1] < 1e-10:
         most = int((variances >= 1e-10).sum())
-        raise Refusal(f"The columns span only {most} dimensions. Lower --components.")
+        raise _too_many(f"The columns span only {most} dimensions", most)
     axes = axes * np.sign(axes[np.abs(axes).round(9).argmax(axis=0), np.arange(count)])
     layer = Layer(axes, np.zeros(count), squashed=False)
     return replace(base, layers=(layer,), explained=variances / variances.sum())

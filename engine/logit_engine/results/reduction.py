@@ -13,7 +13,7 @@ _MOST_POINTS = 600
 
 
 def scatter_chart(analysis: Analysis, extraction: Extraction, first: int, second: int) -> Chart:
-    train, target = analysis.rows.train, analysis.outcome.category
+    train, target = analysis.rows.train.positions, analysis.outcome.category
     rows = train[:: len(train) // _MOST_POINTS + 1]
     places = analysis.recipe.matrix(analysis.inputs, rows)
     y = target.codes(target.read(analysis.table.columns[target.name]), rows)

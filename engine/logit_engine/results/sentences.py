@@ -1,7 +1,7 @@
 """One row of the model, read aloud."""
 
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.odds import Effect, OddsRow, effect_of, plain_variable, unit_of
+from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable, unit_of
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline
 from logit_engine.results.coefficients import has_odds
@@ -48,7 +48,7 @@ def _read(
     effect: Effect,
     unit: float | None,
 ) -> str:
-    variable, event = plain_variable(analysis.model, block), _event(analysis, versus)
+    variable, event = lone_variable(analysis.model, block), _event(analysis, versus)
     if isinstance(variable, Spline):
         return (
             f"One of three terms that draw the curve of {block.name}. "

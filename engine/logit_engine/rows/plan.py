@@ -13,6 +13,7 @@ from logit_engine.table.names import find, find_all
 
 MOST_CLASSES = 50
 _MOST_NUMERIC_CLASSES = 20
+_OTHER_TARGET = Fix.choose("target")
 _LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "spline")
 
 
@@ -26,33 +27,63 @@ class Role:
 
 @dataclass(frozen=True)
 class Plan:
-    spec: Spec  # with the columns' exact names
     target: str
     predictors: tuple[Role, ...]
+    weights: str | None
+    fills_gaps: bool  # or else a row with a missing predictor is lost
+    scales: bool
     notices: tuple[Notice, ...]
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            self.target,
+            *(role.name for role in self.predictors),
+            *filter(None, [self.weights]),
+        ]
 
 
 def with_exact_names(spec: Spec, table: Table) -> Spec:
-    """Columns as people type them become the table's own names."""
+    return spec.but(**exact_names(spec, table), unit=exact_units(spec, table))
+
+
+def exact_units(spec: Spec, table: Table) -> dict[str, float]:
+    return {find(name, table.columns): unit for name, unit in spec.unit}
+
+
+def exact_names(spec: Spec, table: Table) -> dict[str, Any]:
+    """The options that shape the model, with the table's own names for those that were typed."""
     names = list(table.columns)
     exact: dict[str, Any] = {o: find_all(getattr(spec, o), names) for o in _LISTS_OF_COLUMNS}
     for option in ("target", "weights"):
         exact[option] = getattr(spec, option) and find(getattr(spec, option), names)
-    for option in ("reference", "merge", "unit"):
-        exact[option] = [(find(name, names), value) for name, value in getattr(spec, option)]
-    exact["interact"] = [(find(a, names), find(b, names)) for a, b in spec.interact]
-    return spec.but(**exact)
+    for option in ("reference", "merge"):
+        exact[option] = tuple((find(name, names), value) for name, value in getattr(spec, option))
+    exact["interact"] = tuple((find(a, names), find(b, names)) for a, b in spec.interact)
+    return exact
 
 
 def make_plan(spec: Spec, table: Table) -> Plan:
-    spec = with_exact_names(spec, table)
+    """`spec` has exact names."""
     for one, other in OPPOSITES:
         if both := set(getattr(spec, one)) & set(getattr(spec, other)):
-            raise Refusal(f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.")
+            raise Refusal(
+                f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.",
+                *(Fix(f"keep it in {kept}", {kept: sorted(both)}) for kept in (one, other)),
+            )
     target = spec.target or default_target(spec, table)
     _check_target(table.columns[target], spec)
     if target == spec.weights:
-        raise Refusal(f"{target} cannot be both the target and the weights.")
+        raise Refusal(
+            f"{target} cannot be both the target and the weights.",
+            _OTHER_TARGET,
+            Fix.choose("weights"),
+        )
+    if spec.weights and not (table.columns[spec.weights].numbers > 0).any():
+        raise Refusal(
+            f"--weights needs counts, and {spec.weights} has none above 0. Choose another column.",
+            Fix.choose("weights"),
+        )
     roles, notices = [], []
     for name, column in table.columns.items():
         if name in (target, spec.weights) or not is_wanted(name, spec):
@@ -62,7 +93,8 @@ def make_plan(spec: Spec, table: Table) -> Plan:
         else:
             notices.append(_left_out(column))
     _check_terms(spec, table, {role.name: role for role in roles})
-    return Plan(spec, target, tuple(roles), tuple(notices))
+    fills_gaps, scales = spec.missing == "impute", spec.scale != "none"
+    return Plan(target, tuple(roles), spec.weights, fills_gaps, scales, tuple(notices))
 
 
 def is_wanted(name: str, spec: Spec) -> bool:
@@ -104,7 +136,8 @@ def default_target(spec: Spec, table: Table) -> str:
             return name
     raise Refusal(
         "No column could be the outcome, which needs two or a few classes, such as Yes and No. "
-        "Name one with --target, or add one to the file."
+        "Name one with --target, or add one to the file.",
+        _OTHER_TARGET,
     )
 
 
@@ -122,46 +155,62 @@ def _check_target(column: Column, spec: Spec) -> None:
         if many or count > _MOST_NUMERIC_CLASSES or count > max(2, len(column.numbers) / 2):
             raise Refusal(
                 f"{name} is continuous, and logistic regression needs classes. "
-                "Cut it into two or a few classes in the file, or choose another --target."
+                "Cut it into two or a few classes in the file, or choose another --target.",
+                _OTHER_TARGET,
             )
         fractions = [level for level in column.levels.names if float(level) % 1]
         is_declared = spec.family or spec.order or spec.merge or name in spec.categorical
         if count > 2 and fractions and not is_declared:
             raise Refusal(
                 f"{name} looks continuous, with values such as {listed(fractions[:3])}. Write "
-                "proportions as rows of 0 and 1 with --weights, or give --family for classes."
+                "proportions as rows of 0 and 1 with --weights, or give --family for classes.",
+                _OTHER_TARGET,
+                Fix.choose("family"),
+                Fix.choose("weights"),
             )
     elif (count := len(column.levels.names)) > min(
         MOST_CLASSES, max(2, len(column.levels.codes) / 2)
     ):
         raise Refusal(
             f"{name} has {count:,} different values, too many for an outcome (at most "
-            f"{MOST_CLASSES}, each in several rows). Choose another --target."
+            f"{MOST_CLASSES}, each in several rows). Choose another --target.",
+            _OTHER_TARGET,
         )
     if (count := len(column.levels.names)) < 2:
         found = f"only one class, {column.levels.names[0]}" if count else "no values"
-        raise Refusal(f"{name} has {found}. An outcome needs two classes: choose another --target.")
+        raise Refusal(
+            f"{name} has {found}. An outcome needs two classes: choose another --target.",
+            _OTHER_TARGET,
+        )
 
 
 def _check_terms(spec: Spec, table: Table, roles: dict[str, Role]) -> None:
     for name in spec.numeric:
         if name in roles and not has_numbers(table.columns[name]):
-            raise Refusal(f"{name} holds no numbers. Take it out of --numeric.")
+            raise Refusal(
+                f"{name} holds no numbers. Take it out of --numeric.",
+                Fix("treat it as a category", {"categorical": (name,)}),
+            )
     for name in spec.spline:
         if name in roles and roles[name].categorical:
             raise Refusal(
-                f"{name} is a category, and a spline needs numbers. Take it out of --spline."
+                f"{name} is a category, and a spline needs numbers. Take it out of --spline.",
+                Fix.choose("spline", "choose the splines"),
             )
     for first, second in spec.interact:
         if first == second:
             raise Refusal(
-                f"{first} cannot interact with itself. For a curve, use --spline {first}."
+                f"{first} cannot interact with itself. For a curve, use --spline {first}.",
+                Fix.choose("interact", "choose the interactions"),
+                Fix("use a spline", {"spline": (first,)}),
             )
         # Dropping a column takes its interactions along. Any other absence is a mistake.
         if absent := [n for n in (first, second) if n not in roles and n not in spec.drop]:
             raise Refusal(
                 f"--interact {first}:{second} needs {listed(absent)} among the predictors. "
-                "Add it to --use, or leave the interaction out."
+                "Add it to --use, or leave the interaction out.",
+                Fix.choose("use", "choose the columns"),
+                Fix.choose("interact", "choose the interactions"),
             )
 
 

@@ -1,29 +1,53 @@
 """Which rows train and which test. The split is the one that SyncRNG gives users of R."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from SyncRNG import SyncRNG
 
-from logit_engine.rows.plan import Plan, Role
-from logit_engine.support.arrays import Floats, Ints, Mask
-from logit_engine.support.notices import Refusal
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.progress import report
-from logit_engine.support.threads import for_columns
-from logit_engine.table.columns import Kind, Table
+from logit_engine.table.columns import Column
 
 _BATCH = 10_000
 _SPAN = 2**32  # of a draw
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Positions in the table, rising. Rows in neither part have something missing."""
+class SplitRule:
+    share: float  # of the rows, that are held out
+    stratify: bool
+    seed: int
 
-    train: Ints
-    test: Ints
-    weights: Floats | None  # for every row of the table
+    @classmethod
+    def of(cls, spec: Spec) -> "SplitRule":
+        return cls(spec.test_share, spec.stratify, spec.seed)
+
+    def held_out(self, target: Column, count: int, part: int | None = None) -> Mask:
+        """Of a whole table, or of one of its parts, which then has draws of its own."""
+        is_test = np.zeros(count, bool)
+        if self.share:
+            for rows in (
+                self._whole(target, count) if part is None else self._in(part, target, count)
+            ):
+                is_test[rows] = True
+        return is_test
+
+    def _whole(self, target: Column, count: int) -> list[Ints]:
+        if not self.stratify:
+            return [_last_of_shuffled(count, self.share, self.seed)]
+        classes = _by_class(target, shuffled(count, self.seed))
+        return [rows[round(len(rows) * (1 - self.share)) :] for rows in classes]
+
+    def _in(self, part: int, target: Column, count: int) -> Iterator[Ints]:
+        random, rows = np.random.default_rng([self.seed, part, 1]), np.arange(count)
+        for own in _by_class(target, rows)[1:] if self.stratify else [rows]:
+            # Rounding at random keeps the share true over many small parts.
+            size = int(len(own) * self.share + random.random())
+            yield random.choice(own, size, replace=False, shuffle=False)
 
 
 def shuffled(count: int, seed: int, tail: int | None = None) -> Ints:
@@ -57,71 +81,19 @@ def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
 
 
 @lru_cache(maxsize=1)
-def _plain_test_rows(count: int, share: float, seed: int) -> Ints:
+def _last_of_shuffled(count: int, share: float, seed: int) -> Ints:
     return shuffled(count, seed, count - round(count * (1 - share))).copy()
 
 
-def held_out(table: Table, plan: Plan) -> Mask:
-    spec, is_test = plan.spec, np.zeros(table.row_count, bool)
-    if spec.test_share and spec.stratify:
-        for rows in _shuffled_classes(table, plan):
-            is_test[rows[round(len(rows) * (1 - spec.test_share)) :]] = True
-    elif spec.test_share:
-        is_test[_plain_test_rows(table.row_count, spec.test_share, spec.seed)] = True
-    return is_test
-
-
-def folds(table: Table, plan: Plan, count: int) -> Ints:
+def folds(target: Column, count: int, seed: int) -> Ints:
     """Each row's fold. Every class is dealt round the folds in shuffled order."""
-    fold_of = np.empty(table.row_count, np.int32)
-    fold_of[np.concatenate(_shuffled_classes(table, plan))] = np.arange(table.row_count) % count
+    order = np.concatenate(_by_class(target, shuffled(len(target.levels.codes), seed)))
+    fold_of = np.empty(len(order), np.int32)
+    fold_of[order] = np.arange(len(order)) % count
     return fold_of
 
 
-def _shuffled_classes(table: Table, plan: Plan) -> list[Ints]:
-    order = shuffled(table.row_count, plan.spec.seed)
-    target = table.columns[plan.target].levels
-    classes = target.codes[order]
-    return [order[classes == code] for code in range(-1, len(target.names))]
-
-
-def gaps(table: Table, plan: Plan) -> dict[str, Mask]:
-    """For each column that costs rows, where it does."""
-    found: dict[str, Mask | None] = {plan.target: table.columns[plan.target].missing}
-    if plan.spec.weights:
-        found[plan.spec.weights] = ~(table.columns[plan.spec.weights].numbers > 0)
-
-    def gaps_in(role: Role) -> Mask | None:
-        column = table.columns[role.name]
-        as_it_is = role.categorical or column.kind is Kind.NUMBER
-        return column.missing if as_it_is else np.isnan(column.numbers)
-
-    roles = plan.predictors if plan.spec.missing == "drop" else ()
-    masks = for_columns(gaps_in, roles, table.row_count)
-    found.update(zip((role.name for role in roles), masks, strict=True))
-    return {name: mask for name, mask in found.items() if mask is not None}
-
-
-def usable_rows(table: Table, plan: Plan, is_test: Mask) -> Rows:
-    lost = np.zeros(table.row_count, bool)
-    for mask in gaps(table, plan).values():
-        lost |= mask
-    train, test = np.flatnonzero(~(lost | is_test)), np.flatnonzero(is_test & ~lost)
-    return Rows(train, test, _weights(table, plan.spec.weights))
-
-
-def _weights(table: Table, name: str | None) -> Floats | None:
-    if name is None:
-        return None
-    weights = table.columns[name].numbers
-    if (negative := weights < 0).any():
-        first = int(negative.argmax())
-        raise Refusal(
-            f"--weights needs counts, and {name} holds the negative {weights[first]:g} in row "
-            f"{first + 1:,}. Mend it, or name it in --na."
-        )
-    if not (weights > 0).any():
-        raise Refusal(
-            f"--weights needs counts, and {name} has none above 0. Choose another column."
-        )
-    return weights
+def _by_class(target: Column, rows: Ints) -> list[Ints]:
+    """Those with no class come first."""
+    classes = target.levels.codes[rows]
+    return [rows[classes == code] for code in range(-1, len(target.levels.names))]

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.table.columns import Table
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,10 @@ class RowSummary(Protocol):
         """With `fill` in place of missing values, if it is given."""
 
 
-class TableSummary:
-    def __init__(self, table: Table, target: str, rows: Ints, weights: Floats | None) -> None:
-        self._table, self._rows = table, rows
-        self._weights = None if weights is None else weights[rows]
-        levels = table.columns[target].levels
+class HeldSummary:
+    def __init__(self, rows: Rows, target: str) -> None:
+        self._table, self._rows, self._weights = rows.table, rows.positions, rows.counts
+        levels = rows.table.columns[target].levels
         self._y = self._of_rows(levels.codes)
         self.classes = levels.names
         self.row_count = len(rows)

@@ -1,59 +1,96 @@
 """Combinations of choices that make no sense, and why."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from logit_engine.spec.options import Spec
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 
 
-def check_choices(spec: Spec, family: str, class_count: int) -> None:
-    if reason := spec.answer(_conflict, family, class_count):
-        raise Refusal(reason)
+class Conflict(NamedTuple):
+    options: tuple[str, ...]  # that take part in it
+    reason: str
+    instead: tuple[Fix, ...] = ()
 
 
-def _conflict(spec: Spec, family: str, class_count: int) -> str | None:
-    stochastic, shrunk = spec.solver != "newton", spec.penalty in ("ridge", "lasso")
-    unsure = f"--solver {spec.solver}" if stochastic else f"--penalty {spec.penalty}"
-    inference = {
-        "--ci profile": spec.ci == "profile",
-        "--se robust": spec.se == "robust",
-        "--tests": spec.tests,
-    }
-    asked = next((option for option, wanted in inference.items() if wanted), None)
-    rules = [
-        (
-            spec.penalty == "firth" and family != "binomial",
-            f"Firth's fit is for two classes, and this model is {family}. Use --penalty ridge.",
-        ),
-        (
-            spec.link == "probit" and family == "multinomial",
-            "A multinomial model has no probit link. Use --link logit, or --family ordinal.",
-        ),
-        (
-            spec.solver == "single-layer" and (family != "binomial" or spec.link != "logit"),
-            "The single layer is one logistic neuron, for two classes. Use --solver sgd.",
-        ),
-        (
-            stochastic and spec.penalty not in ("auto", "none"),
-            f"--penalty {spec.penalty} is fitted by Newton's method. Leave out {unsure}.",
-        ),
-        (
-            spec.strength is not None and not shrunk,
+def check_choices(spec: Spec, class_count: int) -> None:
+    if found := spec.answer(_first_conflict, class_count):
+        fixes = (*found.instead, *map(Fix.without, found.options))
+        raise Refusal(found.reason, *(f for f in fixes if _ends(found, f, spec, class_count)))
+
+
+def _ends(conflict: Conflict, fix: Fix, spec: Spec, class_count: int) -> bool:
+    mended = spec.mended(fix.edit)
+    return all(
+        each.options != conflict.options
+        for each in _conflicts(mended, mended.family_for(class_count), class_count)
+    )
+
+
+def _first_conflict(spec: Spec, class_count: int) -> Conflict | None:
+    return next(_conflicts(spec, spec.family_for(class_count), class_count), None)
+
+
+def making_way(spec: Spec, *chosen: str) -> Spec:
+    """Lets go of the choices that conflict with the options that were just chosen."""
+    many = spec.family in ("multinomial", "ordinal")
+    for conflict in _conflicts(spec, spec.family, 3 if many else 2):
+        others = (set(conflict.options) - set(chosen)) & spec.changes().keys()
+        if others and set(chosen) & set(conflict.options):
+            return making_way(spec.but(**dict.fromkeys(others)), *chosen, *others)
+    return spec
+
+
+def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Conflict]:
+    """Without a family, only those that hold whatever it is."""
+    ridge = Fix("shrink with a ridge", {"penalty": "ridge"})
+    ordinal = Fix("keep the classes' order", {"family": "ordinal"})
+    for_many = family in ("multinomial", "ordinal")
+    if spec.penalty == "firth" and for_many:
+        reason = f"Firth's fit is for two classes, and this model is {family}. Use --penalty ridge."
+        yield Conflict(("penalty", "family"), reason, (ridge,))
+    if spec.link == "probit" and family == "multinomial":
+        reason = "A multinomial model has no probit link. Use --link logit, or --family ordinal."
+        yield Conflict(("link", "family"), reason, (ordinal,))
+    if spec.solver == "single-layer" and (for_many or spec.link != "logit"):
+        reason = "The single layer is one logistic neuron, for two classes. Use --solver sgd."
+        options = ("solver", "family" if for_many else "link")
+        yield Conflict(options, reason, (Fix("use SGD", {"solver": "sgd"}),))
+    if spec.is_stochastic and spec.penalty not in ("auto", "none"):
+        yield Conflict(
+            ("solver", "penalty"),
+            f"--penalty {spec.penalty} is fitted by Newton's method. "
+            f"Leave out --solver {spec.solver}.",
+        )
+    if spec.strength is not None and not spec.is_shrunk:
+        yield Conflict(
+            ("strength", "penalty"),
             "--strength is that of a ridge or a lasso. Add --penalty ridge or --penalty lasso.",
-        ),
-        (
-            (stochastic or shrunk) and asked,
-            f"{unsure} gives no standard errors or tests. Leave out either it or {asked}.",
-        ),
-        (
-            spec.ci == "profile" and spec.se == "robust",
-            "Profile intervals trust the likelihood, and robust errors do not. Choose one.",
-        ),
-        (
-            class_count > 2 and spec.threshold != 0.5,
-            f"With {class_count} classes the likeliest one is predicted. Leave out --threshold.",
-        ),
-        (
-            spec.order and family != "ordinal",
+            (ridge, Fix("use the lasso", {"penalty": "lasso"})),
+        )
+    if spec.is_stochastic or spec.is_shrunk:
+        unsure = "solver" if spec.is_stochastic else "penalty"
+        for option, typed, is_asked in (
+            ("ci", "--ci profile", spec.ci == "profile"),
+            ("se", "--se robust", spec.se == "robust"),
+            ("tests", "--tests", spec.tests),
+        ):
+            if is_asked:
+                yield Conflict(
+                    (option, unsure),
+                    f"--{unsure} {getattr(spec, unsure)} gives no standard errors or tests. "
+                    f"Leave out either it or {typed}.",
+                )
+    if spec.ci == "profile" and spec.se == "robust":
+        reason = "Profile intervals trust the likelihood, and robust errors do not. Choose one."
+        yield Conflict(("ci", "se"), reason)
+    if class_count > 2 and spec.threshold != 0.5:
+        reason = (
+            f"With {class_count} classes the likeliest one is predicted. Leave out --threshold."
+        )
+        yield Conflict(("threshold", "family"), reason)
+    if spec.order and family not in ("ordinal", None):
+        yield Conflict(
+            ("order", "family"),
             f"--order is for an ordinal model, and this one is {family}. Leave out one of them.",
-        ),
-    ]
-    return next((reason for broken, reason in rules if broken), None)
+        )

@@ -174,6 +174,18 @@ class Spec(Traceable):
             return self.test_size
         return 0.0 if self.weights else 0.3
 
+    @property
+    def is_shrunk(self) -> bool:
+        return self.penalty in ("ridge", "lasso")
+
+    @property
+    def is_stochastic(self) -> bool:
+        return self.solver != "newton"
+
+    def family_for(self, class_count: int) -> str:
+        unordered = "binomial" if class_count == 2 else "multinomial"
+        return self.family or ("ordinal" if self.order else unordered)
+
     def but(self, **changes: Any) -> Self:
         for name in changes.keys() - OPTIONS.keys():
             near = get_close_matches(name, OPTIONS, 1)
@@ -184,10 +196,10 @@ class Spec(Traceable):
         """This Spec with a Fix's edit, as if its options were added to the command line."""
         changes = dict(edit)
         for name, value in edit.items():
-            if OPTIONS[name].syntax.grows:
+            if OPTIONS[name].syntax.grows and value is not None:
                 changes[name] = (*getattr(self, name), *OPTIONS[name].syntax.parse(value))
         for one, other in (*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)):
-            if one in edit and other not in edit:
+            if edit.get(one) and other not in edit:
                 added = syntax.NAMES.parse(edit[one])
                 changes[other] = tuple(name for name in getattr(self, other) if name not in added)
         return self.but(**changes)

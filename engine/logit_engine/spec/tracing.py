@@ -27,9 +27,10 @@ class Traceable:
             _recording.reset(token)
         for trace in outer:
             if trace.spec is self:
+                trace.behind_answers |= inner.options | inner.behind_answers
                 trace.answers[question, details] = found
             else:
-                trace.options |= inner.options
+                trace.options |= inner.options | inner.behind_answers
         return found
 
 
@@ -48,6 +49,7 @@ class Trace:
         self.spec = spec
         self.options: set[str] = set()
         self.answers: dict[_Question, object] = {}
+        self.behind_answers: set[str] = set()
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -59,11 +61,10 @@ class Trace:
 
     def holds_for(self, spec: Traceable) -> bool:
         """Whether the work so far would have gone the same way. Safe while it still runs."""
-        if spec is self.spec:
-            return True
-        then, now = vars(self.spec), vars(spec)
-        if any(then[name] != now[name] for name in tuple(self.options)):
+        if self._differ(self.options, spec):
             return False
+        if not self._differ(self.behind_answers, spec):
+            return True
         token = _recording.set(())
         try:
             answers = tuple(self.answers.items())
@@ -75,8 +76,15 @@ class Trace:
         """Work that takes over the result, under `spec`, depends on all that it did."""
         for trace in _recording.get():
             trace.options |= self.options
-            if trace.spec is spec:
-                trace.answers.update(self.answers)
-            else:
+            if self._differ(self.behind_answers, spec):
                 for question, details in self.answers:
                     spec.answer(question, *details)
+            elif trace.spec is spec:
+                trace.behind_answers |= self.behind_answers
+                trace.answers.update(self.answers)
+            else:
+                trace.options |= self.behind_answers
+
+    def _differ(self, options: set[str], spec: Traceable) -> bool:
+        then, now = vars(self.spec), vars(spec)
+        return spec is not self.spec and any(then[name] != now[name] for name in tuple(options))

@@ -23,3 +23,21 @@ def chi2_p(statistic: float, df: int) -> float:
     powers = (df % 2 / 2 + k for k in range(df // 2))
     tail = sum(math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
     return min(1.0, tail + (normal_p(math.sqrt(statistic)) if df % 2 else 0))
+
+
+def two_sided_p(statistic: float, df: float) -> float:
+    """Of a t test, which with endless degrees of freedom is a z test."""
+    if df == math.inf:
+        return normal_p(statistic)
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(df, -abs(statistic)))
+
+
+def critical_value(df: float) -> float:
+    """For a 95% interval."""
+    if df == math.inf:
+        return Z_95
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 0.975))

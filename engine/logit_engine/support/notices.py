@@ -14,11 +14,15 @@ class Severity(IntEnum):
 
 @dataclass(frozen=True)
 class Fix:
-    """A remedy. `Spec.mended(fix.edit)` applies it: lists grow, other settings are replaced."""
+    """A remedy. `Spec.mended(fix.edit)` applies it: lists grow, and None gives the default."""
 
     label: str
     edit: Mapping[str, Any] = field(hash=False)
     asks: str | None = None  # an option whose value only the user can give
+
+    @classmethod
+    def without(cls, option: str) -> "Fix":
+        return cls(f"go back to the default {option.replace('_', ' ')}", {option: None})
 
     @classmethod
     def choose(cls, option: str, label: str = "") -> "Fix":

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -16,12 +17,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_POOL_NAME = "logit-engine"
+_is_one_of_many = ContextVar("is_one_of_many", default=False)
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(CORES, _POOL_NAME)
+    return ThreadPoolExecutor(CORES, "logit-engine")
 
 
 # A forked child inherits the pool but none of its threads.
@@ -29,11 +30,22 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+@contextmanager
+def one_of_many() -> Iterator[None]:
+    """The enclosed work stays in its thread, since others already keep the cores busy."""
+    token = _is_one_of_many.set(True)
+    try:
+        yield
+    finally:
+        _is_one_of_many.reset(token)
+
+
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """The results in the order of the items, so that sums never depend on timing."""
-    if len(items) < 2 or CORES < 2 or threading.current_thread().name.startswith(_POOL_NAME):
+    if len(items) < 2 or CORES < 2 or _is_one_of_many.get():
         return map(work, items)
-    context = unwatched_context()
+    with one_of_many():
+        context = unwatched_context()
     return _pool().map(lambda item: context.copy().run(work, item), items)
 
 

@@ -55,7 +55,7 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
 
 def _analysing(source: str, spec: Spec, cluster: str | None) -> AbstractContextManager[Analysis]:
     if cluster:
-        from logit_engine.distributed.session import analyze_on_cluster
+        from logit_engine.analysis import analyze_on_cluster
 
         return analyze_on_cluster(source, spec, cluster)
     expect_few_fits()

@@ -16,7 +16,7 @@ from logit_tui.views.evaluation import auc_text, judged_rows
 
 def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
     analysis.check()
-    table, scores, extras = analysis.table, analysis.scores, analysis.spec.show
+    table, scores, extras = analysis.schema, analysis.scores, analysis.spec.show
     origin = " · ".join(filter(None, [table.name, table.read_as, rows_text(analysis)]))
     for text, tone in (
         (outcome_text(analysis.outcome), "title"),

@@ -45,7 +45,7 @@ def write_export(
     analysis: Analysis, path: Path, source: str, *other_inputs: str, confirmed: bool = False
 ) -> None:
     """`confirmed` tells that the user has agreed to replace each of `files_for(path)`."""
-    check_kind(path, analysis.is_distributed)
+    check_kind(path, not analysis.source.has_all_rows)
     paths, inputs = files_for(path), [source, *other_inputs]
     check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()

@@ -109,7 +109,7 @@ def _described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
 
 
 def _data(analysis: Analysis) -> Listing:
-    table, rows = analysis.table, analysis.row_counts
+    table, rows = analysis.schema, analysis.row_counts
     pairs: list[tuple[str, Cell]] = [
         ("File", " · ".join(filter(None, [table.name, table.read_as]))),
         ("Rows read", count(rows.read)),

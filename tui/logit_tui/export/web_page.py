@@ -56,7 +56,7 @@ def _search_and_components(analysis: Analysis) -> Iterator[Chart]:
 
 def _penalty_and_loss(analysis: Analysis) -> Iterator[Chart]:
     # On a cluster, the path would cost fifty more fits of all the rows.
-    if analysis.spec.penalty in ("ridge", "lasso") and not analysis.is_distributed:
+    if analysis.spec.penalty in ("ridge", "lasso") and analysis.source.has_all_rows:
         yield training.path_chart(analysis)
         yield from filter(None, [training.strength_chart(analysis)])
     if analysis.spec.solver != "newton":

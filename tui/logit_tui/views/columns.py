@@ -111,14 +111,14 @@ def _values(standing: Standing) -> str:
 def _events(analysis: Analysis) -> tuple[str, Floats | None, Floats | None]:
     """The event's name, whether each row is one, and the weights."""
     try:
-        target, table, weights = analysis.outcome.category, analysis.table, analysis.rows.weights
+        target, table, name = analysis.outcome.category, analysis.table, analysis.plan.weights
     except Refusal:
         return "", None, None
     classes = target.lookup[target.read(table.columns[target.name])]
     return (
         target.levels[-1],
         np.where(classes < 0, np.nan, classes == len(target.levels) - 1),
-        weights,
+        table.columns[name].numbers if name else None,
     )
 
 

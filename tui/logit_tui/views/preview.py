@@ -19,7 +19,7 @@ _PREVIEW_TERMS = 40
 
 def preview_listing(analysis: Analysis, name: str) -> Listing:
     """Real rows of one column, before and after encoding."""
-    recipe, column = analysis.plain_recipe, analysis.table.columns[name]
+    recipe, column = analysis.base_recipe, analysis.table.columns[name]
     if name == recipe.outcome.name:
         variable, terms = recipe.outcome.category, ("class",)
     elif name in recipe.variables:

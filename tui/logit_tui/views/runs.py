@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
-from logit_engine.evaluate.compare import compare
+from logit_engine.comparison import compare
 from logit_engine.results.parts import Cell, Chart, Col, Listing
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_tui.views.curves import roc_frame, roc_series
@@ -30,10 +30,10 @@ class Run:
 
 def run_of(analysis: Analysis) -> Run:
     fit, scores, outcome = analysis.fit, analysis.scores, analysis.outcome
-    task = zlib.crc32(
-        repr((outcome.name, sorted(outcome.classes), analysis.plan.spec.weights)).encode()
-    )
-    marks = [zlib.crc32(rows.tobytes(), task) for rows in (analysis.rows.train, scores.rows)]
+    task = zlib.crc32(repr((outcome.name, sorted(outcome.classes), analysis.plan.weights)).encode())
+    marks = [
+        zlib.crc32(rows.tobytes(), task) for rows in (analysis.rows.train.positions, scores.rows)
+    ]
     terms = len(fit.likelihood.design.terms) - 1
     return Run(
         analysis.spec,

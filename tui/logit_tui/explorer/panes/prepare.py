@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from logit_engine.analysis import Analysis
-from logit_engine.prepare.outcome import Outcome, natural_order
+from logit_engine.prepare.order import natural_order
+from logit_engine.prepare.outcome import Outcome
 from logit_engine.results.parts import Listing
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column, Kind

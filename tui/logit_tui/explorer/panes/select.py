@@ -33,7 +33,7 @@ def _search(analysis: Analysis) -> Search | None:
 
 
 def _candidates(analysis: Analysis) -> list[str]:
-    recipe = analysis.recipe if analysis.spec.extract else analysis.plain_recipe
+    recipe = analysis.recipe if analysis.spec.extract else analysis.base_recipe
     return [block.name for block in recipe.blocks if block.names]
 
 

@@ -1,15 +1,15 @@
 """The explorer's analysis, which falls back on a sample where a table is too large."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
-from logit_engine.spec.options import Topic
-from logit_engine.spec.stages import large_stage
+from logit_engine.rows.source import InMemory
+from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.sampling import is_parts, read_sample
-from logit_engine.table.read import read_table
 from logit_tui.drawing import plotter
 
 
@@ -18,18 +18,20 @@ class Sample(Table):
     whole_rows: int = 0
 
 
-class Explored(Analysis):
-    @large_stage
-    def table(self) -> Table:
-        if not self.source:
+class _FileOrSample(InMemory):
+    def schema(self, spec: Spec) -> Table:
+        if not (path := str(self.data)):
             raise Refusal("No file is open. Press o to choose one.")
-        if not is_parts(self.source):
-            try:
-                return read_table(self.source, self.spec.about(Topic.READING))
-            except TooLarge:
-                pass
-        table, whole_rows = read_sample(self.source, self.spec.about(Topic.READING))
+        if not is_parts(path):
+            with suppress(TooLarge):
+                return super().schema(spec)
+        table, whole_rows = read_sample(path, spec.about(Topic.READING))
         return Sample(**vars(table), whole_rows=whole_rows)
+
+
+class Explored(Analysis):
+    def __init__(self, source: str, spec: Spec) -> None:
+        super().__init__(_FileOrSample(source), spec)
 
 
 def load_charts(_: Analysis) -> None:

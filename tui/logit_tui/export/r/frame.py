@@ -29,9 +29,11 @@ class Field:
 class Frame:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._recipe = analysis, analysis.fitted.recipe
-        self._rows = rows = np.sort(np.concatenate([analysis.rows.train, analysis.test_rows]))
+        self._rows = rows = np.sort(
+            np.concatenate([analysis.rows.train.positions, analysis.test_rows.positions])
+        )
         self.fields: list[Field] = []
-        target, weights = analysis.outcome.category, analysis.rows.weights
+        target, weights = analysis.outcome.category, analysis.plan.weights
         classes = target.codes(target.read(analysis.table.columns[target.name]), rows)
         self.outcome = self._add_factor(target.name, target.levels, classes)
         self._whole: dict[str, str] = {}  # a variable's place in the formula
@@ -39,8 +41,8 @@ class Frame:
         self.terms = self._components() if self._recipe.extraction else self._variables()
         self.weights = None
         if weights is not None:
-            self.weights = self._add_numbers(analysis.plan.spec.weights or "", weights[rows])
-        is_test = np.isin(rows, analysis.test_rows).astype(np.int32)
+            self.weights = self._add_numbers(weights, analysis.table.columns[weights].numbers[rows])
+        is_test = np.isin(rows, analysis.test_rows.positions).astype(np.int32)
         header = new_name("part", (field.header for field in self.fields))
         self.part = self._add_factor(header, ("train", "test"), is_test)
 
@@ -87,7 +89,7 @@ class Frame:
 
     def _spline(self, name: str, knots: Sequence[float]) -> str:
         # R's own knots would ignore the weights, and for glmnet would learn from the test rows.
-        if self._analysis.rows.weights is None and self._analysis.fit.strength is None:
+        if self._analysis.plan.weights is None and self._analysis.fit.strength is None:
             return f"ns({name}, 3)"
         low, *inner, high = knots
         return f"ns({name}, knots = {vector(inner)}, Boundary.knots = {vector([low, high])})"

@@ -33,7 +33,7 @@ def compare(first: Pipeline, second: Pipeline) -> Comparison:
     if first.table.row_count != second.table.row_count or first.spec.sheet != second.spec.sheet:
         raise Refusal("These runs read different rows from the file, so they cannot be compared.")
     outcomes = [
-        (run.outcome.name, run.outcome.classes, run.plan.spec.weights) for run in (first, second)
+        (run.outcome.name, run.outcome.classes, run.plan.weights) for run in (first, second)
     ]
     if outcomes[0] != outcomes[1]:
         raise Refusal(
@@ -48,7 +48,7 @@ def compare(first: Pipeline, second: Pipeline) -> Comparison:
         raise Refusal("These runs have no test rows in common. Give both the same split and seed.")
     scores = _restricted(first.scores, shared), _restricted(second.scores, shared)
     all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
-    same_rows = np.array_equal(first.rows.train, second.rows.train)
+    same_rows = np.array_equal(first.rows.train.positions, second.rows.train.positions)
     test = _ratio_test(first, second) if same_rows else "they were trained on different rows"
     return Comparison(scores, all_shared, same_rows, _delong(*scores), test)
 
@@ -95,7 +95,7 @@ def _spans(large: Pipeline, small: Pipeline) -> bool:
         recipe, own = run.fitted.recipe, run.fitted.terms[1:]
         return recipe.matrix(run.inputs, rows)[own - 1] - recipe.term_centres[own, None]
 
-    train, count = large.rows.train, len(large.fitted.terms)
+    train, count = large.rows.train.positions, len(large.fitted.terms)
     gram = np.zeros((count + len(small.fitted.terms) - 1,) * 2)
     for start in range(0, len(train), _BATCH):
         rows = train[start : start + _BATCH]

@@ -1,0 +1,157 @@
+"""All that can be asked of a fitted pipeline."""
+
+import numpy as np
+
+from logit_engine.evaluate.calibration import Calibration, calibrate
+from logit_engine.evaluate.folds import CrossValidation, cross_validate
+from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
+from logit_engine.explain.diagnostics import Diagnostics, diagnose
+from logit_engine.explain.effects import MarginalEffect, marginal_effects
+from logit_engine.explain.odds import OddsRow, odds_table
+from logit_engine.explain.profile import profile_intervals
+from logit_engine.explain.tests import Test, brant, model_test, variable_tests
+from logit_engine.findings.collect import collect
+from logit_engine.fit.exact import fit_exactly
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import Model
+from logit_engine.fit.path import penalty_path, strengths_to_try
+from logit_engine.fit.penalties import Lasso, Ridge
+from logit_engine.fit.result import Fit, PenaltyPath
+from logit_engine.pipeline import Pipeline
+from logit_engine.prepare.recipe import Block
+from logit_engine.rows.plan import exact_units
+from logit_engine.rows.source import InMemory, RowsNeeded
+from logit_engine.rows.subset import Split
+from logit_engine.rows.usable import usable_split
+from logit_engine.scoring.predictor import Predictor, Span, spans_of
+from logit_engine.spec.stages import stage
+from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.table.outputs import input_paths
+
+
+class Inference(Pipeline):
+    @property
+    def is_selected(self) -> bool:
+        return bool(self.spec.select) or self.spec.adopt is not None
+
+    @property
+    def units(self) -> dict[str, float]:
+        return exact_units(self.spec, self.schema)
+
+    @stage
+    def notices(self) -> list[Notice]:
+        return collect(self)
+
+    @stage
+    def model(self) -> Model:
+        self.check()
+        return self._with_errors(self.fitted, self.fit)
+
+    def _with_errors(self, model: Model, fit: Fit) -> Model:
+        return with_robust_errors(model, fit) if self.spec.se == "robust" else model
+
+    @stage
+    def coefficient_rows(self) -> list[Coefficient]:
+        return self._table_of(self.model, self.fit)
+
+    def _table_of(self, model: Model, fit: Fit) -> list[Coefficient]:
+        is_profiled = self.spec.ci == "profile" and model.covariance is not None
+        return coefficient_table(model, profile_intervals(model, fit) if is_profiled else None)
+
+    @stage
+    def optimum(self) -> Fit:
+        """The exact fit that a stochastic solver aims at."""
+        return self.revise(solver="newton", penalty="none").fit
+
+    @stage
+    def path(self) -> PenaltyPath:
+        if self.fit.strength is None:
+            raise Refusal(
+                "Only a ridge or a lasso has a path. Choose one as the penalty.",
+                Fix.choose("penalty"),
+            )
+        kind = Lasso if self.fit.method == "lasso" else Ridge
+        likelihood = self.likelihood
+        return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
+
+    @stage
+    def model_test(self) -> Test | None:
+        return model_test(self.fit)
+
+    @stage
+    def tests(self) -> dict[str, Test]:
+        whole = Likelihood(self.design, self.family)
+        return variable_tests(self.fit, whole, self.recipe, self.aliasing)
+
+    @stage
+    def proportional_odds(self) -> dict[str | None, Test] | str:
+        """Brant's tests, or why there are none."""
+        if self.family.name != "ordinal" or self.fit.method != "mle":
+            return "Proportional odds are tested for an ordinal maximum-likelihood fit."
+        try:
+            return brant(self.fit, self.recipe)
+        except Refusal as refusal:
+            return str(refusal)
+
+    @stage
+    def odds(self) -> list[OddsRow]:
+        return list(
+            odds_table(self.model, self.coefficient_rows, self._alone, self.summary, self.units)
+        )
+
+    def _alone(self, block: Block) -> list[Coefficient]:
+        own = [each for each in self.recipe.blocks if each.parts == block.parts]
+        terms = self.aliasing.independent(self.recipe.terms_of(own))
+        penalty = self.spec.penalty if self.spec.penalty in ("none", "firth") else "auto"
+        fit = fit_exactly(Likelihood(self.design, self.family).only(terms), penalty)
+        return self._table_of(self._with_errors(Model.of(fit, self.recipe), fit), fit)
+
+    @stage
+    @RowsNeeded(
+        lambda spec: "effects" in spec.show,
+        "--show effects",
+        "Leave it out, or see it for a sample in the explorer.",
+        Fix.without("show"),
+    )
+    def effects(self) -> list[MarginalEffect]:
+        return marginal_effects(self.model, self.rows.train, self.units)
+
+    @stage
+    def diagnostics(self) -> Diagnostics:
+        return diagnose(self.fit, self.fitted, self.train_scores.roc)
+
+    @stage
+    def calibrations(self) -> list[Calibration]:
+        """One for each of `scores.rocs`."""
+        return [calibrate(roc, self.scores.part == "train") for roc in self.scores.rocs]
+
+    @stage
+    @RowsNeeded(
+        lambda spec: spec.cv,
+        "--cv",
+        "Leave it out: with this many rows, --test-size judges the model as well.",
+        Fix.without("cv"),
+    )
+    def cross_validation(self) -> CrossValidation:
+        table, plan = self.table, self.plan
+        # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
+        spec = self.spec.but(
+            target=plan.target, adopt=None if self.spec.select else self.spec.adopt
+        )
+
+        def learn(split: Split) -> Pipeline:
+            return Pipeline(InMemory(table, split), spec)
+
+        usable = usable_split(table, plan, np.zeros(table.row_count, bool)).train
+        return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
+
+    @stage
+    def spans(self) -> dict[str, Span]:
+        return spans_of(self.fitted.recipe, self.summary)
+
+    @property
+    def predictor(self) -> Predictor:
+        """All that is needed to score new rows. It can be saved."""
+        spec = self.choices.but(target=self.plan.target, unit=self.units)
+        inputs = input_paths([self.source.data])
+        return Predictor(self.model, spec, self.fit.method, self.threshold, self.spans, inputs)

@@ -1,0 +1,152 @@
+"""Where an analysis gets its rows: from memory here, or from a cluster."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Chunks, LocalChunks
+from logit_engine.rows.plan import Plan
+from logit_engine.rows.split import SplitRule
+from logit_engine.rows.subset import Rows, Side, Split
+from logit_engine.rows.summary import HeldSummary, RowSummary
+from logit_engine.rows.usable import LostRows, usable_split
+from logit_engine.spec.options import Spec, Topic
+from logit_engine.support.lazy import lazy
+from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.table.columns import Kind, Table
+from logit_engine.table.read import TableSource, read_table
+
+Result = TypeVar("Result")
+Method = TypeVar("Method")
+
+_needs: list["RowsNeeded"] = []
+
+
+class Division(ABC):
+    """A source's usable rows, divided into training and test rows, wherever they are."""
+
+    most_scores: float = math.inf  # with more rows, their scores come back in bins
+
+    @property
+    @abstractmethod
+    def summary(self) -> RowSummary:
+        """Of the training rows."""
+
+    @property
+    @abstractmethod
+    def test_count(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def lost(self) -> LostRows: ...
+
+    @property
+    @abstractmethod
+    def sample(self) -> Rows:
+        """Training rows that are at hand, which need not be all of them."""
+
+    @abstractmethod
+    def each(self, title: str, work: Callable[[Split], Result]) -> Iterable[Result]:
+        """One result for each part of the rows. `work` may have to be pickled."""
+
+    @abstractmethod
+    def chunks(self, side: Side, encode: Callable[[Rows], list[Chunk]]) -> Chunks:
+        """Encoded where the rows are."""
+
+    @abstractmethod
+    def notices(self) -> Iterable[Notice]:
+        """How the cells of the columns in use were read, and how the rows were divided."""
+
+
+@dataclass(frozen=True)
+class RowsNeeded:
+    """Marks the method behind a choice that needs all rows in one process."""
+
+    is_asked_for: Callable[[Spec], object]
+    choice: str  # as it is typed, with options in braces
+    remedy: str
+    fix: Fix
+
+    def __call__(self, method: Method) -> Method:
+        _needs.append(self)
+        return method
+
+
+class Source(ABC):
+    data: object  # a path, a frame or a Table
+    has_all_rows: bool  # in its schema, and divided in one part
+
+    @abstractmethod
+    def schema(self, spec: Spec) -> Table:
+        """Its columns have the types, levels and range of all rows, but need not hold them."""
+
+    @abstractmethod
+    def divided(self, schema: Table, plan: Plan, rule: SplitRule) -> Division: ...
+
+    def require_rows(self, work: str, remedy: str = "Leave out --cluster.", *fixes: Fix) -> None:
+        if not self.has_all_rows:
+            raise Refusal(f"{work} cannot run with --cluster. {remedy}", *fixes)
+
+    def check(self, spec: Spec) -> None:
+        """Refuses at once the choices that would ask for rows in vain later on."""
+        for need in () if self.has_all_rows else _needs:
+            if need.is_asked_for(spec):
+                self.require_rows(need.choice.format_map(vars(spec)), need.remedy, need.fix)
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory(Source):
+    data: "TableSource | Table"
+    split: Split | None = None  # takes the place of the rule, as in a fold
+    has_all_rows = True
+
+    def schema(self, spec: Spec) -> Table:
+        if isinstance(self.data, Table):
+            return self.data
+        return read_table(self.data, spec.about(Topic.READING))
+
+    def divided(self, schema: Table, plan: Plan, rule: SplitRule) -> Division:
+        if self.split:
+            return _HeldDivision(self.split, plan)
+        is_test = rule.held_out(schema.columns[plan.target], schema.row_count)
+        return _HeldDivision(usable_split(schema, plan, is_test), plan)
+
+
+class _HeldDivision(Division):
+    def __init__(self, split: Split, plan: Plan) -> None:
+        self._split, self._plan, self._table = split, plan, split.train.table
+
+    @lazy
+    def summary(self) -> RowSummary:
+        return HeldSummary(self._split.train, self._plan.target)
+
+    @property
+    def test_count(self) -> int:
+        return len(self._split.test)
+
+    @lazy
+    def lost(self) -> LostRows:
+        return LostRows.of(self._table, self._plan)
+
+    @property
+    def sample(self) -> Rows:
+        return self._split.train
+
+    def each(self, title: str, work: Callable[[Split], Result]) -> list[Result]:
+        return [work(self._split)]
+
+    def chunks(self, side: Side, encode: Callable[[Rows], list[Chunk]]) -> Chunks:
+        return LocalChunks(encode(self._split.side(side)))
+
+    def notices(self) -> Iterator[Notice]:
+        plan, columns = self._plan, self._table.columns
+        yield from columns[plan.target].notices
+        for role in plan.predictors:
+            column = columns[role.name]
+            is_forced = not role.categorical and column.kind is not Kind.NUMBER
+            yield from column.number_notices(with_words=True) if is_forced else column.notices
+        if plan.weights:
+            yield from columns[plan.weights].number_notices(with_words=True)

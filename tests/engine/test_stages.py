@@ -1,0 +1,125 @@
+"""What `revise` keeps is what a fresh analysis would find."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logit_engine import Refusal, Spec, analyze
+from logit_engine.analysis import Analysis
+from logit_engine.spec.conflicts import check_choices, making_way
+from logit_engine.spec.options import DEFAULTS, OPTIONS, Topic
+from tests.engine.tables import made_up, with_gaps
+
+FRAME = with_gaps(made_up(rows=120), "a")[["a", "b", "g", "h", "y"]]
+FRAME = FRAME.assign(n=FRAME.index % 3 + 1, k=FRAME.index % 7 // 3)[[*"abghnky"]]
+VALUES = {
+    "na": ["2"],
+    "target": ["k", "h"],
+    "event": ["1"],
+    "family": ["binomial", "multinomial", "ordinal"],
+    "order": ["0,2,1"],
+    "use": ["a,g", "A,B"],
+    "drop": ["g", "absent"],
+    "categorical": ["n"],
+    "numeric": ["n", "k"],
+    "reference": [{"g": FRAME.g.max()}],
+    "merge": [{"g": sorted(set(FRAME.g))[:2]}],
+    "categories": ["label"],
+    "dummy": ["g"],
+    "label": ["g"],
+    "scale": ["minmax", "standard"],
+    "missing": ["impute"],
+    "weights": ["n"],
+    "interact": ["a:g"],
+    "spline": ["b"],
+    "test_size": [0, 0.5],
+    "seed": [1],
+    "stratify": [True],
+    "extract": ["pca"],
+    "components": [3],
+    "link": ["probit"],
+    "select": ["backward", "forward"],
+    "criterion": ["bic"],
+    "keep": ["b"],
+    "adopt": ["a"],
+    "solver": ["sgd", "single-layer"],
+    "epochs": [3],
+    "learning_rate": [0.1],
+    "early_stopping": [True],
+    "penalty": ["none", "firth", "ridge", "lasso"],
+    "strength": [0.1],
+    "ci": ["profile"],
+    "se": ["robust"],
+    "unit": [{"a": 2}, {"absent": 2}],
+    "threshold": [0.3, "youden"],
+    "cv": [2],
+    "tests": [True],
+    "show": ["odds,effects", "diagnostics,calibration"],
+}
+CHOICE = st.sampled_from([(name, value) for name, some in VALUES.items() for value in some])
+EDIT = st.tuples(CHOICE, st.booleans())
+
+
+def findings(analysis):
+    try:
+        return analysis.to_dict(), analysis.notices, analysis.predictor.spec
+    except Refusal as refusal:
+        return str(refusal), refusal.fixes
+
+
+def test_every_option_is_tried():
+    assert {name for name, o in OPTIONS.items() if o.topic is not Topic.READING} <= VALUES.keys()
+
+
+@settings(max_examples=70, deadline=None, derandomize=True)
+@given(st.lists(CHOICE, max_size=3), st.lists(EDIT, min_size=1, max_size=3))
+def test_any_revision_equals_a_fresh_analysis(start, edits):
+    analysis = analyze(FRAME, **dict(start))
+    findings(analysis)
+    for (name, value), undoes in edits:
+        if undoes and (chosen := list(analysis.spec.changes())):
+            name, value = chosen[0], DEFAULTS[chosen[0]]
+        analysis = analysis.revise(**{name: value})
+        assert findings(analysis) == findings(Analysis(FRAME, analysis.spec))
+
+
+def test_a_fix_that_a_later_choice_rules_out_is_withdrawn():
+    def offers_a_ridge(analysis):
+        return any(fix.edit == {"penalty": "ridge"} for n in analysis.notices for fix in n.fixes)
+
+    analysis = analyze(FRAME)
+    assert offers_a_ridge(analysis)
+    assert not offers_a_ridge(analysis.revise(se="robust"))
+
+
+def test_a_choice_leaves_what_did_not_read_it():
+    analysis = analyze(FRAME)
+    fit, notices = analysis.fit, analysis.notices
+    assert analysis.revise(threshold="f1").notices is notices
+    assert analysis.revise(threshold="f1", se="robust", unit={"a": 2}, epochs=3).fit is fit
+    probit = analysis.revise(link="probit")
+    assert probit.design is analysis.design and probit.fit is not fit
+    assert probit.revise(link="logit").fit is fit
+    assert analysis.revise(seed=1).table is analysis.table
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(CHOICE, min_size=2, max_size=8), st.sampled_from([2, 3]))
+def test_each_fix_of_a_conflict_ends_it(choices, class_count):
+    spec = Spec().but(**dict(choices))
+    if reason := conflict_in(spec, class_count):
+        assert reason.fixes
+        for fix in reason.fixes:
+            assert str(conflict_in(spec.mended(fix.edit), class_count)) != str(reason)
+
+
+def conflict_in(spec, class_count):
+    try:
+        return check_choices(spec, class_count)
+    except Refusal as refusal:
+        return refusal
+
+
+def test_older_choices_make_way_for_a_new_one():
+    spec = Spec(penalty="ridge", strength=1, solver="sgd", se="robust", seed=1)
+    assert making_way(spec, "solver") == Spec(solver="sgd", seed=1)
+    assert making_way(Spec(ci="profile", se="robust"), "ci") == Spec(ci="profile")
