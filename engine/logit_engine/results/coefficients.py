@@ -2,36 +2,36 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from operator import attrgetter
 
 import numpy as np
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of
-from logit_engine.results.numbers import (
-    NONE,
-    brief,
-    count,
-    exp,
-    figure,
-    fixed,
-    p_value,
-    span,
+from logit_engine.results.numbers import NONE, brief, count, exp, figure, fixed, p_value, span
+from logit_engine.results.overview import has_odds, inference_note, p_header
+from logit_engine.results.parts import (
+    Cell,
+    Col,
+    Columns,
+    Forest,
+    Interval,
+    Listing,
+    Scale,
+    tabulated,
 )
-from logit_engine.results.overview import inference_note, p_header
-from logit_engine.results.parts import Cell, Col, Interval, Listing, Scale, tabulated
-from logit_engine.results.section import Analysis
+from logit_engine.results.section import EFFECTS, MODEL, Analysis, Json, Section
+from logit_engine.results.sentences import read_odds
 from logit_engine.support.rounding import round_step
 
+_MOST_IN_FOREST = 45  # what one printed page holds
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
 
-def has_odds(analysis: Analysis) -> bool:
-    return analysis.spec.link == "logit"
-
-
-def term_label(term: str, outcome: str | None) -> str:
-    return term if outcome is None else f"{outcome}: {term}"
+def term_label(term: str, outcome: str | None, unit: float | None = None) -> str:
+    per = f" per {brief(unit)}" if unit and unit != 1 else ""
+    return (term if outcome is None else f"{outcome}: {term}") + per
 
 
 def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[Effect], Interval]]:
@@ -64,6 +64,12 @@ def p_cell(p: float | None) -> Cell:
     return p_value(p), "" if p is not None and p < 0.05 else "muted"
 
 
+def coefficient_records(rows: list[Coefficient]) -> list[Json]:
+    names = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
+    columns = ("outcome", *names) if rows[0].outcome is not None else names
+    return [{name: getattr(row, name) for name in columns} for row in rows]
+
+
 def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
     rows, odds = analysis.coefficient_rows, has_odds(analysis)
     tested = analysis.fit.covariance is not None
@@ -81,7 +87,7 @@ def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
             else ""
         )
 
-    columns: list[tuple[Col, Callable[[Coefficient], Cell]]] = [
+    columns: Columns[Coefficient] = [
         (
             Col("term", "text"),
             lambda r: (term_label(r.term, r.outcome), "" if r.block else "muted"),
@@ -103,9 +109,12 @@ def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
     return tabulated(f"Coefficients{order}", columns, rows, inference_note(analysis))
 
 
-def odds_label(row: OddsRow) -> str:
-    per = f" per {brief(row.unit)}" if row.unit not in (None, 1) and row.unit else ""
-    return term_label(row.term, row.outcome) + per
+def _odds_label(row: OddsRow) -> str:
+    return term_label(row.term, row.outcome, row.unit)
+
+
+def _odds_data(analysis: Analysis) -> list[Json]:
+    return [{**asdict(row), "block": row.block.name} for row in analysis.odds]
 
 
 def odds_listing(analysis: Analysis) -> Listing:
@@ -123,8 +132,8 @@ def odds_listing(analysis: Analysis) -> Listing:
         return ratio_text(effect, odds) if row.adjusted else ("reference", "muted")
 
     has_events = analysis.outcome.family != "ordinal"
-    columns: list[tuple[Col, Callable[[OddsRow], Cell]]] = [
-        (Col("term", "text"), odds_label),
+    columns: Columns[OddsRow] = [
+        (Col("term", "text"), _odds_label),
         (Col("events/rows" if has_events else "rows", spare=1), sizes),
         (Col(f"crude {name}"), lambda r: ratio(r, r.crude)),
         (Col(f"adjusted {name}"), lambda r: ratio(r, r.adjusted)),
@@ -134,9 +143,35 @@ def odds_listing(analysis: Analysis) -> Listing:
             (Col(p_header(analysis), spare=2), lambda r: p_cell(r.adjusted.p) if r.adjusted else "")
         ]
     columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
-    note = "Crude: the variable alone. Adjusted: with all the others, on the same rows. "
-    title = "Odds ratios" if odds else "Probit effects"
-    return tabulated(title, columns, rows, note + inference_note(analysis))
+    notes = ["Crude: the variable alone. Adjusted: with all the others, on the same rows."]
+    notes += [inference_note(analysis), *(read_odds(analysis, r) for r in _clearest(rows, 1))]
+    note = " ".join(notes) if rows else "The model has no variables."
+    return tabulated("Odds ratios" if odds else "Probit effects", columns, rows, note)
+
+
+def _clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:
+    """The effects with the least p-values, or else the largest ones, in their own order."""
+    ranks = sorted(
+        (row.adjusted.p or 0, -abs(row.adjusted.value), at)
+        for at, row in enumerate(rows)
+        if row.adjusted
+    )
+    return [rows[at] for at in sorted(at for *_, at in ranks[:most])]
+
+
+def _odds_forest(analysis: Analysis) -> Forest | None:
+    rows, odds = _clearest(analysis.odds, _MOST_IN_FOREST), has_odds(analysis)
+    if not rows:
+        return None
+    series = {
+        name: [Interval(e.value, e.low, e.high) if e else None for e in map(attrgetter(name), rows)]
+        for name in ("adjusted", "crude")
+    }
+    note = "Lines are 95% intervals, where there are any. An arrow runs off the axis."
+    if len(rows) < (estimated := sum(bool(row.adjusted) for row in analysis.odds)):
+        note += f" These are the {len(rows)} clearest of {estimated:,} effects."
+    label = "odds ratio (log scale)" if odds else "effect on the probit"
+    return Forest("Forest plot", label, list(map(_odds_label, rows)), series, odds, note)
 
 
 def estimates_of(listing: Listing) -> dict[tuple[str | None, str], float]:
@@ -166,3 +201,13 @@ def with_movement(listing: Listing, before: Listing, odds: bool) -> Listing:
     rows = [[*row[:-1], moved((item.outcome, item.term)), row[-1]] for row, item in pairs]
     *first, last = listing.columns
     return replace(listing, columns=[*first, Col("moved"), last], rows=rows)
+
+
+def _records(analysis: Analysis) -> list[Json]:
+    return coefficient_records(analysis.coefficient_rows)
+
+
+SECTIONS = [
+    Section("coefficients", MODEL, _records, coefficient_listing, view="Coefficients"),
+    Section("odds", EFFECTS, _odds_data, odds_listing, _odds_forest, "Odds", reported="always"),
+]

@@ -1,16 +1,30 @@
 """Tests, marginal effects and diagnostics."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
+from logit_engine.explain.diagnostics import Inflation
+from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
 from logit_engine.prepare.variables import Category
 from logit_engine.results.coefficients import forest, p_cell, term_label
-from logit_engine.results.numbers import brief, figure, fixed, p_clause, span
+from logit_engine.results.numbers import figure, fixed, p_clause, span
 from logit_engine.results.overview import inference_note, p_header
-from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
-from logit_engine.results.section import Analysis
+from logit_engine.results.parts import (
+    BARS,
+    Bar,
+    Cell,
+    Chart,
+    Col,
+    Columns,
+    Listing,
+    Series,
+    tabulated,
+)
+from logit_engine.results.section import EFFECTS, MODEL, Analysis, Json, Section
 from logit_engine.scoring.cases import across
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
@@ -39,36 +53,22 @@ def tests_listing(analysis: Analysis) -> Listing:
     if analysis.fit.covariance is None:
         note = _NEEDS_ERRORS
     items = [*tests, None][: len(rows)]
-    return Listing("Likelihood-ratio tests", [*columns, Col("", "graphic", 1)], rows, note, items)
+    return Listing("Likelihood-ratio tests", [*columns, BARS], rows, note, items)
 
 
 def effects_listing(analysis: Analysis) -> Listing:
     effects, many = analysis.effects, len(analysis.outcome.classes) > 2
     scale, place = forest([each.effect for each in effects], as_odds=False)
-    columns = [
-        Col("term", "text"),
-        Col("effect"),
-        Col("95% interval", spare=2),
-        Col(p_header(analysis)),
+    columns: Columns[MarginalEffect] = [
+        (Col("term", "text"), lambda e: term_label(e.term, e.outcome if many else None, e.unit)),
+        (Col("effect"), lambda e: figure(e.effect.value, 4)),
+        (Col("95% interval", spare=2), lambda e: span(e.effect.low, e.effect.high, 4)),
+        (Col(p_header(analysis)), lambda e: p_cell(e.effect.p)),
+        (Col(scale, "graphic", 3), lambda e: place(e.effect)),
     ]
-    rows: list[list[Cell]] = []
-    for each in effects:
-        per = f" per {brief(each.unit)}" if each.unit and each.unit != 1 else ""
-        label, effect = term_label(each.term, each.outcome if many else None) + per, each.effect
-        rows.append(
-            [
-                label,
-                figure(effect.value, 4),
-                span(effect.low, effect.high, 4),
-                p_cell(effect.p),
-                place(effect),
-            ]
-        )
     note = "The change in probability, averaged over the training rows. "
     note += inference_note(analysis).replace("Profile", "Wald")
-    return Listing(
-        "Average marginal effects", [*columns, Col(scale, "graphic", 3)], rows, note, effects
-    )
+    return tabulated("Average marginal effects", columns, effects, note)
 
 
 def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
@@ -108,32 +108,25 @@ def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ..
 
 
 def inflation_listing(analysis: Analysis) -> Listing:
-    found = analysis.diagnostics.inflation
-    rows: list[list[Cell]] = []
-    for each in found:
+    def wider(each: Inflation) -> Cell:
         high = each.per_dimension**2 >= 5
-        wider = fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else ""
-        rows.append(
-            [
-                each.variable,
-                str(each.df),
-                figure(each.gvif, 2),
-                wider,
-                Bar((each.per_dimension - 1) / 4),
-            ]
-        )
-    columns = [
-        Col("variable", "text"),
-        Col("df"),
-        Col("GVIF"),
-        Col("SE ×  "),
-        Col("", "graphic", 1),
+        return fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else ""
+
+    found = analysis.diagnostics.inflation
+    columns: Columns[Inflation] = [
+        (Col("variable", "text"), lambda each: each.variable),
+        (Col("df"), lambda each: str(each.df)),
+        (Col("GVIF"), lambda each: figure(each.gvif, 2)),
+        (Col("SE ×  "), wider),
+        (BARS, lambda each: Bar((each.per_dimension - 1) / 4)),
     ]
     note = (
         "SE × is how much collinearity widens a variable's intervals; ! marks a VIF of 5 or more."
     )
     note = _NEEDS_ERRORS if analysis.fit.covariance is None else note
-    return Listing("Collinearity", columns, rows, note, [each.variable for each in found])
+    return replace(
+        tabulated("Collinearity", columns, found, note), items=[e.variable for e in found]
+    )
 
 
 def residual_chart(analysis: Analysis) -> Chart:
@@ -155,13 +148,7 @@ def residual_chart(analysis: Analysis) -> Chart:
 
 
 def influence_listing(analysis: Analysis, most: int | None = None) -> Listing:
-    columns = [
-        Col("row"),
-        Col("class", "text"),
-        Col("P(class)"),
-        Col("Cook's D"),
-        Col("", "graphic", 1),
-    ]
+    columns = [Col("row"), Col("class", "text"), Col("P(class)"), Col("Cook's D"), BARS]
     if (found := analysis.diagnostics.influence) is None:
         return Listing("Influential rows", columns, [], _NEEDS_ERRORS)
     classes, largest = analysis.outcome.classes, found.distances[0] or 1
@@ -172,3 +159,32 @@ def influence_listing(analysis: Analysis, most: int | None = None) -> Listing:
     ]
     note = "The training rows that move the estimates most. A Cook's distance near 1 is large."
     return Listing("Influential rows", columns, rows, note, found.rows[:most].tolist())
+
+
+def _tests_data(analysis: Analysis) -> Json:
+    def record(test: Test | None) -> Json | None:
+        return {"chi2": test.chi2, "df": test.df, "p": test.p} if test else None
+
+    tests = {name: record(test) for name, test in analysis.tests.items()}
+    data: Json = {"tests": tests, "model_test": record(analysis.model_test)}
+    if isinstance(brant := analysis.proportional_odds, dict):
+        each = {name: record(test) for name, test in brant.items()}
+        data["proportional_odds"] = {"all": each.pop(None), "variables": each}
+    return data
+
+
+def _diagnostics_data(analysis: Analysis) -> Json:
+    found = asdict(analysis.diagnostics)
+    if worst := analysis.diagnostics.influence:
+        found["influence"] = {"rows": worst.rows + 1, "cooks_distance": worst.distances}
+    return found
+
+
+SECTIONS = [
+    Section("effects", EFFECTS, attrgetter("effects"), effects_listing, view="Effects"),
+    Section("", MODEL, _tests_data, tests_listing, view="Tests", when=lambda a: a.spec.tests),
+    Section("diagnostics", MODEL, _diagnostics_data, inflation_listing, view="VIF"),
+    Section("diagnostics", MODEL, chart=residual_chart, view="Residuals"),
+    # A report is passed on, and rows are people.
+    Section("diagnostics", MODEL, table=partial(influence_listing, most=10), reported="never"),
+]

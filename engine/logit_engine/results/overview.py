@@ -1,10 +1,13 @@
 """What was modelled, on which rows, and how well it fits."""
 
+from functools import partial
+
 from logit_engine.explain.tests import mcfadden, nagelkerke
+from logit_engine.fit.result import Fit
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.results.numbers import count, figure, fixed, p_value
-from logit_engine.results.parts import Cell, Listing, facts
-from logit_engine.results.section import Analysis
+from logit_engine.results.parts import Listing, facts
+from logit_engine.results.section import MODEL, Analysis, Figure, Section, texts, values
 from logit_engine.support.notices import Severity
 from logit_engine.support.wording import counted, listed
 
@@ -17,6 +20,15 @@ METHODS = {
     "single-layer": "a single-layer neuron",
 }
 SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "sgd": "SGD"}
+_HUNDREDTHS = partial(fixed, decimals=2)
+FIT: list[Figure[Fit]] = [
+    Figure("deviance", "Deviance", lambda fit: fit.deviance, _HUNDREDTHS),
+    Figure("null_deviance", "Null deviance", lambda fit: fit.null_deviance, _HUNDREDTHS),
+    Figure("aic", "AIC", lambda fit: fit.aic, _HUNDREDTHS),
+    Figure("bic", "BIC", lambda fit: fit.bic, _HUNDREDTHS),
+    Figure("mcfadden", "McFadden R²", mcfadden, figure),
+    Figure("nagelkerke", "Nagelkerke R²", nagelkerke, figure),
+]
 SEVERITIES = {
     Severity.NOTE: ("note", "muted"),
     Severity.CAUTION: ("caution", "warn"),
@@ -26,6 +38,10 @@ SEVERITIES = {
 
 def short_method(method: str) -> str:
     return SHORT_METHODS.get(method, method)
+
+
+def has_odds(analysis: Analysis) -> bool:
+    return analysis.spec.link == "logit"
 
 
 def outcome_text(outcome: Outcome) -> str:
@@ -44,6 +60,11 @@ def rows_text(analysis: Analysis) -> str:
     return ", ".join(parts)
 
 
+def file_text(analysis: Analysis) -> str:
+    table = analysis.schema
+    return " · ".join(filter(None, [table.name, table.read_as]))
+
+
 def model_text(analysis: Analysis) -> str:
     spec, fit, design = analysis.spec, analysis.fit, analysis.fit.likelihood.design
     text = f"{analysis.outcome.family.capitalize()} {spec.link} model by {METHODS[fit.method]}"
@@ -57,15 +78,7 @@ def model_text(analysis: Analysis) -> str:
 
 
 def fit_facts(analysis: Analysis) -> Listing:
-    fit = analysis.fit
-    pairs: list[tuple[str, Cell]] = [
-        ("Deviance", fixed(fit.deviance, 2)),
-        ("Null deviance", fixed(fit.null_deviance, 2)),
-        ("AIC", fixed(fit.aic, 2)),
-        ("BIC", fixed(fit.bic, 2)),
-        ("McFadden R²", figure(mcfadden(fit))),
-        ("Nagelkerke R²", figure(nagelkerke(fit))),
-    ]
+    pairs = texts(FIT, analysis.fit)
     if (test := analysis.model_test) and test.df:
         pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
     return facts("Fit", pairs)
@@ -92,3 +105,8 @@ def held_rows_text(held: int) -> str:
         f"This model places new rows among {held:,} of your training rows, so the saved file "
         "holds those rows. Share it only as you would share the data."
     )
+
+
+SECTIONS = [
+    Section("", MODEL, lambda a: {"fit": values(FIT, a.fit), "loss": a.fit.loss}, fit_facts)
+]

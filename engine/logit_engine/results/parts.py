@@ -1,9 +1,10 @@
 """What a view is made of. These know nothing of terminals or pages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+Item = TypeVar("Item")
 Numbers = Any  # a sequence or an array of floats
 Span = tuple[str, str]  # text and its tone
 Stroke = Literal["line", "points", "guide", "area"]
@@ -26,7 +27,7 @@ class Push:
 
 @dataclass(frozen=True)
 class Interval:
-    """A row of a forest plot. Positions run from −1 to 1, with no effect at 0."""
+    """A row of a forest plot, with no effect at 0. In a cell, positions run from −1 to 1."""
 
     value: float
     low: float | None
@@ -49,6 +50,11 @@ class Col:
     header: str | Scale
     kind: Literal["text", "label", "number", "graphic"] = "number"  # a label is never cut
     spare: int = 0  # where room is short, the column with the highest number above 0 goes first
+    whole: str = ""  # the heading for a page, where `header` is cut short for a terminal
+
+
+BARS = Col("", "graphic", 1)
+Columns = list[tuple[Col, Callable[[Item], Cell]]]  # each knows how to write its cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,17 +101,21 @@ class Chart:
     marks: Sequence[Mark] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Forest:
+    title: str
+    x_label: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Interval | None]]  # one or two, the main one first
+    as_ratios: bool  # the values are logs, and the axis is labelled with their ratios
+    note: str = ""
+
+
 def text_of(cell: Cell) -> str:
     return cell if isinstance(cell, str) else cell[0] if isinstance(cell, tuple) else ""
 
 
-def tabulated(
-    title: str,
-    columns: Sequence[tuple[Col, Callable[[Any], Cell]]],
-    items: Sequence[Any],
-    note: str,
-) -> Listing:
-    """A row for each item, from columns that each know how to write their cell."""
+def tabulated(title: str, columns: Columns[Item], items: Sequence[Item], note: str = "") -> Listing:
     rows = [[cell(item) for _, cell in columns] for item in items]
     return Listing(title, [column for column, _ in columns], rows, note, items)
 

@@ -1,15 +1,17 @@
 """Extracted components: where the rows lie, and what the components are made of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.results.numbers import fixed, percent
-from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
-from logit_engine.results.section import Analysis
+from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing, Series
+from logit_engine.results.section import ROUTE, Analysis, Json, Section
 
 _MOST_POINTS = 600
+_MOST_LOADINGS = 8
 
 
 def scatter_chart(analysis: Analysis, extraction: Extraction, first: int, second: int) -> Chart:
@@ -28,16 +30,12 @@ def scatter_chart(analysis: Analysis, extraction: Extraction, first: int, second
 
 
 def variance_listing(extraction: Extraction) -> Listing:
-    shares = (
-        np.zeros(0)
-        if extraction.explained is None
-        else extraction.explained[: len(extraction.names)]
-    )
+    shares = np.zeros(0) if extraction.explained is None else extraction.explained
     rows: list[list[Cell]] = [
         [name, percent(share), (percent(min(total, 1)), "muted"), Bar(share, of_whole=True)]
         for name, share, total in zip(extraction.names, shares, np.cumsum(shares), strict=False)
     ]
-    columns = [Col("", "text"), Col("share"), Col("total"), Col("", "graphic", 1)]
+    columns = [Col("", "text"), Col("share"), Col("total"), BARS]
     return Listing("Variance explained", columns, rows)
 
 
@@ -61,3 +59,40 @@ def network_chart(losses: Sequence[float]) -> Chart:
     return Chart(
         "Autoencoder loss", "epoch", "squared error", series, (0, max(len(losses), 2)), x_whole=True
     )
+
+
+def _found(analysis: Analysis) -> Extraction:
+    assert analysis.recipe.extraction
+    return analysis.recipe.extraction
+
+
+def _data(analysis: Analysis) -> Json:
+    return {"method": _found(analysis).method, "explained": _found(analysis).explained}
+
+
+def _loadings(analysis: Analysis) -> Listing:
+    found = _found(analysis)
+    return loadings_listing(analysis, found, range(len(found.names))[:_MOST_LOADINGS])
+
+
+def _scatter(analysis: Analysis) -> Chart | None:
+    if len((found := _found(analysis)).names) < 2:
+        return None
+    scatter = scatter_chart(analysis, found, 0, 1)
+    return replace(scatter, title=f"Components · {scatter.title}")
+
+
+def _losses(analysis: Analysis) -> Chart | None:
+    return None if (losses := _found(analysis).losses) is None else network_chart(losses.tolist())
+
+
+def _is_pca(analysis: Analysis) -> bool:
+    return analysis.spec.extract == "pca"
+
+
+SECTIONS = [
+    Section("extraction", ROUTE, _data, chart=_scatter, when=lambda a: a.spec.extract),
+    Section("", ROUTE, table=lambda a: variance_listing(_found(a)), when=_is_pca),
+    Section("", ROUTE, table=_loadings, when=_is_pca, reported="only"),
+    Section("", ROUTE, chart=_losses, when=lambda a: a.spec.extract),
+]

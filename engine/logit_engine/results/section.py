@@ -1,10 +1,58 @@
-"""How a result is declared."""
+"""How a result is declared: a table or chart as a Section, a single number as a Figure."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from logit_engine.results.numbers import fixed
+from logit_engine.results.parts import Chart, Forest, Listing
+from logit_engine.spec.options import EXTRAS
 
 if TYPE_CHECKING:
-    from logit_engine.analysis import Analysis
+    from logit_engine.analysis import Analysis as Analysis
 else:
     from logit_engine.pipeline import Pipeline as Analysis
 
-__all__ = ["Analysis"]
+Json = dict[str, Any]
+T = TypeVar("T")
+Form = Callable[[Analysis], T | None]  # it gives None where the model has no such thing
+
+CHAPTERS = ("Data and choices", "Effects", "Model", "How the model was found", "Evaluation")
+DATA, EFFECTS, MODEL, ROUTE, EVALUATION = CHAPTERS
+
+
+@dataclass(frozen=True)
+class Section:
+    """Each form is computed only for a reader that draws it."""
+
+    name: str  # if --show has this value, the section waits to be asked for
+    chapter: str  # its heading in a report, which also tells its pane
+    data: Form[Any] | None = None  # JSON under its name; with no name, a dict of several keys
+    table: Form[Listing] | None = None
+    chart: Form[Chart | Forest] | None = None
+    view: str = ""  # its name in the pane, which offers it whatever the options are
+    when: Callable[[Analysis], object] = lambda _: True
+    reported: Literal["as asked", "always", "only", "never"] = "as asked"
+
+    def belongs(self, analysis: Analysis, in_report: bool = False) -> bool:
+        """In a report, or else in the summary and the JSON."""
+        if self.reported == ("never" if in_report else "only"):
+            return False
+        waits = self.name in EXTRAS and not (in_report and self.reported == "always")
+        return (not waits or self.name in analysis.spec.show) and bool(self.when(analysis))
+
+
+@dataclass(frozen=True)
+class Figure(Generic[T]):
+    key: str
+    label: str  # with none, it is in no table
+    value: Callable[[T], Any]
+    text: Callable[[Any], str] = fixed
+
+
+def values(figures: Iterable[Figure[T]], subject: T) -> Json:
+    return {figure.key: figure.value(subject) for figure in figures}
+
+
+def texts(figures: Iterable[Figure[T]], subject: T) -> list[tuple[str, str]]:
+    return [(each.label, each.text(each.value(subject))) for each in figures if each.label]

@@ -1,39 +1,38 @@
 """A search for variables, finished or under way."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 from logit_engine.results.numbers import fixed, percent
-from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Series
+from logit_engine.results.parts import (
+    BARS,
+    Bar,
+    Cell,
+    Chart,
+    Col,
+    Columns,
+    Listing,
+    Series,
+    tabulated,
+)
+from logit_engine.results.section import ROUTE, Section
 from logit_engine.select.search import Search
 from logit_engine.support.wording import counted
 
 
 def steps_listing(search: Search, in_use: tuple[str, ...] | None = None) -> Listing:
-    rows: list[list[Cell]] = []
-    used = [
-        at
-        for at, step in enumerate(search.steps)
-        if in_use is not None and set(step.variables) == set(in_use)
-    ]
-    for at, step in enumerate(search.steps):
-        change = f"{step.criterion - search.steps[at - 1].criterion:+z,.2f}" if at else ""
-        sign = ("✓", "accent") if used[-1:] == [at] else " "
-        rows.append(
-            [
-                sign,
-                step.action,
-                str(len(step.variables)),
-                fixed(step.criterion, 2),
-                (change, "muted"),
-            ]
-        )
-    columns = [
-        Col(""),
-        Col("step", "text"),
-        Col("vars", spare=1),
-        Col(search.criterion.upper()),
-        Col("change"),
+    steps = search.steps
+    used = [at for at, s in enumerate(steps) if in_use is not None and {*s.variables} == {*in_use}]
+    changes = ["", *(f"{b.criterion - a.criterion:+z,.2f}" for a, b in pairwise(steps))]
+    columns: Columns[int] = [
+        (Col(""), lambda at: ("✓", "accent") if used[-1:] == [at] else " "),
+        (Col("step", "text"), lambda at: steps[at].action),
+        (Col("vars", spare=1), lambda at: str(len(steps[at].variables))),
+        (Col(search.criterion.upper()), lambda at: fixed(steps[at].criterion, 2)),
+        (Col("change"), lambda at: (changes[at], "muted")),
     ]
     title = f"{search.method.capitalize()} search · {counted(search.fits, 'model')}"
-    return Listing(title, columns, rows, items=search.steps)
+    return replace(tabulated(title, columns, range(len(steps))), items=steps)
 
 
 def criterion_chart(search: Search) -> Chart:
@@ -55,4 +54,16 @@ def shares_listing(search: Search) -> Listing:
     rows: list[list[Cell]] = [
         [name, percent(share), Bar(share, of_whole=True)] for name, share in ranked
     ]
-    return Listing("How often chosen", [Col("", "text"), Col(""), Col("", "graphic", 1)], rows)
+    return Listing("How often chosen", [Col("", "text"), Col(""), BARS], rows)
+
+
+SECTIONS = [
+    Section(
+        "selection",
+        ROUTE,
+        lambda a: a.search,
+        lambda a: steps_listing(a.search, a.search.variables) if a.search else None,
+        lambda a: criterion_chart(a.search) if a.search else None,
+        when=lambda a: a.spec.select and a.spec.adopt is None,
+    )
+]

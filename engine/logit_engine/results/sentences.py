@@ -4,8 +4,8 @@ from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable, unit_of
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline
-from logit_engine.results.coefficients import has_odds
 from logit_engine.results.numbers import brief, exp, figure, span
+from logit_engine.results.overview import has_odds
 from logit_engine.results.section import Analysis
 
 

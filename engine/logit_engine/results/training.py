@@ -9,7 +9,7 @@ from logit_engine.results.coefficients import term_label
 from logit_engine.results.numbers import count, fixed
 from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
-from logit_engine.results.section import Analysis
+from logit_engine.results.section import ROUTE, Analysis, Section
 from logit_engine.support.arrays import Floats
 from logit_engine.support.wording import counted
 
@@ -151,3 +151,19 @@ def _against_strength(
     return Chart(
         title, "λ", y_label, series, limits, x_powers=True, note=note, marks=[Mark(chosen)]
     )
+
+
+def _has_path(analysis: Analysis) -> bool:
+    # On a cluster, the path would cost fifty more fits of all the rows.
+    return analysis.spec.penalty in ("ridge", "lasso") and analysis.source.has_all_rows
+
+
+def _run_chart(analysis: Analysis) -> Chart:
+    return loss_chart(analysis.training, analysis.optimum.loss[-1])
+
+
+SECTIONS = [
+    Section("", ROUTE, chart=path_chart, when=_has_path),
+    Section("", ROUTE, chart=strength_chart, when=_has_path),
+    Section("", ROUTE, chart=_run_chart, when=lambda a: a.spec.solver != "newton"),
+]

@@ -2,33 +2,34 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.overview import SEVERITIES, model_text, outcome_text, rows_text
+from logit_engine.results.contents import listings
+from logit_engine.results.evaluation import verdict
+from logit_engine.results.overview import SEVERITIES, file_text, model_text, outcome_text, rows_text
 from logit_engine.results.parts import Listing
-from logit_engine.spec.options import arguments
+from logit_engine.results.section import EVALUATION
+from logit_engine.spec.options import arguments, flag
 from logit_engine.support.notices import Notice, Severity
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, wrapped
-from logit_tui.views import summary
-from logit_tui.views.evaluation import auc_text, judged_rows
 
 
 def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
     analysis.check()
-    table, scores, extras = analysis.schema, analysis.scores, analysis.spec.show
-    origin = " · ".join(filter(None, [table.name, table.read_as, rows_text(analysis)]))
     for text, tone in (
         (outcome_text(analysis.outcome), "title"),
         (model_text(analysis), ""),
-        (origin, "muted"),
+        (f"{file_text(analysis)} · {rows_text(analysis)}", "muted"),
     ):
         yield from wrapped([(text, tone)], width)
-    for listing in summary.model_tables(analysis, extras):
-        yield from _section(listing, width)
-    yield from ([], [(f"On {judged_rows(scores)}: {auc_text(scores)}", "title")])
-    for listing in summary.evaluation_tables(analysis, extras):
-        yield from _section(listing, width)
+    for chapter, own in groupby(listings(analysis), itemgetter(0)):
+        if chapter == EVALUATION:
+            yield from ([], [(verdict(analysis.scores), "title")])
+        for _, listing in own:
+            yield from _section(listing, width)
 
 
 def _section(listing: Listing, width: int) -> Iterator[Line]:
@@ -43,6 +44,7 @@ def notice_lines(notice: Notice, width: int) -> Iterator[Line]:
     word, tone = SEVERITIES[notice.severity]
     lines = wrapped([(notice.text, "muted" if notice.severity is Severity.NOTE else "")], width - 9)
     for fix in notice.fixes:
-        lines.append([(f"To {fix.label}: ", "muted"), (shlex.join(arguments(fix.edit)), "accent")])
+        words = [*arguments(fix.edit), *([flag(fix.asks)] if fix.asks else [])]
+        lines.append([(f"To {fix.label}: ", "muted"), (shlex.join(words), "accent")])
     for number, line in enumerate(lines):
         yield [(("" if number else word).ljust(9), tone), *line]

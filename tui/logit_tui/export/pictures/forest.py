@@ -1,4 +1,4 @@
-"""The forest plot: crude and adjusted effects with their intervals."""
+"""A Forest as a picture."""
 
 import math
 from collections.abc import Sequence
@@ -6,44 +6,37 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from logit_engine.explain.odds import Effect, OddsRow
-from logit_engine.results.coefficients import odds_label
+from logit_engine.results.parts import Forest, Interval
 from logit_tui.export.pictures.canvas import COLOURS, INK, MUTED, Picture, canvas_of
-from logit_tui.export.report import clearest
 
-_MOST_ROWS = 45  # what one printed page holds
 _FARTHEST = math.log(1000)
 _TICKS = ((1.01, 1.02, 1.05), (1.1, 1.2, 1.5), (1.5, 2, 3, 5), (2, 5, 10, 20, 50), (10, 100, 1000))
 
 
-def forest_picture(all_rows: Sequence[OddsRow], as_odds: bool) -> Picture:
-    estimated = [row for row in all_rows if row.adjusted]
-    rows = clearest(estimated, _MOST_ROWS)
-    crude, adjusted = [row.crude for row in rows], [row.adjusted for row in rows]
-    limits = _limits([effect for effect in crude + adjusted if effect], as_odds)
-    with canvas_of(9.3, 1.0 + 0.27 * len(rows)) as canvas:
-        axes, offset = canvas.axes, 0.17 * any(crude)
+def forest_picture(forest: Forest) -> Picture:
+    series = {name: intervals for name, intervals in forest.series.items() if any(intervals)}
+    limits = _limits([each for own in series.values() for each in own if each], forest.as_ratios)
+    count, gap = len(forest.labels), 0.17 * (len(series) > 1)
+    looks = [(-gap, COLOURS[0], COLOURS[0]), (gap, "#8b95a1", "white")]
+    with canvas_of(9.3, 1.0 + 0.27 * count) as canvas:
+        axes = canvas.axes
         axes.axvline(0, color=MUTED, linewidth=0.9)
-        keys = {"adjusted": _plot(axes, adjusted, -offset, limits, COLOURS[0], COLOURS[0])}
-        if any(crude):
-            keys["crude"] = _plot(axes, crude, offset, limits, "#8b95a1", "white")
-        axes.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))
-        axes.set_yticks(range(len(rows)), [canvas.label(odds_label(row), 48) for row in rows])
+        keys = [_plot(axes, own, limits, *looks[at]) for at, own in enumerate(series.values())]
+        axes.set(xlim=limits, ylim=(count - 0.4, -0.6))
+        axes.set_yticks(range(count), [canvas.label(label, 48) for label in forest.labels])
         axes.tick_params("y", length=0, labelcolor=INK, pad=8)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
-        axes.set_xlabel("odds ratio (log scale)" if as_odds else "effect on the probit")
-        if as_odds:
+        axes.set_xlabel(canvas.label(forest.x_label))
+        if forest.as_ratios:
             _ratio_ticks(axes, limits)
-        axes.legend(keys.values(), keys, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
-        svg = canvas.svg()
-    note = "Lines are 95% intervals, where there are any. An arrow runs off the axis."
-    if len(rows) < len(estimated):
-        note += f" These are the {len(rows)} clearest of {len(estimated):,} effects."
-    return Picture("Forest plot", note, svg, wide=True)
+        axes.legend(
+            keys, map(canvas.label, series), loc="lower right", bbox_to_anchor=(1, 1), ncols=2
+        )
+        return Picture(forest.title, forest.note, canvas.svg(), wide=True)
 
 
-def _ends(effect: Effect) -> tuple[float, float]:
+def _ends(effect: Interval) -> tuple[float, float]:
     """A profile interval can be open at one end."""
     if effect.low is None and effect.high is None:
         return effect.value, effect.value
@@ -53,10 +46,10 @@ def _ends(effect: Effect) -> tuple[float, float]:
     )
 
 
-def _limits(effects: list[Effect], as_odds: bool) -> tuple[float, float]:
+def _limits(effects: list[Interval], as_ratios: bool) -> tuple[float, float]:
     places = [0, *(x for e in effects for x in (e.value, *_ends(e)) if math.isfinite(x))]
     low, high = min(places), max(places)
-    if as_odds:
+    if as_ratios:
         low, high = max(low, -_FARTHEST), min(high, _FARTHEST)
     margin = 0.04 * (high - low) or 0.1
     return low - margin, high + margin
@@ -64,9 +57,9 @@ def _limits(effects: list[Effect], as_odds: bool) -> tuple[float, float]:
 
 def _plot(
     axes: Axes,
-    effects: list[Effect | None],
-    offset: float,
+    effects: Sequence[Interval | None],
     limits: tuple[float, float],
+    offset: float,
     colour: str,
     filling: str,
 ) -> Line2D:

@@ -1,0 +1,41 @@
+"""All sections in order. JSON, the summary, the reports and the panes draw from here."""
+
+from collections.abc import Iterator
+
+from logit_engine.results import (
+    coefficients,
+    curves,
+    evaluation,
+    inference,
+    overview,
+    reduction,
+    selection,
+    training,
+)
+from logit_engine.results.parts import Chart, Forest, Listing
+from logit_engine.results.section import Analysis, Section
+from logit_engine.spec.options import EXTRAS
+
+_TOPICS = (selection, reduction, training, coefficients, inference, overview, evaluation, curves)
+SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]
+
+
+def listings(
+    analysis: Analysis, in_report: bool = False, with_charts: bool = False
+) -> Iterator[tuple[str, Listing]]:
+    """With their chapters. Without charts, one that --show can ask for is told by its note."""
+    for section in SECTIONS:
+        form = section.table or (section.name in EXTRAS and not with_charts and section.chart)
+        if form and section.belongs(analysis, in_report) and (part := form(analysis)):
+            told = part if isinstance(part, Listing) else Listing(part.title, [], [], part.note)
+            yield section.chapter, told
+
+
+def charts(analysis: Analysis) -> Iterator[tuple[str, Chart | Forest]]:
+    for section in SECTIONS:
+        if section.chart and section.belongs(analysis, True) and (chart := section.chart(analysis)):
+            yield section.chapter, chart
+
+
+def views(*chapters: str) -> dict[str, Section]:
+    return {each.view: each for each in SECTIONS if each.view and each.chapter in chapters}

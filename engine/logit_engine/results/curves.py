@@ -1,0 +1,265 @@
+"""The evaluation charts, and where a threshold lies on each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_engine.evaluate.confusion import Confusion
+from logit_engine.evaluate.folds import FIGURES
+from logit_engine.evaluate.roc import Roc
+from logit_engine.results.evaluation import auc_text, folds_listing
+from logit_engine.results.numbers import fixed, p_clause
+from logit_engine.results.parts import Chart, Listing, Mark, Series
+from logit_engine.results.section import EVALUATION, Analysis, Json, Section
+from logit_engine.support.arrays import Floats, Ints
+
+UNIT = (0.0, 1.0)
+CHANCE = Series(UNIT, UNIT, kind="guide", tone="faint")
+_MOST_POINTS = 1500
+_BINS = 20
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    chart: Callable[[Analysis], Chart]
+    mark: Callable[[Confusion, float], Mark] | None = None
+
+
+def _cuts(roc: Roc) -> Ints:
+    """Positions in `roc.hits`, from nothing predicted to everything, no more than can be seen."""
+    count = len(roc.scores)
+    if count <= _MOST_POINTS:
+        return np.arange(count, -1, -1)
+    steps = np.linspace(0, 1, _MOST_POINTS // 2)
+    picks = [np.searchsorted(-sums, -steps * sums[0]) for sums in (roc.hits, roc.false_alarms)]
+    return np.unique(np.concatenate([*picks, [0, count]]))[::-1]
+
+
+def _each_class(
+    analysis: Analysis, points: Callable[[Floats, Floats], tuple[Floats, Floats]]
+) -> list[Series]:
+    """`points` turns rising counts of hits and false alarms into a curve."""
+    rocs, series = analysis.scores.rocs, []
+    for name, roc in zip(analysis.outcome.classes[-len(rocs) :], rocs, strict=True):
+        if roc.has_both_classes:
+            cuts = _cuts(roc)
+            with np.errstate(invalid="ignore"):
+                series.append(
+                    Series(
+                        *points(roc.hits[cuts], roc.false_alarms[cuts]),
+                        name if len(rocs) > 1 else "",
+                    )
+                )
+    return series
+
+
+def roc_series(roc: Roc, label: str) -> Series:
+    cuts = _cuts(roc)
+    return Series(
+        roc.false_alarms[cuts] / (roc.false_alarms[0] or 1),
+        roc.hits[cuts] / (roc.hits[0] or 1),
+        label,
+    )
+
+
+def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
+    return Chart(
+        title, "false positive rate", "sensitivity", [CHANCE, *series], UNIT, UNIT, note=note
+    )
+
+
+def roc_chart(analysis: Analysis) -> Chart:
+    scores = analysis.scores
+    series = _each_class(analysis, lambda hits, alarms: (alarms / alarms[-1], hits / hits[-1]))
+    note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
+    if scores.class_count > 2:
+        note = "Each class is set against the rest. An AUC of 0.5 is guessing, 1 is perfect."
+    return roc_frame(f"ROC · {auc_text(scores)}", series, note)
+
+
+def _marked_roc(analysis: Analysis) -> Chart:
+    chart, threshold = roc_chart(analysis), analysis.threshold
+    if threshold is None:
+        return chart
+    mark = roc_mark(analysis.scores.confusion(threshold), threshold)
+    note = f"{chart.note} The dot is the threshold of {fixed(threshold)}."
+    return replace(chart, marks=[mark], note=note)
+
+
+def _flagged_share(hits: Floats, alarms: Floats) -> Floats:
+    return (hits + alarms) / float(hits[-1] + alarms[-1])
+
+
+def precision_chart(analysis: Analysis) -> Chart:
+    scores = analysis.scores
+    series = _each_class(analysis, lambda hits, alarms: (hits / hits[-1], hits / (hits + alarms)))
+    title = "Precision–recall"
+    if scores.class_count == 2:
+        base = scores.roc.precision[0]
+        series.append(Series(UNIT, (base, base), "chance", "guide"))
+        title += f" · average {fixed(scores.roc.average_precision)}"
+    return Chart(
+        title,
+        "recall",
+        "precision",
+        series,
+        UNIT,
+        UNIT,
+        note="The more that is caught, the less sure each catch.",
+    )
+
+
+def threshold_chart(analysis: Analysis) -> Chart:
+    thresholds = np.linspace(0, 1, 201)
+    figures = [analysis.scores.roc.at(threshold).of_class() for threshold in thresholds]
+    labels = {"recall": "sens.", "specificity": "spec.", "precision": "prec.", "f1": "F1"}
+    series = [
+        Series(thresholds, np.array([getattr(each, name) for each in figures], float), label)
+        for name, label in labels.items()
+    ]
+    title = f"{analysis.outcome.classes[-1]} at each threshold"
+    return Chart(
+        title, "threshold", "", series, UNIT, UNIT, note="Each figure as the threshold moves."
+    )
+
+
+def histogram_chart(analysis: Analysis) -> Chart:
+    scores, classes = analysis.scores, analysis.outcome.classes
+    edges, series = np.linspace(0, 1, _BINS + 1), []
+    for k, name in enumerate(classes):
+        own = scores.y == k
+        counts = np.histogram(
+            scores.probabilities[-1, own], edges, weights=scores.row_weights[own]
+        )[0]
+        x, shares = np.repeat(edges, 2)[1:-1], np.repeat(counts / (counts.sum() or 1), 2)
+        # Two classes stand back to back, the event above.
+        series.append(
+            Series(x, shares * (2 * k - 1), name, "area")
+            if len(classes) == 2
+            else Series(x, shares, name)
+        )
+    note = "The less the classes overlap, the better the model tells them apart."
+    return Chart(
+        "Scores by class",
+        f"predicted P({classes[-1]})",
+        "share",
+        series[::-1],
+        UNIT,
+        y_mirrored=True,
+        note=note,
+    )
+
+
+def gains_chart(analysis: Analysis) -> Chart:
+    series = _each_class(
+        analysis, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
+    )
+    note = "The share of events found among the highest-scoring rows."
+    return Chart(
+        "Gains", "share of rows flagged", "share caught", [CHANCE, *series], UNIT, UNIT, note=note
+    )
+
+
+def lift_chart(analysis: Analysis) -> Chart:
+    def points(hits: Floats, alarms: Floats) -> tuple[Floats, Floats]:
+        return _flagged_share(hits, alarms), hits / hits[-1] / _flagged_share(hits, alarms)
+
+    series = [Series(UNIT, (1, 1), "chance", "guide"), *_each_class(analysis, points)]
+    note = "How many times likelier the event is among flagged rows than among all."
+    return Chart("Lift", "share of rows flagged", "lift", series, UNIT, note=note)
+
+
+def calibration_chart(analysis: Analysis) -> Chart:
+    scores, found = analysis.scores, analysis.calibrations
+    series, notes = [CHANCE], [f"Brier {fixed(scores.brier)}, log loss {fixed(scores.log_loss)}."]
+    for name, each in zip(analysis.outcome.classes[-len(found) :], found, strict=True):
+        groups = each.groups
+        series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
+        if len(found) > 1:
+            notes.append(f"{name}: slope {fixed(each.slope, 2)}, {p_clause(each.p)}.")
+            continue
+        series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
+        notes.insert(
+            0,
+            f"Slope {fixed(each.slope, 2)} (ideal 1), "
+            f"intercept {fixed(each.intercept, 2)} (ideal 0).",
+        )
+        notes.append(
+            f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
+        )
+    return Chart(
+        "Calibration", "predicted probability", "observed", series, UNIT, UNIT, note=" ".join(notes)
+    )
+
+
+def folds_chart(analysis: Analysis) -> Chart:
+    folds = analysis.cross_validation
+    areas = np.array([fold.figures["auc"] for fold in folds.folds], float)
+    numbers, spread = np.arange(1, len(areas) + 1), folds.spread("auc")
+    series = [Series(numbers, areas, kind="points", tone="accent")]
+    limits, note = (0.5, len(areas) + 0.5), "The folds are too small to have both classes."
+    if spread:
+        series.append(Series(limits, (spread["mean"],) * 2, "mean", "guide"))
+        note = (
+            f"The AUC runs from {fixed(spread['min'])} to {fixed(spread['max'])}: "
+            "that is how much one split is luck."
+        )
+    heights = (min(0.5, spread["min"] // 0.1 * 0.1 if spread else 0), 1.0)
+    return Chart(
+        "AUC in each fold", "fold", "AUC", series, limits, heights, x_whole=True, note=note
+    )
+
+
+def _rates(confusion: Confusion) -> tuple[float, float, float]:
+    """Recall, the false positive rate, and the share of rows that is flagged."""
+    event, counts = confusion.of_class(), confusion.counts
+    return event.recall or 0, 1 - (event.specificity or 0), counts[:, 1].sum() / counts.sum()
+
+
+def roc_mark(confusion: Confusion, _: float) -> Mark:
+    return Mark(_rates(confusion)[1], _rates(confusion)[0])
+
+
+# Those on which a pane moves a mark with the threshold.
+MARKED = (
+    Curve("ROC", roc_chart, roc_mark),
+    Curve(
+        "Precision",
+        precision_chart,
+        lambda c, _: Mark(_rates(c)[0], c.of_class().precision or float("nan")),
+    ),
+    Curve("Threshold", threshold_chart, lambda _, threshold: Mark(threshold)),
+    Curve("Scores", histogram_chart, lambda _, threshold: Mark(threshold)),
+    Curve("Gains", gains_chart, lambda c, _: Mark(_rates(c)[2], _rates(c)[0])),
+    Curve("Lift", lift_chart, lambda c, _: Mark(_rates(c)[2])),
+)
+
+
+def _calibration_data(analysis: Analysis) -> Json:
+    found = analysis.calibrations
+    return dict(zip(analysis.outcome.classes[-len(found) :], found, strict=True))
+
+
+def _folds_data(analysis: Analysis) -> Json:
+    folds = analysis.cross_validation
+    return {**{name: folds.spread(name) for name in FIGURES}, "folds": folds.folds}
+
+
+def _folds(analysis: Analysis) -> Listing:
+    return folds_listing(analysis.cross_validation)
+
+
+SECTIONS = [
+    Section("", EVALUATION, chart=_marked_roc),
+    Section(
+        "calibration",
+        EVALUATION,
+        _calibration_data,
+        chart=calibration_chart,
+        view="Calibration",
+        reported="always",
+    ),
+    Section("cv", EVALUATION, _folds_data, _folds, folds_chart, "Folds", lambda a: a.spec.cv),
+]

@@ -1,0 +1,206 @@
+"""The confusion matrix and the figures beside it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+from unicodedata import east_asian_width
+
+from logit_engine.evaluate.confusion import Confusion
+from logit_engine.evaluate.folds import CrossValidation
+from logit_engine.evaluate.scores import Scores
+from logit_engine.results.numbers import NONE, count, fixed, percent, span
+from logit_engine.results.parts import BARS, Bar, Cell, Col, Listing, facts
+from logit_engine.results.section import EVALUATION, Analysis, Figure, Json, Section, texts, values
+
+
+def _of_event(name: str) -> Callable[[Confusion], Any]:
+    return lambda matrix: getattr(matrix.of_class(), name) if len(matrix.counts) == 2 else None
+
+
+def _of_roc(name: str) -> Callable[[Scores], Any]:
+    return lambda scores: getattr(scores.roc, name) if scores.class_count == 2 else None
+
+
+# Shares, which move with the threshold.
+RATES: list[Figure[Confusion]] = [
+    Figure("sensitivity", "Sensitivity", _of_event("recall")),
+    Figure("specificity", "Specificity", _of_event("specificity")),
+    Figure("precision", "Precision", _of_event("precision")),
+    Figure("f1", "F1", _of_event("f1")),
+    Figure("accuracy", "Accuracy", lambda matrix: matrix.accuracy),
+]
+# These need no threshold. Those with no label are told in a chart's title or note.
+SCORES: list[Figure[Scores]] = [
+    Figure("auc", "", lambda scores: scores.auc),
+    Figure("auc_ci", "", _of_roc("auc_interval")),
+    Figure("average_precision", "", _of_roc("average_precision")),
+    Figure("log_loss", "", lambda scores: scores.log_loss),
+    Figure("brier", "", lambda scores: scores.brier),
+]
+_CV_FIGURES = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "log_loss": "Log loss",
+    "brier": "Brier score",
+    "threshold": "Threshold",
+}
+
+
+def judged_rows(scores: Scores) -> str:
+    rows = count(scores.roc.hits[0] + scores.roc.false_alarms[0])
+    return f"{rows} {'test' if scores.part == 'test' else 'training'} rows"
+
+
+def auc_text(scores: Scores) -> str:
+    if scores.class_count > 2:
+        return f"mean AUC {fixed(scores.auc)}"
+    interval = scores.roc.auc_interval
+    return f"AUC {fixed(scores.auc)}" + (f" ({span(*interval)})" if interval else "")
+
+
+def verdict(scores: Scores) -> str:
+    return f"On {judged_rows(scores)}: {auc_text(scores)}"
+
+
+def rule_text(rule: float | str) -> str:
+    if not isinstance(rule, str):
+        return "the default" if rule == 0.5 else "set by hand"
+    names = {"youden": "Youden", "f1": "best F1"}
+    return f"{names.get(rule) or 'cost ' + rule.removeprefix('cost:') + ':1'}, from train"
+
+
+def _data(analysis: Analysis) -> Json:
+    scores, threshold = analysis.scores, analysis.threshold
+    confusion = scores.confusion(threshold)
+    counts = confusion.counts
+    return {
+        "rows": scores.part,
+        "threshold": threshold,
+        **values(SCORES, scores),
+        **values(RATES, confusion),
+        "confusion": counts if (counts % 1).any() else counts.astype(int),
+        "classes": {
+            name: {**asdict(confusion.of_class(k)), "auc": scores.rocs[k % len(scores.rocs)].auc}
+            for k, name in enumerate(analysis.outcome.classes)
+        },
+    }
+
+
+def _confusion(analysis: Analysis) -> Confusion:
+    return analysis.scores.confusion(analysis.threshold)
+
+
+def _matrix(analysis: Analysis) -> Listing:
+    confusion = _confusion(analysis)
+    listing = confusion_listing(confusion, analysis.outcome.classes)
+    return replace(listing, note=read_confusion(confusion, analysis))
+
+
+def _rates(analysis: Analysis) -> Listing | None:
+    if (threshold := analysis.threshold) is None:
+        return None
+    title = f"At threshold {fixed(threshold)} ({rule_text(analysis.spec.threshold)})"
+    return replace(metrics_listing(_confusion(analysis)), title=title)
+
+
+def _score_texts(scores: Scores) -> list[tuple[str, str]]:
+    return [(label, text) for label, text in texts(SCORES, scores) if text != NONE]
+
+
+def _heading(name: str) -> str:
+    """About nine cells wide, and cut in the middle, since names often differ only at their end."""
+    room = 5 if any(east_asian_width(letter) in "WF" for letter in name) else 9
+    tail = name[-(room // 3) :].lstrip()
+    return name if len(name) <= room else f"{name[: room - len(tail) - 1]}…{tail}"
+
+
+def confusion_listing(
+    confusion: Confusion, classes: Sequence[str], focus: tuple[int, int] | None = None
+) -> Listing:
+    def cell(actual: int, guess: int) -> Cell:
+        text = count(confusion.counts[actual, guess])
+        if focus == (actual, guess):
+            return f"[{text}]", "cursor"
+        return text + (" " if focus is not None else ""), "strong" if actual == guess else ""
+
+    # Room for the largest count keeps the columns still as the threshold moves.
+    room = len(count(confusion.counts.sum(axis=1).max())) + 1
+    names, heads = list(classes), list(map(_heading, classes))
+    # Where the names would not fit across, the classes are numbered.
+    if len(classes) > 2 and sum(map(len, classes)) + max(map(len, classes)) > 30:
+        heads = [str(number) for number in range(1, len(classes) + 1)]
+        names = [f"{number} {name}" for number, name in zip(heads, classes, strict=True)]
+    columns = [
+        Col(head.rjust(room) + (" " if focus is not None else ""), whole=name)
+        for head, name in zip(heads, classes, strict=True)
+    ]
+    rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(names)]
+    return Listing("Confusion · predicted →", [Col("actual ↓", "text"), *columns], rows, tight=True)
+
+
+def metrics_listing(confusion: Confusion, scores: Scores | None = None) -> Listing:
+    """With `scores`, the figures that need no threshold follow the rates, as a pane has them."""
+    rows: list[list[Cell]] = [
+        [(rate.label, "muted"), rate.text(share).rjust(5), Bar(share or 0, of_whole=True)]
+        for rate, share in zip(RATES, values(RATES, confusion).values(), strict=True)
+    ]
+    rows += [[(label, "muted"), text, ""] for label, text in _score_texts(scores)] if scores else []
+    return Listing("At this threshold", [Col("", "text"), Col(""), BARS], rows)
+
+
+def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) -> Listing:
+    columns = [Col("class", "text"), Col("prec."), Col("recall"), Col("F1"), Col("rows")]
+    rows: list[list[Cell]] = []
+    for k, name in enumerate(classes):
+        own = confusion.of_class(k)
+        rows.append(
+            [
+                name,
+                *(fixed(v, 2).rjust(4) for v in (own.precision, own.recall, own.f1)),
+                count(own.support),
+            ]
+        )
+        if len(classes) > 2:
+            rows[-1].append(fixed(scores.rocs[k].auc, 2))
+    extra = [Col("AUC", spare=2)] if len(classes) > 2 else []
+    return Listing(
+        f"By class · accuracy {fixed(confusion.accuracy)}", columns + extra, rows, tight=True
+    )
+
+
+def read_confusion(confusion: Confusion, analysis: Analysis) -> str:
+    if analysis.threshold is None:
+        return (
+            f"The likeliest class is the right one in {percent(confusion.accuracy)} of these rows."
+        )
+    (cleared, alarms), (missed, caught) = confusion.counts
+    return (
+        f"This catches {count(caught)} of the {count(caught + missed)} events, "
+        f"and wrongly flags {count(alarms)} of the other {count(alarms + cleared)}."
+    )
+
+
+def folds_listing(folds: CrossValidation) -> Listing:
+    columns = [Col("", "text"), Col("mean"), Col("SD"), Col("min"), Col("max")]
+    spreads = {label: folds.spread(name) for name, label in _CV_FIGURES.items()}
+    rows = [[label, *map(fixed, spread.values())] for label, spread in spreads.items() if spread]
+    note = (
+        "Every fold repeats the whole pipeline on the other folds' rows, and is judged on its own."
+    )
+    return Listing(f"Cross-validation · {len(folds.folds)} folds", columns, rows, note, tight=True)
+
+
+def _scores(analysis: Analysis) -> Listing | None:
+    return facts("At any threshold", pairs) if (pairs := _score_texts(analysis.scores)) else None
+
+
+SECTIONS = [
+    Section("evaluation", EVALUATION, _data, _matrix),
+    Section("", EVALUATION, table=_rates),
+    Section("", EVALUATION, table=_scores),
+    Section(
+        "", EVALUATION, table=lambda a: class_listing(_confusion(a), a.outcome.classes, a.scores)
+    ),
+]
