@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of
+from logit_engine.inference import Inference
 from logit_engine.results.numbers import NONE, brief, count, exp, figure, fixed, p_value, span
 from logit_engine.results.overview import has_odds, inference_note, p_header
 from logit_engine.results.parts import (
@@ -21,7 +22,7 @@ from logit_engine.results.parts import (
     Scale,
     tabulated,
 )
-from logit_engine.results.section import EFFECTS, MODEL, Analysis, Json, Section
+from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.results.sentences import read_odds
 from logit_engine.support.rounding import round_step
 
@@ -70,7 +71,7 @@ def coefficient_records(rows: list[Coefficient]) -> list[Json]:
     return [{name: getattr(row, name) for name in columns} for row in rows]
 
 
-def coefficient_listing(analysis: Analysis, ranked: bool = False) -> Listing:
+def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
     rows, odds = analysis.coefficient_rows, has_odds(analysis)
     tested = analysis.fit.covariance is not None
     if ranked:
@@ -113,11 +114,11 @@ def _odds_label(row: OddsRow) -> str:
     return term_label(row.term, row.outcome, row.unit)
 
 
-def _odds_data(analysis: Analysis) -> list[Json]:
+def _odds_data(analysis: Inference) -> list[Json]:
     return [{**asdict(row), "block": row.block.name} for row in analysis.odds]
 
 
-def odds_listing(analysis: Analysis) -> Listing:
+def odds_listing(analysis: Inference) -> Listing:
     rows, odds = analysis.odds, has_odds(analysis)
     scale, place = forest([row.adjusted for row in rows if row.adjusted], odds)
     design, name = analysis.fit.likelihood.design, "OR" if odds else "effect"
@@ -159,7 +160,7 @@ def _clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:
     return [rows[at] for at in sorted(at for *_, at in ranks[:most])]
 
 
-def _odds_forest(analysis: Analysis) -> Forest | None:
+def _odds_forest(analysis: Inference) -> Forest | None:
     rows, odds = _clearest(analysis.odds, _MOST_IN_FOREST), has_odds(analysis)
     if not rows:
         return None
@@ -203,7 +204,7 @@ def with_movement(listing: Listing, before: Listing, odds: bool) -> Listing:
     return replace(listing, columns=[*first, Col("moved"), last], rows=rows)
 
 
-def _records(analysis: Analysis) -> list[Json]:
+def _records(analysis: Inference) -> list[Json]:
     return coefficient_records(analysis.coefficient_rows)
 
 

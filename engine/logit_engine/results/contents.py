@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from logit_engine.inference import Inference
 from logit_engine.results import (
     coefficients,
     curves,
@@ -13,7 +14,7 @@ from logit_engine.results import (
     training,
 )
 from logit_engine.results.parts import Chart, Forest, Listing
-from logit_engine.results.section import Analysis, Section
+from logit_engine.results.section import Section
 from logit_engine.spec.options import EXTRAS
 
 _TOPICS = (selection, reduction, training, coefficients, inference, overview, evaluation, curves)
@@ -21,7 +22,7 @@ SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SEC
 
 
 def listings(
-    analysis: Analysis, in_report: bool = False, with_charts: bool = False
+    analysis: Inference, in_report: bool = False, with_charts: bool = False
 ) -> Iterator[tuple[str, Listing]]:
     """With their chapters. Without charts, one that --show can ask for is told by its note."""
     for section in SECTIONS:
@@ -31,7 +32,7 @@ def listings(
             yield section.chapter, told
 
 
-def charts(analysis: Analysis) -> Iterator[tuple[str, Chart | Forest]]:
+def charts(analysis: Inference) -> Iterator[tuple[str, Chart | Forest]]:
     for section in SECTIONS:
         if section.chart and section.belongs(analysis, True) and (chart := section.chart(analysis)):
             yield section.chapter, chart

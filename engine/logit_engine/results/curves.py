@@ -8,10 +8,11 @@ import numpy as np
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.folds import FIGURES
 from logit_engine.evaluate.roc import Roc
+from logit_engine.inference import Inference
 from logit_engine.results.evaluation import auc_text, folds_listing
 from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.parts import Chart, Listing, Mark, Series
-from logit_engine.results.section import EVALUATION, Analysis, Json, Section
+from logit_engine.results.section import EVALUATION, Json, Section
 from logit_engine.support.arrays import Floats, Ints
 
 UNIT = (0.0, 1.0)
@@ -23,7 +24,7 @@ _BINS = 20
 @dataclass(frozen=True)
 class Curve:
     name: str
-    chart: Callable[[Analysis], Chart]
+    chart: Callable[[Inference], Chart]
     mark: Callable[[Confusion, float], Mark] | None = None
 
 
@@ -38,7 +39,7 @@ def _cuts(roc: Roc) -> Ints:
 
 
 def _each_class(
-    analysis: Analysis, points: Callable[[Floats, Floats], tuple[Floats, Floats]]
+    analysis: Inference, points: Callable[[Floats, Floats], tuple[Floats, Floats]]
 ) -> list[Series]:
     """`points` turns rising counts of hits and false alarms into a curve."""
     rocs, series = analysis.scores.rocs, []
@@ -70,7 +71,7 @@ def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
     )
 
 
-def roc_chart(analysis: Analysis) -> Chart:
+def roc_chart(analysis: Inference) -> Chart:
     scores = analysis.scores
     series = _each_class(analysis, lambda hits, alarms: (alarms / alarms[-1], hits / hits[-1]))
     note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
@@ -79,7 +80,7 @@ def roc_chart(analysis: Analysis) -> Chart:
     return roc_frame(f"ROC · {auc_text(scores)}", series, note)
 
 
-def _marked_roc(analysis: Analysis) -> Chart:
+def _marked_roc(analysis: Inference) -> Chart:
     chart, threshold = roc_chart(analysis), analysis.threshold
     if threshold is None:
         return chart
@@ -92,7 +93,7 @@ def _flagged_share(hits: Floats, alarms: Floats) -> Floats:
     return (hits + alarms) / float(hits[-1] + alarms[-1])
 
 
-def precision_chart(analysis: Analysis) -> Chart:
+def precision_chart(analysis: Inference) -> Chart:
     scores = analysis.scores
     series = _each_class(analysis, lambda hits, alarms: (hits / hits[-1], hits / (hits + alarms)))
     title = "Precision–recall"
@@ -111,7 +112,7 @@ def precision_chart(analysis: Analysis) -> Chart:
     )
 
 
-def threshold_chart(analysis: Analysis) -> Chart:
+def threshold_chart(analysis: Inference) -> Chart:
     thresholds = np.linspace(0, 1, 201)
     figures = [analysis.scores.roc.at(threshold).of_class() for threshold in thresholds]
     labels = {"recall": "sens.", "specificity": "spec.", "precision": "prec.", "f1": "F1"}
@@ -125,7 +126,7 @@ def threshold_chart(analysis: Analysis) -> Chart:
     )
 
 
-def histogram_chart(analysis: Analysis) -> Chart:
+def histogram_chart(analysis: Inference) -> Chart:
     scores, classes = analysis.scores, analysis.outcome.classes
     edges, series = np.linspace(0, 1, _BINS + 1), []
     for k, name in enumerate(classes):
@@ -152,7 +153,7 @@ def histogram_chart(analysis: Analysis) -> Chart:
     )
 
 
-def gains_chart(analysis: Analysis) -> Chart:
+def gains_chart(analysis: Inference) -> Chart:
     series = _each_class(
         analysis, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
     )
@@ -162,7 +163,7 @@ def gains_chart(analysis: Analysis) -> Chart:
     )
 
 
-def lift_chart(analysis: Analysis) -> Chart:
+def lift_chart(analysis: Inference) -> Chart:
     def points(hits: Floats, alarms: Floats) -> tuple[Floats, Floats]:
         return _flagged_share(hits, alarms), hits / hits[-1] / _flagged_share(hits, alarms)
 
@@ -171,7 +172,7 @@ def lift_chart(analysis: Analysis) -> Chart:
     return Chart("Lift", "share of rows flagged", "lift", series, UNIT, note=note)
 
 
-def calibration_chart(analysis: Analysis) -> Chart:
+def calibration_chart(analysis: Inference) -> Chart:
     scores, found = analysis.scores, analysis.calibrations
     series, notes = [CHANCE], [f"Brier {fixed(scores.brier)}, log loss {fixed(scores.log_loss)}."]
     for name, each in zip(analysis.outcome.classes[-len(found) :], found, strict=True):
@@ -194,7 +195,7 @@ def calibration_chart(analysis: Analysis) -> Chart:
     )
 
 
-def folds_chart(analysis: Analysis) -> Chart:
+def folds_chart(analysis: Inference) -> Chart:
     folds = analysis.cross_validation
     areas = np.array([fold.figures["auc"] for fold in folds.folds], float)
     numbers, spread = np.arange(1, len(areas) + 1), folds.spread("auc")
@@ -237,17 +238,17 @@ MARKED = (
 )
 
 
-def _calibration_data(analysis: Analysis) -> Json:
+def _calibration_data(analysis: Inference) -> Json:
     found = analysis.calibrations
     return dict(zip(analysis.outcome.classes[-len(found) :], found, strict=True))
 
 
-def _folds_data(analysis: Analysis) -> Json:
+def _folds_data(analysis: Inference) -> Json:
     folds = analysis.cross_validation
     return {**{name: folds.spread(name) for name in FIGURES}, "folds": folds.folds}
 
 
-def _folds(analysis: Analysis) -> Listing:
+def _folds(analysis: Inference) -> Listing:
     return folds_listing(analysis.cross_validation)
 
 

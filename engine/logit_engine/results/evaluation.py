@@ -8,9 +8,10 @@ from unicodedata import east_asian_width
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
+from logit_engine.inference import Inference
 from logit_engine.results.numbers import NONE, count, fixed, percent, span
 from logit_engine.results.parts import BARS, Bar, Cell, Col, Listing, facts
-from logit_engine.results.section import EVALUATION, Analysis, Figure, Json, Section, texts, values
+from logit_engine.results.section import EVALUATION, Figure, Json, Section, texts, values
 
 
 def _of_event(name: str) -> Callable[[Confusion], Any]:
@@ -71,7 +72,7 @@ def rule_text(rule: float | str) -> str:
     return f"{names.get(rule) or 'cost ' + rule.removeprefix('cost:') + ':1'}, from train"
 
 
-def _data(analysis: Analysis) -> Json:
+def _data(analysis: Inference) -> Json:
     scores, threshold = analysis.scores, analysis.threshold
     confusion = scores.confusion(threshold)
     counts = confusion.counts
@@ -88,17 +89,17 @@ def _data(analysis: Analysis) -> Json:
     }
 
 
-def _confusion(analysis: Analysis) -> Confusion:
+def _confusion(analysis: Inference) -> Confusion:
     return analysis.scores.confusion(analysis.threshold)
 
 
-def _matrix(analysis: Analysis) -> Listing:
+def _matrix(analysis: Inference) -> Listing:
     confusion = _confusion(analysis)
     listing = confusion_listing(confusion, analysis.outcome.classes)
     return replace(listing, note=read_confusion(confusion, analysis))
 
 
-def _rates(analysis: Analysis) -> Listing | None:
+def _rates(analysis: Inference) -> Listing | None:
     if (threshold := analysis.threshold) is None:
         return None
     title = f"At threshold {fixed(threshold)} ({rule_text(analysis.spec.threshold)})"
@@ -170,7 +171,7 @@ def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) 
     )
 
 
-def read_confusion(confusion: Confusion, analysis: Analysis) -> str:
+def read_confusion(confusion: Confusion, analysis: Inference) -> str:
     if analysis.threshold is None:
         return (
             f"The likeliest class is the right one in {percent(confusion.accuracy)} of these rows."
@@ -192,7 +193,7 @@ def folds_listing(folds: CrossValidation) -> Listing:
     return Listing(f"Cross-validation · {len(folds.folds)} folds", columns, rows, note, tight=True)
 
 
-def _scores(analysis: Analysis) -> Listing | None:
+def _scores(analysis: Inference) -> Listing | None:
     return facts("At any threshold", pairs) if (pairs := _score_texts(analysis.scores)) else None
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from logit_engine.explain.diagnostics import Inflation
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
+from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category
 from logit_engine.results.coefficients import forest, p_cell, term_label
 from logit_engine.results.numbers import figure, fixed, p_clause, span
@@ -24,13 +25,13 @@ from logit_engine.results.parts import (
     Series,
     tabulated,
 )
-from logit_engine.results.section import EFFECTS, MODEL, Analysis, Json, Section
+from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.scoring.cases import across
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
 
 
-def tests_listing(analysis: Analysis) -> Listing:
+def tests_listing(analysis: Inference) -> Listing:
     tests, brant = analysis.tests, analysis.proportional_odds
     largest = max((test.chi2 for test in tests.values()), default=0) or 1
     columns = [Col("variable", "text"), Col("df"), Col("χ²"), Col(p_header(analysis))]
@@ -56,7 +57,7 @@ def tests_listing(analysis: Analysis) -> Listing:
     return Listing("Likelihood-ratio tests", [*columns, BARS], rows, note, items)
 
 
-def effects_listing(analysis: Analysis) -> Listing:
+def effects_listing(analysis: Inference) -> Listing:
     effects, many = analysis.effects, len(analysis.outcome.classes) > 2
     scale, place = forest([each.effect for each in effects], as_odds=False)
     columns: Columns[MarginalEffect] = [
@@ -71,7 +72,7 @@ def effects_listing(analysis: Analysis) -> Listing:
     return tabulated("Average marginal effects", columns, effects, note)
 
 
-def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
+def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
     """The predicted probability across one variable. The others are typical, or as `held`."""
     model, classes = analysis.model, analysis.outcome.classes
     spans = dict(analysis.spans)
@@ -107,7 +108,7 @@ def curve_chart(analysis: Analysis, name: str, held: tuple[tuple[str, float], ..
     return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
 
 
-def inflation_listing(analysis: Analysis) -> Listing:
+def inflation_listing(analysis: Inference) -> Listing:
     def wider(each: Inflation) -> Cell:
         high = each.per_dimension**2 >= 5
         return fixed(each.per_dimension, 2) + (" !" if high else "  "), "warn" if high else ""
@@ -129,7 +130,7 @@ def inflation_listing(analysis: Analysis) -> Listing:
     )
 
 
-def residual_chart(analysis: Analysis) -> Chart:
+def residual_chart(analysis: Inference) -> Chart:
     binned = analysis.diagnostics.residuals
     series = [
         Series(binned.predicted, sign * binned.bounds, "95%" if sign > 0 else "", "guide")
@@ -147,7 +148,7 @@ def residual_chart(analysis: Analysis) -> Chart:
     )
 
 
-def influence_listing(analysis: Analysis, most: int | None = None) -> Listing:
+def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
     columns = [Col("row"), Col("class", "text"), Col("P(class)"), Col("Cook's D"), BARS]
     if (found := analysis.diagnostics.influence) is None:
         return Listing("Influential rows", columns, [], _NEEDS_ERRORS)
@@ -161,7 +162,7 @@ def influence_listing(analysis: Analysis, most: int | None = None) -> Listing:
     return Listing("Influential rows", columns, rows, note, found.rows[:most].tolist())
 
 
-def _tests_data(analysis: Analysis) -> Json:
+def _tests_data(analysis: Inference) -> Json:
     def record(test: Test | None) -> Json | None:
         return {"chi2": test.chi2, "df": test.df, "p": test.p} if test else None
 
@@ -173,7 +174,7 @@ def _tests_data(analysis: Analysis) -> Json:
     return data
 
 
-def _diagnostics_data(analysis: Analysis) -> Json:
+def _diagnostics_data(analysis: Inference) -> Json:
     found = asdict(analysis.diagnostics)
     if worst := analysis.diagnostics.influence:
         found["influence"] = {"rows": worst.rows + 1, "cooks_distance": worst.distances}

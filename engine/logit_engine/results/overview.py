@@ -4,10 +4,11 @@ from functools import partial
 
 from logit_engine.explain.tests import mcfadden, nagelkerke
 from logit_engine.fit.result import Fit
+from logit_engine.inference import Inference
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.results.numbers import count, figure, fixed, p_value
 from logit_engine.results.parts import Listing, facts
-from logit_engine.results.section import MODEL, Analysis, Figure, Section, texts, values
+from logit_engine.results.section import MODEL, Figure, Section, texts, values
 from logit_engine.support.notices import Severity
 from logit_engine.support.wording import counted, listed
 
@@ -40,7 +41,7 @@ def short_method(method: str) -> str:
     return SHORT_METHODS.get(method, method)
 
 
-def has_odds(analysis: Analysis) -> bool:
+def has_odds(analysis: Inference) -> bool:
     return analysis.spec.link == "logit"
 
 
@@ -52,7 +53,7 @@ def outcome_text(outcome: Outcome) -> str:
     return f"{outcome.name}: {listed(outcome.classes[1:], 4)} against {outcome.classes[0]}"
 
 
-def rows_text(analysis: Analysis) -> str:
+def rows_text(analysis: Inference) -> str:
     rows = analysis.row_counts
     parts = [f"{rows.train:,} train", f"{rows.test:,} test" if rows.test else "no test"]
     if rows.dropped:
@@ -60,12 +61,12 @@ def rows_text(analysis: Analysis) -> str:
     return ", ".join(parts)
 
 
-def file_text(analysis: Analysis) -> str:
+def file_text(analysis: Inference) -> str:
     table = analysis.schema
     return " · ".join(filter(None, [table.name, table.read_as]))
 
 
-def model_text(analysis: Analysis) -> str:
+def model_text(analysis: Inference) -> str:
     spec, fit, design = analysis.spec, analysis.fit, analysis.fit.likelihood.design
     text = f"{analysis.outcome.family.capitalize()} {spec.link} model by {METHODS[fit.method]}"
     if fit.strength is not None:
@@ -77,14 +78,14 @@ def model_text(analysis: Analysis) -> str:
     return text
 
 
-def fit_facts(analysis: Analysis) -> Listing:
+def fit_facts(analysis: Inference) -> Listing:
     pairs = texts(FIT, analysis.fit)
     if (test := analysis.model_test) and test.df:
         pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
     return facts("Fit", pairs)
 
 
-def inference_note(analysis: Analysis) -> str:
+def inference_note(analysis: Inference) -> str:
     """How far the p-values and intervals of a table can be trusted."""
     spec = analysis.spec
     if analysis.fit.covariance is None:
@@ -96,7 +97,7 @@ def inference_note(analysis: Analysis) -> str:
     return note
 
 
-def p_header(analysis: Analysis) -> str:
+def p_header(analysis: Inference) -> str:
     return "p (optimistic)" if analysis.is_selected else "p"
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from logit_engine.inference import Inference
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.results.numbers import fixed, percent
 from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing, Series
-from logit_engine.results.section import ROUTE, Analysis, Json, Section
+from logit_engine.results.section import ROUTE, Json, Section
 
 _MOST_POINTS = 600
 _MOST_LOADINGS = 8
 
 
-def scatter_chart(analysis: Analysis, extraction: Extraction, first: int, second: int) -> Chart:
+def scatter_chart(analysis: Inference, extraction: Extraction, first: int, second: int) -> Chart:
     train, target = analysis.rows.train.positions, analysis.outcome.category
     rows = train[:: len(train) // _MOST_POINTS + 1]
     places = analysis.recipe.matrix(analysis.inputs, rows)
@@ -39,7 +40,7 @@ def variance_listing(extraction: Extraction) -> Listing:
     return Listing("Variance explained", columns, rows)
 
 
-def loadings_listing(analysis: Analysis, extraction: Extraction, shown: Sequence[int]) -> Listing:
+def loadings_listing(analysis: Inference, extraction: Extraction, shown: Sequence[int]) -> Listing:
     terms, loadings = analysis.recipe.before_extraction.term_names[1:], extraction.layers[0].weights
     order = np.argsort(-np.abs(loadings[:, list(shown)]).max(axis=1), kind="stable")
     rows: list[list[Cell]] = [
@@ -61,32 +62,32 @@ def network_chart(losses: Sequence[float]) -> Chart:
     )
 
 
-def _found(analysis: Analysis) -> Extraction:
+def _found(analysis: Inference) -> Extraction:
     assert analysis.recipe.extraction
     return analysis.recipe.extraction
 
 
-def _data(analysis: Analysis) -> Json:
+def _data(analysis: Inference) -> Json:
     return {"method": _found(analysis).method, "explained": _found(analysis).explained}
 
 
-def _loadings(analysis: Analysis) -> Listing:
+def _loadings(analysis: Inference) -> Listing:
     found = _found(analysis)
     return loadings_listing(analysis, found, range(len(found.names))[:_MOST_LOADINGS])
 
 
-def _scatter(analysis: Analysis) -> Chart | None:
+def _scatter(analysis: Inference) -> Chart | None:
     if len((found := _found(analysis)).names) < 2:
         return None
     scatter = scatter_chart(analysis, found, 0, 1)
     return replace(scatter, title=f"Components · {scatter.title}")
 
 
-def _losses(analysis: Analysis) -> Chart | None:
+def _losses(analysis: Inference) -> Chart | None:
     return None if (losses := _found(analysis).losses) is None else network_chart(losses.tolist())
 
 
-def _is_pca(analysis: Analysis) -> bool:
+def _is_pca(analysis: Inference) -> bool:
     return analysis.spec.extract == "pca"
 
 

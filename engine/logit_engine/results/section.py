@@ -2,20 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
+from logit_engine.inference import Inference
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.spec.options import EXTRAS
 
-if TYPE_CHECKING:
-    from logit_engine.analysis import Analysis as Analysis
-else:
-    from logit_engine.pipeline import Pipeline as Analysis
-
 Json = dict[str, Any]
 T = TypeVar("T")
-Form = Callable[[Analysis], T | None]  # it gives None where the model has no such thing
+Form = Callable[[Inference], T | None]  # it gives None where the model has no such thing
 
 CHAPTERS = ("Data and choices", "Effects", "Model", "How the model was found", "Evaluation")
 DATA, EFFECTS, MODEL, ROUTE, EVALUATION = CHAPTERS
@@ -31,10 +27,10 @@ class Section:
     table: Form[Listing] | None = None
     chart: Form[Chart | Forest] | None = None
     view: str = ""  # its name in the pane, which offers it whatever the options are
-    when: Callable[[Analysis], object] = lambda _: True
+    when: Callable[[Inference], object] = lambda _: True
     reported: Literal["as asked", "always", "only", "never"] = "as asked"
 
-    def belongs(self, analysis: Analysis, in_report: bool = False) -> bool:
+    def belongs(self, analysis: Inference, in_report: bool = False) -> bool:
         """In a report, or else in the summary and the JSON."""
         if self.reported == ("never" if in_report else "only"):
             return False

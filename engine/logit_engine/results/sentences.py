@@ -2,14 +2,14 @@
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable, unit_of
+from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline
 from logit_engine.results.numbers import brief, exp, figure, span
 from logit_engine.results.overview import has_odds
-from logit_engine.results.section import Analysis
 
 
-def read_coefficient(analysis: Analysis, row: Coefficient) -> str:
+def read_coefficient(analysis: Inference, row: Coefficient) -> str:
     if row.block is None:
         if analysis.outcome.family == "ordinal":
             below = row.term.split("|")[0]
@@ -23,7 +23,7 @@ def read_coefficient(analysis: Analysis, row: Coefficient) -> str:
     return _read(analysis, row.block, row.term, row.outcome, effect_of(row, times), unit)
 
 
-def read_odds(analysis: Analysis, row: OddsRow) -> str:
+def read_odds(analysis: Inference, row: OddsRow) -> str:
     if row.adjusted is None:
         return (
             f"{row.term} is the reference: the other levels of {row.block.name} are set against it."
@@ -31,7 +31,7 @@ def read_odds(analysis: Analysis, row: OddsRow) -> str:
     return _read(analysis, row.block, row.term, row.outcome, row.adjusted, row.unit)
 
 
-def _event(analysis: Analysis, versus: str | None) -> str:
+def _event(analysis: Inference, versus: str | None) -> str:
     outcome = analysis.outcome
     if outcome.family == "ordinal":
         return f"a higher {outcome.name}"
@@ -41,7 +41,7 @@ def _event(analysis: Analysis, versus: str | None) -> str:
 
 
 def _read(
-    analysis: Analysis,
+    analysis: Inference,
     block: Block,
     term: str,
     versus: str | None,

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from logit_engine.explain.coefficients import finite
+from logit_engine.inference import Inference
 from logit_engine.results.coefficients import coefficient_records as coefficient_records
 from logit_engine.results.contents import SECTIONS
-from logit_engine.results.section import Analysis, Json
+from logit_engine.results.section import Json
 
 
-def summarise(analysis: Analysis) -> Json:
+def summarise(analysis: Inference) -> Json:
     analysis.check()
     outcome = analysis.outcome
     summary: Json = {

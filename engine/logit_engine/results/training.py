@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from logit_engine.inference import Inference
 from logit_engine.pipeline import Training
 from logit_engine.results.coefficients import term_label
 from logit_engine.results.numbers import count, fixed
 from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
-from logit_engine.results.section import ROUTE, Analysis, Section
+from logit_engine.results.section import ROUTE, Section
 from logit_engine.support.arrays import Floats
 from logit_engine.support.wording import counted
 
@@ -113,7 +114,7 @@ def training_facts(training: Training, optimum: float | None, shown: int | None 
     return facts("Run", pairs, _ABOUT[training.fit.method])
 
 
-def path_chart(analysis: Analysis) -> Chart:
+def path_chart(analysis: Inference) -> Chart:
     path, model = analysis.path, analysis.fitted
     x, slopes = np.log10(path.strengths), np.flatnonzero(model.parameter_terms > 0)
     largest = slopes[np.argsort(-np.abs(path.standardised[:, slopes]).mean(axis=0))][
@@ -128,7 +129,7 @@ def path_chart(analysis: Analysis) -> Chart:
     return _against_strength(analysis, "Coefficient path", "per SD", series, note)
 
 
-def strength_chart(analysis: Analysis) -> Chart | None:
+def strength_chart(analysis: Inference) -> Chart | None:
     path = analysis.path
     if path.cv_deviance is None or path.cv_error is None:
         return None
@@ -144,7 +145,7 @@ def strength_chart(analysis: Analysis) -> Chart | None:
 
 
 def _against_strength(
-    analysis: Analysis, title: str, y_label: str, series: list[Series], note: str
+    analysis: Inference, title: str, y_label: str, series: list[Series], note: str
 ) -> Chart:
     x, chosen = np.log10(analysis.path.strengths), math.log10(analysis.fit.strength or 1)
     limits = min(x.min(), chosen), max(x.max(), chosen)
@@ -153,12 +154,12 @@ def _against_strength(
     )
 
 
-def _has_path(analysis: Analysis) -> bool:
+def _has_path(analysis: Inference) -> bool:
     # On a cluster, the path would cost fifty more fits of all the rows.
     return analysis.spec.penalty in ("ridge", "lasso") and analysis.source.has_all_rows
 
 
-def _run_chart(analysis: Analysis) -> Chart:
+def _run_chart(analysis: Inference) -> Chart:
     return loss_chart(analysis.training, analysis.optimum.loss[-1])
 
 
