@@ -20,7 +20,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.evaluate.scores import predicted
 from logit_engine.fit.exact import WEAK_PRIOR_SPREAD
 from logit_engine.prepare.variables import Category
-from logit_engine.scoring.declared_columns import AS_GIVEN, ClassColumn, given_columns
+from logit_engine.scoring.declared_columns import AS_DECLARED, ClassColumn, declared_columns
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
@@ -70,7 +70,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(labels)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, labels)
-        features = given_columns(frame)
+        features = declared_columns(frame)
         own_name = getattr(y, "name", None)
         names = [*features, "y" if own_name is None else str(own_name), "sample_weight"]
         target, weights = unique_names(names)[-2:]
@@ -80,10 +80,12 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             target: ClassColumn(target, levels, _declared_order(y, self.classes_))
         }
         if sample_weight is not None:
-            columns |= given_columns(pd.DataFrame({weights: _counts(sample_weight, len(labels))}))
+            columns |= declared_columns(
+                pd.DataFrame({weights: _counts(sample_weight, len(labels))})
+            )
             options["weights"] = weights
         table = Table("X", columns, len(frame))
-        analysis = Analysis(table, AS_GIVEN.but(target=target, **options))
+        analysis = Analysis(table, AS_DECLARED.but(target=target, **options))
         used = [role.name for role in analysis.plan.predictors]
         if self.missing == "error":
             _refuse_gaps(features[name] for name in used)
@@ -139,7 +141,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _probabilities(self, X: Any) -> Floats:
         check_is_fitted(self)
         frame, model = self._frame(X, reset=False), self.predictor_.model
-        table = Table("X", given_columns(frame), len(frame))
+        table = Table("X", declared_columns(frame), len(frame))
         inputs = model.recipe.read(table)
         if self.missing == "error":
             _refuse_gaps(table.columns[name] for name in inputs)

@@ -121,21 +121,22 @@ def test_without_dask_the_install_command_is_given(survey_files, monkeypatch):
 
 
 def test_workers_free_their_disk_when_the_analysis_ends(address, survey_files):
-    def shelves():
+    def stores():
         from logit_engine.distributed import part_store
 
-        return list(part_store._shelves)
+        return list(part_store._stores)
 
     with Client(address, set_as_default=False) as client:
         with analyze_on_cluster(survey_files[0], Spec(use=("age",)), address) as analysis:
             assert analysis.design.row_count == 4200
             assert any(
-                analysis.source.workers.shelf in names for names in client.run(shelves).values()
+                analysis.source.workers.store_name in names for names in client.run(stores).values()
             )
         assert eventually(
             lambda: (
                 not any(
-                    analysis.source.workers.shelf in names for names in client.run(shelves).values()
+                    analysis.source.workers.store_name in names
+                    for names in client.run(stores).values()
                 )
             )
         )

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums, add_up
 from logit_engine.distributed.job import Job, PlacedPart
-from logit_engine.distributed.part_store import shelf_named
+from logit_engine.distributed.part_store import part_store_named
 from logit_engine.distributed.passes import Passes
 from logit_engine.rows.subset import Rows, Side
 from logit_engine.support.threads import one_of_many
@@ -27,7 +27,7 @@ class _Encoding:
 
     def chunks(self, placed: PlacedPart, job: Job) -> list[Chunk]:
         encode = partial(self._encoded, placed, job)
-        return shelf_named(job.shelf).fetch((self.key, placed.position), encode)
+        return part_store_named(job.store_name).fetch((self.key, placed.position), encode)
 
     def _encoded(self, placed: PlacedPart, job: Job) -> list[Chunk]:
         with one_of_many():

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logit_engine.distributed.part_store import shelf_named
+from logit_engine.distributed.part_store import part_store_named
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Split
@@ -49,18 +49,18 @@ class Job:
     rule: SplitRule
     types: dict[str, ColumnType]  # of the columns that are used
     split: NDArray[np.uint8] | None
-    shelf: str
+    store_name: str
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def read_and_keep(self, placed: PlacedPart) -> Split:
         """Where the worker has memory to spare, the next `read` of the part costs nothing."""
         found = self.read(placed)
         size = _BYTES_PER_CELL * placed.row_count * (len(self.types) + 1)
-        shelf_named(self.shelf).put_aside((self.key, placed.position), found, size)
+        part_store_named(self.store_name).put_aside((self.key, placed.position), found, size)
         return found
 
     def read(self, placed: PlacedPart) -> Split:
-        kept: Split | None = shelf_named(self.shelf).claim((self.key, placed.position))
+        kept: Split | None = part_store_named(self.store_name).claim((self.key, placed.position))
         if kept:
             return kept
         grid = placed.part.read(self.reading, self.types)

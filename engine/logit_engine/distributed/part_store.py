@@ -1,7 +1,7 @@
 """Encoded parts: in a worker's spare memory, then on its disk, mapped only while they are summed.
 
-The file has no name, so the system frees it however the worker ends. Any part that is not on the
-shelf is made again from its source.
+The file has no name, so the system frees it however the worker ends. Any part that is not in the
+store is made again from its source.
 """
 
 import mmap
@@ -47,7 +47,7 @@ class PartStore:
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return shelf_named, (self._name,)
+        return part_store_named, (self._name,)
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """The value's arrays must not be written to."""
@@ -109,18 +109,18 @@ def _rounded_up(size: int, step: int) -> int:
     return -(-size // step) * step
 
 
-_shelves: WeakValueDictionary[str, PartStore] = WeakValueDictionary()
+_stores: WeakValueDictionary[str, PartStore] = WeakValueDictionary()
 _opening = threading.Lock()
 
 
-def shelf_named(name: str) -> PartStore:
+def part_store_named(name: str) -> PartStore:
     """This worker's. It lasts for as long as anything refers to it."""
     from distributed import get_worker
 
     with _opening:
-        if (shelf := _shelves.get(name)) is None:
+        if (store := _stores.get(name)) is None:
             worker = get_worker()
             limit = worker.memory_manager.memory_limit or 0
             spare = limit / 2 - _WORKING_MEMORY * worker.state.nthreads
-            shelf = _shelves[name] = PartStore(name, worker.local_directory, spare)
-        return shelf
+            store = _stores[name] = PartStore(name, worker.local_directory, spare)
+        return store

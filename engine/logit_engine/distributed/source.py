@@ -82,7 +82,7 @@ class OnCluster(Source):
                 )
         types = {name: schema.outline.type_of(name) for name in plan.columns}
         split = shared_split(schema, plan, rule)
-        job = Job(schema.reading, plan, rule, types, split, self.workers.shelf)
+        job = Job(schema.reading, plan, rule, types, split, self.workers.store_name)
         return _SpreadDivision(Passes(self.workers, job, schema.parts, schema.part_rows), schema)
 
 

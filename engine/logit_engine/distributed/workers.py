@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from distributed import KilledWorker, get_worker
 
 from logit_engine.distributed.packing import packed
-from logit_engine.distributed.part_store import shelf_named
+from logit_engine.distributed.part_store import part_store_named
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
 from logit_engine.support.threads import one_blas_thread
@@ -33,11 +33,11 @@ class _Task(NamedTuple):
 
 
 class Workers:
-    """A part goes back to the worker that had it last, whose shelf holds it ready."""
+    """A part goes back to the worker that had it last, whose store holds it ready."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self.shelf = uuid.uuid4().hex
+        self.store_name = uuid.uuid4().hex
         self.passes = 0
         self._homes: dict[int, str] = {}
         self._leases: dict[str, Any] = {}
@@ -108,11 +108,11 @@ class Workers:
 
     def _dealt(self, count: int, threads: dict[str, int]) -> dict[str, list[int]]:
         with self._lock:
-            # Dask drops these when the client goes, however it goes, and the shelves with them.
+            # Dask drops these when the client goes, however it goes, and the stores with them.
             self._leases = {
                 worker: self._leases.get(worker)
                 or self._client.submit(
-                    shelf_named, self.shelf, workers=[worker], pure=False, priority=1
+                    part_store_named, self.store_name, workers=[worker], pure=False, priority=1
                 )
                 for worker in threads
             }

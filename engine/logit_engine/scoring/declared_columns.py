@@ -10,12 +10,12 @@ from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.columns import UNSEEN, Column, Kind, Levels
 from logit_engine.table.read import read_table
 
-AS_GIVEN = Spec(na=(), test_size=0)
+AS_DECLARED = Spec(na=(), test_size=0)
 
 
-def given_columns(frame: pd.DataFrame) -> dict[str, Column]:
+def declared_columns(frame: pd.DataFrame) -> dict[str, Column]:
     """Numbers and declared categories stay so, however much they look like dates or row numbers."""
-    columns = read_table(frame, AS_GIVEN).columns
+    columns = read_table(frame, AS_DECLARED).columns
     for column, stored in zip(columns.values(), frame.dtypes, strict=True):
         if column.kind in (Kind.DATE, Kind.IDENTIFIER):
             if isinstance(stored, pd.CategoricalDtype):
