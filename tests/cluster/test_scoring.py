@@ -61,3 +61,12 @@ def test_scored_parts_are_no_more_open_than_any_of_their_source(address, predict
         0o700,
         *[0o600] * 3,
     ]
+
+
+@pytest.mark.parametrize("known", [slice(0), slice(1), slice(100)], ids=["none", "one", "a part"])
+def test_the_auc_with_few_known_outcomes_is_told_as_in_memory(address, predictor, tmp_path, known):
+    rows, name = people(300), predictor.spec.target
+    rows[name] = rows[name].astype("str")[known]
+    parts = write_parts(rows, tmp_path / "parts", 3)
+    told = score_parts(predictor, parts, Spec(), address, len)
+    assert told[-1] == score_file(predictor, rows, Spec()).summary[-1]

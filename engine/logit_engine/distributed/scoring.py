@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from logit_engine.design.design import Sums, add_up
 from logit_engine.distributed.connection import check_address, connected
-from logit_engine.evaluate.roc import Roc
-from logit_engine.evaluate.scores import Scores
+from logit_engine.evaluate.binned import ScoreBins
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line
 from logit_engine.scoring.new_rows import reading_for, score_table
 from logit_engine.scoring.predictor import Predictor
@@ -31,7 +29,6 @@ if TYPE_CHECKING:
 
 Printer = Callable[[bytes], None]  # takes whole lines of CSV
 
-_STEPS = 1024  # bins for each unit of log odds
 _PARTS_AT_ONCE = 8  # of those that wait in memory for standard output
 
 
@@ -40,9 +37,10 @@ class _ScoredPart:
     file: str
     header: list[str]
     lines: bytes  # empty if they were written to a file
-    totals: Totals  # without the rows' scores, for which `rocs` stand
+    totals: Totals  # without the rows' scores, for which `binned` stands
     cautions: tuple[str, ...]
-    rocs: list[Roc]
+    binned: list[Sums]  # empty if no row has a known outcome
+    has_outcome: bool
     known_rows: int
     is_weighted: bool
 
@@ -97,16 +95,15 @@ def _score(task: tuple[Part, Path | None], job: tuple[Predictor, Spec, int]) -> 
         b"" if path else b"".join(scored.csv_chunks(header=False)),
         replace(scored.totals, known=()),
         scored.cautions,
-        [roc for scores in known for roc in _binned(scores).rocs],
+        [_bins(predictor).sums(scores) for scores in known if len(scores.y)],
+        bool(known),
         sum(len(scores.y) for scores in known),
         any(scores.weights is not None for scores in known),
     )
 
 
-def _binned(scores: Scores) -> Scores:
-    within = scores.probabilities.clip(1e-15, 1 - 1e-15)
-    log_odds = np.round(np.log(within / (1 - within)) * _STEPS) / _STEPS
-    return replace(scores, probabilities=1 / (1 + np.exp(-log_odds)))
+def _bins(predictor: Predictor) -> ScoreBins:
+    return ScoreBins(predictor.model.family.class_count, predictor.threshold, None)
 
 
 def _printed(parts: Iterable[_ScoredPart], show: Printer) -> Iterator[_ScoredPart]:
@@ -124,24 +121,18 @@ def _printed(parts: Iterable[_ScoredPart], show: Printer) -> Iterator[_ScoredPar
 
 
 def _summed_up(predictor: Predictor, parts: Iterable[_ScoredPart]) -> tuple[list[str], int]:
-    totals, count, known_rows, is_weighted = Totals(), 0, 0, False
-    rocs: list[Roc] = []
+    totals, count, known_rows, is_weighted, has_outcome = Totals(), 0, 0, False, False
+    binned: list[Sums] = []
     cautions: dict[Notice, list[str]] = {}
     for part in parts:
         totals, count = totals + part.totals, count + 1
         known_rows, is_weighted = known_rows + part.known_rows, is_weighted or part.is_weighted
-        rocs = list(map(_merged, rocs, part.rocs)) if rocs and part.rocs else rocs or part.rocs
+        has_outcome |= part.has_outcome
+        binned = [add_up(binned + part.binned)] if part.binned else binned
         for caution in part.cautions:
             cautions.setdefault(Notice(caution), []).append(part.file)
     sentences = [*(notice.text for notice in placed(cautions)), *totals.sentences(predictor)]
-    if rocs and totals.scored:
-        areas = [roc.auc for roc in rocs if roc.auc is not None]
-        auc = sum(areas) / len(areas) if areas else None
+    if has_outcome and totals.scored:
+        auc = _bins(predictor).scores("test", binned[0]).auc if binned else None
         sentences.append(about_outcome(predictor, auc, known_rows, is_weighted))
     return sentences, count
-
-
-def _merged(one: Roc, other: Roc) -> Roc:
-    scores, places = np.unique(np.append(one.scores, other.scores), return_inverse=True)
-    events, others = np.append(one.events, other.events), np.append(one.others, other.others)
-    return Roc(scores, *(np.bincount(places, each).astype(float) for each in (events, others)))

@@ -3,9 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from logit_engine.evaluate.scores import Scores
+from logit_engine.evaluate.scores import Scores, joined_scores
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import Reason, Remark
 from logit_engine.support.wording import counted, listed
@@ -62,7 +60,7 @@ class Totals:
         return f"{_OPENINGS[reason]}: {listed(columns)}." if columns else ""
 
     def _about_outcome(self, predictor: Predictor) -> str:
-        scores = _joined(self.known)
+        scores = joined_scores(self.known)
         auc = scores.auc if len(scores.y) else None
         return about_outcome(predictor, auc, len(scores.y), scores.weights is not None)
 
@@ -85,9 +83,3 @@ def _rule(predictor: Predictor) -> str:
         return f"The likeliest class of {outcome.name} is predicted."
     event = f"{outcome.name} = {outcome.classes[1]}"
     return f"{event} is predicted where its probability is above {threshold:.4g}."
-
-
-def _joined(parts: tuple[Scores, ...]) -> Scores:
-    arrays = ((part.probabilities, part.y, part.row_weights, part.rows) for part in parts)
-    probabilities, y, weights, rows = (np.hstack(each) for each in zip(*arrays, strict=True))
-    return Scores("test", probabilities, y, None if parts[0].weights is None else weights, rows)
