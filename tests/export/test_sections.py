@@ -128,6 +128,11 @@ def test_rows_stay_out_of_reports_and_loadings_out_of_the_summary(analysis):
     assert "Loadings" in markdown(asked) and "Loadings" not in summary(asked)
 
 
+def test_the_odds_are_not_explained_by_a_term_of_a_spline(analysis):
+    shown = summary(analysis.revise(use="a,b", spline="a", show="odds"))
+    assert "Each extra 1 in b" in " ".join(shown.split())
+
+
 def test_json_needs_nothing_of_the_interface():
     program = (
         "import sys, logit_engine\n"

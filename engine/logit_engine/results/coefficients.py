@@ -8,8 +8,9 @@ from operator import attrgetter
 import numpy as np
 
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.odds import Effect, OddsRow, effect_of
+from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable
 from logit_engine.inference import Inference
+from logit_engine.prepare.variables import Spline
 from logit_engine.results.numbers import NONE, brief, count, exp, figure, fixed, p_value, span
 from logit_engine.results.overview import has_odds, inference_note, p_header
 from logit_engine.results.parts import (
@@ -145,7 +146,8 @@ def odds_listing(analysis: Inference) -> Listing:
         ]
     columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
     notes = ["Crude: the variable alone. Adjusted: with all the others, on the same rows."]
-    notes += [inference_note(analysis), *(read_odds(analysis, r) for r in _clearest(rows, 1))]
+    telling = [r for r in rows if not isinstance(lone_variable(analysis.model, r.block), Spline)]
+    notes += [inference_note(analysis), *(read_odds(analysis, r) for r in _clearest(telling, 1))]
     note = " ".join(notes) if rows else "The model has no variables."
     return tabulated("Odds ratios" if odds else "Probit effects", columns, rows, note)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,13 +13,15 @@ from logit_engine.inference import Inference
 from logit_engine.results.evaluation import auc_text, folds_listing
 from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.parts import Chart, Listing, Mark, Series
-from logit_engine.results.section import EVALUATION, Json, Section
+from logit_engine.results.section import EVALUATION, Json, Section, T
 from logit_engine.support.arrays import Floats, Ints
 
 UNIT = (0.0, 1.0)
 CHANCE = Series(UNIT, UNIT, kind="guide", tone="faint")
 _MOST_POINTS = 1500
 _BINS = 20
+_Points = Callable[[Floats, Floats], tuple[Floats, Floats]]  # of rising hits and false alarms
+_square = partial(Chart, x_range=UNIT, y_range=UNIT)
 
 
 @dataclass(frozen=True)
@@ -38,42 +41,38 @@ def _cuts(roc: Roc) -> Ints:
     return np.unique(np.concatenate([*picks, [0, count]]))[::-1]
 
 
-def _each_class(
-    analysis: Inference, points: Callable[[Floats, Floats], tuple[Floats, Floats]]
-) -> list[Series]:
-    """`points` turns rising counts of hits and false alarms into a curve."""
-    rocs, series = analysis.scores.rocs, []
-    for name, roc in zip(analysis.outcome.classes[-len(rocs) :], rocs, strict=True):
-        if roc.has_both_classes:
-            cuts = _cuts(roc)
-            with np.errstate(invalid="ignore"):
-                series.append(
-                    Series(
-                        *points(roc.hits[cuts], roc.false_alarms[cuts]),
-                        name if len(rocs) > 1 else "",
-                    )
-                )
-    return series
+def _by_class(analysis: Inference, each: Sequence[T]) -> dict[str, T]:
+    """The event's, or with more than two classes each one's."""
+    return dict(zip(analysis.outcome.classes[-len(each) :], each, strict=True))
+
+
+def _each_class(analysis: Inference, points: _Points) -> list[Series]:
+    rocs = _by_class(analysis, analysis.scores.rocs)
+    usable = {name: roc for name, roc in rocs.items() if roc.has_both_classes}
+    return [_curve(roc, points, name if len(rocs) > 1 else "") for name, roc in usable.items()]
+
+
+def _curve(roc: Roc, points: _Points, label: str) -> Series:
+    cuts = _cuts(roc)
+    with np.errstate(invalid="ignore"):
+        return Series(*points(roc.hits[cuts], roc.false_alarms[cuts]), label)
+
+
+def _roc_points(hits: Floats, alarms: Floats) -> tuple[Floats, Floats]:
+    return alarms / (alarms[-1] or 1), hits / (hits[-1] or 1)
 
 
 def roc_series(roc: Roc, label: str) -> Series:
-    cuts = _cuts(roc)
-    return Series(
-        roc.false_alarms[cuts] / (roc.false_alarms[0] or 1),
-        roc.hits[cuts] / (roc.hits[0] or 1),
-        label,
-    )
+    return _curve(roc, _roc_points, label)
 
 
 def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
-    return Chart(
-        title, "false positive rate", "sensitivity", [CHANCE, *series], UNIT, UNIT, note=note
-    )
+    return _square(title, "false positive rate", "sensitivity", [CHANCE, *series], note=note)
 
 
 def roc_chart(analysis: Inference) -> Chart:
     scores = analysis.scores
-    series = _each_class(analysis, lambda hits, alarms: (alarms / alarms[-1], hits / hits[-1]))
+    series = _each_class(analysis, _roc_points)
     note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
     if scores.class_count > 2:
         note = "Each class is set against the rest. An AUC of 0.5 is guessing, 1 is perfect."
@@ -84,7 +83,7 @@ def _marked_roc(analysis: Inference) -> Chart:
     chart, threshold = roc_chart(analysis), analysis.threshold
     if threshold is None:
         return chart
-    mark = roc_mark(analysis.scores.confusion(threshold), threshold)
+    mark = _roc_mark(analysis.scores.confusion(threshold), threshold)
     note = f"{chart.note} The dot is the threshold of {fixed(threshold)}."
     return replace(chart, marks=[mark], note=note)
 
@@ -101,15 +100,8 @@ def precision_chart(analysis: Inference) -> Chart:
         base = scores.roc.precision[0]
         series.append(Series(UNIT, (base, base), "chance", "guide"))
         title += f" · average {fixed(scores.roc.average_precision)}"
-    return Chart(
-        title,
-        "recall",
-        "precision",
-        series,
-        UNIT,
-        UNIT,
-        note="The more that is caught, the less sure each catch.",
-    )
+    note = "The more that is caught, the less sure each catch."
+    return _square(title, "recall", "precision", series, note=note)
 
 
 def threshold_chart(analysis: Inference) -> Chart:
@@ -121,9 +113,7 @@ def threshold_chart(analysis: Inference) -> Chart:
         for name, label in labels.items()
     ]
     title = f"{analysis.outcome.classes[-1]} at each threshold"
-    return Chart(
-        title, "threshold", "", series, UNIT, UNIT, note="Each figure as the threshold moves."
-    )
+    return _square(title, "threshold", "", series, note="Each figure as the threshold moves.")
 
 
 def histogram_chart(analysis: Inference) -> Chart:
@@ -158,9 +148,7 @@ def gains_chart(analysis: Inference) -> Chart:
         analysis, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
     )
     note = "The share of events found among the highest-scoring rows."
-    return Chart(
-        "Gains", "share of rows flagged", "share caught", [CHANCE, *series], UNIT, UNIT, note=note
-    )
+    return _square("Gains", "share of rows flagged", "share caught", [CHANCE, *series], note=note)
 
 
 def lift_chart(analysis: Inference) -> Chart:
@@ -175,24 +163,17 @@ def lift_chart(analysis: Inference) -> Chart:
 def calibration_chart(analysis: Inference) -> Chart:
     scores, found = analysis.scores, analysis.calibrations
     series, notes = [CHANCE], [f"Brier {fixed(scores.brier)}, log loss {fixed(scores.log_loss)}."]
-    for name, each in zip(analysis.outcome.classes[-len(found) :], found, strict=True):
+    for name, each in _by_class(analysis, found).items():
         groups = each.groups
         series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
         if len(found) > 1:
             notes.append(f"{name}: slope {fixed(each.slope, 2)}, {p_clause(each.p)}.")
             continue
         series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
-        notes.insert(
-            0,
-            f"Slope {fixed(each.slope, 2)} (ideal 1), "
-            f"intercept {fixed(each.intercept, 2)} (ideal 0).",
-        )
-        notes.append(
-            f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
-        )
-    return Chart(
-        "Calibration", "predicted probability", "observed", series, UNIT, UNIT, note=" ".join(notes)
-    )
+        line = f"Slope {fixed(each.slope, 2)} (ideal 1), intercept {fixed(each.intercept, 2)}"
+        test = f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
+        notes = [f"{line} (ideal 0).", *notes, test]
+    return _square("Calibration", "predicted probability", "observed", series, note=" ".join(notes))
 
 
 def folds_chart(analysis: Inference) -> Chart:
@@ -213,34 +194,31 @@ def folds_chart(analysis: Inference) -> Chart:
     )
 
 
-def _rates(confusion: Confusion) -> tuple[float, float, float]:
-    """Recall, the false positive rate, and the share of rows that is flagged."""
-    event, counts = confusion.of_class(), confusion.counts
-    return event.recall or 0, 1 - (event.specificity or 0), counts[:, 1].sum() / counts.sum()
+def _recall(confusion: Confusion) -> float:
+    return confusion.of_class().recall or 0
 
 
-def roc_mark(confusion: Confusion, _: float) -> Mark:
-    return Mark(_rates(confusion)[1], _rates(confusion)[0])
+def _flagged(confusion: Confusion) -> float:
+    return float(confusion.counts[:, 1].sum() / confusion.counts.sum())
+
+
+def _roc_mark(confusion: Confusion, _: float) -> Mark:
+    return Mark(1 - (confusion.of_class().specificity or 0), _recall(confusion))
 
 
 # Those on which a pane moves a mark with the threshold.
 MARKED = (
-    Curve("ROC", roc_chart, roc_mark),
+    Curve("ROC", roc_chart, _roc_mark),
     Curve(
         "Precision",
         precision_chart,
-        lambda c, _: Mark(_rates(c)[0], c.of_class().precision or float("nan")),
+        lambda c, _: Mark(_recall(c), c.of_class().precision or np.nan),
     ),
     Curve("Threshold", threshold_chart, lambda _, threshold: Mark(threshold)),
     Curve("Scores", histogram_chart, lambda _, threshold: Mark(threshold)),
-    Curve("Gains", gains_chart, lambda c, _: Mark(_rates(c)[2], _rates(c)[0])),
-    Curve("Lift", lift_chart, lambda c, _: Mark(_rates(c)[2])),
+    Curve("Gains", gains_chart, lambda c, _: Mark(_flagged(c), _recall(c))),
+    Curve("Lift", lift_chart, lambda c, _: Mark(_flagged(c))),
 )
-
-
-def _calibration_data(analysis: Inference) -> Json:
-    found = analysis.calibrations
-    return dict(zip(analysis.outcome.classes[-len(found) :], found, strict=True))
 
 
 def _folds_data(analysis: Inference) -> Json:
@@ -257,7 +235,7 @@ SECTIONS = [
     Section(
         "calibration",
         EVALUATION,
-        _calibration_data,
+        lambda a: _by_class(a, a.calibrations),
         chart=calibration_chart,
         view="Calibration",
         reported="always",

@@ -153,22 +153,14 @@ def metrics_listing(confusion: Confusion, scores: Scores | None = None) -> Listi
 
 def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) -> Listing:
     columns = [Col("class", "text"), Col("prec."), Col("recall"), Col("F1"), Col("rows")]
-    rows: list[list[Cell]] = []
+    columns += [Col("AUC", spare=2)] if len(classes) > 2 else []
+    rows = []
     for k, name in enumerate(classes):
         own = confusion.of_class(k)
-        rows.append(
-            [
-                name,
-                *(fixed(v, 2).rjust(4) for v in (own.precision, own.recall, own.f1)),
-                count(own.support),
-            ]
-        )
-        if len(classes) > 2:
-            rows[-1].append(fixed(scores.rocs[k].auc, 2))
-    extra = [Col("AUC", spare=2)] if len(classes) > 2 else []
-    return Listing(
-        f"By class · accuracy {fixed(confusion.accuracy)}", columns + extra, rows, tight=True
-    )
+        rates = [fixed(rate, 2).rjust(4) for rate in (own.precision, own.recall, own.f1)]
+        area = [fixed(scores.rocs[k].auc, 2)] if len(classes) > 2 else []
+        rows.append([name, *rates, count(own.support), *area])
+    return Listing(f"By class · accuracy {fixed(confusion.accuracy)}", columns, rows, tight=True)
 
 
 def read_confusion(confusion: Confusion, analysis: Inference) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
@@ -182,7 +181,7 @@ def _diagnostics_data(analysis: Inference) -> Json:
 
 
 SECTIONS = [
-    Section("effects", EFFECTS, attrgetter("effects"), effects_listing, view="Effects"),
+    Section("effects", EFFECTS, lambda a: a.effects, effects_listing, view="Effects"),
     Section("", MODEL, _tests_data, tests_listing, view="Tests", when=lambda a: a.spec.tests),
     Section("diagnostics", MODEL, _diagnostics_data, inflation_listing, view="VIF"),
     Section("diagnostics", MODEL, chart=residual_chart, view="Residuals"),
