@@ -7,6 +7,7 @@ gives the same bits, and runs until it has used up the process's patience.
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Generic, ParamSpec, TypeVar
 
 Params = ParamSpec("Params")
@@ -45,10 +46,12 @@ class Loop(Generic[Params, Result]):
 def _compile(source: Callable[..., Any]) -> Any:
     from numba import njit
 
-    try:
-        return njit(source, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # no folder for the cache can be written
-        return njit(source, nogil=True, error_model="numpy")
+    from logit_engine.support.loop_cache import ForgivingCache
+
+    loop = njit(source, nogil=True, error_model="numpy")
+    with suppress(RuntimeError, OSError):  # no folder for the cache can be written
+        loop._cache = ForgivingCache(source)  # where `cache=True` would put Numba's own
+    return loop
 
 
 def expect_few_fits() -> None:
