@@ -175,3 +175,11 @@ def test_python_does_not_save_over_a_read_only_file():
     Path("m.json").chmod(0o444)
     with pytest.raises(Refusal, match="read-only"):
         fitted().predictor.save("m.json")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "hard.csv", "soft.csv"])
+def test_python_does_not_save_over_the_input_from_any_folder(name, folder, monkeypatch):
+    predictor = analyze("t.csv", target="sick", use="age").predictor
+    monkeypatch.chdir("parts")
+    with pytest.raises(Refusal, match="is an input"):
+        predictor.save(folder / name)
