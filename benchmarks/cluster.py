@@ -18,7 +18,7 @@ import psutil
 from benchmarks.cluster_race import race
 from benchmarks.cluster_table import COLUMNS, ROUNDS, SPEC, WORKERS, generated, timed
 from logit_engine.analysis import analyze_on_cluster
-from logit_engine.distributed.connection import local_cluster
+from logit_engine.distributed.local_cluster import local_cluster
 from logit_engine.support.progress import Progress, watching
 
 WORKER_MEMORY = 2 * 10**9

@@ -15,7 +15,7 @@ from distributed import Client, wait
 
 from benchmarks.cluster_table import COLUMNS, FILE_ROWS, ROUNDS, SPEC, WORKERS, timed
 from logit_engine.analysis import analyze_on_cluster
-from logit_engine.distributed.connection import local_cluster
+from logit_engine.distributed.local_cluster import local_cluster
 from logit_engine.support.arrays import Floats
 
 RACE_MEMORY = 5 * 10**9

@@ -1,6 +1,6 @@
 import pytest
 
-from logit_engine.distributed.connection import local_cluster
+from logit_engine.distributed.local_cluster import local_cluster
 from logit_engine.table.parts import parquet_parts, text_parts
 from tests.cluster.tables import people, write_parts
 

@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from logit_engine.analysis import analyze_on_cluster
-from logit_engine.distributed import connection, workers
+from logit_engine.distributed import joining, workers
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import watching
@@ -51,7 +51,7 @@ def test_a_worker_killed_in_mid_fit_changes_nothing(address, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_named(survey_files, closed_port, monkeypatch):
-    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(joining, "CONNECT_SECONDS", 0.5)
     with pytest.raises(Refusal, match=f"No Dask scheduler answers at {closed_port}"):
         fitted(survey_files[0], closed_port)
 
@@ -114,8 +114,9 @@ def test_an_address_that_is_none(survey_files, typed):
         fitted(survey_files[0], typed)
 
 
-def test_without_dask_the_install_command_is_given(survey_files, monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
+@pytest.mark.parametrize("module", ["distributed", "cryptography"])
+def test_without_the_extra_the_install_command_is_given(survey_files, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(Refusal, match=r"pip install '\.\[cluster\]'"):
         fitted(survey_files[0], "local")
 

@@ -2,9 +2,12 @@
 
 import logging
 import signal
+from typing import Any
 
 
-def dask_setup(worker: object) -> None:
-    # Ctrl+C reaches every process of the terminal, and it is for the command to stop its workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def dask_setup(worker: Any) -> None:
+    # These reach every process of the terminal, and it is for the command to stop its workers.
+    for name in {"SIGINT", "SIGHUP"} & vars(signal).keys():
+        signal.signal(getattr(signal, name), signal.SIG_IGN)
     logging.disable()
+    worker.http_server.stop()

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from distributed import KilledWorker, get_worker
 
+from logit_engine.distributed.joining import check_versions
 from logit_engine.distributed.packing import packed
 from logit_engine.distributed.part_store import part_store_named
 from logit_engine.support.notices import Refusal
@@ -46,6 +47,8 @@ class Workers:
     def check_workers(self) -> None:
         with self._refusing():
             threads = self._workers()
+            for worker, versions in self._client.get_versions()["workers"].items():
+                check_versions(f"The worker at {worker}", versions)
             found = self._client.run(version, "logit-tui", workers=list(threads), on_error="return")
         own = version("logit-tui")
         for worker, theirs in found.items():
@@ -162,6 +165,13 @@ class Workers:
             ) from None
         except (OSError, CancelledError) as why:
             raise self._lost() from why
+        except RuntimeError as why:
+            if "deserialization of the task graph" not in str(why):  # It has no class of its own.
+                raise
+            raise Refusal(
+                f"The scheduler ({self._address}) cannot read the work. "
+                "Install the same logit-tui and Dask there as here."
+            ) from None
 
     def _lost(self) -> Refusal:
         return Refusal(
