@@ -120,6 +120,10 @@ def test_the_script_reads_as_an_r_user_would_write_it(tmp_path):
 
 
 def test_a_model_that_r_has_no_function_for_is_refused(tmp_path):
-    with pytest.raises(Refusal, match="cannot fit an ordinal model by ridge"):
-        write_export(analysis_of("ordinal", {"penalty": "ridge"}), tmp_path / "m.R", "in.csv")
+    analysis = analysis_of("ordinal", {"penalty": "ridge", "strength": 0.1})
+    with pytest.raises(Refusal, match="cannot fit an ordinal model by ridge") as refused:
+        write_export(analysis, tmp_path / "m.R", "in.csv")
     assert not list(tmp_path.iterdir())
+    (fix,) = refused.value.fixes
+    write_export(analysis.revise(**fix.edit), tmp_path / "m.R", "in.csv")
+    assert "polr(" in (tmp_path / "m.R").read_text()

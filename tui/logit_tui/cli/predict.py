@@ -39,7 +39,7 @@ def _with_threshold(predictor: Predictor, threshold: float | str) -> Predictor:
         raise Refusal(
             "This model has more than two classes and predicts the likeliest. "
             "Leave out --threshold.",
-            Fix("predict the likeliest class", {"threshold": None}),
+            Fix.without("threshold"),
         )
     if not isinstance(threshold, str):
         return replace(predictor, threshold=threshold)
