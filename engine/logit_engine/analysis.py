@@ -1,6 +1,5 @@
 """The way in from Python: `analyze`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -10,19 +9,18 @@ import numpy as np
 from logit_engine.inference import Inference
 from logit_engine.results.summary import coefficient_records, summarise
 from logit_engine.spec.options import Spec
+from logit_engine.table.read import TableSource, snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def analyze(source: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Analysis":
+def analyze(source: TableSource, **options: Any) -> "Analysis":
     """Logistic regression on a file or a DataFrame, with the options of `logit-tui fit`.
 
     Nothing is computed until it is asked for. What cannot be done raises `Refusal`.
     """
-    # A shallow copy: pandas copies on write, so later edits to the frame cannot reach us.
-    frozen = source if isinstance(source, str | os.PathLike) else source.copy(deep=False)
-    return Analysis(frozen, Spec().but(**options))
+    return Analysis(snapshot(source), Spec().but(**options))
 
 
 @contextmanager

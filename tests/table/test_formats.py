@@ -6,6 +6,7 @@ import io
 import lzma
 import subprocess
 import sys
+import warnings
 import zipfile
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,16 +14,18 @@ from decimal import Decimal
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+import xlwt
 
+from logit_engine import analyze
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
-from logit_engine.table import limits
 from logit_engine.table.columns import Kind
-from logit_engine.table.read import read_table, read_verbatim
+from logit_engine.table.read import read_table, read_verbatim, snapshot
 from tests.table.seen import SAMPLES, cells, contents, numbers, said
 
 WEATHER = SAMPLES / "weather.csv"
@@ -57,6 +60,27 @@ def test_an_archive_of_two_tables_is_refused(read):
         read(zipped(b"x\n1", ["a.csv", "b.csv"]))
 
 
+def write_xls(frame, path):
+    book, day = xlwt.Workbook(), xlwt.easyxf(num_format_str="yyyy-mm-dd")
+    sheet = book.add_sheet("weather")
+    for at, row in enumerate([frame.columns, *frame.astype(object).itertuples(index=False)]):
+        for column, cell in enumerate(row):
+            if pd.notna(cell):
+                sheet.write(at, column, cell, *[day] * isinstance(cell, datetime))
+    book.save(path)
+
+
+def write_feather_1(frame, path):
+    with warnings.catch_warnings(action="ignore"):
+        frame.to_feather(path, version=1)
+
+
+def write_arrow_stream(frame, path):
+    table, packed = pa.table(frame), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_stream(path, table.schema, options=packed) as stream:
+        stream.write_table(table, 100)
+
+
 @pytest.mark.parametrize(
     ("suffix", "write"),
     [
@@ -64,6 +88,16 @@ def test_an_archive_of_two_tables_is_refused(read):
         (".feather", pd.DataFrame.to_feather),
         (".xlsx", lambda frame, path: frame.to_excel(path, index=False)),
         (".xls", lambda frame, path: frame.to_csv(path, sep="\t", index=False)),
+        (".xls", write_xls),
+        (".ods", lambda frame, path: frame.to_excel(path, index=False, engine="odf")),
+        (".feather", write_feather_1),
+        (".arrow", write_arrow_stream),
+        (
+            ".arrow",
+            lambda frame, path: polars.from_pandas(frame).write_ipc(path, compression="lz4"),
+        ),
+        (".parquet", lambda frame, path: polars.from_pandas(frame).write_parquet(path)),
+        (".zsav", lambda frame, path: pyreadstat.write_sav(frame, path, compress=True)),
         (".dta", pyreadstat.write_dta),
         (".sav", pyreadstat.write_sav),
         (".xpt", pyreadstat.write_xport),
@@ -76,6 +110,23 @@ def test_formats(tmp_path, suffix, write):
     assert contents(table) == contents(opened(WEATHER))
     assert table.columns["Date"].kind is Kind.DATE
     assert written.shape == (table.row_count, len(table.columns))
+    (packed := tmp_path / "packed.gz").write_bytes(gzip.compress(path.read_bytes()))
+    assert contents(opened(packed)) == contents(table)
+
+
+def test_spss_portable(tmp_path):
+    frame = pd.DataFrame({"DOSE": [1.125, None, 3], "ARM": ["a", "b", "a"]})
+    pyreadstat.write_por(frame.assign(DAY=date(2024, 1, 2)), path := tmp_path / "trial.por")
+    expected = {"DOSE": [1.125, None, 3], "ARM": ["a", "b", "a"], "DAY": ["2024-01-02"] * 3}
+    assert contents(opened(path)) == contents(opened(path, encoding="latin-1")) == expected
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_feather, write_arrow_stream, write_feather_1])
+def test_an_arrow_file_cut_short_is_damaged(tmp_path, read, write):
+    write(pd.read_csv(WEATHER), path := tmp_path / "weather.arrow")
+    for length in (9, 100, 3001, -21):
+        with pytest.raises(Refusal, match="damaged"):
+            read(path.read_bytes()[:length])
 
 
 def test_standard_input(monkeypatch):
@@ -193,6 +244,39 @@ def test_data_frame_types():
     pd.testing.assert_frame_equal(frame, before)
 
 
+def test_any_frame_with_arrows_stream_interface():
+    frame = polars.read_csv(WEATHER, null_values="NA", infer_schema_length=None)
+    for source in (frame, frame.to_arrow(), frame.to_arrow().to_reader()):
+        assert contents(opened(snapshot(source))) == contents(opened(WEATHER))
+    grade = polars.Series(["lo", None, "hi"], dtype=polars.Enum(["lo", "hi"]))
+    arm = polars.Series(["2", "1", "2"], dtype=polars.Categorical)
+    table, written = read_verbatim(polars.DataFrame({"grade": grade, "arm": arm}), Spec())
+    assert contents(table) == written.to_pydict() == {"grade": [*grade], "arm": [*arm]}
+    assert table.columns["grade"].order == ("lo", "hi")
+
+
+def test_polars_frames_are_fitted_and_scored():
+    frame = polars.read_csv(SAMPLES / "clinic.csv", null_values="NA", infer_schema_length=None)
+    own, expected = analyze(frame), analyze(SAMPLES / "clinic.csv")
+    pd.testing.assert_frame_equal(own.coefficients, expected.coefficients)
+    scored = expected.predictor.predict(SAMPLES / "clinic.csv")
+    pd.testing.assert_frame_equal(own.predictor.predict(frame), scored)
+
+
+@pytest.mark.parametrize("library", [pd, polars])
+def test_a_snapshot_is_safe_from_later_edits(library):
+    frame = library.DataFrame({"x": [1.5, 2.5]})
+    kept = snapshot(frame)
+    (frame.iloc if library is pd else frame)[0, 0] = 9.0
+    assert contents(opened(kept)) == {"x": [1.5, 2.5]}
+
+
+@pytest.mark.parametrize("source", [[1, 2], None, pd.Series([1, 2]), polars.LazyFrame({"x": [1]})])
+def test_what_is_no_frame_is_refused(source):
+    with pytest.raises(Refusal, match="cannot be read as a table"):
+        snapshot(source)
+
+
 def test_floats_are_not_copied():
     frame = pd.DataFrame({"x": [0.5, np.nan, 2.0], "y": [0.1, 0.2, 0.3]})
     for name, column in opened(frame).columns.items():
@@ -205,16 +289,6 @@ def test_paths_that_are_no_file(tmp_path):
         opened(tmp_path / "wether.csv")
     with pytest.raises(Refusal, match="folder"):
         opened(tmp_path)
-
-
-def test_too_large_for_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "available_memory", lambda: 10**6)
-    (packed := tmp_path / "big.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 10**7, 1))
-    with (plain := tmp_path / "big.csv").open("wb") as file:
-        file.truncate(10**8)
-    for path in (plain, packed):
-        with pytest.raises(limits.TooLarge, match="--cluster local"):
-            opened(path)
 
 
 def test_csv_and_parquet_load_no_heavy_library(tmp_path):

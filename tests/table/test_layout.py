@@ -103,15 +103,6 @@ def test_a_table_of_words_only(read):
     assert read(rows).row_count == 12
 
 
-@pytest.mark.parametrize(
-    ("word", "encoding"),
-    [("서울", "cp949"), ("España", "cp1252"), ("Москва", "cp1251"), ("Zürich", "utf-16-le")],
-)
-def test_the_encoding_shows_in_one_word(read, word, encoding, repeats):
-    for text in (TABLE.replace("York", word), f"{HEADER}{ROWS * repeats}{word},1,1\n"):
-        assert word in read(text.encode(encoding)).columns["town"].levels.names
-
-
 def test_short_rows_are_filled_and_told(read, repeats):
     table = read(HEADER + "\nBath,1,1\nYork,2\n" + ROWS * repeats)
     assert cells(table.columns["cured"])[:3] == [1, None, 0]
@@ -214,3 +205,22 @@ def test_a_part_is_parsed_with_the_layout_of_the_whole():
     layout = find_layout("whole", b"Title\na;b\n1,5;x\n2,5;x\n3,5;y\n", Spec())
     grid = parse_rows("part", b"1,234;x\n7;y\n", layout, Spec(), edges=False)
     assert contents(type_grid(grid)) == {"a": [1.234, 7], "b": ["x", "y"]}
+
+
+QUESTIONS = '"What is your gender?","Where do you live?",Renew\n'
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{k}""}}"' for k in (1, 2, 3)) + "\n"
+
+
+@pytest.mark.parametrize("labels", [QUESTIONS, QUESTIONS + IMPORT_IDS, "Response,Response,\n"])
+@pytest.mark.parametrize("times", [5, 2000])
+def test_a_surveys_label_rows_above_words(read, labels, times):
+    answers = "F,Town,No\nM,Village,Yes\nF,Village,Yes\nM,Town,No\nF,City,No\nM,City,No\n" * times
+    table = read("Q1,Q2,Q3\n" + labels + answers)
+    assert contents(table) == contents(read("Q1,Q2,Q3\n" + answers))
+    assert "labels" in said(table)
+
+
+@pytest.mark.parametrize("first", ["Ann,Other,No", "Ann,Other,"])
+def test_a_first_row_with_a_rare_answer_is_data(read, first):
+    rows = [f"Person {k:c},{'FM'[k % 2]},{('No', 'Yes')[k % 3 > 0]}" for k in range(65, 91)]
+    assert read("\n".join(["name,gender,renew", first, *rows])).row_count == 27

@@ -56,7 +56,7 @@ def written(table, form):
             return form["dress"].format(marked)
         if value in ("Yes", "No") and "case" in habits and row % 5 == 4:
             return f" {value.upper()} "
-        return value.replace(" ", "\n") if "break" in habits else value
+        return value.replace(" ", form["line_end"]) if "break" in habits else value
 
     rows = [[cell(v, k) for v in row] for k, row in enumerate(zip(*table.values(), strict=True))]
     if "empty" in habits:
@@ -81,4 +81,6 @@ def written(table, form):
 @given(form=forms, seed=st.integers(0, 10**6), rows=st.integers(12, 260))
 def test_reads_back_the_same(read, form, seed, rows):
     table = invented(random.Random(seed), rows, form["encoding"])
-    assert contents(read(written(table, form))) == table
+    # Three words in a dozen rows do not always tell a code page. test_decoding.py tests that.
+    told = {"encoding": form["encoding"]} if form["encoding"].startswith("cp") else {}
+    assert contents(read(written(table, form), **told)) == table

@@ -61,6 +61,52 @@ def strings(texts: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
+def arrow_owned(data: bytes | memoryview) -> pa.Buffer:
+    """A copy for Arrow's readers, whose threads may let go of it after the read has returned.
+
+    Letting go of Python's memory takes the GIL, and asking for that at exit aborts the process.
+    """
+    buffer = pa.allocate_buffer(len(data))
+    memoryview(buffer).cast("B")[:] = data
+    return buffer
+
+
+def without_views(cells: Cells) -> Cells:
+    """Few of Arrow's functions take the string views that polars gives."""
+    stored = cells.type
+    if pa.types.is_dictionary(stored) and stored.value_type == pa.string_view():
+        return cells.cast(pa.dictionary(pa.int32(), pa.large_string(), stored.ordered))
+    wider = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return cells.cast(wider[stored]) if stored in wider else cells
+
+
+def repeated_text(cells: Cells) -> int:
+    """The bytes of texts that rows may share, were they written out for each row."""
+    return sum(_repeated_text(chunk) for chunk in chunks_of(cells) if len(chunk))
+
+
+def _repeated_text(array: pa.Array) -> int:
+    stored = array.type
+    if stored in (pa.string_view(), pa.binary_view()):
+        return int(_view_lengths(array).sum())
+    if pa.types.is_dictionary(stored):
+        if stored.value_type not in (pa.string(), pa.large_string(), pa.binary(), pa.string_view()):
+            return 0
+        names = array.dictionary
+        is_view = names.type == pa.string_view()
+        lengths = to_arrow(_view_lengths(names)) if is_view else pc.binary_length(names)
+        return int(pc.sum(lengths.take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(stored):
+        return sum(map(repeated_text, array.flatten()))
+    return repeated_text(array.values) if hasattr(array, "values") else 0
+
+
+def _view_lengths(views: pa.Array) -> Ints:
+    """A view is four 32-bit numbers, of which the first is the length."""
+    numbers = np.frombuffer(views.buffers()[1] or b"", np.int32, 4 * (views.offset + len(views)))
+    return numbers[4 * views.offset :: 4]
+
+
 def only(cells: Cells, keep: Mask) -> Cells:
     """The same cells, null outside `keep`."""
     return cells if keep.all() else pc.if_else(to_arrow(keep), cells, pa.nulls(1, cells.type)[0])

@@ -3,7 +3,7 @@
 TEXT = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-COLUMNAR = (".parquet", ".pq", ".feather", ".arrow")
+COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".arrows", ".ipc")
 STATISTICAL = (".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt")
 
 SUFFIXES = (*TEXT, *COMPRESSED, *WORKBOOKS, *COLUMNAR, *STATISTICAL)

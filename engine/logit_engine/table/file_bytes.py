@@ -1,10 +1,15 @@
-"""Gets the bytes of a file, unpacks them, and tells their format."""
+"""Finds a file, unpacks it, and tells its format."""
 
+import errno
 import io
 import lzma
+import os
+import re
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
@@ -13,75 +18,103 @@ import pyarrow as pa
 
 from logit_engine.support import progress
 from logit_engine.support.notices import Refusal
-from logit_engine.support.wording import listed
 from logit_engine.table import endings
-from logit_engine.table.limits import check_memory
+from logit_engine.table.buffers import arrow_owned
+from logit_engine.table.limits import MEMORY_PER_BYTE, check_memory, out_of_memory
+from logit_engine.table.unpacking import ZIP, drained, unpacked
 
-# The bytes, their parsed cells and the typed columns are all held for a moment.
-MEMORY_PER_BYTE = 4
-_BLOCK = 16 * 2**20
-_PACKED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz"}
-_PACKED |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
+UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 _SIGNATURES = {
+    ZIP: ".xlsx",
     b"PAR1\x15": ".parquet",
-    b"ARROW1\0": ".feather",
+    b"ARROW1\0": ".arrow",
+    b"\xff\xff\xff\xff": ".arrows",
+    b"FEA1\0": ".feather",
     b"\xd0\xcf\x11\xe0": ".xls",
     b"<stata_dta>": ".dta",
     b"$FL2": ".sav",
-    b"$FL3": ".sav",
+    b"$FL3": ".zsav",
     b"HEADER RECORD*******LIB": ".xpt",
     bytes(12) + b"\xc2\xea\x81\x60": ".sas7bdat",
 }
+# How libraries say it in their own errors. A thread that cannot start has no room for its stack.
+_NO_MEMORY = re.compile(r"(?i)allocat|out of memory|insufficient memory|launch worker thread")
 
 
 @dataclass
 class Source:
     name: str
-    data: bytes
     suffix: str  # of the format that the bytes really have
-    path: Path | None = None
+    path: Path | None
+    data: bytes | None  # None if they are the file's own, and still on the disk
 
     def take(self) -> bytes:
         """Hands the bytes over, so that they are freed as soon as they are parsed."""
-        data, self.data = self.data, b""
+        data, self.data = self.data or b"", None
+        if self.path and not data:
+            with _opened(self.path) as file:
+                check_memory(self.name, os.fstat(file.fileno()).st_size * MEMORY_PER_BYTE)
+                data = file.read()
+        if not data or data.isspace():
+            raise _empty(self.name)
         return data
+
+    def open(self) -> pa.NativeFile:
+        """For Arrow's readers, which fetch only what they need."""
+        if self.path and not self.data:
+            return pa.OSFile(os.fsencode(self.path))
+        return pa.BufferReader(arrow_owned(self.take()))
 
 
 def load(where: str | Path) -> Source:
     if str(where) == "-":
-        name, path = "standard input", None
         if sys.stdin is None or sys.stdin.isatty():
             raise Refusal("Nothing is piped to standard input. Pipe a table in, or name a file.")
-        data = _drain(name, sys.stdin.buffer)
-    else:
-        path = Path(where).expanduser()
-        name, data = path.name, _read(path)
+        return _piped("standard input", sys.stdin.buffer)
+    path = Path(where).expanduser()
+    progress.report(f"Reading {path.name}")
+    with _opened(path) as file:
+        return _source(path.name, file, path, None) if path.is_file() else _piped(path.name, file)
+
+
+def _piped(name: str, pipe: IO[bytes]) -> Source:
+    data = drained(name, pipe)
+    return _source(name, io.BytesIO(data), None, data)
+
+
+def _source(name: str, file: IO[bytes], path: Path | None, data: bytes | None) -> Source:
     try:
-        inner, data = _unpacked(name, data)
-    except (OSError, EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as why:
-        raise damaged(name, why) from None
-    if not data or data.isspace():
-        raise Refusal(f"{name} is empty. Choose a file with a header and rows.")
-    return Source(name, data, _suffix(inner, data), path)
+        inner, data = unpacked(name, file) or (name, data)
+    except UNPACKING_ERRORS as why:
+        raise unreadable(name, why) from None
+    file.seek(0)
+    if not (beginning := file.read(32) if data is None else data[:32]):
+        raise _empty(name)
+    return Source(name, _suffix(inner, beginning), path, data)
 
 
-def damaged(name: str, why: Exception) -> Refusal:
+def _empty(name: str) -> Refusal:
+    return Refusal(f"{name} is empty. Choose a file with a header and rows.")
+
+
+def unreadable(name: str, why: Exception) -> Refusal:
+    """For a library's error. The file is not blamed where memory is at fault."""
     reason = str(why).partition("\n")[0].rstrip(". ")[:200]
+    is_short = isinstance(why, MemoryError) or getattr(why, "errno", 0) == errno.ENOMEM
+    if is_short or _NO_MEMORY.search(reason):
+        return out_of_memory(name)
     return Refusal(f"{name} is damaged or protected ({reason}). Save or copy it again.")
 
 
-def _read(path: Path) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         if path.is_dir():
             raise Refusal(
                 f"{path} is a folder. Name a file in it, or fit its parts with --cluster local."
             )
         with path.open("rb") as file:
-            if not path.is_file():
-                return _drain(path.name, file)
-            check_memory(path.name, path.stat().st_size * MEMORY_PER_BYTE)
-            progress.report(f"Reading {path.name}")
-            return file.read()
+            yield file
     except FileNotFoundError:
         raise Refusal(f"There is no file {path}. {_look_again(path)}") from None
     except OSError as why:
@@ -98,50 +131,8 @@ def _look_again(path: Path) -> str:
     return f"Did you mean {near[0]}?" if near else "Check its name and its folder."
 
 
-def _drain(name: str, stream: IO[bytes] | io.BufferedIOBase) -> bytes:
-    """A stream's size is not known beforehand, so memory is checked as it comes."""
-    collected = io.BytesIO()
-    while block := stream.read(_BLOCK):
-        collected.write(block)
-        check_memory(name, collected.tell() * (MEMORY_PER_BYTE - 1))
-        progress.report(f"Reading {name}")
-    return collected.getvalue()
-
-
-def _unpacked(name: str, data: bytes) -> tuple[str, bytes]:
-    """The name and the bytes of what is inside."""
-    if data.startswith(b"PK\x03\x04"):
-        return _unzipped(name, data)
-    codec = next((codec for magic, codec in _PACKED.items() if data.startswith(magic)), None)
-    if codec is None:
-        return name, data
-    if codec == "xz":
-        return PurePath(name).stem, _drain(name, lzma.LZMAFile(io.BytesIO(data)))
-    return PurePath(name).stem, _drain(name, pa.CompressedInputStream(pa.py_buffer(data), codec))
-
-
-def _unzipped(name: str, data: bytes) -> tuple[str, bytes]:
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    check_memory(name, sum(entry.file_size for entry in archive.infolist()) * MEMORY_PER_BYTE)
-    members = archive.namelist()
-    if {"[Content_Types].xml", "content.xml"} & set(members):
-        return ".xlsx", data
-    tables = [
-        member
-        for member in members
-        if member.lower().endswith(endings.SUFFIXES) and not PurePath(member).name.startswith(".")
-    ]
-    tables = [member for member in tables if not member.lower().endswith(".txt")] or tables
-    if len(tables) != 1:
-        held = listed(tables) or "no table"
-        raise Refusal(f"{name} holds {held}. Unpack it and open one table.")
-    return tables[0], archive.read(tables[0])
-
-
-def _suffix(name: str, data: bytes) -> str:
+def _suffix(name: str, beginning: bytes) -> str:
     """The content decides, as endings lie: many an exported .xls is text."""
-    if data.startswith(b"PK\x03\x04"):
-        return ".xlsx"
-    signed = (suffix for magic, suffix in _SIGNATURES.items() if data.startswith(magic))
+    signed = (suffix for magic, suffix in _SIGNATURES.items() if beginning.startswith(magic))
     ending = PurePath(name).suffix.lower()
     return next(signed, ending if ending in endings.STATISTICAL else ".csv")

@@ -1,36 +1,44 @@
 """What is too much, found out before memory runs out."""
 
-from contextlib import suppress
-from pathlib import Path
-
 from logit_engine.support.notices import Refusal
+from logit_engine.table.memory import available_memory as available_memory
 
 MOST_COLUMNS = 20_000
+# The bytes of a text, its parsed cells and the typed columns are all held for a moment.
+MEMORY_PER_BYTE = 4
 _ALWAYS_FITS = 64 * 2**20
-_CGROUP = Path("/sys/fs/cgroup")
+_FEWEST_ROWS = 500
+_IN_PARTS = "Fit it in parts with --cluster local, as CSV or Parquet."
 
 
 class TooLarge(Refusal):
     """The table would not fit in memory."""
 
 
-def available_memory() -> int:
-    import psutil
-
-    free = int(psutil.virtual_memory().available)
-    # In a container the limit may be far below the machine's memory. "max" is no number.
-    with suppress(OSError, ValueError):
-        limit = int((_CGROUP / "memory.max").read_text())
-        free = min(free, limit - psutil.Process().memory_info().rss)
-    return free
+def fits(needed: float) -> bool:
+    return needed <= _ALWAYS_FITS or needed <= available_memory()
 
 
 def check_memory(name: str, needed: float) -> None:
-    if needed > _ALWAYS_FITS and needed > (free := available_memory()):
+    if not fits(needed):
         raise TooLarge(
-            f"{name} needs {needed / 1e9:,.1f} GB of memory or more, and {free / 1e9:,.1f} GB is "
-            "free. Fit it in parts with --cluster local, as CSV or Parquet."
+            f"{name} needs {needed / 1e9:,.1f} GB of memory or more, and "
+            f"{available_memory() / 1e9:,.1f} GB is free. {_IN_PARTS}"
         )
+
+
+def rows_within(name: str, budget: int, row_bytes: float) -> int:
+    """How many rows a part or a sample can have."""
+    if (rows := int(budget / max(row_bytes, 1))) < _FEWEST_ROWS:
+        raise Refusal(
+            f"{name} is too large for memory, and its rows, at {row_bytes / 1e6:,.1f} MB each, are "
+            "too long to take in parts. Save it without its columns of long text."
+        )
+    return rows
+
+
+def out_of_memory(name: str) -> TooLarge:
+    return TooLarge(f"Memory ran out while {name} was being read. {_IN_PARTS}")
 
 
 def check_width(name: str, columns: int) -> None:

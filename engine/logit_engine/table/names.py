@@ -2,20 +2,29 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import get_close_matches
 
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 
+_LONGEST_NAME = 300
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060"))
 
 
 def tidy(text: str) -> str:
-    """Without the differences that nobody sees: stray spaces, and how an accent is stored."""
+    """Without the differences that nobody sees: stray spaces, and how an accent is stored.
+
+    Any cell may become a level's name in notices and tables, so a very long one is cut. It ends
+    in a checksum of the whole, which keeps different texts apart.
+    """
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
-    return " ".join(text.split())
+    text = " ".join(text.split())
+    if len(text) <= _LONGEST_NAME:
+        return text
+    return f"{text[: _LONGEST_NAME - 9]}…{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def as_number(text: str) -> float | None:

@@ -1,8 +1,11 @@
-"""The way in: a file, standard input or a DataFrame becomes a Table."""
+"""The way in: a file, standard input or a data frame becomes a Table."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 import pyarrow as pa
 
@@ -10,41 +13,62 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table import endings
 from logit_engine.table.columns import Table
-from logit_engine.table.endings import SUFFIXES
 from logit_engine.table.file_bytes import load
+from logit_engine.table.limits import out_of_memory
 from logit_engine.table.types.typed import Grid, type_grid
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["SUFFIXES", "TableSource", "read_grid", "read_table", "read_verbatim"]
 
-TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+class ArrowStream(Protocol):
+    """A frame of polars, DuckDB or Arrow itself."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | ArrowStream"
+
+
+def snapshot(source: TableSource) -> TableSource:
+    """A path as it is, and a frame that later edits cannot reach. No cell is copied."""
+    if isinstance(source, str | os.PathLike):
+        return source
+    # pandas copies on write, and an Arrow table never changes.
+    return source.copy(deep=False) if _is_pandas(source) else _arrow_table(source)
 
 
 def read_table(source: TableSource, spec: Spec) -> Table:
     """`-` stands for standard input."""
-    if not isinstance(source, str | os.PathLike):
-        return _read_frame(source, spec)
-    table = type_grid(read_grid(Path(source), spec))
+    with _within_memory(source):
+        if _is_pandas(source):
+            from logit_engine.table.formats.frames import read_frame
+
+            return read_frame(source, spec)
+        table = type_grid(read_grid(source, spec))
     pa.default_memory_pool().release_unused()
     return table
 
 
 def read_verbatim(source: TableSource, spec: Spec) -> tuple[Table, pa.Table]:
     """The Table, and the same rows with their cells and headers as they came."""
-    if not isinstance(source, str | os.PathLike):
-        from logit_engine.table.formats.frames import frame_cells
+    with _within_memory(source):
+        if _is_pandas(source):
+            from logit_engine.table.formats.frames import frame_cells
 
-        return _read_frame(source, spec), frame_cells(source)
-    grid = read_grid(Path(source), spec)
-    cells = grid.verbatim()
-    return type_grid(grid), cells
+            return read_table(source, spec), frame_cells(source)
+        grid = read_grid(source, spec)
+        cells = grid.verbatim()
+        return type_grid(grid), cells
 
 
-def read_grid(path: Path, spec: Spec) -> Grid:
+def read_grid(where: TableSource, spec: Spec) -> Grid:
     """The untyped cells. Only the library that the format needs is imported."""
-    source = load(path)
+    if not isinstance(where, str | os.PathLike):
+        from logit_engine.table.formats.columnar import arrow_grid
+
+        return arrow_grid("DataFrame", _arrow_table(where), spec, "DataFrame")
+    source = load(Path(where))
     if source.suffix in endings.WORKBOOKS:
         from logit_engine.table.formats.workbook import read_workbook
 
@@ -62,11 +86,25 @@ def read_grid(path: Path, spec: Spec) -> Grid:
     return read_text(source, spec)
 
 
-def _read_frame(frame: "pd.DataFrame", spec: Spec) -> Table:
-    import pandas as pd
+@contextmanager
+def _within_memory(source: TableSource) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        is_file = isinstance(source, str | os.PathLike)
+        raise out_of_memory(Path(str(source)).name if is_file else "the frame") from None
 
-    from logit_engine.table.formats.frames import read_frame
 
-    if not isinstance(frame, pd.DataFrame):
-        raise Refusal(f"A {type(frame).__name__} is no table. Give a path or a pandas DataFrame.")
-    return read_frame(frame, spec)
+def _is_pandas(source: object) -> "TypeGuard[pd.DataFrame]":
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
+
+
+def _arrow_table(frame: object) -> pa.Table:
+    try:
+        return pa.RecordBatchReader.from_stream(frame).read_all()
+    except (TypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as why:
+        cause = "" if isinstance(why, TypeError) else f" ({why})"
+        raise Refusal(
+            f"A {type(frame).__name__} cannot be read as a table{cause}. Give a path, or a data "
+            "frame of pandas, polars or Arrow."
+        ) from None

@@ -56,6 +56,7 @@ class Reading:
     likely_decimal: str = "point"  # what settles that doubt
     places: Places = field(default_factory=Places)
     quotes_na: bool = False  # "NA" in quotes, which is how R writes the real text
+    has_types: bool = False  # the format stores them, so a dictionary is a declared category
     # Set while typing: a file that writes NA among numbers means the same by it among words.
     na_among_numbers: bool = False
 

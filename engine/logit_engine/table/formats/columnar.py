@@ -1,34 +1,70 @@
-"""Reads Parquet and Arrow files."""
+"""Reads Parquet and Arrow files, and frames that offer Arrow's stream interface."""
+
+import struct
+import warnings
 
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.file_bytes import Source, damaged
+from logit_engine.table.buffers import Cells, repeated_text, without_views
+from logit_engine.table.file_bytes import Source, unreadable
+from logit_engine.table.formats.arrow_sizes import unpacked_size
 from logit_engine.table.limits import check_memory, check_width
 from logit_engine.table.reading import Reading
 from logit_engine.table.types.typed import Grid
 
-_MEMORY_PER_CELL = 16
+_MEMORY_PER_CELL, _MEMORY_PER_BYTE = 16, 2
 
 
 def read_columnar(source: Source, spec: Spec) -> Grid:
-    data = pa.BufferReader(source.take())
     try:
-        if source.suffix == ".parquet":
-            read_as, table = "Parquet", _parquet(source.name, data)
-        else:
-            read_as, table = "Arrow", pa.ipc.open_file(data).read_all()
-    except (OSError, pa.ArrowException) as why:
-        raise damaged(source.name, why) from None
-    reading = Reading(spec.na, spec.decimal)
-    return Grid(source.name, table.column_names, table.columns, reading, read_as)
+        with source.open() as file:
+            if source.suffix == ".parquet":
+                return _grid(source.name, *_parquet(source.name, file), spec, "Parquet")
+            return arrow_grid(source.name, _arrow(source, file), spec, "Arrow")
+    except (OSError, OverflowError, UnicodeError, struct.error, pa.ArrowException) as why:
+        raise unreadable(source.name, why) from None
 
 
-def _parquet(name: str, data: pa.BufferReader) -> pa.Table:
+def arrow_grid(name: str, table: pa.Table, spec: Spec, read_as: str) -> Grid:
+    check_width(name, table.num_columns)
+    _check_size(name, table.num_rows * table.num_columns, sum(map(repeated_text, table.columns)))
+    return _grid(name, table.column_names, list(map(without_views, table.columns)), spec, read_as)
+
+
+def _grid(name: str, headers: list[str], cells: list[Cells], spec: Spec, read_as: str) -> Grid:
+    return Grid(name, headers, cells, Reading(spec.na, spec.decimal, has_types=True), read_as)
+
+
+def _check_size(name: str, cells: int, size: int) -> None:
+    check_memory(name, max(cells * _MEMORY_PER_CELL, size * _MEMORY_PER_BYTE))
+
+
+def _arrow(source: Source, file: pa.NativeFile) -> pa.Table:
+    if source.suffix == ".feather":  # version 1, which is never compressed
+        from pyarrow import feather
+
+        _check_size(source.name, 0, file.size())
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return feather.read_table(file)
+    is_stream = source.suffix == ".arrows"
+    reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
+    position = file.tell()
+    _check_size(source.name, *unpacked_size(file, is_stream))
+    file.seek(position)
+    return reader.read_all()
+
+
+def _parquet(name: str, data: pa.NativeFile) -> tuple[list[str], list[Cells]]:
     # `read_table` would import pandas.
     from pyarrow.parquet import ParquetFile
 
-    file = ParquetFile(data)
+    from logit_engine.table.formats import parquet
+
+    file = ParquetFile(data, coerce_int96_timestamp_unit=parquet.OLD_STAMPS)
     check_width(name, file.metadata.num_columns)
-    check_memory(name, file.metadata.num_rows * file.metadata.num_columns * _MEMORY_PER_CELL)
-    return file.read()
+    cells, size = parquet.cell_count(file), sum(parquet.stored_bytes(file))
+    _check_size(name, cells, size)
+    _check_size(name, cells, size + sum(parquet.repeated_bytes(data, file)))
+    table = file.read()
+    return table.column_names, parquet.with_categories(file, table)

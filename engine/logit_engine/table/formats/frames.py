@@ -1,6 +1,7 @@
 """Types a pandas DataFrame, without changing it or copying its numbers."""
 
 from datetime import date, time
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -9,17 +10,18 @@ import pandas as pd
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole
+from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole, without_views
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, numerals
+from logit_engine.table.types.declared_category import DeclaredCategory
 from logit_engine.table.types.number_column import DateColumn, NumberColumn
-from logit_engine.table.types.text_column import TextColumn
-from logit_engine.table.types.typed import Grid, assemble, column_of
+from logit_engine.table.types.typed import Grid, assemble, column_of, mixed_column
 
 
 def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:
-    grid = Grid("DataFrame", _headers(frame), [], Reading(spec.na, spec.decimal), "DataFrame")
+    reading = Reading(spec.na, spec.decimal, has_types=True)
+    grid = Grid("DataFrame", _headers(frame), [], reading, "DataFrame")
     return assemble(grid, [partial(_column, series) for _, series in frame.items()], len(frame))
 
 
@@ -37,13 +39,15 @@ def _column(series: "pd.Series[Any]", name: str, reading: Reading, first: bool) 
     if isinstance(stored, np.dtype) and stored.kind in "iuf" and stored != np.float16:
         return NumberColumn(name, series.to_numpy(), reading, first)
     if isinstance(stored, pd.CategoricalDtype):
-        # Numbers that were declared a category stay one.
-        numbers = pd.to_numeric(stored.categories.to_numpy(object), errors="coerce")
-        values = np.asarray(numbers, float) if pd.notna(numbers).all() else None
-        return TextColumn(name, _cells(series), reading, first, values)
+        are_numbers = stored.categories.dtype.kind in "iuf"
+        codes = stored.categories.to_numpy(float) if are_numbers else None
+        return DeclaredCategory(name, _cells(series), reading, codes)
     if stored == np.dtype(object) and _holds_dates(series):
-        return DateColumn(name, partial(_days, series))
-    return column_of(_cells(series), name, reading, first)
+        return DateColumn(name, partial(_days, series), reading)
+    if (cells := _converted(series)) is not None:
+        return column_of(cells, name, reading, first)
+    numbers = np.array([_as_number(cell) for cell in series])
+    return mixed_column(_texts(series), numbers, name, reading, first)
 
 
 def _holds_dates(series: "pd.Series[Any]") -> bool:
@@ -65,12 +69,28 @@ def _cells(series: "pd.Series[Any]") -> Cells:
         return pa.DictionaryArray.from_arrays(
             to_arrow(codes, codes >= 0), names, ordered=bool(series.cat.ordered), safe=False
         )
-    if not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
-        try:
-            sparse = isinstance(series.dtype, pd.SparseDtype)
-            return pa.array(np.asarray(series) if sparse else series, from_pandas=True)
-        except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-            pass  # mixed objects, which are read as the text that a file would hold
+    cells = _converted(series)
+    return _texts(series) if cells is None else cells
+
+
+def _converted(series: "pd.Series[Any]") -> Cells | None:
+    """None for mixed objects, and for what Arrow would store as something else."""
+    if isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        return None
+    try:
+        sparse = isinstance(series.dtype, pd.SparseDtype)
+        return without_views(pa.array(np.asarray(series) if sparse else series, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return None
+
+
+def _as_number(cell: Any) -> float:
+    """Whole numbers are safe as text, where one too long for a float stays a code."""
+    return float(cell) if isinstance(cell, float | np.floating | Decimal) else np.nan
+
+
+def _texts(series: "pd.Series[Any]") -> Cells:
+    """As a file would hold them."""
     gaps = series.isna().tolist()
     return strings(["" if gap else _as_text(cell) for cell, gap in zip(series, gaps, strict=True)])
 

@@ -1,109 +1,197 @@
 """Reads Stata, SPSS and SAS files with their value labels."""
 
 import io
-from collections.abc import Mapping
+import re
+import struct
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyreadstat
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Refusal
-from logit_engine.table.buffers import to_arrow, to_numpy
+from logit_engine.support.notices import Notice, Refusal
+from logit_engine.table.buffers import strings, to_arrow, to_numpy
 from logit_engine.table.columns import Column
-from logit_engine.table.file_bytes import Source, damaged
+from logit_engine.table.file_bytes import Source, unreadable
+from logit_engine.table.formats import sheets
+from logit_engine.table.formats.statistical_dates import dated
 from logit_engine.table.limits import check_memory
 from logit_engine.table.reading import Reading
+from logit_engine.table.text import decoding
 from logit_engine.table.types import column_notices, kinds, numerals
+from logit_engine.table.types.declared_category import LabelledCategory
 from logit_engine.table.types.number_column import NumberColumn
-from logit_engine.table.types.text_column import TextColumn
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.typed import Grid, Maker, unique_names
 
 _READERS: dict[str, tuple[str, Any]] = {
     ".dta": ("Stata", pyreadstat.read_dta),
     ".sav": ("SPSS", pyreadstat.read_sav),
     ".zsav": ("SPSS", pyreadstat.read_sav),
-    ".por": ("SPSS", pyreadstat.read_por),
+    ".por": ("SPSS", lambda file, encoding, **how: pyreadstat.read_por(file, **how)),
     ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
     ".xpt": ("SAS", pyreadstat.read_xport),
 }
-_MEMORY_PER_CELL = 60
+_MEMORY_PER_CELL, _MEMORY_PER_LETTER, _ROWS_MEASURED = 60, 2, 100
+_ERRORS = (UnicodeError, struct.error, pyreadstat.ReadstatError, pyreadstat.PyreadstatError)
+_ABOUT_TEXT = re.compile("character set|convert string")
+_EVERY_BYTE = "iso8859-1"  # the encoding that keeps any bytes as they are
+_MEMBER = re.compile(rb"HEADER RECORD\*{7}MEMB(ER|V8)  HEADER RECORD!{7}")
+_RECORD, _TITLE = 80, 168  # the length of a record, and where in a member its name begins
+
+Columns = dict[str, list[Any]]
+Labels = Mapping[Any, str]
+
+
+class _OtherEncoding(Refusal):
+    """The file's text is not in the encoding that was tried."""
 
 
 def read_statistical(source: Source, spec: Spec) -> Grid:
-    program, reader = _READERS[source.suffix]
-    data = source.take()
-    options = {"encoding": spec.encoding} if spec.encoding and source.suffix != ".por" else {}
-    read = partial(reader, output_format="dict", **options)
+    name, (program, _), data = source.name, _READERS[source.suffix], source.take()
+    members = _members(data) if source.suffix == ".xpt" else {}
+    notices: tuple[Notice, ...] = ()
+    read_as = program
+    if members:
+        chosen = sheets.named(spec.sheet, tuple(members), "data set") or next(iter(members))
+        notices = () if spec.sheet else sheets.others_told(chosen, tuple(members), "data set")
+        data, read_as = members[chosen], f"{program} · {chosen}"
+    read = partial(_read, source, data)
+    asked = spec.encoding and decoding.codec_name(spec.encoding)
     try:
-        _, about = read(io.BytesIO(data), metadataonly=True)
-        check_memory(
-            source.name, (about.number_rows or 0) * about.number_columns * _MEMORY_PER_CELL
-        )
-        columns, about = read(io.BytesIO(data))
-        labels = about.variable_value_labels or _catalogue_labels(source, about)
-    except UnicodeError:
-        raise Refusal(f"The text in {source.name} is not UTF-8. Set --encoding.") from None
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as why:
-        raise damaged(source.name, why) from None
-    grid = Grid(source.name, list(columns), [], Reading(spec.na, spec.decimal), program)
-    for position, (name, values) in enumerate(columns.items()):
-        cells = pa.array(values, from_pandas=True)
-        if (own := labels.get(name)) and pa.types.is_string(cells.type):
-            cells = pa.array([own.get(value, value) for value in values], from_pandas=True)
-        elif own and (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)):
-            numbers = to_numpy(cells.cast(pa.float64()))
-            if (coded := _labelled(numbers, own, grid.reading)) is None:
-                grid.makers[position] = partial(_partly_labelled, numbers, own)
-            else:
-                cells = coded[0]
-                grid.makers[position] = partial(_category, *coded)
+        columns, labels, about = read(asked)
+    except _OtherEncoding:
+        if asked:
+            raise
+        # The file names no encoding, or a wrong one.
+        encoding = decoding.find_encoding(name, _all_text(*read(_EVERY_BYTE)[:2]))
+        columns, labels, about = read(encoding)
+        notices += decoding.guess_notices(encoding)
+    reading = Reading(spec.na, spec.decimal)
+    grid = Grid(name, list(columns), [], reading, read_as, notices, tuple(members))
+    for position, (column, values) in enumerate(columns.items()):
+        display = about.original_variable_types.get(column) or ""
+        cells, maker = _typed(values, labels.get(column) or {}, program, display, reading)
         grid.cells.append(cells)
+        if maker:
+            grid.makers[position] = maker
     return grid
 
 
-def _catalogue_labels(source: Source, about: Any) -> dict[str, Any]:
+def _members(data: bytes) -> dict[str, bytes]:
+    """Each data set of a SAS transport file as a file of its own, if there are several."""
+    heads = [head for head in _MEMBER.finditer(data) if head.start() % _RECORD == 0]
+    if len(heads) < 2:
+        return {}
+    starts = [head.start() for head in heads]
+    members = [data[start:end] for start, end in pairwise([*starts, len(data)])]
+    width = 8 if heads[0][1] == b"ER" else 32
+    titles = [each[_TITLE : _TITLE + width].decode(_EVERY_BYTE) for each in members]
+    files = (data[: starts[0]] + member for member in members)
+    return dict(zip(unique_names(titles), files, strict=True))
+
+
+def _read(
+    source: Source, data: bytes, encoding: str | None
+) -> tuple[Columns, dict[str, Labels], Any]:
+    # ReadStat takes iconv's names, which have dashes where Python's have underscores.
+    options = {"encoding": encoding and encoding.replace("_", "-"), "output_format": "dict"}
+
+    def read(**how: Any) -> Any:
+        reader = _READERS[source.suffix][1]
+        return reader(io.BytesIO(data), disable_datetime_conversion=True, **options, **how)
+
+    try:
+        _check_size(source, data, read)
+        columns, about = read()
+        return columns, about.variable_value_labels or _catalogue(source, about, options), about
+    except _ERRORS as why:
+        if not isinstance(why, UnicodeError) and not _ABOUT_TEXT.search(str(why)):
+            raise unreadable(source.name, why) from None
+    raise _OtherEncoding(
+        f"The text in {source.name} cannot be read as {encoding}. Name another with --encoding.",
+        decoding.CHOOSE_ENCODING,
+    )
+
+
+def _check_size(source: Source, data: bytes, read: Callable[..., Any]) -> None:
+    about = read(metadataonly=True)[1]
+    if (rows := about.number_rows) is None:
+        # A .zsav ends with the place and the size of its last block, as it is when unpacked.
+        size = sum(struct.unpack("<q8xi4x", data[-24:])) if data[:4] == b"$FL3" else len(data)
+        rows = size // max(sum(about.variable_storage_width.values()), 1)
+    cells = rows * about.number_columns * _MEMORY_PER_CELL
+    check_memory(source.name, cells)
+    # A long text may be stored once for many rows.
+    first = read(row_limit=_ROWS_MEASURED)[0].values()
+    letters = sum(len(cell) for column in first for cell in column if isinstance(cell, str))
+    check_memory(source.name, cells + rows * letters / _ROWS_MEASURED * _MEMORY_PER_LETTER)
+
+
+def _catalogue(source: Source, about: Any, options: Mapping[str, Any]) -> dict[str, Labels]:
     """SAS keeps value labels in a catalogue beside the data."""
     if source.suffix != ".sas7bdat" or source.path is None:
         return {}
     beside = (source.path.with_suffix(".sas7bcat"), source.path.with_name("formats.sas7bcat"))
     if (path := next((path for path in beside if path.is_file()), None)) is None:
         return {}
-    formats = pyreadstat.read_sas7bcat(path, output_format="dict")[1].value_labels
-    return {name: formats.get(label) for name, label in about.variable_to_label.items()}
+    formats = pyreadstat.read_sas7bcat(path, **options)[1].value_labels
+    return {name: formats.get(label, {}) for name, label in about.variable_to_label.items()}
 
 
-def _labelled(
-    numbers: Floats, labels: Mapping[Any, str], reading: Reading
-) -> tuple[pa.Array, Floats] | None:
-    """The labels as cells, and the number behind each. None if most values have no label."""
-    numbers = np.where(np.isin(numbers, reading.marker_numbers), np.nan, numbers)
-    values = kinds.distinct(numbers)
-    if 2 * sum(value in labels for value in values.tolist()) <= len(values):
-        return None
-    names = [labels.get(value) or numerals.name_of(value) for value in values.tolist()]
-    positions = to_arrow(np.searchsorted(values, numbers).astype(np.int32), ~np.isnan(numbers))
-    return pa.DictionaryArray.from_arrays(positions, names, ordered=True), values
+def _all_text(columns: Columns, labels: Mapping[str, Labels]) -> bytes:
+    groups = (columns, *(own.values() for own in labels.values()), *columns.values())
+    texts = dict.fromkeys(text for group in groups for text in group if isinstance(text, str))
+    return "\n".join(texts).encode(_EVERY_BYTE, "replace")
 
 
-def _category(cells: pa.Array, values: Floats, name: str, reading: Reading, first: bool) -> Column:
-    return TextColumn(name, cells, reading, first, values)
+def _typed(
+    values: list[Any], labels: Labels, program: str, display: str, reading: Reading
+) -> tuple[pa.Array, Maker | None]:
+    """The cells as people see them, and the column's maker where they do not tell all."""
+    cells = pa.array(values, from_pandas=True)
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        numbers = to_numpy(cells.cast(pa.float64()))
+        if found := dated(numbers, program, display):
+            return found
+        if not labels:
+            return cells, None
+        numbers = np.where(np.isin(numbers, reading.marker_numbers), np.nan, numbers)
+        codes = kinds.distinct(numbers)
+        if 2 * sum(code in labels for code in codes.tolist()) <= len(codes):
+            return cells, partial(_partly_labelled, numbers, labels)
+        positions = to_arrow(np.searchsorted(codes, numbers).astype(np.int32), ~np.isnan(numbers))
+        return _labelled(positions, codes.tolist(), labels)
+    if labels and pa.types.is_string(cells.type):
+        letters = cells.unique().drop_null()
+        return _labelled(pc.index_in(cells, letters), letters.to_pylist(), labels)
+    return cells, None
+
+
+def _labelled(positions: pa.Array, codes: list[Any], labels: Labels) -> tuple[pa.Array, Maker]:
+    shown = [labels.get(c) or (c if isinstance(c, str) else numerals.name_of(c)) for c in codes]
+    return (
+        pa.DictionaryArray.from_arrays(positions, strings(shown)),
+        lambda name, reading, _: LabelledCategory.of(name, positions, codes, labels, reading),
+    )
 
 
 def _partly_labelled(
-    numbers: Floats, labels: Mapping[Any, str], name: str, reading: Reading, first: bool
+    numbers: Floats, labels: Labels, name: str, reading: Reading, first: bool
 ) -> Column:
     """A label on a measurement, such as 99 for "refused", often means that it is missing."""
-    values = kinds.distinct(numbers[~np.isin(numbers, reading.marker_numbers)])
-    plain = [value for value in values.tolist() if value not in labels]
+    values = kinds.distinct(numbers).tolist()
+    unlabelled = [value for value in values if value not in labels]
     # The ends of a rating scale have labels too, but lie next to the other values.
     odd = {
         value: labels[value]
-        for value in values.tolist()
-        if value in labels and (value < 0 or not plain[0] - 1 <= value <= plain[-1] + 1)
+        for value in values
+        if value in labels and (value < 0 or not unlabelled[0] - 1 <= value <= unlabelled[-1] + 1)
     }
     told = column_notices.labelled_numbers(name, odd, reading) if odd else ()
     return NumberColumn(name, numbers, reading, first, told)

@@ -13,12 +13,16 @@ import pyarrow as pa
 
 from logit_engine.support.notices import Refusal
 from logit_engine.table import endings
-from logit_engine.table.file_bytes import damaged
+from logit_engine.table.file_bytes import unreadable
 
 _PARQUET = (".parquet", ".pq")
 _PACKED = (".gz", ".bz2", ".zst")
 _WILDCARD = re.compile(r"[*?[]")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+class NotInParts(Refusal):
+    """The source can only be read whole."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ class PartFile:
                 f"{self.path} cannot be read: {why.strerror}. Every worker must be able to read "
                 "it, under the same path."
             ) from None
-        except (OSError, UnicodeError, pa.ArrowException) as why:
-            raise damaged(self.name, why) from None
+        except (OSError, UnicodeError, MemoryError, pa.ArrowException) as why:
+            raise unreadable(self.name, why) from None
 
 
 def changed(name: str) -> Refusal:
@@ -72,7 +76,7 @@ def files_of(source: str) -> list[PartFile]:
     """In the order of their names, with part-9 before part-10."""
     path = Path(source).expanduser().absolute()
     if source == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
-        raise Refusal("A pipe cannot be read in parts. Save it as a CSV or Parquet file first.")
+        raise NotInParts("A pipe cannot be read in parts. Save it as a CSV or Parquet file first.")
     if not is_parts(source):
         if not path.exists():
             raise Refusal(f"There is no file {source}. Check its name and its folder.")
@@ -85,7 +89,7 @@ def files_of(source: str) -> list[PartFile]:
     for file in files:
         suffix = file.path.suffix.lower()
         if suffix in endings.SUFFIXES and suffix not in (*endings.TEXT, *_PARQUET, *_PACKED):
-            raise Refusal(f"{file.name} cannot be read in parts. Save it as CSV or Parquet.")
+            raise NotInParts(f"{file.name} cannot be read in parts. Save it as CSV or Parquet.")
         if not file.size:
             raise Refusal(f"{file.name} is empty. Write it again, or remove it.")
     return sorted(files, key=lambda file: _natural(file.name))
@@ -95,7 +99,7 @@ def _size(path: Path) -> int:
     try:
         return path.stat().st_size
     except OSError as why:
-        raise damaged(path.name, why) from None
+        raise unreadable(path.name, why) from None
 
 
 def _matches(path: Path) -> tuple[Path, list[Path]]:

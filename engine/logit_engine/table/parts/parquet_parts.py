@@ -3,18 +3,21 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import add
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.limits import check_width
+from logit_engine.table.formats import parquet
+from logit_engine.table.limits import check_width, rows_within
 from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.part import Part, with_folder_cells
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.types.typed import Grid, unique_names
 
 PART_CELLS = 12_000_000
+_MOST_BYTES = 192 * 2**20  # of a part, however few its cells
 _BUFFER = 2**16
 
 
@@ -35,14 +38,15 @@ class ParquetPart(Part):
             else:
                 batches = file.iter_batches(self.batch_rows, self.groups, chosen, use_threads=False)
                 cells = next(islice(batches, self.parts_skipped, None))
-        return _as_grid(self.file, cells, self.first_row, spec)
+            return _as_grid(self.file, file, cells, self.first_row, spec)
 
     def head(self, spec: Spec, rows: int) -> Grid | None:
         if self.parts_skipped or self.about_rows < 4 * rows:
             return None
         with self.file.reading(), _opened(self.file, streamed=True) as file:
             cells = next(file.iter_batches(rows, self.groups, use_threads=False))
-        return with_folder_cells(_as_grid(self.file, cells, self.first_row, spec), self.file)
+            grid = _as_grid(self.file, file, cells, self.first_row, spec)
+        return with_folder_cells(grid, self.file)
 
 
 def parquet_parts(source: PartFile) -> Iterator[ParquetPart]:
@@ -75,7 +79,7 @@ def parquet_grids(source: PartFile, spec: Spec) -> Iterator[tuple[Grid, float]]:
     with source.reading(), _opened(source, streamed=True) as file:
         done = 0
         for batch in file.iter_batches(_rows_in_a_part(source, file)):
-            grid = _as_grid(source, batch, done, spec)
+            grid = _as_grid(source, file, batch, done, spec)
             done += batch.num_rows
             yield grid, done / file.metadata.num_rows
 
@@ -85,6 +89,7 @@ def _opened(source: PartFile, streamed: bool = False) -> ParquetFile:
         source.path,
         buffer_size=_BUFFER if streamed else 0,
         pre_buffer=False,
+        coerce_int96_timestamp_unit=parquet.OLD_STAMPS,
         page_checksum_verification=True,
     )
 
@@ -92,9 +97,19 @@ def _opened(source: PartFile, streamed: bool = False) -> ParquetFile:
 def _rows_in_a_part(source: PartFile, file: ParquetFile) -> int:
     width: int = file.metadata.num_columns
     check_width(source.name, width)
-    return max(PART_CELLS // max(width, 8), 1)
+    most = max(PART_CELLS // max(width, 8), 1)
+    stored = parquet.stored_bytes(file)
+    # Measuring the repeated texts unpacks a page, so the stored sizes are judged first.
+    for sizes in (stored, map(add, stored, parquet.repeated_bytes(str(source.path), file))):
+        for group, size in enumerate(sizes):
+            if size > _MOST_BYTES and (rows := file.metadata.row_group(group).num_rows):
+                most = min(most, rows_within(source.name, _MOST_BYTES, size / rows))
+    return most
 
 
-def _as_grid(file: PartFile, cells: pa.Table | pa.RecordBatch, first: int, spec: Spec) -> Grid:
-    reading = Reading(spec.na, spec.decimal, places=Places(first=first + 1))
-    return Grid(file.name, cells.column_names, cells.columns, reading, "Parquet")
+def _as_grid(
+    source: PartFile, file: ParquetFile, cells: pa.Table | pa.RecordBatch, first: int, spec: Spec
+) -> Grid:
+    reading = Reading(spec.na, spec.decimal, places=Places(first=first + 1), has_types=True)
+    columns = parquet.with_categories(file, cells)
+    return Grid(source.name, cells.column_names, columns, reading, "Parquet")

@@ -8,9 +8,10 @@ import pyarrow as pa
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice
-from logit_engine.table.buffers import Cells, picked
+from logit_engine.table.buffers import Cells, picked, repeated_text
 from logit_engine.table.columns import Table
-from logit_engine.table.parts.files import files_of, is_parts
+from logit_engine.table.limits import TooLarge, rows_within
+from logit_engine.table.parts.files import NotInParts, files_of, is_parts
 from logit_engine.table.parts.listing import grids_of
 from logit_engine.table.parts.part import named_cells, row_count
 from logit_engine.table.parts.stacking import Heading, no_rows, stacked
@@ -19,14 +20,14 @@ from logit_engine.table.types.typed import Grid, type_grid
 
 __all__ = ["is_parts", "read_sample"]
 
-_MOST_CELLS = 40_000_000
+_MOST_CELLS, _MOST_BYTES = 40_000_000, 400 * 2**20
 
 
 class _Reservoir:
     """Every row draws a lot, and those with the lowest lots stay, in the table's order."""
 
     def __init__(self, names: list[str], size: int, seed: int) -> None:
-        self._size, self._random = size, np.random.default_rng(seed)
+        self.size, self._random = size, np.random.default_rng(seed)
         self._lots: list[Floats] = []
         self._pieces: dict[str, list[pa.Array]] = {name: [] for name in names}
         self._bar = 1.0
@@ -37,13 +38,13 @@ class _Reservoir:
         self._lots.append(lots[rows])
         for name, pieces in self._pieces.items():
             pieces.append(picked(cells[name], rows))
-        if sum(map(len, self._lots)) > 2 * self._size:
+        if sum(map(len, self._lots)) > 2 * self.size:
             self.drawn()
 
     def drawn(self) -> dict[str, pa.Array]:
         lots = np.concatenate(self._lots)
-        if len(lots) > self._size:
-            self._bar = float(np.partition(lots, self._size)[self._size])
+        if len(lots) > self.size:
+            self._bar = float(np.partition(lots, self.size)[self.size])
         rows = np.flatnonzero(lots < self._bar)
         self._lots = [lots[rows]]
         for name, pieces in self._pieces.items():
@@ -52,10 +53,16 @@ class _Reservoir:
 
 
 def read_sample(source: str, spec: Spec, rows: int = 200_000) -> tuple[Table, int]:
-    """At most `rows` rows, fewer of a very wide table, and how many the source has."""
+    """At most `rows` rows, fewer if they are very wide or long, and how many the source has."""
     name = Path(source).name or source
-    grids = filter(row_count, grids_of(files_of(source), spec, f"Sampling {name}"))
-    heading, reservoir, total = None, None, 0
+    try:
+        files = files_of(source)
+    except NotInParts as why:
+        raise (
+            why if is_parts(source) else TooLarge(f"{name} is too large for memory. {why}")
+        ) from None
+    grids = filter(row_count, grids_of(files, spec, f"Sampling {name}"))
+    heading, reservoir, total, seen = None, None, 0, 0
     for grid in grids:
         if heading is None or reservoir is None:
             heading = Heading(grid)
@@ -63,15 +70,21 @@ def read_sample(source: str, spec: Spec, rows: int = 200_000) -> tuple[Table, in
             reservoir = _Reservoir(heading.names, size, spec.seed)
         else:
             heading.add(Heading(grid))
+        total, seen = total + row_count(grid), seen + sum(map(_bytes, grid.cells))
+        if seen > _MOST_BYTES:
+            reservoir.size = min(reservoir.size, rows_within(name, _MOST_BYTES, seen / total))
         reservoir.offer(named_cells(grid), row_count(grid))
-        total += row_count(grid)
     if heading is None or reservoir is None:
         raise no_rows(source)
     return _typed(name, heading, reservoir.drawn(), total), total
 
 
+def _bytes(cells: Cells) -> int:
+    return int(cells.nbytes) + repeated_text(cells)
+
+
 def _typed(name: str, heading: Heading, drawn: dict[str, pa.Array], total: int) -> Table:
-    cells = [heading.in_declared_order(*column) for column in drawn.items()]
+    cells = [heading.as_declared(*column) for column in drawn.items()]
     notices, count = heading.notices, len(cells[0])
     if count < total:
         heading.reading.places = Places("sample row")

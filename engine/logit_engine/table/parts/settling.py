@@ -66,7 +66,7 @@ class Outline:
         self._cells[name] = cells
         reading = replace(heading.reading, places=places)
         column = column_of(
-            heading.in_declared_order(name, cells), name, reading, name == heading.names[0]
+            heading.as_declared(name, cells), name, reading, name == heading.names[0]
         )
         heading.reading.na_among_numbers |= reading.na_among_numbers
         if len(cells) < rows:

@@ -23,19 +23,28 @@ def decoded(cells: Cells) -> Cells:
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
+def _holds_numbers(stored: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(stored) or pa.types.is_floating(stored))
+
+
 def common_type(types: Iterable[pa.DataType]) -> pa.DataType:
     found = set(types) - {pa.null()}
     if len(found) <= 1:
         return next(iter(found), pa.null())
     if all(map(pa.types.is_integer, found)):
         return pa.int64()
-    if all(pa.types.is_integer(each) or pa.types.is_floating(each) for each in found):
+    if all(map(_holds_numbers, found)):
         return pa.float64()
     return pa.string()
 
 
 def stored_as(cells: Cells, stored: pa.DataType, name: str) -> Cells:
     cells = decoded(cells)
+    if stored == pa.string() and (
+        pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)
+    ):
+        # Beside another part's 2,5, the text 1.125 would be a thousand. 1.1250 cannot be.
+        return pc.replace_substring_regex(cells.cast(stored), r"^-?\d+\.\d{3}$", r"\00")
     try:
         return cells if cells.type == stored else cells.cast(stored, safe=False)
     except pa.ArrowException:
@@ -56,13 +65,15 @@ class Heading:
     def __init__(self, grid: Grid) -> None:
         cells = named_cells(grid)
         self.part, self.names, self.read_as = grid.name, list(cells), grid.read_as
-        self.reading = replace(grid.reading, places=Places())
+        self.reading = replace(grid.reading, places=Places(), has_types=True)
         self._notices = {notice: [grid.name] for notice in grid.notices}
-        self._orders = {
-            name: whole(column).dictionary
+        declared = {
+            name: whole(column)
             for name, column in cells.items()
-            if pa.types.is_dictionary(column.type) and column.type.ordered
+            if grid.reading.has_types and pa.types.is_dictionary(column.type)
         }
+        self._levels = {name: column.dictionary for name, column in declared.items()}
+        self._ordered = {name for name, column in declared.items() if column.type.ordered}
         self._counters = {
             name
             for at, (name, column) in enumerate(cells.items())
@@ -87,15 +98,18 @@ class Heading:
         self.reading = replace(self.reading, usual_decimal=usual)
         for notice, parts in other._notices.items():
             self._notices.setdefault(notice, []).extend(parts)
-        for name, order in other._orders.items():
-            self._orders[name] = stacked([self._orders.get(name, order), order], name).unique()
+        for name, levels in other._levels.items():
+            self._levels[name] = stacked([self._levels.get(name, levels), levels], name).unique()
+        self._ordered |= other._ordered
 
-    def in_declared_order(self, name: str, cells: pa.Array) -> pa.Array:
-        if name not in self._orders:
+    def as_declared(self, name: str, cells: pa.Array) -> pa.Array:
+        """As a category again, if the parts declare one."""
+        if name not in self._levels:
             return cells
-        levels = stacked([self._orders[name], cells.drop_null()], name).unique()
+        levels = stacked([self._levels[name], cells.drop_null()], name).unique()
+        levels = levels.sort() if _holds_numbers(levels.type) else levels
         codes = pc.index_in(stored_as(cells, levels.type, name), levels)
-        return pa.DictionaryArray.from_arrays(codes, levels, ordered=True)
+        return pa.DictionaryArray.from_arrays(codes, levels, ordered=name in self._ordered)
 
     def mark_counter(self, column: Column) -> None:
         if column.name in self._counters and column.kind is Kind.NUMBER:

@@ -1,7 +1,7 @@
 """Cuts delimited text into byte ranges, never inside a quoted cell."""
 
 import codecs
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -31,7 +31,7 @@ class TextPart(Part):
     layout: Layout  # with this part's first line
 
     def _grid(self, spec: Spec, names: Collection[str] | None) -> Grid:
-        with _opened(self.file, spec) as stream:
+        with _opened(self.file, self.encoding) as stream:
             if stream.seekable():
                 stream.seek(self.start)
             while (behind := self.start - stream.tell()) > 0:
@@ -42,7 +42,7 @@ class TextPart(Part):
     def parse(self, data: bytes, spec: Spec) -> Grid:
         layout, is_first = self.layout, not self.start
         name = self.file.name if is_first else f"{self.file.name} from line {layout.first_line}"
-        text = memoryview(decoding.as_utf8(name, data, self.encoding))[layout.start :]
+        text = memoryview(_as_utf8(name, data, self.encoding))[layout.start :]
         grid = parse_rows(self.file.name, text, layout, spec, is_first or self.is_last)
         guessed = () if spec.encoding else decoding.guess_notices(self.encoding)
         return replace(
@@ -53,16 +53,17 @@ class TextPart(Part):
 
 
 class TextCutter:
-    """One guess at an encoding other than UTF-8 serves all files of a source."""
-
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._guess: str | None = None
+        # Once one file shows a code page, no other file of the source is given another.
+        self._code_pages: Sequence[str] = decoding.CODE_PAGES
 
     def parts(self, file: PartFile) -> Iterator[tuple[TextPart, bytes]]:
-        with file.reading(), _opened(file, self._spec) as stream:
+        encoding = self._encoding(file)
+        with file.reading(), _opened(file, encoding) as stream:
             data, start, count = stream.read(max(PART_BYTES, _HEAD_BYTES)), 0, 0
-            layout = self._layout(file, data)
+            head = data if len(data) < _HEAD_BYTES else data[: _line_end(data, _HEAD_BYTES)]
+            layout = find_layout(file.name, _as_utf8(file.name, head, encoding), self._spec)
             line = 1
             while data:
                 more = b"" if len(data) > 2 * PART_BYTES else stream.read(PART_BYTES)
@@ -72,7 +73,6 @@ class TextCutter:
                 if b"\r" in block:
                     lines += block.count(b"\r") - block.count(b"\r\n")
                 skipped = 0 if stream.seekable() else count
-                encoding = self._encoding(file, block)
                 yield (
                     TextPart(
                         file, lines + 1, skipped, start, len(block), is_last, encoding, layout
@@ -83,23 +83,13 @@ class TextCutter:
                 line += lines
                 layout = replace(layout, start=0, first_line=line, notices=())
 
-    def _layout(self, file: PartFile, data: bytes) -> Layout:
-        head = data if len(data) < _HEAD_BYTES else data[: _line_end(data, _HEAD_BYTES)]
-        text = decoding.as_utf8(file.name, head, self._encoding(file, head))
-        return find_layout(file.name, text, self._spec)
-
-    def _encoding(self, file: PartFile, block: bytes) -> str:
-        if _utf16(file, self._spec):
-            return "utf-8"
-        if self._spec.encoding:
-            return self._spec.encoding
-        try:
-            if not block.isascii():
-                block.decode()
-        except UnicodeError:
-            self._guess = self._guess or decoding.find_encoding(file.name, block)
-            return self._guess
-        return "utf-8"
+    def _encoding(self, file: PartFile) -> str:
+        with file.reading(), pa.input_stream(file.path) as stream:
+            first = stream.read(max(PART_BYTES, _HEAD_BYTES))
+        found = decoding.find_encoding(file.name, first, self._spec.encoding, self._code_pages)
+        if found in self._code_pages:
+            self._code_pages = (found,)
+        return found
 
 
 class _Unpacked:
@@ -123,20 +113,21 @@ class _Unpacked:
 
 
 @contextmanager
-def _opened(file: PartFile, spec: Spec) -> Iterator[pa.NativeFile]:
+def _opened(file: PartFile, encoding: str) -> Iterator[pa.NativeFile]:
     with pa.input_stream(file.path) as stream:
-        if wide := _utf16(file, spec):
-            yield _Unpacked(pa.transcoding_input_stream(stream, wide, "utf-8"))
+        if _is_wide(encoding):
+            yield _Unpacked(pa.transcoding_input_stream(stream, encoding, "utf-8"))
         else:
             yield _Unpacked(stream) if file.is_packed else stream
 
 
-def _utf16(file: PartFile, spec: Spec) -> str | None:
-    """Such text cannot be cut at single bytes, so it is turned into UTF-8 as it is read."""
-    if spec.encoding:
-        return spec.encoding if spec.encoding.lower().replace("-", "").startswith("utf16") else None
-    with pa.input_stream(file.path) as stream:
-        return "utf-16" if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None
+def _is_wide(encoding: str) -> bool:
+    """UTF-16 cannot be cut at single bytes, so it is turned into UTF-8 as it is read."""
+    return "\n".encode(encoding) != b"\n"
+
+
+def _as_utf8(name: str, block: bytes, encoding: str) -> bytes:
+    return decoding.as_utf8(name, block, "utf-8" if _is_wide(encoding) else encoding)
 
 
 def _line_end(data: bytes, before: int) -> int:

@@ -11,7 +11,7 @@ from logit_engine.table.text.header import Head, Row, is_word
 from logit_engine.table.types import numerals
 from logit_engine.table.types.vocabulary import trimmed
 
-_EDGE = 30
+_EDGE, _MOST_LABEL_ROWS = 30, 2
 _SUMMARY = re.compile(
     r"(?i)((grand|sub|column)[- ]?)?(totals?|totale|totaal|sum|summe|gesamt|mean|average|avg|"
     r"median|stdev|overall|합계|총계|소계|평균|계|合計|итого)( ?[:(].*)?|total .*"
@@ -37,14 +37,18 @@ class Asides:
         self._head = Head(read_rows(cells, self._rows))
 
     def labels(self) -> Ints:
-        head, count = self._head, 0
-        while count < 2 and head.numeric and head.is_labels(row := head.rows[count]):
-            # A dash says that there is no unit, but a question mark is a missing value.
-            words = [row[k] for k in head.numeric if is_word(row[k])]
-            if not any(re.search(r"[^\W\d_]|[-–%°$€£]", word) for word in words):
-                break
+        count = 0
+        while count < _MOST_LABEL_ROWS and self._are_labels(count):
             count += 1
         return self._rows[:count]
+
+    def _are_labels(self, k: int) -> bool:
+        head, row = self._head, self._head.rows[k]
+        words = [row[column] for column in head.numeric if is_word(row[column])]
+        if not words:
+            return head.is_question_row(k)
+        # A dash says that there is no unit, but a question mark is a missing value.
+        return head.is_labels(row) and any(re.search(r"[^\W\d_]|[-–%°$€£]", w) for w in words)
 
     def footer(self) -> Ints:
         start = len(self._rows)

@@ -1,60 +1,55 @@
-"""Turns the bytes of a text file into UTF-8."""
+"""Turns bytes into UTF-8 text, for whole files and parts alike."""
 
 import codecs
-import io
-from itertools import islice
+from collections.abc import Sequence
 
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.table.endings import READABLE
 
 # Unrestricted, the detector takes many short tables for something exotic.
-_LIKELY = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp949", "cp1252", "cp932", "cp1251", "cp1250"),
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+CODE_PAGES = (
+    *("cp949", "cp932", "gb18030", "big5"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
 )
-_NOT_WORDS = bytes.maketrans(b',;"0123456789', b" " * 13)
-_BLOCK, _MOST_BYTES = 2**16, 2**19
+CHOOSE_ENCODING = Fix.choose("encoding")
 
 
-def find_encoding(name: str, data: bytes) -> str:
-    # ASCII leaves nothing to guess, and loading the detector takes longer than most fits.
-    if data.isascii() and b"\0" not in data[:4096]:
-        return "utf-8"
+def find_encoding(
+    name: str, data: bytes, asked: str | None = None, code_pages: Sequence[str] = CODE_PAGES
+) -> str:
+    if asked:
+        return codec_name(asked)
     import chardet
 
-    words = _distinct_words(data)
-    found = chardet.detect(words, include_encodings=_LIKELY, max_bytes=len(words))["encoding"]
+    likely = (*_UNICODE, *code_pages)
+    found = chardet.detect(data, include_encodings=likely, max_bytes=len(data))["encoding"]
     if found is None:
         raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
-    encoding = codecs.lookup(found).name
-    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+    return codec_name(found)
 
 
-def _distinct_words(data: bytes) -> bytes:
-    """The detector expects prose. One word repeated in a thousand rows misleads it."""
-    if b"\0" in data[:4096]:
-        return data[:_MOST_BYTES]  # UTF-16 cannot be cut at single bytes
-    stream = io.BytesIO(data)
-    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(), b"")
-    telling = islice((block for block in blocks if not block.isascii()), _MOST_BYTES // _BLOCK)
-    return b" ".join(dict.fromkeys(b"".join(telling).translate(_NOT_WORDS).split()))
+def codec_name(encoding: str) -> str:
+    """One name for each encoding, however it was spelled."""
+    try:
+        "".encode(encoding)  # base64 and the like are codecs, but not of text
+    except (LookupError, ValueError):
+        text = f"There is no encoding {encoding}. Try utf-8, utf-16, cp949 or cp1252."
+        raise Refusal(text, CHOOSE_ENCODING) from None
+    name = codecs.lookup(encoding).name
+    return "utf-8" if name in ("ascii", "utf-8-sig") else name
 
 
 def as_utf8(name: str, data: bytes, encoding: str) -> bytes:
     try:
-        if codecs.lookup(encoding).name != "utf-8":
+        if encoding != "utf-8":
             data = data.decode(encoding).encode()
         elif not data.isascii():
             data.decode()
-    except LookupError:
-        raise Refusal(
-            f"There is no encoding {encoding}. Try utf-8, utf-16, cp949 or cp1252."
-        ) from None
     except UnicodeError as why:
         line = data.count(b"\n", 0, getattr(why, "start", 0)) + 1
-        raise Refusal(
-            f"Line {line} of {name} is not {encoding} text. Name its encoding with --encoding."
-        ) from None
+        text = f"Line {line} of {name} is not {encoding} text. Name its encoding with --encoding."
+        raise Refusal(text, CHOOSE_ENCODING) from None
     # Old DOS programs end a file with ctrl+z.
     return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
 
@@ -63,6 +58,6 @@ def guess_notices(encoding: str) -> tuple[Notice, ...]:
     if encoding == "utf-8":
         return ()
     others = [] if encoding.startswith("utf") else [o for o in ("cp949", "cp1252") if o != encoding]
-    fixes = tuple(Fix(f"read it as {other}", {"encoding": other}) for other in others)
+    fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in others]
     text = f"The text is read as {encoding}. If it looks garbled, name another encoding."
-    return (Notice(text, fixes=fixes),)
+    return (Notice(text, fixes=(*fixes, CHOOSE_ENCODING)),)

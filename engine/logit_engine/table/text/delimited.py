@@ -18,6 +18,7 @@ from logit_engine.support.notices import Notice, Refusal, Severity
 from logit_engine.support.threads import in_parallel
 from logit_engine.table.buffers import (
     Cells,
+    arrow_owned,
     chunks_of,
     matching,
     strings,
@@ -40,7 +41,7 @@ Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by po
 
 def read_text(source: Source, spec: Spec) -> Grid:
     name, text = source.name, source.take()
-    encoding = spec.encoding or decoding.find_encoding(name, text)
+    encoding = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec)
     grid = parse_rows(name, memoryview(text)[layout.start :], layout, spec)
@@ -124,7 +125,7 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
         end -= 1
     if not end:
         return [strings([]) for _ in keys], {}
-    data = _buffer(text[: end + 1])
+    data = arrow_owned(text[: end + 1])
     ragged: Ragged = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -160,18 +161,6 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
         return read(64 * _BLOCK, careful=True), ragged
     except pa.ArrowInvalid:
         raise Refusal(f"A quote in {name} is never closed. Close or remove it.") from None
-
-
-def _buffer(text: bytes | memoryview) -> pa.Buffer:
-    """An Arrow thread that lets go of Python's memory while Python exits aborts the process.
-
-    Only a small file is done with that soon, so only such a one is copied.
-    """
-    if len(text) > 8 * _BLOCK:
-        return pa.py_buffer(text)
-    stream = pa.BufferOutputStream()
-    stream.write(text)
-    return stream.getvalue()
 
 
 def _unpadded(text: bytes | memoryview, layout: Layout) -> bytes:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from math import prod
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
@@ -13,7 +14,9 @@ from logit_engine.table.types.numerals import is_number
 
 Row = Sequence[str]
 HEAD_ROWS = 200
+CHOOSE_HEADER = Fix.choose("header", "choose the line of the header")
 _ROWS_JUDGED, _COLUMNS_JUDGED = 30, 40
+_BY_CHANCE = 0.002
 
 
 def is_word(cell: str) -> bool:
@@ -77,6 +80,16 @@ class Head:
         if self.numeric and not any(is_word(row[k]) for k in self.numeric):
             return False
         return not any(row[k] and self._recurs(row, k) for k in self.live if k not in self.numeric)
+
+    def is_question_row(self, position: int) -> bool:
+        """Labels above words. Each cell is alone of its kind, where the rows below seldom are."""
+        row, below = self.rows[position], self.rows[position + 1 :]
+        if any(map(is_number, row)) or any(row[k] and self._recurs(row, k) for k in self.live):
+            return False
+        if sum(cell.startswith('{"ImportId"') for cell in row) > 1:
+            return True
+        alone = (sum(self._counts[k][each[k]] == 1 for each in below) for k in self.live if row[k])
+        return prod((count + 1) / (len(below) + 1) for count in alone) < _BY_CHANCE
 
     def lacks_names(self, position: int) -> bool:
         """Whether the best header is itself a row of data."""

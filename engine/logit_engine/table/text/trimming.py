@@ -66,6 +66,7 @@ def data_rows(
     return replace(
         grid,
         cells=[column.filter(chosen) for column in grid.cells],
+        numbers={k: numbers[keep] for k, numbers in grid.numbers.items()},
         written=grid.written and [column.filter(chosen) for column in grid.written],
         reading=replace(grid.reading, places=places.keeping(np.flatnonzero(keep))),
         notices=(*grid.notices, *notices),
@@ -105,6 +106,7 @@ def _without_margins(grid: Grid) -> Grid:
         grid,
         headers=[grid.headers[k] for k in kept],
         cells=[grid.cells[k] for k in kept],
+        numbers={at: grid.numbers[k] for at, k in enumerate(kept) if k in grid.numbers},
         written=grid.written and [grid.written[k] for k in kept],
         notices=notices,
     )

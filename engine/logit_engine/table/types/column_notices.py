@@ -82,6 +82,31 @@ def doubtful_dates(name: str) -> Notices:
     return (Notice(text, Severity.CAUTION),)
 
 
+def impossible_dates(name: str, rows: Ints, reading: Reading) -> Notices:
+    if not len(rows):
+        return ()
+    text = f"What is no possible date in {name} ({reading.places.told(rows)}) is read as missing."
+    return (Notice(text, Severity.CAUTION),)
+
+
+def no_year(name: str, year: int) -> Notices:
+    text = f"The dates in {name} seem to have no year, and are read as days of {year}."
+    return (Notice(text, Severity.CAUTION),)
+
+
+def durations(name: str) -> Notices:
+    return (Notice(f"{name} holds lengths of time. They are counted in days: 36:00 is 1.5."),)
+
+
+def shared_labels(name: str, groups: Sequence[Sequence[str]]) -> Notices:
+    if not groups:
+        return ()
+    together = Fix("merge them", {"merge": tuple((name, tuple(group)) for group in groups)})
+    levels = listed(level for group in groups for level in group)
+    text = f"In {name}, different codes share a label. They stay apart, as {levels}."
+    return (Notice(text, Severity.CAUTION, (together,)),)
+
+
 def labelled_numbers(name: str, labels: Mapping[float, str], reading: Reading) -> Notices:
     told = listed(f"{name_of(value)} ({label})" for value, label in labels.items())
     text = f"{name} is read as numbers, and that includes the labelled {told}."

@@ -1,5 +1,7 @@
 """Recognises dates and times, and counts them in days from 1970."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,17 +11,29 @@ from logit_engine.table.buffers import matching, only, to_numpy
 
 SECONDS_A_DAY = 86_400
 EXCEL_1970 = 25_569
+SOME_LEAP_YEAR = 2000  # for days without a year
+_YEAR_1, _YEAR_10000 = -719_162, 2_932_897
 
 _YEAR = r"(?:1[6-9]|2[01])\d\d"
 _ANY_YEAR = rf"(?:{_YEAR}|'?\d\d)"
 _MONTH = "(?:0?[1-9]|1[0-2])"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?"
-_MONTH_NAME = (
-    r"(?:jan(?:uary?|vier|v)?|feb(?:ruary?)?|mar(?:ch|s|zo)?|apr(?:il)?|ma[yi]o?|jun[eio]*|"
-    r"jul[yio]*|aug(?:ust)?|sep(?:t|tember|tembre)?|o[ck]t(?:ober|obre|ubre)?|nov(?:ember|embre)?|"
-    r"de[cz](?:ember)?|mär(?:z)?|févr(?:ier)?|avr(?:il)?|juin|juil(?:let)?|août|déc(?:embre)?|"
-    r"ene(?:ro)?|febrero|abr(?:il)?|ago(?:sto)?|septiembre|noviembre|dic(?:iembre)?)\.?"
-)
+# In English, German, French and Spanish.
+_MONTH_NAMES = {
+    "Jan": "jan(?:uary?|vier|v)?|ene(?:ro)?",
+    "Feb": "feb(?:ruary?|rero)?|févr(?:ier)?",
+    "Mar": "mar(?:ch|s|zo)?|märz?|mrz",
+    "Apr": "a[pvb]r(?:il)?",
+    "May": "ma[yi]o?",
+    "Jun": "jun[eio]*|juin",
+    "Jul": "jul[yio]*|juil(?:let)?",
+    "Aug": "aug(?:ust)?|août|ago(?:sto)?",
+    "Sep": "sep(?:t|tember|tembre|tiembre)?",
+    "Oct": "o[ck]t(?:ober|obre|ubre)?",
+    "Nov": "nov(?:ember|embre|iembre)?",
+    "Dec": "de[cz](?:ember)?|déc(?:embre)?|dic(?:iembre)?",
+}
+_MONTH_NAME = rf"(?:{'|'.join(_MONTH_NAMES.values())})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _GAP = "(?:[-/.] ?)"
 _LOOSE_GAP = "(?:[-/.,]? ?| de )"
@@ -33,6 +47,7 @@ _DAYS = (
     rf"\d\d{_GAP}[01]\d{_GAP}[0-3]\d",
     rf"{_DAY}{_LOOSE_GAP}{_MONTH_NAME}(?:{_LOOSE_GAP}{_ANY_YEAR})?",
     rf"{_MONTH_NAME}{_LOOSE_GAP}(?:{_DAY}(?:{_LOOSE_GAP}{_ANY_YEAR})?|{_ANY_YEAR})",
+    rf"\d\d-{_MONTH_NAME}",
     rf"{_YEAR}{_LOOSE_GAP}{_MONTH_NAME}(?:{_LOOSE_GAP}{_DAY})?",
     rf"{_YEAR}[-/](?:0[1-9]|1[0-2])|{_MONTH}/{_YEAR}",
     rf"{_ANY_YEAR}[년年] ?{_MONTH}[월月](?: ?{_DAY}[일日])?",
@@ -62,26 +77,63 @@ def day_comes_first(texts: pa.Array) -> bool | None:
     return None if matching(texts, rf"^\d\d?{_GAP}\d\d?{_GAP}").any() else False
 
 
+def _month_and_number(number: str) -> str:
+    return rf"(?i)^(?:{_MONTH_NAME}{_LOOSE_GAP}(?:{number})|(?:{number}){_LOOSE_GAP}{_MONTH_NAME})$"
+
+
+def lack_a_year(texts: pa.Array) -> bool:
+    """Whether the number beside a month is a day. Spreadsheets mean so by 15-Jan, not Jan-15."""
+    if not matching(texts, _month_and_number(_DAY)).any():
+        return False
+    if matching(texts, _month_and_number(r"00|3[2-9]|[4-9]\d|'\d\d")).any():
+        return False
+    is_short = matching(texts, _month_and_number(r"\d|\d\d?(?:st|nd|rd|th)")).any()
+    return bool(is_short or not matching(texts, rf"(?i)^{_MONTH_NAME}[-/]?\d\d$").any())
+
+
 def days_of_texts(texts: pa.Array) -> Floats:
-    dated = are_dates(texts)
-    texts = only(texts, dated)
+    texts = only(texts, are_dates(texts))
     try:
         return days_of_stamps(texts.cast(pa.timestamp("us")))
     except pa.ArrowInvalid:
         import pandas as pd
 
-    for pattern, plain in (
-        (r"^(\d{4})[년年.] ?(\d+)[월月.] ?(\d+)[일日.]?", r"\1-\2-\3"),
-        (r"오전 ?([\d:]+)", r"\1 am"),
-        (r"오후 ?([\d:]+)", r"\1 pm"),
-        (r"^(\d\d?(?::| ?[apAP][mM]))", r"1970-01-01 \1"),
-    ):
-        texts = pc.replace_substring_regex(texts, pattern, plain)
     day_first = bool(day_comes_first(texts))
-    stamps = pd.to_datetime(
-        texts.to_pandas(), errors="coerce", format="mixed", dayfirst=day_first, utc=True
-    )
-    return days_of_stamps(pa.array(stamps))
+    for pattern, usual in _rewritings(lack_a_year(texts)):
+        texts = pc.replace_substring_regex(texts, pattern, usual)
+
+    def parsed(chosen: Mask, day_first: bool) -> Floats:
+        some = only(texts, chosen).to_pandas()
+        stamps = pd.to_datetime(some, errors="coerce", format="mixed", dayfirst=day_first, utc=True)
+        return days_of_stamps(pa.array(stamps))
+
+    # After a year the month comes next, whatever the other cells do.
+    year_first = matching(texts, r"^\d{4}")
+    return np.where(year_first, parsed(year_first, False), parsed(~year_first, day_first))
+
+
+def _rewritings(without_year: bool) -> Iterator[tuple[str, str]]:
+    """Into the spellings that pandas reads rightly."""
+    for month, names in _MONTH_NAMES.items():
+        yield rf"(?i)(^|\PL)(?:{names})(?:\.|(\PL|$))", rf"\1{month}\2"
+    yield " de ", " "
+    yield r"^(\d{4})[년年] ?(\d+)[월月]$", r"\1-\2-01"
+    yield r"^(\d{4})[년年.] ?(\d+)[월月.] ?(\d+)[일日.]?", r"\1-\2-\3"
+    yield r"오전 ?([\d:]+)", r"\1 am"
+    yield r"오후 ?([\d:]+)", r"\1 pm"
+    yield r"^(\d\d?(?::| ?[apAP][mM]))", r"1970-01-01 \1"
+    month, gap = "([A-Z][a-z]{2})", "[-/.,]? ?'?"
+    yield rf"^'?(\d\d?)(?:st|nd|rd|th)?{gap}{month}$", r"\2 \1"
+    if without_year:
+        yield rf"^{month}{gap}(\d\d?)(?:st|nd|rd|th)?$", rf"\2 \1 {SOME_LEAP_YEAR}"
+    else:  # as R does, 69 is 1969 and 68 is 2068
+        yield rf"^{month}{gap}(69|[7-9]\d)$", r"1 \1 19\2"
+        yield rf"^{month}{gap}(\d\d)$", r"1 \1 20\2"
+        yield rf"^{month}{gap}(\d)$", r"1 \1 200\2"
+
+
+def are_possible(days: Floats) -> Mask:
+    return (days >= _YEAR_1) & (days < _YEAR_10000)
 
 
 def days_of_stamps(cells: pa.Array) -> Floats:

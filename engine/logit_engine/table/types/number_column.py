@@ -119,23 +119,29 @@ class NumberColumn(_Measured):
         return self._known + column_notices.strays(self.name, words, infinite, self._reading)
 
 
+def duration_column(name: str, days: Floats, reading: Reading) -> NumberColumn:
+    return NumberColumn(name, days, reading, known=column_notices.durations(name))
+
+
 class DateColumn(_Measured):
     """Dates are seldom used, so even their conversion to days waits until it is asked for."""
 
     kind = Kind.DATE
 
-    def __init__(self, name: str, days: Callable[[], Floats]) -> None:
-        self.name, self._days = name, days
+    def __init__(self, name: str, days: Callable[[], Floats], reading: Reading) -> None:
+        self.name, self._days, self._reading = name, days, reading
         self._name_of = dates.name_of_day
 
     @lazy
     def numbers(self) -> Floats:
-        return self._days()
+        days = self._days()
+        return np.where(dates.are_possible(days), days, np.nan)
 
     @lazy
     def _stored(self) -> NDArray[Any]:  # type: ignore[override]
         return self.numbers
 
-    @property
+    @lazy
     def notices(self) -> tuple[Notice, ...]:
-        return ()
+        rows = np.flatnonzero(np.isnan(self.numbers) & ~np.isnan(self._days()))
+        return column_notices.impossible_dates(self.name, rows, self._reading)

@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.columns import UNSEEN
-from logit_engine.table.names import as_number, folded
+from logit_engine.table.names import as_number, folded, tidy
 
 TRUTH = {"false": 0.0, "true": 1.0}
 _ANSWERS = {
@@ -110,7 +110,7 @@ def in_level_order(names: Iterable[str]) -> list[str]:
 
 def positions(spellings: Sequence[str], values: Floats, names: Sequence[str]) -> Ints:
     """Where each spelling, with its value as a number, stands among levels learned elsewhere."""
-    exact = {name: position for position, name in enumerate(names)}
+    exact = {tidy(name): position for position, name in enumerate(names)}
     loose: dict[str | float, int] = {}
     for name, position in exact.items():
         if _GENOTYPE.fullmatch(spelled := _key(name)):

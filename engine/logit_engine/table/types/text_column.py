@@ -28,25 +28,20 @@ class TextColumn(Column):
         cells: Cells,
         reading: Reading,
         first: bool = False,
-        coded_as: Floats | None = None,
+        stored: Floats | None = None,
     ) -> None:
-        """`coded_as` has the number behind each value label, in the order of the dictionary."""
-        self.name, self._reading, self._coded_as = name, reading, coded_as
+        """`stored` has the numbers that need no parsing, in the order of the cells' dictionary."""
+        self.name, self._reading, self._stored = name, reading, stored
         self._cells: Cells | None = cells
         self._numeric = False
         encoded = pa.types.is_dictionary(cells.type)
-        self.kind = (None if encoded else self._kind_by_sample(cells)) or self._kind(first)
-        if encoded and cells.type.ordered:
-            merges = self._words.merges
-            declared = (merges.get(text, text) for text in self._words.spelled if text)
-            self.order = tuple(dict.fromkeys(self._numeric_order() if self._numeric else declared))
-
-    def _numeric_order(self) -> list[str]:
-        return [numerals.name_of(value) for value in self._words.values if value == value]
+        if (kind := None if encoded else self._kind_by_sample(cells)) is None:
+            kind, self._cells = self._kind(first), None
+        self.kind = kind
 
     @lazy
     def _words(self) -> Vocabulary:
-        return Vocabulary(self._cells, self._reading)
+        return Vocabulary(self._cells, self._reading, self._stored)
 
     def _kind_by_sample(self, cells: Cells) -> Kind | None:
         """Dates and identifiers are costly to encode, and plain to see in a sample."""
@@ -58,7 +53,8 @@ class TextColumn(Column):
         if filled < SAMPLE_SIZE / 2 or sample.filled.sum() <= kinds.FEW_LEVELS:
             return None
         if _holds_dates(sample):
-            return Kind.DATE
+            # One time beyond 24:00, anywhere, makes them all lengths.
+            return None if sample.clocks is not None else Kind.DATE
         # Sorted groups look unique in a spread sample, but not in neighbouring rows.
         neighbours = len(cells.slice(0, SAMPLE_SIZE).unique())
         unique = sample.filled.sum() == filled and neighbours == SAMPLE_SIZE
@@ -66,15 +62,18 @@ class TextColumn(Column):
 
     def _kind(self, first: bool) -> Kind:
         words = self._words
-        self._cells = None
-        if self._coded_as is None and words.is_numeric:
+        if words.is_numeric:
             self._numeric = True
             self._reading.na_among_numbers |= words.na_rows > 0
             sample = words.values[words.entries[sample_rows(len(words.entries))]]
             return kinds.of_numbers(self.name, first, sample, lambda: words.values[words.entries])
+        return (
+            Kind.DATE if words.filled.sum() > 1 and _holds_dates(words) else self._kind_of_words()
+        )
+
+    def _kind_of_words(self) -> Kind:
+        words = self._words
         levels = int(words.filled.sum())
-        if self._coded_as is None and levels > 1 and _holds_dates(words):
-            return Kind.DATE
         if levels <= _MOST_LEVELS_CLEANED:
             levels = len(words.spelling_counts) - len(words.merges)
         return kinds.of_words(self.name, levels, words.rows_of(words.filled))
@@ -83,8 +82,6 @@ class TextColumn(Column):
     def _values(self) -> Floats:
         """The number of each entry of the vocabulary."""
         words = self._words
-        if self._coded_as is not None:
-            return np.where(words.filled, np.append(self._coded_as, np.nan), np.nan)
         if self._numeric:
             return dates.days_of_numbers(words.values) if self.kind is Kind.DATE else words.values
         if self.kind is not Kind.IDENTIFIER and _holds_dates(words):
@@ -149,12 +146,13 @@ class TextColumn(Column):
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         name, words = self.name, self._words
         if not self._numeric and _holds_dates(words):
-            unsure = dates.day_comes_first(words.present) is None
-            return column_notices.doubtful_dates(name) if unsure else ()
+            return self._about_dates(with_words)
         found: tuple[Notice, ...] = ()
         if with_words and (strays := words.no_numbers & np.isnan(self._values)).any():
             rows = np.flatnonzero(strays.take(words.entries))
             found += column_notices.strays(name, words.listing(strays), rows, self._reading)
+        if words.holds_durations:
+            return found + column_notices.durations(name)
         if words.is_bare:
             return found
         if words.unit:
@@ -175,6 +173,19 @@ class TextColumn(Column):
                 found += column_notices.mixed_units(name, list(units.values()))
         return found
 
+    def _about_dates(self, with_words: bool) -> tuple[Notice, ...]:
+        name, words = self.name, self._words
+        found: tuple[Notice, ...] = ()
+        if dates.day_comes_first(words.present) is None:
+            found += column_notices.doubtful_dates(name)
+        if dates.lack_a_year(words.present):
+            found += column_notices.no_year(name, dates.SOME_LEAP_YEAR)
+        if with_words:
+            unread = words.filled & ~words.placeholders & np.isnan(self._values)
+            rows = np.flatnonzero(unread.take(words.entries))
+            found += column_notices.impossible_dates(name, rows, self._reading)
+        return found
+
     def _about_levels(self) -> tuple[Notice, ...]:
         name, words, reading = self.name, self._words, self._reading
         found: tuple[Notice, ...] = ()
@@ -190,11 +201,14 @@ class TextColumn(Column):
         apart = (g for g in groups.values() if len(g) > 1 and not words.merges.keys() & g)
         if alike := next(apart, None):
             found += column_notices.kept_apart(name, sorted(alike))
+        return found + self._about_numbers_among_words()
+
+    def _about_numbers_among_words(self) -> tuple[Notice, ...]:
+        words = self._words
         numbers = words.filled & ~words.no_numbers
-        mostly_numbers = words.rows_of(numbers) > words.rows_of(words.no_numbers) > 0
-        if mostly_numbers and not words.has_codes and self._coded_as is None:
-            found += column_notices.mixed(name, words.listing(words.no_numbers))
-        return found
+        if words.rows_of(numbers) > words.rows_of(words.no_numbers) > 0 and not words.has_codes:
+            return column_notices.mixed(self.name, words.listing(words.no_numbers))
+        return ()
 
 
 _UNIT = "[%$€£¥₩₹₽₺]"

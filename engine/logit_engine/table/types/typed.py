@@ -30,7 +30,8 @@ from logit_engine.table.limits import check_width
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, numerals
-from logit_engine.table.types.number_column import DateColumn, NumberColumn
+from logit_engine.table.types.declared_category import DeclaredCategory
+from logit_engine.table.types.number_column import DateColumn, NumberColumn, duration_column
 from logit_engine.table.types.text_column import TextColumn
 
 # Makes a column from its name, the file's conventions, and whether it comes first.
@@ -49,6 +50,8 @@ class Grid:
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
     makers: dict[int, Maker] = field(default_factory=dict)  # for columns with more than cells
+    # Where a column mixes text with stored numbers: those numbers, and NaN for the other cells.
+    numbers: dict[int, Floats] = field(default_factory=dict)
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
 
     def verbatim(self) -> pa.Table:
@@ -65,6 +68,8 @@ def type_grid(grid: Grid) -> Table:
 
     def from_cells(position: int, name: str, reading: Reading, first: bool) -> Column:
         cells, grid.cells[position] = grid.cells[position], None
+        if position in grid.numbers:
+            return mixed_column(cells, grid.numbers.pop(position), name, reading, first)
         return column_of(cells, name, reading, first)
 
     makers = [grid.makers.get(k) or partial(from_cells, k) for k in range(len(grid.cells))]
@@ -115,12 +120,14 @@ def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
     if pa.types.is_decimal(stored):
         return column_of(cells.cast(pa.string()).cast(pa.float64()), name, reading, first)
     if pa.types.is_duration(stored):
-        return NumberColumn(name, dates.days_of_stamps(whole(cells)), reading, first)
+        return duration_column(name, dates.days_of_stamps(whole(cells)), reading)
     if pa.types.is_temporal(stored) and not pa.types.is_interval(stored):
-        return DateColumn(name, lambda: dates.days_of_stamps(whole(cells)))
+        return DateColumn(name, lambda: dates.days_of_stamps(whole(cells)), reading)
     if pa.types.is_boolean(stored):
         labelled = pa.DictionaryArray.from_arrays(whole(cells).cast(pa.int8()), _BOOLEANS)
-        return TextColumn(name, labelled, reading, first, np.array([0.0, 1.0]))
+        return DeclaredCategory(name, labelled, reading, np.array([0.0, 1.0]))
+    if pa.types.is_dictionary(stored) and reading.has_types:
+        return _declared(whole(cells), name, reading)
     if pa.types.is_dictionary(stored):
         return TextColumn(name, cells, reading, first)
     texts = _as_text(cells)
@@ -130,6 +137,28 @@ def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
 
 
 _BOOLEANS = strings(["False", "True"])
+
+
+def _declared(cells: pa.Array, name: str, reading: Reading) -> Column:
+    levels = cells.dictionary
+    are_numbers = pa.types.is_integer(levels.type) or pa.types.is_floating(levels.type)
+    return DeclaredCategory(name, cells, reading, 1.0 * to_numpy(levels) if are_numbers else None)
+
+
+def mixed_column(texts: Cells, numbers: Floats, name: str, reading: Reading, first: bool) -> Column:
+    """Cells of a sheet or of Python objects. Only those with NaN in `numbers` are read as text."""
+    is_stored = ~np.isnan(numbers)
+    if not is_stored.any():
+        return column_of(texts, name, reading, first)
+    # A stored 1.125 and a typed 1.125 may be different numbers, so they are different entries.
+    stored, typed = (whole(only(texts, k).dictionary_encode()) for k in (is_stored, ~is_stored))
+    count = len(stored.dictionary)
+    entries = np.where(is_stored, to_numpy(stored.indices, 0), count + to_numpy(typed.indices, 0))
+    values = np.full(count + len(typed.dictionary), np.nan)
+    values[entries] = numbers
+    spelled = pa.concat_arrays([stored.dictionary, typed.dictionary])
+    cells = pa.DictionaryArray.from_arrays(to_arrow(entries), spelled)
+    return TextColumn(name, cells, reading, first, values)
 
 
 def _as_text(cells: Cells) -> Cells:

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
@@ -18,7 +19,7 @@ from logit_engine.table.buffers import (
 )
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import PLACEHOLDER, Reading
-from logit_engine.table.types import kinds, numerals, spellings
+from logit_engine.table.types import durations, kinds, numerals, spellings
 
 _EITHER_MARK = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
 _WITH_UNIT = r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]{0,7})$"
@@ -32,7 +33,8 @@ def trimmed(texts: Cells) -> Cells:
 class Vocabulary:
     """`entries[row]` is the row's position in `texts`. The last text is empty, for null cells."""
 
-    def __init__(self, cells: Cells, reading: Reading) -> None:
+    def __init__(self, cells: Cells, reading: Reading, stored: Floats | None = None) -> None:
+        """`stored` has the number of each entry that its format stored as one, or else NaN."""
         self._reading = reading
         encoded = whole(cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode())
         size = len(encoded.dictionary)
@@ -43,6 +45,9 @@ class Vocabulary:
         blank = among(self.texts, reading.blanks) | to_numpy(self.texts.is_null())
         self.filled: Mask = ~blank & (self.counts > 0)
         self.present = only(self.texts, self.filled)
+        self._stored = np.full(size + 1, np.nan) if stored is None else np.append(stored, np.nan)
+        self._is_stored = self.filled & ~np.isnan(self._stored)
+        self._typed = only(self.present, ~self._is_stored)
 
     def rows_of(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
@@ -54,8 +59,29 @@ class Vocabulary:
     @lazy
     def has_digits(self) -> bool:
         """Without any, there are no numbers, codes or dates, and no pattern need be compiled."""
-        letters = np.frombuffer(self.texts.buffers()[2] or b"", np.uint8)
-        return bool((letters - np.uint8(ord("0")) < 10).any())
+        return bool((self._letters - np.uint8(ord("0")) < 10).any())
+
+    @property
+    def _letters(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.texts.buffers()[2] or b"", np.uint8)
+
+    @lazy
+    def clocks(self) -> Floats | None:
+        """In days, if most cells are written as 7:30 or 36:15:00."""
+        if not (self._letters == ord(":")).any() or matching(self.present, "^[0-9]{4}-").any():
+            return None
+        days = durations.days_of_clocks(self.present)
+        return days if 2 * self.rows_of(~np.isnan(days)) > self.rows_of(self.filled) else None
+
+    @lazy
+    def holds_durations(self) -> bool:
+        """Lengths of time, and not times of day. A few such as 60:40 and 50:50 are groups."""
+        if (days := self.clocks) is None:
+            return False
+        if (self._is_stored & ~np.isnan(days)).any() or matching(self.present, "day").any():
+            return True
+        are_many = self.filled.sum() > 10 or matching(self.present, ":.*:").any()
+        return bool(are_many and ((days > 1) | (days < 0)).any())
 
     @lazy
     def na_rows(self) -> int:
@@ -65,9 +91,9 @@ class Vocabulary:
     def _plain(self) -> Floats | None:
         """Bare numbers need no thought about their decimal mark."""
         reading = self._reading
-        if (reading.decimal or reading.usual_decimal) != "point":
+        if (reading.decimal or self._mark_by_size or reading.usual_decimal) != "point":
             return None
-        return numerals.cast_plain(self.present, "point")
+        return numerals.cast_plain(self._typed, "point")
 
     @property
     def is_bare(self) -> bool:
@@ -89,29 +115,47 @@ class Vocabulary:
     @lazy
     def _amounts(self) -> pa.Array:
         if not self.unit:
-            return self.present
-        return pc.replace_substring_regex(self.present, rf" ?\Q{self.unit}\E$", "")
+            return self._typed
+        return pc.replace_substring_regex(self._typed, rf" ?\Q{self.unit}\E$", "")
 
     @lazy
     def _proven_mark(self) -> str | None:
         point, comma = (matching(self._amounts, p) for p in numerals.PATTERNS.values())
         lead = self.rows_of(comma & ~point) - self.rows_of(point & ~comma)
         # One slip such as 2,5 among many 1,200 must not turn all those into 1.2.
-        if abs(lead) <= 0.02 * self.rows_of(matching(self.present, _EITHER_MARK)):
+        if abs(lead) <= 0.02 * self.rows_of(matching(self._typed, _EITHER_MARK)):
             return None
         return "comma" if lead > 0 else "point"
+
+    @lazy
+    def _mark_by_size(self) -> str | None:
+        """Among stored numbers near 2, a typed 1,125 is no thousand."""
+        sizes = np.abs(self._stored[self._is_stored & (self._stored != 0)])
+        if not len(sizes) or not (either := matching(self._typed, _EITHER_MARK)).any():
+            return None
+
+        def distance(mark: str) -> float:
+            read = np.abs(numerals.parse(self._typed, mark)[either])
+            return float(np.nansum(np.abs(np.log(read / np.median(sizes)))))
+
+        return min(numerals.PATTERNS, key=distance)
 
     @lazy
     def doubtful(self) -> Mask:
         """Cells such as 1.234, if neither the user, the file nor the column settles them."""
         if self._reading.decimal or self._reading.usual_decimal or self._proven_mark:
             return np.zeros_like(self.filled)
-        return matching(self.present, _EITHER_MARK)
+        return matching(self._typed, _EITHER_MARK)
 
     @lazy
     def mark(self) -> str:
         reading = self._reading
-        if settled := reading.decimal or self._proven_mark or reading.usual_decimal:
+        if (
+            settled := reading.decimal
+            or self._proven_mark
+            or self._mark_by_size
+            or reading.usual_decimal
+        ):
             return settled
         commas = (self.doubtful & matching(self.present, ",")).any()
         # Beside 987, the cell 1,234 is a thousand and more.
@@ -127,6 +171,12 @@ class Vocabulary:
 
     @lazy
     def _parsed(self) -> Floats:
+        stored = np.where(np.isfinite(self._stored), self._stored, np.nan)
+        return np.where(self._is_stored, stored, self._from_texts())
+
+    def _from_texts(self) -> Floats:
+        if self.clocks is not None and self.holds_durations:
+            return self.clocks
         if not self._may_hold_numbers:
             return np.full(len(self.filled), np.nan)
         if self._plain is not None:
