@@ -1,0 +1,93 @@
+"""One variable of a formula: a column, perhaps computed, as a category or as a spline."""
+
+from dataclasses import dataclass, replace
+
+from logit_engine.expressions.checking import Checker, named_argument
+from logit_engine.expressions.grammar import Phrase
+from logit_engine.expressions.quoting import quoted_name
+from logit_engine.expressions.tree import Expression, Field, Type
+from logit_engine.expressions.writing import is_enclosed, written
+
+MOST_SPLINE_TERMS = 50
+_FACTORS = ("factor", "as.factor", "C")
+_NOT_HERE = {
+    ("offset",): "An offset is not supported.",
+    ("cbind",): "Write events and others as rows of 1 and 0, and their counts as --weights.",
+    ("poly",): "For the same fit write x + I(x^2), or for a better one ns(x, 3).",
+    ("bs", "rcs", "s", "te", "cr", "pspline"): "The spline here is the natural one: ns(x, 3).",
+    ("scale", "center", "standardize"): "Use --scale standard.",
+    ("ordered", "as.ordered"): "Use factor(x), or for the outcome --family ordinal.",
+    ("strata", "cluster", "frailty", "Surv", "Error"): "Groups of rows are not supported.",
+    ("interaction",): "Write a*b.",
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    derived: Expression | None = None
+    factor: bool = False
+    reference: str | None = None
+    spline: int = 0  # degrees of freedom
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.factor or self.spline)
+
+
+def term_name(expression: Expression) -> str:
+    """What a formula calls a column that it computes: `log(x)`, `I(x^2)`."""
+    return written(expression) if is_enclosed(expression) else f"I({written(expression)})"
+
+
+def term_text(name: str, factor: bool, spline: int, is_computed: bool) -> str:
+    text = name if is_computed else quoted_name(name)
+    return f"ns({text}, {spline})" if spline else f"factor({text})" if factor else text
+
+
+def variable_of(phrase: Phrase, checker: Checker) -> Variable:
+    word = phrase.word.removeprefix("splines::") if phrase.form == "call" else ""
+    for names, advice in _NOT_HERE.items():
+        if word in names:
+            raise checker.mistake(phrase, f"{word}() has no meaning here. {advice}")
+    if word == "Q" and [part.form for part in phrase.parts] == ["text"]:
+        return Variable(checker.column(phrase.parts[0]))
+    if word in (*_FACTORS, "relevel", "ns") and phrase.parts:
+        inner = variable_of(phrase.parts[0], checker)
+        if inner.spline or (inner.factor and word == "ns"):
+            raise checker.mistake(phrase, "A variable is either a category or a spline.")
+        if word == "ns":
+            return replace(inner, spline=_degrees(phrase, checker))
+        return replace(inner, factor=True, reference=_reference(phrase, checker) or inner.reference)
+    value = checker.operand(phrase).value
+    return Variable(value.name) if isinstance(value, Field) else Variable(term_name(value), value)
+
+
+def is_number(variable: Variable, checker: Checker) -> bool:
+    kind = (variable.derived or checker.schema[variable.name]).type
+    return variable.is_plain and kind in (Type.NUMBER, Type.TRUTH)
+
+
+def _degrees(call: Phrase, checker: Checker) -> int:
+    given = [named_argument(part, "df") or part for part in call.parts[1:]]
+    if [part.form for part in given] != ["number"]:
+        reason = "Write a spline as ns(x, 3), with its degrees of freedom. Its knots are quantiles."
+        raise checker.mistake(call, reason)
+    if float(given[0].word) not in range(1, MOST_SPLINE_TERMS + 1):
+        raise checker.mistake(given[0], f"Give a whole number from 1 to {MOST_SPLINE_TERMS}.")
+    return int(float(given[0].word))
+
+
+def _reference(call: Phrase, checker: Checker) -> str | None:
+    """As in `relevel(x, ref = "a")` or `C(x, Treatment("a"))`."""
+    if len(call.parts) == 1 and call.word != "relevel":
+        return None
+    given = call.parts[-1]
+    if is_treatment := (call.word, given.word, len(given.parts)) == ("C", "Treatment", 1):
+        given = given.parts[0]
+    level = named_argument(given, "ref", "reference") or given
+    is_level = level.form == "text" or (level.form == "number" and is_treatment)
+    if len(call.parts) != 2 or not is_level or not (is_treatment or call.word == "relevel"):
+        reason = 'A category takes only its reference level, as in relevel(factor(x), ref = "a").'
+        raise checker.mistake(call, reason)
+    return level.word

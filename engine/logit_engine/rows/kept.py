@@ -1,0 +1,86 @@
+"""Some rows of a table, as a table. A column is copied only when it is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from logit_engine.expressions.computed import occurring, varies
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.lazy import lazy
+from logit_engine.support.notices import Notice
+from logit_engine.table.columns import Column, Kind, Levels, Table
+
+_GLANCE = 40  # rows
+
+
+class ColumnView(Column):
+    """Fewer values than `whole` has. Levels may vanish, and the column may become constant."""
+
+    def __init__(self, whole: Column, row_count: int) -> None:
+        self.whole, self._row_count = whole, row_count
+        self.name, self.order = whole.name, whole.order
+
+    @lazy
+    def kind(self) -> Kind:  # type: ignore[override]
+        glance = np.linspace(0, self._row_count - 1, min(_GLANCE, self._row_count), dtype=np.intp)
+        if len({*self.text(glance)} - {""}) > 1:
+            return self.whole.kind
+        is_measured = self.whole.kind in (Kind.NUMBER, Kind.DATE)
+        varied = varies(self.numbers) if is_measured else len(self.levels.names) > 1
+        return self.whole.kind if varied else Kind.CONSTANT
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.whole.notices
+
+    def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
+        return self.whole.number_notices(with_words)
+
+
+class KeptColumn(ColumnView):
+    def __init__(self, whole: Column, rows: Ints) -> None:
+        super().__init__(whole, len(rows))
+        self._rows = rows
+
+    @lazy
+    def numbers(self) -> Floats:
+        return self.whole.numbers.take(self._rows)
+
+    @lazy
+    def levels(self) -> Levels:
+        levels = self.whole.levels
+        return occurring(Levels(levels.codes.take(self._rows), levels.names))
+
+    @lazy
+    def missing(self) -> Mask | None:
+        gaps = None if self.whole.missing is None else self.whole.missing.take(self._rows)
+        return gaps if gaps is not None and gaps.any() else None
+
+    def text(self, rows: Ints) -> list[str]:
+        return self.whole.text(self._rows[rows])
+
+    def codes_for(self, names: Sequence[str]) -> Ints:
+        if self.whole.kind is Kind.CATEGORY and names == self.levels.names:
+            return self.levels.codes
+        return self.whole.codes_for(names).take(self._rows)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeptRows(Table):
+    rows: Ints  # positions in the file's table
+
+
+def kept_rows(table: Table, rows: Ints) -> Table:
+    """`rows` rise."""
+    if len(rows) == table.row_count:
+        return table
+    own = {field.name: getattr(table, field.name) for field in fields(Table)}
+    own["columns"] = {name: KeptColumn(column, rows) for name, column in table.columns.items()}
+    own["row_count"] = len(rows)
+    return KeptRows(**own, rows=file_rows(table, rows))
+
+
+def file_rows(table: Table, rows: Ints) -> Ints:
+    """Where these rows stand among all that were read, from 0. People know rows by these."""
+    return table.rows[rows] if isinstance(table, KeptRows) else rows
