@@ -24,6 +24,7 @@ from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_split
 from logit_engine.scoring.predictor import Predictor, Span, spans_of
+from logit_engine.spec.options import Topic
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.table.outputs import input_paths
@@ -135,14 +136,19 @@ class Inference(Pipeline):
     def cross_validation(self) -> CrossValidation:
         table, plan = self.table, self.plan
         # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
-        spec = self.spec.but(
-            target=plan.target, adopt=None if self.spec.select else self.spec.adopt
+        spec = self.choices.about(Topic.PREPARING, Topic.FITTING, Topic.REPORTING).but(
+            target=plan.target,
+            use=[plan.target, *(role.name for role in plan.predictors)],
+            adopt=None if self.spec.select else self.spec.adopt,
         )
 
         def learn(split: Split) -> Pipeline:
             return Pipeline(InMemory(table, split), spec)
 
-        usable = usable_split(table, plan, np.zeros(table.row_count, bool)).train
+        # Test rows that were chosen are in no fold.
+        chosen = self.shaped.is_test
+        is_test = np.zeros(table.row_count, bool) if chosen is None else chosen
+        usable = usable_split(table, plan, is_test).train
         return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
 
     @stage
@@ -153,5 +159,5 @@ class Inference(Pipeline):
     def predictor(self) -> Predictor:
         """All that is needed to score new rows. It can be saved."""
         spec = self.choices.but(target=self.plan.target, unit=self.units)
-        inputs = input_paths([self.source.data])
+        inputs = input_paths([self.source.data, spec.test])
         return Predictor(self.model, spec, self.fit.method, self.threshold, self.spans, inputs)

@@ -1,7 +1,6 @@
 """The stages from a file to a scored model, in order."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -24,22 +23,21 @@ from logit_engine.prepare.outcome import Outcome, learn_outcome
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
 from logit_engine.prepare.variables import Inputs
-from logit_engine.rows.plan import Plan, exact_names, exact_units, make_plan
-from logit_engine.rows.source import Division, InMemory, RowsNeeded, Source
+from logit_engine.rows.plan import Plan, exact_units, make_plan
+from logit_engine.rows.shaped_checks import check_test_file
+from logit_engine.rows.source import Division, RowsNeeded
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.rows.summary import RowSummary
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
+from logit_engine.shaper import Shaper
 from logit_engine.spec.conflicts import check_choices
-from logit_engine.spec.options import Spec
-from logit_engine.spec.stages import Staged, large_stage, stage
+from logit_engine.spec.stages import stage
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import is_watched, report
-from logit_engine.table.columns import Table
 from logit_engine.table.names import find_all
-from logit_engine.table.read import TableSource
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Training:
 @dataclass(frozen=True)
 class RowCounts:
     read: int
+    filtered: int
     dropped: int  # with the unscored
     train: int
     test: int
@@ -64,39 +63,17 @@ def _under_the_same_choices(result: Any, run: "Pipeline") -> Any:
     return result
 
 
-class Pipeline(Staged):
-    def __init__(self, source: "Source | TableSource | Table", spec: Spec) -> None:
-        super().__init__(spec)
-        self.source = source if isinstance(source, Source) else InMemory(source)
-
-    @large_stage
-    def schema(self) -> Table:
-        """The columns' names, types and levels. For their rows, ask for `table`."""
-        return self.source.schema(self.spec)
-
-    @property
-    def table(self) -> Table:
-        self.source.require_rows("Work on single rows")
-        return self.schema
-
-    @stage
-    def _exact_names(self) -> dict[str, Any]:
-        return exact_names(self.spec, self.schema)
-
-    @property
-    def choices(self) -> Spec:
-        """The Spec, with the columns under their own names."""
-        exact = copy(self.spec)
-        vars(exact).update(self._exact_names)
-        return exact
-
+class Pipeline(Shaper):
     @stage
     def plan(self) -> Plan:
-        return make_plan(self.choices, self.schema)
+        shaping = self.shaped.shaping
+        plan = make_plan(self.choices, self.schema, shaping)
+        check_test_file(self.file, self.test_file, shaping, plan.columns, plan.target)
+        return plan
 
     @stage
     def division(self) -> Division:
-        return self.source.divided(self.schema, self.plan, SplitRule.of(self.spec))
+        return self.source.divided(self.shaped, self.plan, SplitRule.of(self.spec))
 
     @property
     def rows(self) -> Split:
@@ -111,7 +88,7 @@ class Pipeline(Staged):
     @stage
     def outcome(self) -> Outcome:
         target, division = self.plan.target, self.division
-        enough.check_classes(target, division.summary, lambda: division.lost)
+        enough.check_classes(target, division.summary, self.spec, lambda: division.lost)
         return learn_outcome(self.choices, division.summary, self.schema.columns[target])
 
     @stage
@@ -289,9 +266,10 @@ class Pipeline(Staged):
 
     @property
     def row_counts(self) -> RowCounts:
-        read, train = self.schema.row_count, self.summary.row_count
+        read, kept, train = self.shaped.tallies.read, self.schema.row_count, self.summary.row_count
         test = self._test_likelihood.design.row_count if self._test_likelihood else 0
-        return RowCounts(read, read - train - test, train, test, self.division.test_count - test)
+        unscored = self.division.test_count - test
+        return RowCounts(read, read - kept, kept - train - test, train, test, unscored)
 
     @stage
     def train_scores(self) -> Scores:

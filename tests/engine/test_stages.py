@@ -7,12 +7,20 @@ from logit_engine import Refusal, Spec, analyze
 from logit_engine.analysis import Analysis
 from logit_engine.spec.conflicts import check_choices, making_way
 from logit_engine.spec.options import DEFAULTS, OPTIONS, Topic
-from tests.engine.tables import made_up, with_gaps
+from tests.engine.tables import INPUTS, made_up, with_gaps
 
 FRAME = with_gaps(made_up(rows=120), "a")[["a", "b", "g", "h", "y"]]
 FRAME = FRAME.assign(n=FRAME.index % 3 + 1, k=FRAME.index % 7 // 3)[[*"abghnky"]]
 VALUES = {
     "na": ["2"],
+    "na_in": [{"n": 3}],
+    "distinct": [True],
+    "derive": ["a=a^2", "old=cut(b, 50)"],
+    "where": ["n > 1", "g != 'east'"],
+    "formula": ["y ~ . - h + log(b)", "k > 0 ~ a*factor(n)"],
+    "test": [INPUTS / "one-class.csv"],
+    "test_where": ["b > 55"],
+    "lump": [{"g": 2}],
     "target": ["k", "h"],
     "event": ["1"],
     "family": ["binomial", "multinomial", "ordinal"],
@@ -29,8 +37,8 @@ VALUES = {
     "scale": ["minmax", "standard"],
     "missing": ["impute"],
     "weights": ["n"],
-    "interact": ["a:g"],
-    "spline": ["b"],
+    "interact": ["a:g", "a:b:h"],
+    "spline": ["b", "b=2"],
     "test_size": [0, 0.5],
     "seed": [1],
     "stratify": [True],

@@ -45,7 +45,7 @@ def derive(text, table=TABLE, schema=None):
 
 
 def cells(text, table=TABLE, schema=None):
-    return derive(text, table, schema)[0].text(np.arange(table.row_count))
+    return derive(text, table, schema).text(np.arange(table.row_count))
 
 
 # Each form is ours, then R's. N, T, W and D stand for a number, a truth, a word and a date.

@@ -68,7 +68,7 @@ def test_random_expressions_give_what_r_gives():
             assert cells(text) == expected, text
         else:
             numbers = [float(cell or "nan") for cell in expected]
-            np.testing.assert_allclose(derive(text)[0].numbers, numbers, 1e-9, 1e-12, err_msg=text)
+            np.testing.assert_allclose(derive(text).numbers, numbers, 1e-9, 1e-12, err_msg=text)
 
 
 @seeded
@@ -127,10 +127,10 @@ def test_names_match_as_in_other_options():
 
 
 def test_groups_are_closed_on_the_left_and_in_order():
-    column, _ = derive("cut(v, 5, 20, 100)", table_of(v=[100, 20, 19.9, None, 4]))
+    column = derive("cut(v, 5, 20, 100)", table_of(v=[100, 20, 19.9, None, 4]))
     assert column.levels.names == ("under 5", "5 to under 20", "20 to under 100", "100 and over")
     assert column.levels.codes.tolist() == [3, 2, 1, -1, 0]
-    column, _ = derive("cut(v, 5, 20)", table_of(v=[1, 50]))
+    column = derive("cut(v, 5, 20)", table_of(v=[1, 50]))
     assert column.levels.names == ("under 5", "20 and over")
     assert column.order == ("under 5", "5 to under 20", "20 and over")
 
@@ -160,15 +160,15 @@ def test_counters_and_constants_are_numbers_or_dates():
 
 def test_a_derived_number_is_never_taken_for_a_counter_or_a_date():
     table = table_of(dose=np.arange(30.0))
-    assert derive("dose + 20200101", table)[0].kind is Kind.NUMBER
-    assert derive("dose * 0", table)[0].kind is Kind.CONSTANT
+    assert derive("dose + 20200101", table).kind is Kind.NUMBER
+    assert derive("dose * 0", table).kind is Kind.CONSTANT
 
 
 def test_only_undefined_values_that_reach_the_result_are_counted():
     table = table_of(v=[0, 0, -1, 2, None])
 
     def counts(text):
-        return {written(u.part): int(u.rows.sum()) for u in derive(text, table)[1]}
+        return {written(u.part): int(u.rows.sum()) for u in derive(text, table).undefined}
 
     assert counts("log(v)") == {"log(v)": 3}
     assert counts("1/v + sqrt(v)") == {"1/v": 2, "sqrt(v)": 1}

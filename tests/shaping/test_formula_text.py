@@ -15,7 +15,7 @@ SCHEMA = {
 
 
 def edit(text):
-    found = formula_edit(text, SCHEMA, lambda: ["y", "a", "b", "g"], ["race"])
+    found = formula_edit(text, SCHEMA, lambda own: [n for n in "abg" if n not in own], ["race"])
     return {option: value for option, value in found.items() if (option, value) != ("target", "y")}
 
 

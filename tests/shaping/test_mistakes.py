@@ -107,7 +107,7 @@ PIECES = [
 @settings(derandomize=True, deadline=None, database=None, max_examples=600)
 @given(st.text(max_size=20) | st.lists(st.sampled_from(PIECES), max_size=7).map(" ".join))
 def test_any_text_is_computed_or_refused_at_a_place(text):
-    for read in (derive, lambda text: formula_edit(f"sex ~ {text}", SCHEMA, lambda: ["x"], ())):
+    for read in (derive, lambda text: formula_edit(f"sex ~ {text}", SCHEMA, lambda _: ["x"], ())):
         try:
             read(text)
         except Mistake as mistake:

@@ -14,11 +14,14 @@ from logit_engine.distributed.job import Job, shared_split
 from logit_engine.distributed.passes import Passes
 from logit_engine.distributed.summary import PartsSummary
 from logit_engine.rows.plan import Plan
+from logit_engine.rows.shaped import Shaped, Tallies
+from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.source import Division, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.rows.usable import LostRows
 from logit_engine.spec.options import Spec, Topic
+from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.wording import counted
@@ -70,7 +73,18 @@ class OnCluster(Source):
             **table, reading=reading, outline=outline, parts=parts, part_rows=census.part_rows
         )
 
-    def divided(self, schema: Table, plan: Plan, rule: SplitRule) -> Division:
+    def test_schema(self, spec: Spec) -> Table:
+        raise Refusal("--test cannot run with --cluster yet.")
+
+    def shaped(
+        self, joined: Table, shaping: Shaping, test: Table | None, repeated: Mask | None
+    ) -> Shaped:
+        if shaping != Shaping():
+            raise Refusal("Shaping cannot run with --cluster yet.")
+        return Shaped(joined, shaping, Tallies(joined.row_count))
+
+    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division:
+        schema = shaped.table
         assert isinstance(schema, _Schema)
         for name in (plan.target, *(role.name for role in plan.predictors if role.categorical)):
             if not schema.outline.is_counted(name):

@@ -17,31 +17,34 @@ from logit_engine.table.buffers import sample_rows
 from logit_engine.table.columns import Column, Kind, Levels, Table
 from logit_engine.table.names import as_number
 from logit_engine.table.types import dates, kinds, numerals, spellings
-from logit_engine.table.types.number_column import _Measured, recoded
+from logit_engine.table.types.number_column import MeasuredColumn, recoded
 
 
-def computed(
-    name: str, expression: Expression, known: Known, table: Table
-) -> tuple[Column, list[Undefined]]:
-    """The column, and the rows in which it is missing because a part was undefined."""
+class Computed(Column):
+    undefined: Sequence[Undefined] = ()  # where it is missing because a part of it had no value
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return ()
+
+
+def computed(name: str, expression: Expression, known: Known, table: Table) -> Computed:
     computer, count = Computer(table.columns), table.row_count
-    column: Column
+    column: Computed
     if expression.type is Type.TEXT:
-        levels = computer.levels(expression)
-        order = known.levels if known.ordered else None
-        numbers = computer.numbers(expression) if known.numeric else None
-        column = ComputedLevels(
-            name,
-            Levels(_spread(levels.codes, count), levels.names),
-            order or (),
-            None if numbers is None else _spread(numbers, count),
-        )
+        found = computer.levels(expression)
+        levels = occurring(Levels(_spread(found.codes, count), found.names))
+        source = None
+        if known.numeric:
+            source = ComputedNumbers(name, _spread(computer.numbers(expression), count))
+        column = LevelColumn(name, levels, (known.ordered and known.levels) or (), source)
     else:
         values = _spread(computer.numbers(expression), count)
         column = ComputedNumbers(name, values, expression.type is Type.DATE)
     if isinstance(expression, Field):
         column.kind = table.columns[expression.name].kind
-    return column, _costly(computer, column.missing if computer.undefined else None)
+    column.undefined = _costly(computer, column.missing if computer.undefined else None)
+    return column
 
 
 def tested(test: Expression, table: Table) -> tuple[Mask, Mask, list[Undefined]]:
@@ -84,10 +87,8 @@ def varies(values: Floats) -> bool:
     )
 
 
-class ComputedNumbers(_Measured):
+class ComputedNumbers(Computed, MeasuredColumn):
     """Numbers or dates, whatever they look like and whatever they are called."""
-
-    notices: tuple[Notice, ...] = ()
 
     def __init__(self, name: str, values: Floats, are_dates: bool = False) -> None:
         self.name, self._stored = name, values
@@ -99,15 +100,14 @@ class ComputedNumbers(_Measured):
         return self._stored
 
 
-class ComputedLevels(Column):
-    notices: tuple[Notice, ...] = ()
+class LevelColumn(Computed):
+    """`source` has the rows as numbers, where those are not the levels' names."""
 
     def __init__(
-        self, name: str, levels: Levels, order: Sequence[str] = (), numbers: Floats | None = None
+        self, name: str, levels: Levels, order: Sequence[str] = (), source: Column | None = None
     ) -> None:
-        self.name, self.order, self._numbers = name, tuple(order), numbers
-        self._levels = occurring(levels)
-        self.kind = kinds.of_words("value", len(self._levels.names), len(levels.codes))
+        self.name, self.order, self._levels, self._source = name, tuple(order), levels, source
+        self.kind = kinds.of_words("value", len(levels.names), len(levels.codes))
 
     @property
     def levels(self) -> Levels:
@@ -119,7 +119,7 @@ class ComputedLevels(Column):
 
     @lazy
     def numbers(self) -> Floats:
-        return self._values.take(self.levels.codes) if self._numbers is None else self._numbers
+        return self._source.numbers if self._source else self._values.take(self.levels.codes)
 
     @lazy
     def missing(self) -> Mask | None:

@@ -30,12 +30,18 @@ def _rounded(values: Floats, digits: Floats | None = None) -> Floats:
     if digits is None or not digits:
         return np.rint(values)
     with np.errstate(all="ignore"):
-        scale = 10.0**digits
-        floor = np.floor(values * scale)
-        low, high = floor / scale, np.ceil(values * scale) / scale
-        down, up = values - low, high - values
+        scale, every = 10.0**digits, np.atleast_1d(values)
+        scaled = every * scale
+        rounded = np.rint(scaled)
+        # Only halves, and values too large to have such digits, need a second look.
+        doubtful = np.flatnonzero((np.abs(scaled - rounded) > 0.49) | (np.abs(scaled) > 1e12))
+        rounded /= scale
+        some, floor = every[doubtful], np.floor(scaled[doubtful])
+        low, high = floor / scale, np.ceil(scaled[doubtful]) / scale
+        down, up = some - low, high - some
         nearer = np.where((down < up) | ((down == up) & (floor % 2 == 0)), low, high)
-        return np.where(np.abs(floor) < 1e15, nearer, values)
+        rounded[doubtful] = np.where(np.abs(floor) < 1e15, nearer, some)
+        return rounded.reshape(np.shape(values))
 
 
 def _calendar(days: Floats, unit: str) -> Floats:

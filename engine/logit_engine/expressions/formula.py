@@ -16,12 +16,13 @@ from logit_engine.support.wording import listed
 
 MOST_TERMS = 5000
 
+Usable = Callable[[tuple[str, ...]], Sequence[str]]  # given the columns of the outcome
 Term = frozenset[Variable]
 Terms = dict[Term, Phrase]  # each with the place that brought it in
 
 
 def formula_edit(
-    text: str, schema: Schema, usable: Callable[[], Sequence[str]], categorical: Collection[str]
+    text: str, schema: Schema, usable: Usable, categorical: Collection[str]
 ) -> dict[str, Any]:
     """An edit for `Spec.mended`. `.` stands for the `usable` columns.
 
@@ -36,7 +37,7 @@ class _Formula:
         self,
         text: str,
         schema: Schema,
-        usable: Callable[[], Sequence[str]],
+        usable: Usable,
         categorical: Collection[str],
     ) -> None:
         self._checker, self._usable, self._categorical = Checker(text, schema), usable, categorical
@@ -45,7 +46,7 @@ class _Formula:
         if self._target.spline:
             raise self._checker.mistake(left, "The outcome cannot be a spline.")
         self._seen: dict[Variable, Phrase] = {}  # in order, which is that within an interaction
-        self._dot: list[str] = []
+        self._dot: Sequence[str] = ()
 
     def edit(self) -> dict[str, Any]:
         terms = self._hierarchical(self._terms(self._right))
@@ -99,8 +100,8 @@ class _Formula:
             case "number" if float(phrase.word) == 0:
                 raise mistake(phrase, _NO_INTERCEPT)
             case "name" if phrase.word == ".":
-                behind = columns_in(self._target.derived) if self._target.derived else ()
-                self._dot = [n for n in self._usable() if n not in (self._target.name, *behind)]
+                name, derived = self._target.name, self._target.derived
+                self._dot = self._usable(columns_in(derived) if derived else (name,))
                 return {self._noted(Variable(name), phrase): phrase for name in self._dot}
             case "name" | "backticked" | "call":
                 variable = variable_of(phrase, self._checker)

@@ -7,8 +7,8 @@ from logit_engine.expressions.grammar import Phrase
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.tree import Expression, Field, Type
 from logit_engine.expressions.writing import is_enclosed, written
+from logit_engine.spec.syntax import MOST_SPLINE_TERMS
 
-MOST_SPLINE_TERMS = 50
 _FACTORS = ("factor", "as.factor", "C")
 _NOT_HERE = {
     ("offset",): "An offset is not supported.",

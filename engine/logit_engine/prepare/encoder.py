@@ -84,10 +84,12 @@ class Encoder:
         parts = [
             v for name in block.parts if isinstance(v := self.recipe.variables[name], Category)
         ]
-        first, *rest = (part.codes(inputs[part.name], rows) for part in parts)
-        if not rest:
-            return first
-        return np.where((first > 0) & (rest[0] > 0), first + (rest[0] - 1) * len(parts[0].terms), 0)
+        codes, size = parts[0].codes(inputs[parts[0].name], rows), len(parts[0].terms)
+        for part in parts[1:]:
+            own = part.codes(inputs[part.name], rows)
+            codes = np.where((codes > 0) & (own > 0), codes + (own - 1) * size, 0)
+            size *= len(part.terms)
+        return codes
 
     def chunks(self, rows: Rows) -> list[Chunk]:
         inputs, y = self.recipe.read(rows.table), self.recipe.outcome.classes_of(rows)

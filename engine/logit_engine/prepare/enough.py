@@ -16,7 +16,9 @@ from logit_engine.table.limits import available_memory
 _SURELY_FITS = 100e6  # bytes
 
 
-def check_classes(target: str, summary: RowSummary, lost_rows: Callable[[], LostRows]) -> None:
+def check_classes(
+    target: str, summary: RowSummary, spec: Spec, lost_rows: Callable[[], LostRows]
+) -> None:
     """The lost rows are counted only to explain a refusal."""
     present = [summary.classes[at] for at in np.flatnonzero(summary.class_weights)]
     if len(present) > 1:
@@ -24,6 +26,13 @@ def check_classes(target: str, summary: RowSummary, lost_rows: Callable[[], Lost
     left = f"Only the class {present[0]} of {target} is" if present else "No rows are"
     if (lost := lost_rows()).lost:
         raise _regaining(f"{left} left for training.", lost)
+    if spec.chooses_test_rows:
+        option = "test" if spec.test else "test_where"
+        raise Refusal(
+            f"{left} left for training. Choose other test rows.",
+            Fix.choose(option, "choose the test rows"),
+            Fix.without(option),
+        )
     raise Refusal(
         f"{left} left for training. Add rows, or try --stratify or --test-size 0.",
         Fix("split each class alike", {"stratify": True}),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.levels import learn_levels, pooled
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Category, Number, Spline, Variable
+from logit_engine.prepare.variables import OTHER_LEVEL, Category, Number, Spline, Variable
 from logit_engine.rows.plan import Plan, Role
 from logit_engine.rows.subset import Rows
 from logit_engine.rows.summary import Moments, RowSummary, moments_of
@@ -17,6 +18,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import for_columns
+from logit_engine.support.wording import counted
 
 MOST_COEFFICIENTS = 5000
 _ROWS_FOR_CENTRES = 255
@@ -25,9 +27,8 @@ _ROWS_FOR_CENTRES = 255
 def learn_recipe(spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome) -> Recipe:
     learn = partial(_learn_variable, spec, summary)
     variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
-    pairs = {frozenset(pair): pair for pair in spec.interact if set(pair) <= variables.keys()}
     sizes = {name: len(variable.terms) for name, variable in variables.items()}
-    sizes |= {f"{a}:{b}": sizes[a] * sizes[b] for a, b in pairs.values()}
+    sizes |= {":".join(own): prod(sizes[name] for name in own) for own in plan.interactions}
     equations = len(outcome.classes) - 1 if outcome.family == "multinomial" else 1
     if (count := (1 + sum(sizes.values())) * equations) > MOST_COEFFICIENTS:
         largest = max(sizes, key=sizes.__getitem__)
@@ -40,7 +41,7 @@ def learn_recipe(spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome) 
             else Fix.choose("interact", "choose the interactions"),
             Fix.choose("use", "choose the columns"),
         )
-    return Recipe(outcome, variables, tuple(pairs.values()))
+    return Recipe(outcome, variables, plan.interactions)
 
 
 def centred(recipe: Recipe, rows: Rows) -> Recipe:
@@ -63,11 +64,14 @@ def _learn_variable(spec: Spec, summary: RowSummary, role: Role) -> Variable:
     name = role.name
     fill = summary.quantiles(name, [0.5])[0] if spec.missing == "impute" else None
     if role.spline:
-        knots = summary.quantiles(name, [0, 1 / 3, 2 / 3, 1], np.nan if fill is None else fill)
-        if len(set(knots)) < 4:
+        shares = [at / role.spline for at in range(role.spline + 1)]
+        knots = summary.quantiles(name, shares, np.nan if fill is None else fill)
+        if len(set(knots)) < len(knots):
+            fewer = Fix("use one term fewer", {"spline": {name: role.spline - 1}})
             raise Refusal(
-                f"{name} has too few different values for a spline: its tertiles and its ends "
-                "must all differ. Take it out of --spline.",
+                f"{name} has too few different values for a spline of {counted(role.spline, 'term')}: "
+                "its knots, which are quantiles, must all differ. Change --spline.",
+                *[fewer] * (role.spline > 2),
                 Fix.choose("spline", "choose the splines"),
             )
         return Spline(name=name, fill=fill, knots=tuple(knots))
@@ -85,6 +89,8 @@ def _learn_category(spec: Spec, summary: RowSummary, role: Role) -> Category:
     tally = summary.tally(role.name)
     weights: Floats = tally.counts.sum(axis=1)
     category = learn_levels(role.name, tally.levels, weights[:-1], spec, bool(weights[-1]))
+    if role.name in dict(spec.lump) and OTHER_LEVEL in category.levels:
+        category = replace(category, unseen_level=category.levels.index(OTHER_LEVEL))
     if not role.label:
         return category
     codes = np.arange(len(category.levels), dtype=float)

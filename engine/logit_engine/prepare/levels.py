@@ -1,11 +1,12 @@
 """A category's levels: those that training rows have, merged as asked, the reference first."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.prepare.variables import MISSING_LEVEL, Category
+from logit_engine.prepare.variables import MISSING_LEVEL, OTHER_LEVEL, Category
 from logit_engine.rows.summary import RowSummary
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
@@ -25,6 +26,10 @@ def learn_levels(
             groups.update(dict.fromkeys(group, group))
     names = {spelling: _pooled_name(group) for spelling, group in groups.items()}
     seen = [names[s] for s, weight in zip(spellings, weights, strict=True) if weight > 0]
+    if (most := dict(spec.lump).get(name)) and len(set(seen)) > most:
+        common = _commonest(list(names.values()), weights, most)
+        names = {s: level if level in common else OTHER_LEVEL for s, level in names.items()}
+        seen = [*(level for level in seen if level in common), OTHER_LEVEL]
     place = {level: position for position, level in enumerate(dict.fromkeys(seen))}
     if with_missing:
         place.setdefault(MISSING_LEVEL, len(place))
@@ -47,6 +52,15 @@ def learn_levels(
             Fix.choose("reference"),
         )
     return reordered(category, [reference, *(level for level in place if level != reference)])
+
+
+def _commonest(levels: Sequence[str], weights: Floats, most: int) -> set[str]:
+    """Of levels that are equally common, the earlier ones."""
+    totals = Counter[str]()
+    for level, weight in zip(levels, weights.tolist(), strict=True):
+        totals[level] += weight
+    del totals[OTHER_LEVEL]
+    return {level for level, _ in totals.most_common(most)}
 
 
 def _pooled_name(spellings: list[str]) -> str:

@@ -32,15 +32,15 @@ class Block:
         return np.arange(self.start, self.start + len(self.names))
 
     def contains(self, other: "Block") -> bool:
-        """Whether this is an interaction of which `other` is a main effect."""
-        return len(self.parts) > len(other.parts) and other.parts[0] in self.parts
+        """Whether this is an interaction of which `other` is a lower term."""
+        return len(self.parts) > len(other.parts) and set(other.parts) < set(self.parts)
 
 
 @dataclass(frozen=True)
 class Recipe:
     outcome: Outcome
     variables: dict[str, Variable]
-    interactions: tuple[tuple[str, str], ...] = ()
+    interactions: tuple[tuple[str, ...], ...] = ()
     extraction: Extraction | None = None
     # Subtracted from each term, so that a column such as a timestamp does not swamp the intercept.
     centres: Floats | None = None
@@ -52,9 +52,10 @@ class Recipe:
             groups = [((name,), (name,)) for name in self.extraction.names]
         else:
             groups = [((name,), variable.terms) for name, variable in self.variables.items()]
-            for first, second in self.interactions:
-                pairs = product(self.variables[second].terms, self.variables[first].terms)
-                groups.append(((first, second), tuple(f"{a}:{b}" for b, a in pairs)))
+            for parts in self.interactions:
+                # As in R, the first variable's terms change fastest.
+                crossed = product(*(self.variables[name].terms for name in reversed(parts)))
+                groups.append((parts, tuple(":".join(reversed(terms)) for terms in crossed)))
         starts = np.cumsum([1, *(len(names) for _, names in groups)]).tolist()
         return tuple(
             Block(":".join(parts), parts, names, start)
@@ -126,7 +127,10 @@ class Recipe:
         for name in block.parts:
             factors.append(np.empty((len(self.variables[name].terms), len(rows))))
             self.variables[name].write(inputs[name], rows, factors[-1])
-        out[:] = (factors[1][:, None] * factors[0]).reshape(out.shape)
+        crossed = factors[0]
+        for factor in factors[1:]:
+            crossed = (factor[:, None] * crossed).reshape(len(factor) * len(crossed), len(rows))
+        out[:] = crossed
 
     @cached_property
     def before_extraction(self) -> "Recipe":

@@ -11,7 +11,7 @@ from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import Column
 
-MISSING_LEVEL = "(missing)"
+MISSING_LEVEL, OTHER_LEVEL = "(missing)", "(other)"
 MISSING, UNSEEN = -1, -2  # as in `Column.codes_for`
 
 Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions among spellings
@@ -90,6 +90,7 @@ class Category(Scaled):
     spellings: tuple[str, ...]  # the file's own levels, of which several may make up one of ours
     level_of: tuple[int, ...]  # for each spelling
     missing_level: int = -1
+    unseen_level: int = -1  # takes the values that training never saw
     label: bool = False
 
     @property
@@ -101,7 +102,7 @@ class Category(Scaled):
     @cached_property
     def lookup(self) -> Ints:
         """The level for each value that `read` gives, or −1. UNSEEN and MISSING index the end."""
-        return np.array([*self.level_of, -1, self.missing_level], np.int32)
+        return np.array([*self.level_of, self.unseen_level, self.missing_level], np.int32)
 
     def value_of(self, level: int) -> int:
         """A value that `read` would give for a row with this level."""
@@ -111,6 +112,8 @@ class Category(Scaled):
         return column.codes_for(self.spellings)
 
     def unusable(self, values: Values) -> Mask:
+        if self.unseen_level >= 0:
+            return np.asarray((values == MISSING) & (self.missing_level < 0))
         return np.asarray(values < (0 if self.missing_level < 0 else MISSING))
 
     def codes(self, values: Values, rows: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """Some rows of a table, as a table. A column is copied only when it is asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class ColumnView(Column):
 
     @lazy
     def kind(self) -> Kind:  # type: ignore[override]
+        return self._kind()
+
+    def _kind(self) -> Kind:
         glance = np.linspace(0, self._row_count - 1, min(_GLANCE, self._row_count), dtype=np.intp)
         if len({*self.text(glance)} - {""}) > 1:
             return self.whole.kind
@@ -41,46 +44,39 @@ class ColumnView(Column):
 class KeptColumn(ColumnView):
     def __init__(self, whole: Column, rows: Ints) -> None:
         super().__init__(whole, len(rows))
-        self._rows = rows
+        self.rows = rows
 
     @lazy
     def numbers(self) -> Floats:
-        return self.whole.numbers.take(self._rows)
+        return self.whole.numbers.take(self.rows)
 
     @lazy
     def levels(self) -> Levels:
         levels = self.whole.levels
-        return occurring(Levels(levels.codes.take(self._rows), levels.names))
+        return occurring(Levels(levels.codes.take(self.rows), levels.names))
 
     @lazy
     def missing(self) -> Mask | None:
-        gaps = None if self.whole.missing is None else self.whole.missing.take(self._rows)
+        gaps = None if self.whole.missing is None else self.whole.missing.take(self.rows)
         return gaps if gaps is not None and gaps.any() else None
 
     def text(self, rows: Ints) -> list[str]:
-        return self.whole.text(self._rows[rows])
+        return self.whole.text(self.rows[rows])
 
     def codes_for(self, names: Sequence[str]) -> Ints:
         if self.whole.kind is Kind.CATEGORY and names == self.levels.names:
             return self.levels.codes
-        return self.whole.codes_for(names).take(self._rows)
-
-
-@dataclass(frozen=True, kw_only=True)
-class KeptRows(Table):
-    rows: Ints  # positions in the file's table
+        return self.whole.codes_for(names).take(self.rows)
 
 
 def kept_rows(table: Table, rows: Ints) -> Table:
-    """`rows` rise."""
-    if len(rows) == table.row_count:
-        return table
-    own = {field.name: getattr(table, field.name) for field in fields(Table)}
-    own["columns"] = {name: KeptColumn(column, rows) for name, column in table.columns.items()}
-    own["row_count"] = len(rows)
-    return KeptRows(**own, rows=file_rows(table, rows))
+    columns = {name: KeptColumn(column, rows) for name, column in table.columns.items()}
+    return replace(table, columns=dict(columns), row_count=len(rows))
 
 
 def file_rows(table: Table, rows: Ints) -> Ints:
     """Where these rows stand among all that were read, from 0. People know rows by these."""
-    return table.rows[rows] if isinstance(table, KeptRows) else rows
+    column = next(iter(table.columns.values()))
+    while isinstance(column, KeptColumn):
+        column, rows = column.whole, column.rows[rows]
+    return rows

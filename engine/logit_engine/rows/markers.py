@@ -19,7 +19,7 @@ from logit_engine.table.types.spellings import in_level_order
 def marked_by(column: Column, marker: str) -> Mask:
     """The cells that the marker stands for: a number, a level, the code behind one, or a day."""
     number = as_number(marker)
-    if column.kind is Kind.DATE and (day := days_of(marker)) is not None:
+    if column.kind in (Kind.DATE, Kind.NUMBER) and (day := days_of(marker)) is not None:
         return np.asarray((column.numbers if day % 1 else np.floor(column.numbers)) == day)
     is_measured = column.kind is Kind.NUMBER or (column.kind is Kind.IDENTIFIER and number)
     if not is_measured and (level := match(marker, column.levels.names)):
@@ -32,13 +32,11 @@ class MarkedColumn(ColumnView):
         each = {marker: marked_by(whole, marker) for marker in markers}
         self._marked: Mask = np.logical_or.reduce(list(each.values()))
         self.idle = [marker for marker, cells in each.items() if not cells.any()]
-        self._markers = markers
         super().__init__(whole, len(self._marked))
 
-    @lazy
-    def kind(self) -> Kind:  # type: ignore[override]
+    def _kind(self) -> Kind:
         """Without its `unknown`, a column of doses is one of numbers."""
-        kind: Kind = super().kind
+        kind = super()._kind()
         if kind is Kind.CATEGORY and self._had_words and self._are_numbers(self.levels.names):
             return Kind.NUMBER
         return kind

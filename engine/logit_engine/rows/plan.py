@@ -1,20 +1,32 @@
 """The Spec held against a table: which column is the outcome, and what each other one is."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from logit_engine.expressions.quoting import quoted_name
+from logit_engine.expressions.tree import columns_in
+from logit_engine.rows.shaping import Shaping
 from logit_engine.spec.options import OPPOSITES, Spec
+from logit_engine.spec.syntax import (
+    MOST_SPLINE_TERMS,
+    USUAL_SPLINE_TERMS,
+    spline_parts,
+    spline_text,
+)
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind, Table
-from logit_engine.table.names import find, find_all
+from logit_engine.table.names import find, find_all, match
+from logit_engine.table.types.numerals import name_of
 
 MOST_CLASSES = 50
 _MOST_NUMERIC_CLASSES = 20
+_UNSHAPED = Shaping()
 _OTHER_TARGET = Fix.choose("target")
-_LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "spline")
+_LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label")
 
 
 @dataclass(frozen=True)
@@ -22,7 +34,7 @@ class Role:
     name: str
     categorical: bool
     label: bool = False
-    spline: bool = False
+    spline: int = 0  # degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class Plan:
     fills_gaps: bool  # or else a row with a missing predictor is lost
     scales: bool
     notices: tuple[Notice, ...]
+    interactions: tuple[tuple[str, ...], ...] = ()  # each after those that it contains
 
     @property
     def columns(self) -> list[str]:
@@ -57,13 +70,28 @@ def exact_names(spec: Spec, table: Table) -> dict[str, Any]:
     exact: dict[str, Any] = {o: find_all(getattr(spec, o), names) for o in _LISTS_OF_COLUMNS}
     for option in ("target", "weights"):
         exact[option] = getattr(spec, option) and find(getattr(spec, option), names)
-    for option in ("reference", "merge"):
+    for option in ("reference", "merge", "lump"):
         exact[option] = tuple((find(name, names), value) for name, value in getattr(spec, option))
-    exact["interact"] = tuple((find(a, names), find(b, names)) for a, b in spec.interact)
+    exact["interact"] = tuple(tuple(find(name, names) for name in own) for own in spec.interact)
+    exact["spline"] = _exact_splines(spec.spline, names)
     return exact
 
 
-def make_plan(spec: Spec, table: Table) -> Plan:
+def _exact_splines(typed: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
+    """A later one for the same column wins. A column may itself be called `dose=5`."""
+    terms: dict[str, int] = {}
+    waiting: list[str] = []
+    for item in typed:
+        name, count = (item, USUAL_SPLINE_TERMS) if match(item, names) else spline_parts(item)
+        waiting.append(name)
+        if name != item or item is typed[-1]:
+            *plain, last = find_all(waiting, names)
+            terms |= dict.fromkeys(plain, USUAL_SPLINE_TERMS) | {last: count}
+            waiting = []
+    return tuple(spline_text(name, count) for name, count in terms.items())
+
+
+def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
     """`spec` has exact names."""
     for one, other in OPPOSITES:
         if both := set(getattr(spec, one)) & set(getattr(spec, other)):
@@ -71,7 +99,7 @@ def make_plan(spec: Spec, table: Table) -> Plan:
                 f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.",
                 *(Fix(f"keep it in {kept}", {kept: sorted(both)}) for kept in (one, other)),
             )
-    target = spec.target or default_target(spec, table)
+    target = spec.target or default_target(spec, table, shaping)
     _check_target(table.columns[target], spec)
     if target == spec.weights:
         raise Refusal(
@@ -85,16 +113,33 @@ def make_plan(spec: Spec, table: Table) -> Plan:
             Fix.choose("weights"),
         )
     roles, notices = [], []
+    barred = barred_columns(spec, table, shaping, target)
     for name, column in table.columns.items():
         if name in (target, spec.weights) or not is_wanted(name, spec):
             continue
-        if role := role_of(column, spec):
+        if name in barred:
+            notices.append(Notice(f"{name} is left out, since {barred[name]}."))
+        elif role := role_of(column, spec):
             roles.append(role)
         else:
             notices.append(_left_out(column))
-    _check_terms(spec, table, {role.name: role for role in roles})
+    by_name = {role.name: role for role in roles}
+    _check_terms(spec, table, by_name)
+    interactions = _interactions(spec, table, by_name)
     fills_gaps, scales = spec.missing == "impute", spec.scale != "none"
-    return Plan(target, tuple(roles), spec.weights, fills_gaps, scales, tuple(notices))
+    return Plan(
+        target, tuple(roles), spec.weights, fills_gaps, scales, tuple(notices), interactions
+    )
+
+
+def barred_columns(spec: Spec, table: Table, shaping: Shaping, target: str) -> dict[str, str]:
+    """Those that the shaping makes unfit to predict with, and why. `--use` lets them in."""
+    barred = dict.fromkeys(shaping.behind(target), f"{target} is derived from it")
+    if shaping.test and len(names := columns_in(shaping.test)) == 1:
+        role = role_of(table.columns[names[0]], spec)
+        if role and role.categorical:
+            barred[role.name] = "the test rows have none of its training levels"
+    return {name: reason for name, reason in barred.items() if name not in spec.use}
 
 
 def is_wanted(name: str, spec: Spec) -> bool:
@@ -106,13 +151,14 @@ def role_of(column: Column, spec: Spec) -> Role | None:
     name = column.name
     if column.kind is Kind.CONSTANT:
         return None
-    if name in spec.categorical or (column.kind is Kind.CATEGORY and name not in spec.numeric):
+    is_declared = name in spec.categorical or name in dict(spec.lump)
+    if is_declared or (column.kind is Kind.CATEGORY and name not in spec.numeric):
         label = name in spec.label or (spec.categories == "label" and name not in spec.dummy)
         return Role(name, categorical=True, label=label)
     # A counter that is asked for by name is meant as a number, such as a day or a dose.
     asked_for = column.kind is Kind.IDENTIFIER and name in spec.use and has_numbers(column)
     if column.kind is Kind.NUMBER or name in spec.numeric or asked_for:
-        return Role(name, categorical=False, spline=name in spec.spline)
+        return Role(name, categorical=False, spline=spec.splines.get(name, 0))
     return None
 
 
@@ -130,14 +176,18 @@ def could_be_outcome(column: Column) -> bool:
     return count == 2 or (few and all(float(name) % 1 == 0 for name in column.levels.names))
 
 
-def default_target(spec: Spec, table: Table) -> str:
-    for name, column in reversed(table.columns.items()):
+def default_target(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
+    """A column that is derived as a predictor must not take the place of the file's own outcome."""
+    derived = {step.name for step in shaping.derivations}
+    added = {name for name in derived if name not in shaping.steps_for([name])[1]}
+    for name, column in sorted(reversed(table.columns.items()), key=lambda own: own[0] in added):
         if name not in (*spec.drop, spec.weights) and could_be_outcome(column):
             return name
     raise Refusal(
         "No column could be the outcome, which needs two or a few classes, such as Yes and No. "
-        "Name one with --target, or add one to the file.",
+        "Name one with --target, or make one with --derive.",
         _OTHER_TARGET,
+        Fix.choose("derive", "derive an outcome"),
     )
 
 
@@ -145,6 +195,20 @@ def _distinct_at_least(column: Column) -> int:
     """A look at the first rows spares sorting a long column of measurements."""
     head = column.numbers[:2000]
     return len(set(head[~np.isnan(head)].tolist()))
+
+
+def _halving(column: Column) -> Fix:
+    """Two classes, at a round number near the median."""
+    values = column.numbers[~np.isnan(column.numbers)]
+    median = float(np.sort(values)[(len(values) - 1) // 2])
+    digits = 1 - int(np.floor(np.log10(values.std())))
+    edge = next(
+        (e for e in (round(median, digits), median) if values.min() <= e < values.max()), None
+    )
+    test = f"> {name_of(edge)}" if edge is not None else f">= {name_of(median)}"
+    name = f"high {column.name}"
+    edit = {"derive": ((name, f"{quoted_name(column.name)} {test}"),), "target": name}
+    return Fix(f"model {column.name} {test}", edit)
 
 
 def _check_target(column: Column, spec: Spec) -> None:
@@ -155,7 +219,8 @@ def _check_target(column: Column, spec: Spec) -> None:
         if many or count > _MOST_NUMERIC_CLASSES or count > max(2, len(column.numbers) / 2):
             raise Refusal(
                 f"{name} is continuous, and logistic regression needs classes. "
-                "Cut it into two or a few classes in the file, or choose another --target.",
+                "Cut it into two or a few classes with --derive, or choose another --target.",
+                _halving(column),
                 _OTHER_TARGET,
             )
         fractions = [level for level in column.levels.names if float(level) % 1]
@@ -191,27 +256,48 @@ def _check_terms(spec: Spec, table: Table, roles: dict[str, Role]) -> None:
                 f"{name} holds no numbers. Take it out of --numeric.",
                 Fix("treat it as a category", {"categorical": (name,)}),
             )
-    for name in spec.spline:
+    for name, terms in spec.splines.items():
+        if not 1 <= terms <= MOST_SPLINE_TERMS:
+            raise Refusal(
+                f"--spline {name}={terms} needs from 1 to {MOST_SPLINE_TERMS} degrees of freedom.",
+                Fix(f"use {USUAL_SPLINE_TERMS}", {"spline": {name: USUAL_SPLINE_TERMS}}),
+            )
         if name in roles and roles[name].categorical:
             raise Refusal(
                 f"{name} is a category, and a spline needs numbers. Take it out of --spline.",
                 Fix.choose("spline", "choose the splines"),
             )
-    for first, second in spec.interact:
-        if first == second:
+    if both := [name for name, _ in spec.lump if name in spec.numeric]:
+        raise Refusal(
+            f"--lump needs levels, and {listed(both)} is in --numeric. Choose one.",
+            Fix("treat it as a category", {"categorical": both}),
+            Fix.choose("lump", "choose what to lump"),
+        )
+
+
+def _interactions(spec: Spec, table: Table, roles: dict[str, Role]) -> tuple[tuple[str, ...], ...]:
+    """A:B:C brings A:B, A:C and B:C, without which the fit would depend on the references."""
+    found: dict[frozenset[str], tuple[str, ...]] = {}
+    for names in sorted(spec.interact, key=len):
+        if twice := next((name for name in names if names.count(name) > 1), None):
             raise Refusal(
-                f"{first} cannot interact with itself. For a curve, use --spline {first}.",
+                f"{twice} cannot interact with itself. For a curve, use --spline {twice}.",
                 Fix.choose("interact", "choose the interactions"),
-                Fix("use a spline", {"spline": (first,)}),
+                Fix("use a spline", {"spline": (twice,)}),
             )
-        # Dropping a column takes its interactions along. Any other absence is a mistake.
-        if absent := [n for n in (first, second) if n not in roles and n not in spec.drop]:
+        # A column that is dropped or constant takes its interactions along.
+        gone = {n for n in names if n in spec.drop or table.columns[n].kind is Kind.CONSTANT}
+        if absent := [name for name in names if name not in roles and name not in gone]:
             raise Refusal(
-                f"--interact {first}:{second} needs {listed(absent)} among the predictors. "
+                f"--interact {':'.join(names)} needs {listed(absent)} among the predictors. "
                 "Add it to --use, or leave the interaction out.",
                 Fix.choose("use", "choose the columns"),
                 Fix.choose("interact", "choose the interactions"),
             )
+        for size in range(2, len(names) + 1):
+            for some in combinations((name for name in names if name not in gone), size):
+                found.setdefault(frozenset(some), some)
+    return tuple(sorted(found.values(), key=len))
 
 
 def _left_out(column: Column) -> Notice:

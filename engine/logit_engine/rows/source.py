@@ -3,24 +3,33 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import TypeVar
 
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, LocalChunks
 from logit_engine.rows.plan import Plan
+from logit_engine.rows.second_file import stacked
+from logit_engine.rows.shaped import Shaped, shaped
+from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.rows.summary import HeldSummary, RowSummary
 from logit_engine.rows.usable import LostRows, usable_split
 from logit_engine.spec.options import Spec, Topic
+from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Kind, Table
 from logit_engine.table.read import TableSource, read_table
 
 Result = TypeVar("Result")
 Method = TypeVar("Method")
+
+TEST_FRAME = "(data frame)"
 
 _needs: list["RowsNeeded"] = []
 
@@ -84,7 +93,21 @@ class Source(ABC):
         """Its columns have the types, levels and range of all rows, but need not hold them."""
 
     @abstractmethod
-    def divided(self, schema: Table, plan: Plan, rule: SplitRule) -> Division: ...
+    def test_schema(self, spec: Spec) -> Table:
+        """The same for the file that `spec.test` names."""
+
+    def joined(self, schema: Table, test: Table | None) -> Table:
+        """With the test file's rows below the others, where the rows are at hand."""
+        return schema
+
+    @abstractmethod
+    def shaped(
+        self, joined: Table, shaping: Shaping, test: Table | None, repeated: Mask | None
+    ) -> Shaped:
+        """`joined` has the markers of single columns already."""
+
+    @abstractmethod
+    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division: ...
 
     def require_rows(self, work: str, remedy: str = "Leave out --cluster.", *fixes: Fix) -> None:
         if not self.has_all_rows:
@@ -101,6 +124,7 @@ class Source(ABC):
 class InMemory(Source):
     data: "TableSource | Table"
     split: Split | None = None  # takes the place of the rule, as in a fold
+    test_frame: "TableSource | None" = None  # stands in for the file TEST_FRAME
     has_all_rows = True
 
     def schema(self, spec: Spec) -> Table:
@@ -108,11 +132,34 @@ class InMemory(Source):
             return self.data
         return read_table(self.data, spec.about(Topic.READING))
 
-    def divided(self, schema: Table, plan: Plan, rule: SplitRule) -> Division:
+    def test_schema(self, spec: Spec) -> Table:
+        reading = reading_of_test_file(self.data, spec)
+        if spec.test == TEST_FRAME and self.test_frame is not None:
+            return replace(read_table(self.test_frame, reading), name="the test frame")
+        return read_table(expanded(str(spec.test)), reading)
+
+    def joined(self, schema: Table, test: Table | None) -> Table:
+        return stacked(schema, test) if test else schema
+
+    def shaped(
+        self, joined: Table, shaping: Shaping, test: Table | None, repeated: Mask | None
+    ) -> Shaped:
+        return shaped(joined, shaping, test.row_count if test else 0, repeated)
+
+    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division:
         if self.split:
             return _HeldDivision(self.split, plan)
-        is_test = rule.held_out(schema.columns[plan.target], schema.row_count)
-        return _HeldDivision(usable_split(schema, plan, is_test), plan)
+        table, is_test = shaped.table, shaped.is_test
+        if is_test is None:
+            is_test = rule.held_out(table.columns[plan.target], table.row_count)
+        return _HeldDivision(usable_split(table, plan, is_test), plan)
+
+
+def reading_of_test_file(first: object, spec: Spec) -> Spec:
+    """Missing markers belong to the data. A layout carries over to a file of the same kind."""
+    name = first.name if isinstance(first, Table) else first
+    is_alike = isinstance(name, str | PathLike) and Path(name).suffix == Path(str(spec.test)).suffix
+    return spec.about(Topic.READING) if is_alike else Spec(na=spec.na)
 
 
 class _HeldDivision(Division):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_engine.expressions.quoting import quoted_name
+from logit_engine.rows.kept import file_rows
 from logit_engine.rows.plan import Plan, Role
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.support.arrays import Floats, Mask
@@ -48,9 +50,10 @@ def _weights(table: Table, plan: Plan) -> Floats | None:
         first = int(negative.argmax())
         raise Refusal(
             f"--weights needs counts, and {plan.weights} holds the negative {weights[first]:g} in "
-            f"row {first + 1:,}. Mend it, or name it in --na.",
+            f"row {file_rows(table, np.array([first]))[0] + 1:,}. Leave out such rows with "
+            "--where, or choose other weights.",
+            Fix("leave out such rows", {"where": f"{quoted_name(plan.weights)} >= 0"}),
             Fix.choose("weights"),
-            Fix.choose("na", "name the missing markers"),
         )
     return weights
 

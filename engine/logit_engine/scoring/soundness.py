@@ -43,6 +43,7 @@ def _is_sound(variable: Variable) -> bool:
             or len(reached) != len(variable.levels)
             or len(variable.level_of) != len(variable.spellings)
             or -1 in variable.level_of
+            or variable.unseen_level not in (-1, *reached)
         ):
             return False
     return variable.spread > 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import Spec, flag
 from logit_engine.support.notices import Fix, Refusal
 
 
@@ -89,8 +89,29 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
             f"With {class_count} classes the likeliest one is predicted. Leave out --threshold."
         )
         yield Conflict(("threshold", "family"), reason)
+    yield from _of_test_rows(spec)
     if spec.order and family not in ("ordinal", None):
         yield Conflict(
             ("order", "family"),
             f"--order is for an ordinal model, and this one is {family}. Leave out one of them.",
         )
+
+
+def check_test_rows(spec: Spec) -> None:
+    """These conflicts need no look at the data."""
+    if found := spec.answer(_first_of_test_rows):
+        raise Refusal(found.reason, *map(Fix.without, found.options))
+
+
+def _first_of_test_rows(spec: Spec) -> Conflict | None:
+    return next(_of_test_rows(spec), None)
+
+
+def _of_test_rows(spec: Spec) -> Iterator[Conflict]:
+    chosen = [option for option in ("test", "test_where") if getattr(spec, option)]
+    if not chosen:
+        return
+    drawn = ["test_size"] * (spec.test_size is not None) + ["stratify"] * spec.stratify
+    for other in (*chosen[1:], *drawn):
+        reason = f"{flag(chosen[0])} names the test rows, so {flag(other)} has none to choose."
+        yield Conflict((chosen[0], other), f"{reason} Leave out one of them.")

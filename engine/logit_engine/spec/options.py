@@ -16,6 +16,7 @@ class Topic(StrEnum):
     """What an option is about, as the help groups them."""
 
     READING = "reading"
+    SHAPING = "shaping"
     PREPARING = "preparing"
     FITTING = "fitting"
     REPORTING = "reporting"
@@ -32,7 +33,7 @@ def _option(default: Any, topic: Topic, written: Syntax, text: str) -> Any:
     return field(default=default, metadata={"option": Option(topic, written, text)})
 
 
-READ, PREPARE, FIT, REPORT = Topic
+READ, SHAPE, PREPARE, FIT, REPORT = Topic
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
 OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
@@ -55,6 +56,20 @@ class Spec(Traceable):
         None, READ, syntax.whole(0), "line of the column names, 0 if there is none (detected)"
     )
     sheet: str | None = _option(None, READ, syntax.text("NAME"), "workbook sheet (the first)")
+
+    na_in: tuple[tuple[str, Names], ...] = _option(
+        (), SHAPE, syntax.COLUMN_MARKERS, "markers of a missing value in one column"
+    )
+    distinct: bool = _option(False, SHAPE, syntax.FLAG, "keep the first of rows that are the same")
+    derive: Pairs = _option((), SHAPE, syntax.DERIVATIONS, "compute a column: 'bmi=kg/m^2'")
+    where: Names = _option((), SHAPE, syntax.CONDITIONS, "keep only these rows: 'age >= 18'")
+    formula: str | None = _option(
+        None, SHAPE, syntax.text("'Y ~ A + B'"), "the outcome and the terms, as R writes them"
+    )
+    test: str | None = _option(None, SHAPE, syntax.FILE, "test on this file's rows")
+    test_where: str | None = _option(
+        None, SHAPE, syntax.CONDITION, "test on these rows: 'year >= 2020'"
+    )
 
     target: str | None = _option(
         None, PREPARE, syntax.COLUMN, "the outcome (the last column that could be one)"
@@ -79,6 +94,9 @@ class Spec(Traceable):
     merge: tuple[tuple[str, Names], ...] = _option(
         (), PREPARE, syntax.MERGES, "pool levels of a column into one"
     )
+    lump: tuple[tuple[str, int], ...] = _option(
+        (), PREPARE, syntax.LUMPS, "keep a column's N commonest levels, and pool the others"
+    )
     categories: str = _option(
         "dummy", PREPARE, syntax.choice("dummy", "label"), "encoding of categories"
     )
@@ -91,8 +109,12 @@ class Spec(Traceable):
         "drop", PREPARE, syntax.choice("drop", "impute"), "what to do with missing values"
     )
     weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency weights")
-    interact: Pairs = _option((), PREPARE, syntax.pairs("A", ":", "B"), "add an interaction")
-    spline: Names = _option((), PREPARE, syntax.NAMES, "natural splines, as R's ns(x, 3)")
+    interact: tuple[Names, ...] = _option(
+        (), PREPARE, syntax.INTERACTIONS, "add an interaction of two or more columns"
+    )
+    spline: Names = _option(
+        (), PREPARE, syntax.SPLINES, "natural splines, as R's ns(x, DF); DF is 3 unless given"
+    )
     test_size: float | None = _option(
         None, PREPARE, syntax.SHARE, "share of rows held out (0.3, or 0 with --weights)"
     )
@@ -172,7 +194,16 @@ class Spec(Traceable):
     def test_share(self) -> float:
         if self.test_size is not None:
             return self.test_size
-        return 0.0 if self.weights else 0.3
+        return 0.0 if self.weights or self.chooses_test_rows else 0.3
+
+    @property
+    def chooses_test_rows(self) -> bool:
+        return bool(self.test or self.test_where)
+
+    @property
+    def splines(self) -> dict[str, int]:
+        """The degrees of freedom of each."""
+        return dict(map(syntax.spline_parts, self.spline))
 
     @property
     def is_shrunk(self) -> bool:
@@ -211,7 +242,7 @@ class Spec(Traceable):
     @property
     def model_choices(self) -> "Spec":
         """Without those that only change how a model is reported. Runs differ in these."""
-        return self.about(READ, PREPARE, FIT)
+        return self.about(READ, SHAPE, PREPARE, FIT)
 
     def changes(self, since: "Spec | None" = None) -> dict[str, Any]:
         """The choices that differ from those of `since`, or from the defaults."""

@@ -2,11 +2,17 @@
 
 import csv
 import math
+import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from logit_engine.support.wording import listed
+
+MOST_SPLINE_TERMS = 50
+USUAL_SPLINE_TERMS = 3
+MOST_CROSSED = 6  # columns in one interaction
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,12 @@ def _names(value: Any) -> tuple[str, ...]:
     if not isinstance(items, Iterable):
         items = [items]
     return tuple(dict.fromkeys(str(item) for item in items if item != ""))
+
+
+def _some_names(value: Any) -> tuple[str, ...]:
+    if not (names := _names(value)):
+        raise ValueError("Name at least one value.")
+    return names
 
 
 def text(metavar: str) -> Syntax:
@@ -113,14 +125,87 @@ def pairs(
             raise ValueError(f"Write it as {metavar}.")
         return str(item[0]), parse_right(item[1])
 
-    def parse(value: Any) -> tuple[tuple[str, Any], ...]:
-        items = value.items() if isinstance(value, Mapping) else value
-        return tuple(dict.fromkeys(map(parse_one, [items] if isinstance(items, str) else items)))
+    def write_one(pair: tuple[str, Any]) -> str:
+        return join([pair[0], write_right(pair[1])], separator)
 
-    def write(value: Any) -> list[str]:
-        return [join([name, write_right(other)], separator) for name, other in value]
+    return _several(metavar, parse_one, write_one)
 
-    return Syntax(metavar, parse, write, grows=True)
+
+def _items(value: Any) -> Iterable[Any]:
+    items: Iterable[Any] = value.items() if isinstance(value, Mapping) else value
+    return [items] if isinstance(items, str) else items
+
+
+def _condition(value: Any) -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise ValueError("Give an expression as text, such as 'age >= 18'.")
+    return value.strip()
+
+
+_DERIVATION = re.compile(
+    r'\s*(?:"(?P<quoted>(?:[^"]|"")+)"|`(?P<ticked>[^`]+)`|(?P<bare>[^="`]*[^="`<>!~\s]))\s*=(?!=)'
+)
+
+
+def _derivation(item: Any) -> tuple[str, str]:
+    if isinstance(item, str):
+        if not (found := _DERIVATION.match(item)):
+            raise ValueError("Write it as NAME=EXPR, such as 'adult=age >= 18'.")
+        name = found["bare"] or found["ticked"] or found["quoted"].replace('""', '"')
+        item = name, item[found.end() :]
+    if len(item) != 2 or not str(item[0]).strip():
+        raise ValueError("Give a name and an expression.")
+    return str(item[0]).strip(), _condition(item[1])
+
+
+def _derivation_text(name: str, expression: str) -> str:
+    is_bare = re.fullmatch(r'[^="`]*[^="`<>!~]', name)
+    quoted = name if is_bare else '"' + name.replace('"', '""') + '"'
+    return f"{quoted}={expression}"
+
+
+def _interaction(item: Any) -> tuple[str, ...]:
+    names = tuple(map(str, split(item, ":") if isinstance(item, str) else item))
+    if not 2 <= len(names) <= MOST_CROSSED:
+        raise ValueError(f"Write it as A:B, or as A:B:C with up to {MOST_CROSSED} columns.")
+    return names
+
+
+def spline_parts(item: str) -> tuple[str, int]:
+    """The column and the degrees of freedom of `age=4` or of `age`."""
+    found = re.fullmatch(r"(.+?) *= *(\d{1,9})", item, re.DOTALL)
+    return (found[1], int(found[2])) if found else (item, USUAL_SPLINE_TERMS)
+
+
+def spline_text(name: str, terms: int) -> str:
+    return name if spline_parts(name) == (name, terms) else f"{name}={terms}"
+
+
+def _splines(value: Any) -> tuple[str, ...]:
+    def text(item: Any) -> str:
+        is_pair = isinstance(item, tuple | list) and len(item) == 2
+        return spline_text(str(item[0]), whole(1).parse(item[1])) if is_pair else str(item)
+
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    return _names(list(map(text, _items(value))) if is_many else value)
+
+
+def _path(value: Any) -> str:
+    if not (isinstance(value, str | os.PathLike) and os.fspath(value)):
+        raise ValueError("Give the path of a file.")
+    return os.fspath(value)
+
+
+def _several(
+    metavar: str, parse: Callable[[Any], Any], write: Callable[[Any], str], repeats: bool = False
+) -> Syntax:
+    """An option that is given once for each of its items."""
+
+    def parse_all(value: Any) -> tuple[Any, ...]:
+        items = map(parse, _items(value))
+        return tuple(items if repeats else dict.fromkeys(items))
+
+    return Syntax(metavar, parse_all, lambda items: list(map(write, items)), grows=True)
 
 
 COLUMN = text("COL")
@@ -132,3 +217,11 @@ POSITIVE = Syntax("X", _positive)
 THRESHOLD = Syntax("P|youden|f1|cost:R", _threshold)
 MERGES = pairs("COL", "=", "A,B", _names, join)
 UNITS = pairs("COL", "=", "N", _positive, "{:.12g}".format)
+LUMPS = pairs("COL", "=", "N", whole(1).parse)
+COLUMN_MARKERS = pairs("COL", "=", "A,B", _some_names, join)
+FILE = Syntax("FILE", _path)
+CONDITION = Syntax("EXPR", _condition)
+CONDITIONS = _several("EXPR", _condition, str)
+DERIVATIONS = _several("NAME=EXPR", _derivation, lambda pair: _derivation_text(*pair), repeats=True)
+INTERACTIONS = _several("A:B", _interaction, lambda names: join(names, ":"))
+SPLINES = replace(NAMES, metavar="A,B=DF", parse=_splines)

@@ -37,7 +37,7 @@ def levels_of(values: NDArray[Any], present: Mask | None, name: Callable[[Any], 
     return Levels(recoded(to_numpy(encoded.indices, MISSING), lookup), tuple(position))
 
 
-class _Measured(Column):
+class MeasuredColumn(Column):
     """Whatever follows from one stored number a row."""
 
     _stored: NDArray[Any]
@@ -65,7 +65,7 @@ class _Measured(Column):
         return [self._name_of(value) if shown else "" for value, shown in cells]
 
 
-class NumberColumn(_Measured):
+class NumberColumn(MeasuredColumn):
     """Float64 values are not copied, and are scanned only when they are asked for."""
 
     def __init__(
@@ -123,7 +123,7 @@ def duration_column(name: str, days: Floats, reading: Reading) -> NumberColumn:
     return NumberColumn(name, days, reading, known=column_notices.durations(name))
 
 
-class DateColumn(_Measured):
+class DateColumn(MeasuredColumn):
     """Dates are seldom used, so even their conversion to days waits until it is asked for."""
 
     kind = Kind.DATE
