@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from logit_engine.inference import Inference
 from logit_engine.results.summary import coefficient_records, summarise
+from logit_engine.rows.source import TEST_FRAME, InMemory
 from logit_engine.spec.options import Spec
 from logit_engine.table.read import TableSource, snapshot
 
@@ -20,7 +22,10 @@ def analyze(source: TableSource, **options: Any) -> "Analysis":
 
     Nothing is computed until it is asked for. What cannot be done raises `Refusal`.
     """
-    return Analysis(snapshot(source), Spec().but(**options))
+    if isinstance(options.get("test"), str | PathLike | None):
+        return Analysis(snapshot(source), Spec().but(**options))
+    rows = InMemory(snapshot(source), test_frame=snapshot(options["test"]))
+    return Analysis(rows, Spec().but(**options | {"test": TEST_FRAME}))
 
 
 @contextmanager
@@ -47,6 +52,22 @@ class Analysis(Inference):
         return pd.DataFrame(
             {n: c if n in words else np.array(c, float) for n, c in columns.items()}
         )
+
+    @property
+    def formula(self) -> str:
+        """The fitted model, as R writes it."""
+        from logit_engine.results.flow import formula_of
+
+        return formula_of(self)
+
+    @property
+    def flow(self) -> "pd.DataFrame":
+        """How many rows were read, filtered, dropped, trained on and tested, and why."""
+        import pandas as pd
+
+        from logit_engine.results.flow import flow_of
+
+        return pd.DataFrame(flow_of(self))
 
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""

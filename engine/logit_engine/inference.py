@@ -23,6 +23,7 @@ from logit_engine.rows.plan import exact_units
 from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_split
+from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.predictor import Predictor, Span, spans_of
 from logit_engine.spec.options import Topic
 from logit_engine.spec.stages import stage
@@ -160,4 +161,7 @@ class Inference(Pipeline):
         """All that is needed to score new rows. It can be saved."""
         spec = self.choices.but(target=self.plan.target, unit=self.units)
         inputs = input_paths([self.source.data, spec.test])
-        return Predictor(self.model, spec, self.fit.method, self.threshold, self.spans, inputs)
+        names = [*self.fitted.recipe.variables, spec.target, spec.weights]
+        deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
+        method, threshold = self.fit.method, self.threshold
+        return Predictor(self.model, spec, method, threshold, self.spans, inputs, deriver)

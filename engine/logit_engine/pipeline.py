@@ -22,6 +22,7 @@ from logit_engine.prepare.learn import centred, learn_recipe
 from logit_engine.prepare.outcome import Outcome, learn_outcome
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
+from logit_engine.prepare.ties import ties_among
 from logit_engine.prepare.variables import Inputs
 from logit_engine.rows.plan import Plan, exact_units, make_plan
 from logit_engine.rows.shaped_checks import check_test_file
@@ -244,7 +245,8 @@ class Pipeline(Shaper):
 
     @stage
     def fitted(self) -> Model:
-        return Model.of(self.fit, self.recipe)
+        model = Model.of(self.fit, self.recipe)
+        return replace(model, ties=ties_among(model.recipe.variables, self.shaping.derivations))
 
     @property
     def _scoring_recipe(self) -> tuple[Recipe, Ints]:

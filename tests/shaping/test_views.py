@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from logit_engine.rows import distinct
 from logit_engine.rows.kept import file_rows, kept_rows
-from logit_engine.rows.markers import MarkedColumn
+from logit_engine.rows.markers import MarkedColumn, idle_markers
 from logit_engine.table.columns import Kind
 from tests.shaping.people import PEOPLE, TABLE, table_of
 
@@ -49,8 +49,9 @@ def test_repeated_rows_are_those_that_pandas_finds(mixer, rows, dropped):
     ],
 )
 def test_a_marker_of_one_column(values, marker, kind):
-    column = MarkedColumn(table_of(v=list(values) * 9).columns["v"], [marker, "77"])
+    whole = table_of(v=list(values) * 9).columns["v"]
+    column = MarkedColumn(whole, [marker, "77"])
     assert column.missing.tolist() == [True, False, False] * 9
-    assert (column.kind, column.idle) == (kind, ["77"])
+    assert (column.kind, idle_markers(whole, [marker, "77"])) == (kind, ["77"])
     assert column.text(np.arange(1)) == [""] and column.levels.codes[0] == -1
     assert np.isnan(column.numbers[0])

@@ -44,10 +44,12 @@ def marginal_effects(model: Model, over: Rows, units: dict[str, float]) -> list[
     recipe, classes = model.recipe, model.recipe.outcome.classes
     if recipe.extraction and recipe.extraction.landmarks:
         raise Refusal("A neighbour embedding moves in jumps, so it has no marginal effects.")
+    ties = model.ties.smooth  # the effect of age takes in that of age²
     inputs, rows, weights = recipe.read(over.table), over.positions, over.counts
     settings = {
         name: _settings(variable, inputs[name][rows], units.get(name))
         for name, variable in recipe.variables.items()
+        if name not in ties.followers
     }
     encoder = Encoder(recipe, len(rows))
     total = len(rows) if weights is None else float(weights.sum())
@@ -55,14 +57,20 @@ def marginal_effects(model: Model, over: Rows, units: dict[str, float]) -> list[
     def sums_at_each_setting(name: str, piece: tuple[Inputs, Chunk]) -> Sums:
         own, chunk = piece
         sums: list[Floats] = []
+        moved = ties.following([name])
+
+        def rewrite(values: Inputs) -> None:
+            for each in (name, *moved.followers):
+                encoder.rewrite(chunk, values, each)
+
         for setting in settings[name]:
-            encoder.rewrite(chunk, {**own, name: setting.change(own[name])}, name)
+            rewrite(moved.applied(recipe.variables, {**own, name: setting.change(own[name])}))
             sums += model.sensitivity(encoder, chunk)
-        encoder.rewrite(chunk, own, name)
+        rewrite(own)
         return tuple(sums)
 
     def encoded(part: slice) -> tuple[Inputs, Chunk]:
-        own = {name: inputs[name][rows[part]] for name in settings}
+        own = {name: inputs[name][rows[part]] for name in inputs}
         some = over[part]
         terms = encoder.chunk(own, np.arange(len(some)))
         return own, replace(terms, weights=some.counts, offsets=some.offsets)

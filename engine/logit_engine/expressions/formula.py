@@ -146,7 +146,7 @@ class _Formula:
         terms, source = self._terms(base), self._checker.source(phrase)
         degree = float(exponent.word) if exponent.form == "number" else 0
         if len(terms) < 2 or degree not in range(1, 10):
-            reason = f"In a formula ^ crosses terms, as in (a + b)^2. For a power: I({source})."
+            reason = f"Here ^ crosses terms, as in (a + b)^2. For a power: I({source})."
             raise self._checker.mistake(phrase, reason, f"I({source})")
         powers = terms
         for _ in range(int(degree) - 1):
@@ -162,19 +162,17 @@ class _Formula:
                 found[term] = place
                 continue
             factors = self._ordered(term)
-            if not all(
-                is_number(v, self._checker) and v.name not in self._categorical for v in term
-            ):
-                texts = [term_text(v.name, v.factor, v.spline, bool(v.derived)) for v in factors]
+            texts = [term_text(v.name, v.factor, v.spline, bool(v.derived)) for v in factors]
+            if any(v.name in self._categorical or not is_number(v, self._checker) for v in term):
                 reason = f"{':'.join(texts)} needs its lower terms. Write {'*'.join(texts)}."
                 raise self._checker.mistake(place, reason)
             values = [v.derived or Field(v.name, Type.NUMBER) for v in factors]
-            product = Variable(":".join(v.name for v in factors), reduce(_times, values))
+            product = Variable(":".join(texts), reduce(_times, values))
             found[self._noted(product, place)] = place
         return found
 
     def _one_of_each(self, terms: Terms) -> list[Variable]:
-        """`. + factor(a)` has a twice. The category or the spline holds all that the number does."""
+        """`. + factor(a)` has a twice. The category or the spline holds the number too."""
         mains: dict[str, Variable] = {}
         crossed = {variable for term in terms if len(term) > 1 for variable in term}
         for variable in self._ordered({v for term in terms if len(term) == 1 for v in term}):

@@ -7,6 +7,7 @@ from logit_engine.findings import data, fit, target
 from logit_engine.findings.leaks import leaks
 from logit_engine.findings.missing import missing_values
 from logit_engine.findings.numbers import suspect_numbers
+from logit_engine.findings.shaping import shaping
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
 from logit_engine.rows.source import Source
@@ -28,6 +29,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *target.doubtful_event(run),
         *_leaks_and_separation(run, separation),
         *missing_values(run.division.lost, run.summary.classes, run.outcome.category),
+        *shaping(run),
         *data.unseen_levels(run, unseen),
         *data.vanished_levels(run, unseen),
         *suspect_numbers(run),

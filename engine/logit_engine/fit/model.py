@@ -1,6 +1,6 @@
 """A fitted model: a Recipe and its coefficients. It needs none of the training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from logit_engine.fit.parameters import Parameters
 from logit_engine.fit.result import Fit
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Inputs
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import in_parallel, one_blas_thread
@@ -26,6 +27,7 @@ class Model:
     parameters: Floats  # for the centred terms
     covariance: Floats | None
     df: Floats | None = None  # of each estimate's t test, where a z test will not do
+    ties: Ties = field(default_factory=Ties)
 
     @classmethod
     def of(cls, fit: Fit, recipe: Recipe) -> "Model":

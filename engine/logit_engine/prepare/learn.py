@@ -69,8 +69,9 @@ def _learn_variable(spec: Spec, summary: RowSummary, role: Role) -> Variable:
         if len(set(knots)) < len(knots):
             fewer = Fix("use one term fewer", {"spline": {name: role.spline - 1}})
             raise Refusal(
-                f"{name} has too few different values for a spline of {counted(role.spline, 'term')}: "
-                "its knots, which are quantiles, must all differ. Change --spline.",
+                f"{name} has too few different values for a spline of "
+                f"{counted(role.spline, 'term')}: its knots, which are quantiles, must all differ. "
+                "Change --spline.",
                 *[fewer] * (role.spline > 2),
                 Fix.choose("spline", "choose the splines"),
             )

@@ -7,6 +7,7 @@ from logit_engine.results import (
     coefficients,
     curves,
     evaluation,
+    flow,
     inference,
     overview,
     reduction,
@@ -17,7 +18,17 @@ from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.results.section import Section
 from logit_engine.spec.options import EXTRAS
 
-_TOPICS = (selection, reduction, training, coefficients, inference, overview, evaluation, curves)
+_TOPICS = (
+    flow,
+    selection,
+    reduction,
+    training,
+    coefficients,
+    inference,
+    overview,
+    evaluation,
+    curves,
+)
 SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]
 
 

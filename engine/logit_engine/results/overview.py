@@ -56,6 +56,8 @@ def outcome_text(outcome: Outcome) -> str:
 def rows_text(analysis: Inference) -> str:
     rows = analysis.row_counts
     parts = [f"{rows.train:,} train", f"{rows.test:,} test" if rows.test else "no test"]
+    if rows.filtered:
+        parts.append(f"{rows.filtered:,} filtered")
     if rows.dropped:
         parts.append(f"{rows.dropped:,} dropped")
     return ", ".join(parts)

@@ -78,5 +78,6 @@ def file_rows(table: Table, rows: Ints) -> Ints:
     """Where these rows stand among all that were read, from 0. People know rows by these."""
     column = next(iter(table.columns.values()))
     while isinstance(column, KeptColumn):
-        column, rows = column.whole, column.rows[rows]
+        rows = column.rows[rows]
+        column = column.whole
     return rows

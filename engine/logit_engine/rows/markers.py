@@ -27,11 +27,17 @@ def marked_by(column: Column, marker: str) -> Mask:
     return np.asarray(column.numbers == (np.nan if number is None else number))
 
 
+def idle_markers(column: Column, markers: Sequence[str]) -> list[str]:
+    """Those that no cell has. A word among numbers cannot be told, since it is missing already."""
+    told = (
+        each for each in markers if column.kind is not Kind.NUMBER or as_number(each) is not None
+    )
+    return [marker for marker in told if not marked_by(column, marker).any()]
+
+
 class MarkedColumn(ColumnView):
     def __init__(self, whole: Column, markers: Sequence[str]) -> None:
-        each = {marker: marked_by(whole, marker) for marker in markers}
-        self._marked: Mask = np.logical_or.reduce(list(each.values()))
-        self.idle = [marker for marker, cells in each.items() if not cells.any()]
+        self._marked: Mask = np.logical_or.reduce([marked_by(whole, each) for each in markers])
         super().__init__(whole, len(self._marked))
 
     def _kind(self) -> Kind:

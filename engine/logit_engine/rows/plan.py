@@ -133,7 +133,7 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
 
 
 def barred_columns(spec: Spec, table: Table, shaping: Shaping, target: str) -> dict[str, str]:
-    """Those that the shaping makes unfit to predict with, and why. `--use` lets them in."""
+    """Those that the shaping makes unfit as predictors, and why. `--use` lets them in."""
     barred = dict.fromkeys(shaping.behind(target), f"{target} is derived from it")
     if shaping.test and len(names := columns_in(shaping.test)) == 1:
         role = role_of(table.columns[names[0]], spec)
@@ -180,7 +180,9 @@ def default_target(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> st
     """A column that is derived as a predictor must not take the place of the file's own outcome."""
     derived = {step.name for step in shaping.derivations}
     added = {name for name in derived if name not in shaping.steps_for([name])[1]}
-    for name, column in sorted(reversed(table.columns.items()), key=lambda own: own[0] in added):
+    ranked = sorted(table.columns, key=lambda name: name not in added)
+    for name in reversed(ranked):
+        column = table.columns[name]
         if name not in (*spec.drop, spec.weights) and could_be_outcome(column):
             return name
     raise Refusal(

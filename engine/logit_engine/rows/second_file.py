@@ -33,12 +33,12 @@ def conformed(column: Column, name: str, known: Known) -> Column:
     if known.type is Type.TEXT:
         return LevelColumn(name, _levels_among(column, known.levels or ()), source=column)
     values, is_date = column.numbers, known.type is Type.DATE
-    if (column.kind is Kind.DATE) != is_date:
+    if column.kind is not (Kind.DATE if is_date else Kind.NUMBER):
         own = known_of_column(column).type
         if is_date and own is not Type.DATE:
             are_days = dates.are_yyyymmdd(values) | ((values > 10_000) & (values < 60_000))
             values = dates.days_of_numbers(np.where(are_days, values, np.nan))
-        elif not is_date:  # a price such as 20240131
+        elif not is_date and own is Type.DATE:  # a price such as 20240131
             values = numerals.parse(strings(column.text(np.arange(len(values)))), "point")
     return ComputedNumbers(name, values, is_date)
 
@@ -62,7 +62,6 @@ class Stacked(Column):
     def __init__(self, upper: Column, lower: Column | None, edge: int, second: Table) -> None:
         self.name, self.kind, self.order = upper.name, upper.kind, upper.order
         self._upper, self._edge, self._file = upper, edge, second.name
-        self.is_lacking = lower is None
         self._lower = lower or ComputedNumbers(self.name, np.broadcast_to(np.nan, second.row_count))
 
     @lazy

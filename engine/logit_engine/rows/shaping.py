@@ -56,14 +56,16 @@ def typed_in(option: str) -> Iterator[None]:
         raise mistake.of_option(option) from None
 
 
-def derivations_of(derive: Iterable[tuple[str, str]], schema: Schema) -> tuple[Derivation, ...]:
-    """Each may use those before it."""
+def derivations_of(
+    derive: Iterable[tuple[str, str]], schema: Schema, exact: bool = False
+) -> tuple[Derivation, ...]:
+    """Each may use those before it. Unless names are `exact`, `Age` replaces the file's `age`."""
     steps: list[Derivation] = []
     for name, text in derive:
         known = with_derived(schema, steps)
         with typed_in("derive"):
             expression = check(text, known)
-        own = name if name in known else match(name, schema) or tidy(name)
+        own = name if exact or name in known else match(name, schema) or tidy(name)
         steps.append(Derivation(own, expression, known_of(expression, known)))
     return tuple(steps)
 

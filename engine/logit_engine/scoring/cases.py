@@ -8,6 +8,7 @@ import numpy as np
 from logit_engine.design.chunk import Chunk
 from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Floats
@@ -50,15 +51,24 @@ def case_of_row(model: Model, inputs: Inputs, row: int, fallback: Case) -> dict[
     return case
 
 
-def _encoded(model: Model, cases: list[Case]) -> tuple[Encoder, Chunk]:
+def settled(model: Model, case: Case) -> dict[str, float]:
+    """With the values that follow from the others, as age² does from age."""
+    return case_of_row(model, _inputs(model, [case], model.ties), 0, case)
+
+
+def _inputs(model: Model, cases: list[Case], ties: Ties) -> Inputs:
     inputs: Inputs = {}
     for name, variable in model.recipe.variables.items():
         if isinstance(variable, Category):
             inputs[name] = np.array([variable.value_of(int(case[name])) for case in cases])
         else:
             inputs[name] = np.array([case[name] for case in cases], float)
+    return ties.applied(model.recipe.variables, inputs)
+
+
+def _encoded(model: Model, cases: list[Case], ties: Ties) -> tuple[Encoder, Chunk]:
     encoder = Encoder(model.recipe, 0)
-    return encoder, encoder.chunk(inputs, np.arange(len(cases)))
+    return encoder, encoder.chunk(_inputs(model, cases, ties), np.arange(len(cases)))
 
 
 def _estimates(model: Model, encoder: Encoder, chunk: Chunk, count: int) -> Estimates:
@@ -75,7 +85,7 @@ def _estimates(model: Model, encoder: Encoder, chunk: Chunk, count: int) -> Esti
 
 
 def explain_case(model: Model, case: Case, typical: Case) -> Explained:
-    encoder, chunk = _encoded(model, [case, typical])
+    encoder, chunk = _encoded(model, [case, typical], model.ties)
     _, beta = model.layout(encoder).unpack(model.parameters)
     moves = beta * (chunk.numbers[:, 0] - chunk.numbers[:, 1])
     pushes = {b.name: moves[:, encoder.slots[b.terms]].sum(axis=1) for b in model.blocks}
@@ -92,5 +102,6 @@ def across(model: Model, spans: Mapping[str, Span], name: str) -> tuple[Floats, 
     values = np.linspace(
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )
-    encoder, chunk = _encoded(model, [{**typical, name: value} for value in values])
+    ties = Ties({own: tree for own, tree in model.ties.followers.items() if own != name})
+    encoder, chunk = _encoded(model, [{**typical, name: value} for value in values], ties)
     return values, _estimates(model, encoder, chunk, len(values))

@@ -12,11 +12,18 @@ import numpy as np
 import pyarrow as pa
 
 from logit_engine.evaluate.scores import Scores, predicted
-from logit_engine.prepare.variables import Number
+from logit_engine.prepare.variables import Inputs, Number
+from logit_engine.rows.second_file import namesakes
 from logit_engine.scoring.as_trained import read_as_trained
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.predictor import Predictor
-from logit_engine.scoring.remarks import notes_of, remarks_on
+from logit_engine.scoring.remarks import (
+    Remarked,
+    notes_of,
+    remarks_on,
+    remarks_on_derived,
+    remarks_on_source,
+)
 from logit_engine.scoring.totals import Totals
 from logit_engine.spec.options import Spec, flag
 from logit_engine.support.arrays import Floats, Mask
@@ -25,7 +32,7 @@ from logit_engine.support.wording import listed
 from logit_engine.support.writing import replacing
 from logit_engine.table.buffers import strings, to_arrow
 from logit_engine.table.columns import Column, Table
-from logit_engine.table.names import match, tidy
+from logit_engine.table.names import tidy
 from logit_engine.table.outputs import most_open
 from logit_engine.table.read import TableSource, read_verbatim
 from logit_engine.table.reading import Reading, ScoringSpec
@@ -77,28 +84,38 @@ def score_file(predictor: Predictor, source: TableSource, reading: Spec) -> Scor
 def reading_for(predictor: Predictor, reading: Spec) -> Spec:
     """Missing markers belong to the data and carry over. A layout belongs to one file."""
     na = predictor.spec.na if reading.na is None else reading.na
-    needed = tuple(predictor.model.recipe.variables)
+    needed = predictor.deriver.needs(predictor.model.recipe.variables)
     return replace(ScoringSpec(**vars(reading)), na=na, needed=needed)
 
 
 def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
     """Scores a file or any part of one. `cells` has the table's rows and columns as they came."""
     model, count = predictor.model, table.row_count
-    columns, variables = _columns_for(predictor, table), model.recipe.variables
+    deriver, variables = predictor.deriver, model.recipe.variables
+    own = deriver.marked(_columns_for(predictor, table), count)
     by_name = dict(zip(table.columns, cells.columns, strict=True))
-    verbatim = {name: by_name[columns[name].name] for name in variables}
-    inputs = {
-        name: read_as_trained(variable, columns[name], verbatim[name], predictor.spans[name])
-        for name, variable in variables.items()
-    }
-    blanks = Reading(reading_for(predictor, reading).na).blanks
-    found = [
-        remarked
-        for name, variable in variables.items()
-        for remarked in remarks_on(
-            variable, inputs[name], verbatim[name], predictor.spans[name], blanks
-        )
-    ]
+    verbatim = {name: by_name[column.name] for name, column in own.items()}
+    markers, usual = dict(deriver.shaping.markers), Reading(reading_for(predictor, reading).na)
+    blanks = {name: (*usual.blanks, *markers.get(name, ())) for name in own}
+    sources = deriver.read(own)
+    derived = deriver.derived([*variables, *_judged_by(predictor)], sources, count)
+    # A column that is derived in the place of its namesake is not the file's own.
+    steps = {step.name for step in deriver.shaping.derivations}
+    columns = {name: column for name, column in own.items() if name not in steps} | derived
+    inputs: Inputs = {}
+    found: list[Remarked] = []
+    for name, variable in variables.items():
+        span = predictor.spans[name]
+        if name in derived:
+            inputs[name] = variable.read(derived[name])
+            found += remarks_on_derived(variable, inputs[name], derived[name], span)
+        else:
+            inputs[name] = read_as_trained(variable, own[name], verbatim[name], span)
+            found += remarks_on(variable, inputs[name], verbatim[name], span, blanks[name])
+    for name in deriver.needs(name for name in variables if name in derived):
+        if name in steps or name not in variables:
+            known = deriver.sources[name]
+            found += remarks_on_source(sources[name], known, verbatim[name], blanks[name])
     usable = np.ones(count, bool)
     for remarked in found:
         usable[remarked.stopped_rows] = False
@@ -112,7 +129,8 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
         _known(predictor, columns, probabilities, usable),
         _giving_way(cells.column_names, added.column_names),
     )
-    numbers = (columns[name] for name, each in variables.items() if isinstance(each, Number))
+    measured = [name for name, each in variables.items() if isinstance(each, Number)]
+    numbers = (own[name] for name in deriver.needs(measured))
     doubts = (notice for column in numbers for notice in column.number_notices(with_words=False))
     cautions = tuple(map(_with_remedy, (*table.notices, *doubts)))
     return Scored(predictor, cells, added, totals, cautions)
@@ -123,16 +141,16 @@ def _with_remedy(notice: Notice) -> str:
     return f"{notice.text} Set {listed(options)} if that is wrong." if options else notice.text
 
 
+def _judged_by(predictor: Predictor) -> list[str]:
+    return [predictor.model.recipe.outcome.name, *filter(None, [predictor.spec.weights])]
+
+
 def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
-    """By the model's names: its variables, and its outcome and weights if the table has them."""
-    recipe = predictor.model.recipe
-    wanted = [*recipe.variables, *filter(None, (recipe.outcome.name, predictor.spec.weights))]
-    found = {name: table.columns[name] for name in wanted if name in table.columns}
-    spare = {name: column for name, column in table.columns.items() if name not in found}
-    for name in wanted:
-        if name not in found and (alike := match(name, spare)):
-            found[name] = spare.pop(alike)
-    if absent := [name for name in recipe.variables if name not in found]:
+    """By the model's names: all that it needs, and what the table has of outcome and weights."""
+    needed = predictor.deriver.needs(predictor.model.recipe.variables)
+    found = namesakes([*needed, *predictor.deriver.needs(_judged_by(predictor))], table)
+    if absent := [name for name in needed if name not in found]:
+        spare = [name for name, column in table.columns.items() if column not in found.values()]
         raise Refusal(_lacking(table.name, absent, spare))
     return found
 

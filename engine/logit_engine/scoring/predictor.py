@@ -9,6 +9,7 @@ from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category
 from logit_engine.rows.summary import RowSummary
+from logit_engine.scoring.derived import Deriver
 from logit_engine.spec.options import Spec
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Predictor:
     spans: dict[str, Span]
     # The files behind it, as `table.outputs.input_paths` gives them. They are not saved.
     inputs: tuple[str, ...] = field(default=(), compare=False)
+    deriver: Deriver = field(default_factory=Deriver)
 
     @property
     def rows_held(self) -> int:

@@ -9,11 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from logit_engine.expressions.computed import Computed
+from logit_engine.expressions.schema import Known
+from logit_engine.expressions.tree import Type
+from logit_engine.expressions.writing import written
 from logit_engine.prepare.variables import MISSING, UNSEEN, Category, Values, Variable
 from logit_engine.scoring.csv_text import as_text
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.table.buffers import Cells, strings, to_arrow, to_numpy, whole
+from logit_engine.table.columns import Column
 from logit_engine.table.names import tidy
 from logit_engine.table.types.numerals import is_number
 
@@ -30,6 +35,10 @@ class Reason(Enum):
     FILLED = auto()
     WORD_FILLED = auto()
     FAR = auto()
+    LUMPED = auto()
+    SOURCE_WORD = auto()
+    SOURCE_UNSEEN = auto()
+    UNDEFINED = auto()
 
     @property
     def stops_scoring(self) -> bool:
@@ -43,6 +52,10 @@ _NOTES = {
     Reason.HUGE: "{column} is too large to compute with",
     Reason.WORD_FILLED: "{column} is {detail}, not a number, so its median was used",
     Reason.FAR: "{column} is far outside the training range ({detail})",
+    Reason.LUMPED: "{column} has the unseen level {detail}, which counts as (other)",
+    Reason.SOURCE_WORD: "{column} is {detail}, which is read as missing",
+    Reason.SOURCE_UNSEEN: "{column} has the unseen level {detail}",
+    Reason.UNDEFINED: "{detail} has no finite value",
 }
 
 
@@ -91,7 +104,8 @@ def remarks_on(
         gap = Reason.MISSING if variable.missing_level < 0 else Reason.FILLED
         yield _alike(Remark(gap, name), values == MISSING)
         texts, rows, which = _distinct(cells, values == UNSEEN)
-        yield Remarked([Remark(Reason.UNSEEN, name, _quoted(text)) for text in texts], rows, which)
+        unseen = Reason.UNSEEN if variable.unseen_level < 0 else Reason.LUMPED
+        yield Remarked([Remark(unseen, name, _quoted(text)) for text in texts], rows, which)
         return
     gap, word = Reason.MISSING, Reason.WORD
     if variable.fill is not None:
@@ -112,6 +126,39 @@ def remarks_on(
         yield _alike(Remark(Reason.HUGE, name), is_huge)
         trained = f"{span.low:.10g} to {span.high:.10g}"
         yield _alike(Remark(Reason.FAR, name, trained), is_far & ~is_huge)
+
+
+def remarks_on_derived(
+    variable: Variable, values: Values, column: Computed, span: Span
+) -> Iterator[Remarked]:
+    if isinstance(variable, Category):
+        codes, names = column.levels.codes, column.levels.names
+        cells = pa.DictionaryArray.from_arrays(to_arrow(codes, codes >= 0), strings(names))
+    else:
+        cells = to_arrow(values)
+    yield from remarks_on(variable, values, cells, span, ())
+    for each in column.undefined:
+        yield _alike(Remark(Reason.UNDEFINED, variable.name, written(each.part)), each.rows)
+
+
+def remarks_on_source(
+    column: Column, known: Known, cells: Cells, blanks: Sequence[str]
+) -> Iterator[Remarked]:
+    """On a column that others are derived from. Whether a row is scored is up to those."""
+    if known.type is not Type.TEXT:
+        reason, odd = Reason.SOURCE_WORD, np.isnan(column.numbers)
+    elif known.levels is not None:
+        reason, odd = Reason.SOURCE_UNSEEN, column.levels.codes >= len(known.levels)
+    else:
+        return
+    texts, rows, which = _distinct(cells, odd)
+    is_blank = [
+        text in (*blanks, "nan") or (known.type is Type.NUMBER and is_number(text))
+        for text in texts
+    ]
+    told = ~np.array(is_blank, bool)[which]
+    remarks = [Remark(reason, column.name, _quoted(text)) for text in texts]
+    yield Remarked(remarks, rows[told], which[told])
 
 
 def _alike(remark: Remark, applies: Mask) -> Remarked:

@@ -2,17 +2,24 @@
 
 import os
 from codecs import BOM_UTF8
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from logit_engine.expressions.mistakes import Mistake
+from logit_engine.expressions.schema import Known
+from logit_engine.expressions.tree import Type
+from logit_engine.expressions.writing import written
 from logit_engine.fit.families import family_named
 from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.ties import ties_among
+from logit_engine.rows.shaping import Shaping, derivations_of
+from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.migrations import STEPS
 from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.schema import from_values, to_values
@@ -26,6 +33,7 @@ from logit_engine.table.outputs import check_outputs, most_open
 
 FORMAT, VERSION = "logit-tui model", len(STEPS) + 1
 _HEAD_BYTES = 4096
+_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 _Matrix = tuple[tuple[float | None, ...], ...]  # with a null for each figure that does not apply
 
 
@@ -45,6 +53,19 @@ class _Centred:
 
 
 @dataclass(frozen=True)
+class _Derived:
+    name: str
+    expression: str
+
+
+@dataclass(frozen=True)
+class _Shaping:
+    markers: dict[str, tuple[str, ...]]
+    sources: dict[str, Known]
+    derived: tuple[_Derived, ...]
+
+
+@dataclass(frozen=True)
 class _Saved:
     format: str
     version: int
@@ -54,6 +75,7 @@ class _Saved:
     spec: dict[str, Any]
     coefficients: tuple[_Coefficient, ...]
     spans: dict[str, Span]
+    shaping: _Shaping
     recipe: Recipe
     terms: tuple[int, ...]
     centred: _Centred
@@ -81,6 +103,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         spec=predictor.spec.changes(),
         coefficients=tuple(_Coefficient(*name, estimate) for name, estimate in named),
         spans=predictor.spans,
+        shaping=_written(predictor.deriver),
         recipe=model.recipe,
         terms=tuple(model.terms),
         centred=_Centred(model.parameters[is_intercept], rows),
@@ -99,7 +122,7 @@ def load_model(path: "str | os.PathLike[str]") -> Predictor:
         raise Refusal(f"The model {path} could not be read: {error.strerror}.") from None
     except Refusal:
         raise
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+    except _FAULTS as error:
         is_explained = isinstance(error, _Damage | msgspec.DecodeError)
         fault = error if is_explained else "it lacks a part, or holds an impossible value"
         raise Refusal(f"{path} is damaged: {fault}. Restore it, or save the model again.") from None
@@ -137,7 +160,26 @@ def _predictor(saved: _Saved) -> Predictor:
         spec = Spec().but(**saved.spec)
     except (Refusal, TypeError) as error:
         raise _Damage(f"in its spec, {str(error).removesuffix('.')}") from None
-    return Predictor(_model(saved), spec, saved.method, threshold, saved.spans)
+    deriver = _deriver(saved.shaping)
+    ties = ties_among(saved.recipe.variables, deriver.shaping.derivations)
+    model = replace(_model(saved), ties=ties)
+    return Predictor(model, spec, saved.method, threshold, saved.spans, deriver=deriver)
+
+
+def _written(deriver: Deriver) -> _Shaping:
+    steps = (_Derived(step.name, written(step.expression)) for step in deriver.shaping.derivations)
+    return _Shaping(dict(deriver.shaping.markers), deriver.sources, tuple(steps))
+
+
+def _deriver(saved: _Shaping) -> Deriver:
+    """Its expressions are checked as those that a user types are."""
+    _require(all(saved.markers.values()), "the markers")
+    _require(all(known.type is not Type.TRUTH for known in saved.sources.values()), "the sources")
+    try:
+        steps = derivations_of(map(astuple, saved.derived), saved.sources, exact=True)
+    except Mistake as mistake:
+        raise _Damage(f"in a derived column, {mistake.reason.removesuffix('.')}") from None
+    return Deriver(Shaping(tuple(saved.markers.items()), steps), saved.sources)
 
 
 def _model(saved: _Saved) -> Model:

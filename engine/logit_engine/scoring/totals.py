@@ -16,6 +16,10 @@ _OPENINGS = {
     Reason.FILLED: "Missing values were filled in as in training",
     Reason.WORD_FILLED: "The median took the place of words among numbers",
     Reason.FAR: "Scored, but far outside the training range",
+    Reason.LUMPED: "Levels that training never saw counted as (other)",
+    Reason.SOURCE_WORD: "Scored, with a cell that was read as missing",
+    Reason.SOURCE_UNSEEN: "Scored, with a level that training never saw",
+    Reason.UNDEFINED: "Scored, with a derived value filled in",
 }
 
 

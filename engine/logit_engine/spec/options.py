@@ -109,7 +109,7 @@ class Spec(Traceable):
         "drop", PREPARE, syntax.choice("drop", "impute"), "what to do with missing values"
     )
     weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency weights")
-    interact: tuple[Names, ...] = _option(
+    interact: tuple[Any, ...] = _option(
         (), PREPARE, syntax.INTERACTIONS, "add an interaction of two or more columns"
     )
     spline: Names = _option(

@@ -20,7 +20,7 @@ from logit_tui.views.overview import held_rows_text
 
 
 def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
-    inputs, reports = [source], list(dict.fromkeys(options.report))
+    inputs, reports = [source, *filter(None, [spec.test])], list(dict.fromkeys(options.report))
     for path in reports:
         check_kind(path, bool(options.cluster))
     outputs = [*filter(None, [options.save]), *chain(*map(files_for, reports))]

@@ -90,7 +90,7 @@ class Frame:
     def _spline(self, name: str, knots: Sequence[float]) -> str:
         # R's own knots would ignore the weights, and for glmnet would learn from the test rows.
         if self._analysis.plan.weights is None and self._analysis.fit.strength is None:
-            return f"ns({name}, 3)"
+            return f"ns({name}, {len(knots) - 1})"
         low, *inner, high = knots
         return f"ns({name}, knots = {vector(inner)}, Boundary.knots = {vector([low, high])})"
 

@@ -1,0 +1,97 @@
+"""The flow of rows from the file to the fit, and the model as a formula."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from logit_engine.expressions.formula import formula_text
+from logit_engine.expressions.terms import is_named_by_formula, term_text
+from logit_engine.expressions.tree import Type
+from logit_engine.expressions.writing import written
+from logit_engine.inference import Inference
+from logit_engine.prepare.variables import Category, Spline
+from logit_engine.results.numbers import count
+from logit_engine.results.parts import Cell, Col, Listing
+from logit_engine.results.section import DATA, Section
+from logit_engine.support.wording import listed
+
+
+@dataclass(frozen=True)
+class FlowStep:
+    step: str  # read, filtered, dropped, train or test
+    reason: str
+    rows: int
+
+
+def flow_of(analysis: Inference) -> list[FlowStep]:
+    """The rows that are read are the sum of all the others."""
+    return [FlowStep(*step) for step in _steps(analysis)]
+
+
+def _steps(analysis: Inference) -> Iterator[tuple[str, str, int]]:
+    shaping, tallies = analysis.shaped.shaping, analysis.shaped.tallies
+    rows, lost, second = analysis.row_counts, analysis.division.lost, analysis.test_file
+    yield "read", analysis.file.name, tallies.read - tallies.from_test_file
+    if second:
+        yield "read", second.name, tallies.from_test_file
+    if analysis.spec.distinct:
+        yield "filtered", "the same as an earlier row", tallies.repeated
+    for test in shaping.filters:
+        yield "filtered", f"keeping {written(test)}", tallies.removed[test]
+    # A row that lacks both its outcome and its weight counts for the first.
+    if unusable := rows.dropped - rows.unscored - lost.lost:
+        yield "dropped", f"no {listed(+lost.unusable, last='or')}", unusable
+    if lost.lost:
+        names = (name for name, _ in (+lost.costs).most_common())
+        yield "dropped", f"missing {listed(names, 4, 'or')}", lost.lost
+    if rows.unscored:
+        yield "dropped", "test rows with a level that training never saw", rows.unscored
+    yield "train", "", rows.train
+    if rows.test:
+        chosen = second.name if second else shaping.test and written(shaping.test)
+        yield "test", chosen or "drawn at random", rows.test
+
+
+def flow_listing(analysis: Inference) -> Listing:
+    rows: list[list[Cell]] = []
+    for each in flow_of(analysis):
+        is_loss = each.step in ("filtered", "dropped")
+        number = "−" * (is_loss and each.rows > 0) + count(each.rows)
+        rows.append([each.step.capitalize(), (number, "muted" * is_loss), (each.reason, "muted")])
+    return Listing("Rows", [Col("", "text"), Col("rows"), Col("", "text")], rows)
+
+
+def formula_of(analysis: Inference) -> str:
+    """Of the fitted model. With the same derived columns, `--formula` reads it back."""
+    model, types, shaping = analysis.fitted, analysis.types, analysis.shaped.shaping
+    computed = {s.name for s in shaping.derivations if is_named_by_formula(s.name, s.expression)}
+    target = analysis.outcome.name
+    texts = {target: term_text(target, False, 0, target in computed)}
+    for name, variable in model.recipe.variables.items():
+        factor = isinstance(variable, Category) and types[name].type is not Type.TEXT
+        spline = len(variable.terms) if isinstance(variable, Spline) else 0
+        texts[name] = term_text(name, factor, spline, name in computed)
+    recipe = model.recipe
+    blocks = recipe.before_extraction.blocks if recipe.extraction else model.blocks
+    return formula_text(target, (block.parts for block in blocks), texts)
+
+
+def derived_of(analysis: Inference) -> list[dict[str, str]]:
+    steps = analysis.shaped.shaping.steps_for(analysis.plan.columns)[0]
+    return [{"name": step.name, "expression": written(step.expression)} for step in steps]
+
+
+def _is_shaped(analysis: Inference) -> bool:
+    spec = analysis.spec
+    return bool(spec.where or spec.distinct or spec.chooses_test_rows)
+
+
+SECTIONS = [
+    Section(
+        "",
+        DATA,
+        lambda a: {"flow": flow_of(a), "formula": formula_of(a), "derived": derived_of(a)},
+    ),
+    # Without a filter, the summary's first lines say as much.
+    Section("", DATA, table=flow_listing, when=_is_shaped, reported="never"),
+    Section("flow", DATA, table=flow_listing, view="Rows", reported="only"),
+]
