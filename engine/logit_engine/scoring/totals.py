@@ -19,7 +19,7 @@ _OPENINGS = {
     Reason.LUMPED: "Levels that training never saw counted as (other)",
     Reason.SOURCE_WORD: "Scored, with a cell that was read as missing",
     Reason.SOURCE_UNSEEN: "Scored, with a level that training never saw",
-    Reason.UNDEFINED: "Scored, with a derived value filled in",
+    Reason.UNDEFINED: "Scored, with a stand-in for what has no finite value",
 }
 
 
