@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from logit_engine.expressions.formula import formula_edit
-from logit_engine.expressions.schema import ColumnSchema, Schema
+from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Type, columns_in
 from logit_engine.rows import shaped_checks
 from logit_engine.rows.distinct import repeated_rows
@@ -61,7 +61,7 @@ class Shaper(Staged):
     @stage
     def file_types(self) -> Schema:
         """What an expression can know of the file's own columns."""
-        return ColumnSchema(self._marked.columns)
+        return self.source.types(self._marked)
 
     @stage
     def _formula_edit(self) -> dict[str, Any]:
@@ -140,7 +140,7 @@ class Shaper(Staged):
         shaped_checks.check_test_file(self.file, second, shaping, columns_in(*shaping.tests))
         repeated = self._repeated if self.spec.distinct else None
         shaped = self.source.shaped(self._marked, shaping, second, repeated)
-        shaped_checks.check_rows_left(shaped, self._marked, second)
+        shaped_checks.check_rows_left(shaped, second)
         return shaped
 
     @property

@@ -8,17 +8,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from logit_engine.distributed.part_reader import FilePart, PartReader
 from logit_engine.distributed.part_store import part_store_named
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_split
-from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.table.columns import Table
 from logit_engine.table.parts.column_types import ColumnType, LookedUp
 from logit_engine.table.parts.files import changed
-from logit_engine.table.parts.part import Part, named_cells, row_count
 
 # Up to here the split is the in-memory one, which takes a shuffle of all rows in one process.
 MOST_ROWS_SHUFFLED = 1_000_000
@@ -29,7 +28,7 @@ Picked: TypeAlias = dict[str, NDArray[Any]]  # a few rows, in the form that trav
 
 @dataclass(frozen=True)
 class PlacedPart:
-    part: Part
+    part: FilePart
     position: int
     first_row: int
     row_count: int
@@ -44,7 +43,7 @@ def shared_split(schema: Table, plan: Plan, rule: SplitRule) -> NDArray[np.uint8
 
 @dataclass(frozen=True)
 class Job:
-    reading: Spec
+    reader: PartReader
     plan: Plan
     rule: SplitRule
     types: dict[str, ColumnType]  # of the columns that are used
@@ -63,18 +62,14 @@ class Job:
         kept: Split | None = part_store_named(self.store_name).claim((self.key, placed.position))
         if kept:
             return kept
-        grid = placed.part.read(self.reading, self.types)
-        cells = named_cells(grid)
-        if row_count(grid) != placed.row_count or not cells.keys() >= self.types.keys():
-            raise changed(grid.name)
-        columns = {name: kind.column(cells[name], grid) for name, kind in self.types.items()}
-        table = Table(grid.name, columns, placed.row_count)
-        if self.split is None:
-            is_test = self.rule.held_out(
-                columns[self.plan.target], table.row_count, placed.position
-            )
-        else:
+        table, is_test = self.reader.rows(placed.part, list(self.types))
+        if table.row_count != placed.row_count:
+            raise changed(table.name)
+        if self.split is not None:
             is_test = np.unpackbits(self.split).view(bool)[placed.first_row :][: table.row_count]
+        elif is_test is None:
+            target = table.columns[self.plan.target]
+            is_test = self.rule.held_out(target, table.row_count, placed.position)
         return usable_split(table, self.plan, is_test)
 
     def gathered(self, name: str, pieces: Sequence[Picked]) -> Table:

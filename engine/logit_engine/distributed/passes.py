@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, TypeVar
 
 from logit_engine.distributed.job import Job, PlacedPart
+from logit_engine.distributed.part_reader import FilePart
 from logit_engine.rows.subset import Split
-from logit_engine.table.parts.part import Part
 
 if TYPE_CHECKING:
     from logit_engine.distributed.workers import Workers
@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 class Passes:
     def __init__(
-        self, workers: "Workers", job: Job, parts: Sequence[Part], sizes: list[int]
+        self, workers: "Workers", job: Job, parts: Sequence[FilePart], sizes: list[int]
     ) -> None:
         self.workers, self.job, self.shared_job = workers, job, workers.share(job)
         starts = accumulate(sizes, initial=0)

@@ -13,12 +13,12 @@ from logit_engine.expressions.schema import either_levels, groups_of
 from logit_engine.expressions.tree import Call, Constant, Expression, Field, Type
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import MISSING, Column, Levels
+from logit_engine.table.types import dates
 
 # With these three, R's `and` is the least of two truths and its `or` the greatest.
 FALSE, UNKNOWN, TRUE = np.int8(0), np.int8(1), np.int8(2)
 Truths = NDArray[np.int8]
 
-_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896  # of the years 1 to 9999
 _COMPARISONS: dict[str, np.ufunc] = {
     **{"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal},
     **{">": np.greater, ">=": np.greater_equal},
@@ -106,7 +106,7 @@ class Computer:
         with np.errstate(all="call", under="ignore", call=lambda kind, _: alarms.append(kind)):
             values: Floats = _ARITHMETIC[call.function](*arguments)
         if call.type is Type.DATE:
-            bad = (values < _FIRST_DAY) | (values > _LAST_DAY)
+            bad = ~(dates.are_possible(values) | np.isnan(values))
         elif alarms:
             bad = ~reduce(np.logical_or, map(np.isnan, arguments), np.isfinite(values))
         else:

@@ -1,7 +1,7 @@
 """All that an expression must know of the columns to be checked. No row is needed."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -29,12 +29,16 @@ Schema = Mapping[str, Known]
 class ColumnSchema(Schema):
     """Looks at a column only when an expression names it."""
 
-    def __init__(self, columns: Mapping[str, Column]) -> None:
+    def __init__(
+        self, columns: Mapping[str, Column], has_all_levels: Callable[[str], bool] = lambda _: True
+    ) -> None:
         self._columns, self._known = columns, dict[str, Known]()
+        self._has_all_levels = has_all_levels
 
     def __getitem__(self, name: str) -> Known:
         if name not in self._known:
-            self._known[name] = known_of_column(self._columns[name])
+            known = known_of_column(self._columns[name])
+            self._known[name] = known if self._has_all_levels(name) else replace(known, levels=None)
         return self._known[name]
 
     def __contains__(self, name: object) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logit_engine.expressions.tree import Call, Expression, columns_in
+from logit_engine.expressions.tree import Call, Expression
 from logit_engine.expressions.writing import written
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows.markers import idle_markers
@@ -19,8 +19,7 @@ _CAUSES = {
 
 def shaping(run: Pipeline) -> Iterator[Notice]:
     own, tallies = run.shaped.shaping, run.shaped.tallies
-    steps, _ = own.steps_for([*run.plan.columns, *columns_in(*own.tests)])
-    used = {step.name for step in steps}
+    used = {step.name for step in own.leading_to(run.plan.columns).derivations}
     for (owner, part), count in (+tallies.undefined).items():
         if not isinstance(owner, str) or owner in used:
             yield _undefined(owner, part, count)

@@ -28,6 +28,11 @@ def namesakes(wanted: Iterable[str], table: Table) -> dict[str, Column]:
     return found
 
 
+def lacking(row_count: int) -> Column:
+    """Stands in for a column that the second file does not have."""
+    return ComputedNumbers("", np.broadcast_to(np.nan, row_count))
+
+
 def conformed(column: Column, name: str, known: Known) -> Column:
     """Of the type that is known, whatever its own few rows look like, and with the known levels."""
     if known.type is Type.TEXT:
@@ -57,12 +62,12 @@ def _levels_among(column: Column, names: Sequence[str]) -> Levels:
 
 
 class Stacked(Column):
-    """It has the kind of its upper part. A column that the second file lacks is missing there."""
+    """It has the kind of its upper part."""
 
     def __init__(self, upper: Column, lower: Column | None, edge: int, second: Table) -> None:
         self.name, self.kind, self.order = upper.name, upper.kind, upper.order
         self._upper, self._edge, self._file = upper, edge, second.name
-        self._lower = lower or ComputedNumbers(self.name, np.broadcast_to(np.nan, second.row_count))
+        self._lower = lower or lacking(second.row_count)
 
     @lazy
     def _like_upper(self) -> Column:

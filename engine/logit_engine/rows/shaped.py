@@ -40,6 +40,7 @@ class Tallies:
 @dataclass(frozen=True)
 class Shaped:
     table: Table
+    before: Table
     shaping: Shaping
     tallies: Tallies
     is_test: Mask | None = None  # where test rows are chosen, and the rows are at hand
@@ -65,7 +66,7 @@ def shaped(
     table: Table, shaping: Shaping, from_test_file: int = 0, repeated: Mask | None = None
 ) -> Shaped:
     """`table` has its markers, and ends with the rows of the test file if there is one."""
-    count, undefined = table.row_count, list[tuple[str | Expression, Undefined]]()
+    before, count, undefined = table, table.row_count, list[tuple[str | Expression, Undefined]]()
     for step in shaping.derivations:
         table = with_columns(table, [step])
         if isinstance(column := table.columns[step.name], Computed):
@@ -88,7 +89,7 @@ def shaped(
         rows = np.flatnonzero(kept)
         table, is_test = kept_rows(table, rows), None if is_test is None else is_test[rows]
     chosen = 0 if is_test is None else _count(is_test)
-    return Shaped(table, shaping, replace(tallies, chosen=chosen), is_test)
+    return Shaped(table, before, shaping, replace(tallies, chosen=chosen), is_test)
 
 
 def _count(rows: Mask) -> int:

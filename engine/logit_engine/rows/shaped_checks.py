@@ -40,8 +40,8 @@ def check_test_file(
         )
 
 
-def check_rows_left(shaped: Shaped, whole: Table, second: Table | None) -> None:
-    """`whole` shows what the columns hold."""
+def check_rows_left(shaped: Shaped, second: Table | None) -> None:
+    whole = shaped.before
     count, chosen, shaping = shaped.table.row_count, shaped.tallies.chosen, shaped.shaping
     if not count:
         test = next(each for each in reversed(shaping.filters) if shaped.tallies.removed[each])
@@ -68,6 +68,8 @@ def _ranges(test: Expression, table: Table, shaping: Shaping) -> Iterator[str]:
     for name in (name for name in columns_in(test)[:3] if name not in derived):
         column = table.columns[name]
         kind = known_of_column(column).type
-        if kind is not Type.TEXT and not np.isnan(values := column.numbers).all():
+        if kind is Type.TEXT or len(values := column.numbers) < table.row_count:
+            continue  # on a cluster, a column only stands in for the rows
+        if not np.isnan(values).all():
             ends = (Constant(float(end(values)), kind) for end in (np.nanmin, np.nanmax))
             yield "{} runs from {} to {}.".format(name, *map(name_of, ends))

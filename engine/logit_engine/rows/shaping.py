@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from logit_engine.expressions.checking import check, check_test
 from logit_engine.expressions.mistakes import Mistake
@@ -41,6 +41,14 @@ class Shaping:
                 needed |= dict.fromkeys(columns_in(step.expression))
                 steps.insert(0, step)
         return tuple(steps), tuple(needed)
+
+    def reads(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The file's columns that it takes to get these, and to choose the rows."""
+        return self.steps_for([*names, *columns_in(*self.tests)])[1]
+
+    def leading_to(self, names: Iterable[str]) -> "Shaping":
+        """Without the derivations that neither these columns nor the choice of rows need."""
+        return replace(self, derivations=self.steps_for([*names, *columns_in(*self.tests)])[0])
 
     def behind(self, *names: str) -> tuple[str, ...]:
         """The other columns, derived or not, from which these are derived."""

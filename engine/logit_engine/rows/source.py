@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, LocalChunks
+from logit_engine.expressions.schema import ColumnSchema, Schema
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.second_file import stacked
 from logit_engine.rows.shaped import Shaped, shaped
@@ -100,6 +101,10 @@ class Source(ABC):
         """With the test file's rows below the others, where the rows are at hand."""
         return schema
 
+    def types(self, schema: Table) -> Schema:
+        """What an expression can know of its columns."""
+        return ColumnSchema(schema.columns)
+
     @abstractmethod
     def shaped(
         self, joined: Table, shaping: Shaping, test: Table | None, repeated: Mask | None
@@ -148,11 +153,11 @@ class InMemory(Source):
 
     def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division:
         if self.split:
-            return _HeldDivision(self.split, plan)
+            return _HeldDivision(self.split, plan, shaped)
         table, is_test = shaped.table, shaped.is_test
         if is_test is None:
             is_test = rule.held_out(table.columns[plan.target], table.row_count)
-        return _HeldDivision(usable_split(table, plan, is_test), plan)
+        return _HeldDivision(usable_split(table, plan, is_test), plan, shaped)
 
 
 def reading_of_test_file(first: object, spec: Spec) -> Spec:
@@ -163,7 +168,8 @@ def reading_of_test_file(first: object, spec: Spec) -> Spec:
 
 
 class _HeldDivision(Division):
-    def __init__(self, split: Split, plan: Plan) -> None:
+    def __init__(self, split: Split, plan: Plan, shaped: Shaped) -> None:
+        self._shaped = shaped
         self._split, self._plan, self._table = split, plan, split.train.table
 
     @lazy
@@ -197,3 +203,8 @@ class _HeldDivision(Division):
             yield from column.number_notices(with_words=True) if is_forced else column.notices
         if plan.weights:
             yield from columns[plan.weights].number_notices(with_words=True)
+        shaping = self._shaped.shaping
+        told = set(plan.columns) - {step.name for step in shaping.derivations}
+        for name in shaping.reads(plan.columns):
+            if name not in told:
+                yield from self._shaped.before.columns[name].notices

@@ -1,0 +1,65 @@
+"""Shaped rows on two workers are those in memory."""
+
+import numpy as np
+import pytest
+
+from logit_engine import Refusal, Spec
+from logit_engine.analysis import analyze_on_cluster
+from logit_engine.distributed import shaping
+from logit_engine.table.parts import census
+from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
+
+
+def assert_same_fit(found, expected):
+    for summary in (found, expected):
+        summary["flow"] = [step for step in summary["flow"] if step["step"] != "read"]
+    assert_same(found, expected)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"where": ["age >= 30", "city != 'Busan'"], "use": PREDICTORS},
+        {"where": "city == 'Seoul' and grade != 'low'", "target": "grade", "drop": "bought"},
+        {
+            "derive": ["band=cut(age, 30, 60)", "income=log(income - 9000)", "rich=income > 10"],
+            "target": "rich",
+            "drop": "bought,age",
+            "missing": "impute",
+        },
+        {"formula": "bought ~ factor(count)*city*noise + ns(log(income), 4) + I(age^2)"},
+        {"na_in": {"count": 0, "city": "daegu"}, "lump": {"count": 1}, "drop": "grade"},
+        {"test_where": "noise > 1 | income > 50000", "use": PREDICTORS, "threshold": "youden"},
+    ],
+    ids=["filtered", "constant", "derived", "formula", "marked", "chosen"],
+)
+def test_every_figure_is_that_of_the_fit_in_memory(address, survey_files, options):
+    found, expected = both_ways(*survey_files, address, **options)
+    assert_same_fit(found, expected)
+    assert set(found["notices"]) == set(expected["notices"])
+
+
+def test_a_test_file_and_a_part_that_is_filtered_out_whole(address, tmp_path, monkeypatch):
+    for module in (census, shaping):
+        monkeypatch.setattr(module, "MOST_DISTINCT", 500)
+    frame = people(1500).drop(columns="grade").sort_values("age")
+    frame.insert(0, "name", [f"person {number}" for number in range(len(frame))])
+    frame.insert(1, "day", (np.datetime64("2020-01-01") + frame.index.to_numpy()).astype(str))
+    frame.to_csv(tmp_path / "whole.csv", index=False)
+    later = frame.sample(300, random_state=1).rename(columns=str.upper)
+    later["CITY"] = later.CITY.str.upper().replace("DAEGU", "Jeju")
+    later.to_csv(tmp_path / "later.csv", index=False)
+    options = {
+        "test": tmp_path / "later.csv",
+        "where": "age > 50 and name != 'person 1400' and day > '2020-02-01'",
+        "derive": "wd=weekday(day)",
+    }
+    parts = write_parts(frame, tmp_path / "parts", 3, "csv")
+    found, expected = both_ways(parts, tmp_path / "whole.csv", address, **options)
+    assert found["rows"]["unscored"] and found["rows"]["test"]
+    assert_same_fit(found, expected)
+
+
+def test_distinct_rows_are_refused_before_any_work(survey_files):
+    with pytest.raises(Refusal, match="--distinct cannot run with --cluster"):
+        analyze_on_cluster(survey_files[0], Spec(distinct=True), "local").__enter__()
