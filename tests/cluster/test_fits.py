@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from logit_engine.analysis import Analysis, analyze_on_cluster
-from logit_engine.distributed import job, source, summary
+from logit_engine.distributed import division, job, summary
 from logit_engine.spec.options import Spec
 from logit_engine.support.progress import watching
 from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
@@ -83,7 +83,7 @@ def test_a_warm_start_from_a_sample_ends_at_the_same_fit(address, tmp_path):
 
 @pytest.mark.parametrize("options", [{"threshold": 0.4}, {"target": "grade"}])
 def test_bins_move_only_the_curves(address, survey_files, monkeypatch, options):
-    monkeypatch.setattr(source._SpreadDivision, "most_scores", 100)
+    monkeypatch.setattr(division.SpreadDivision, "most_scores", 100)
     found, expected = both_ways(*survey_files, address, use=PREDICTORS, **options)
     for figure in ("confusion", "accuracy", "log_loss", "brier"):
         assert_same(found["evaluation"][figure], expected["evaluation"][figure])

@@ -10,12 +10,6 @@ from logit_engine.table.parts import census
 from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
 
 
-def assert_same_fit(found, expected):
-    for summary in (found, expected):
-        summary["flow"] = [step for step in summary["flow"] if step["step"] != "read"]
-    assert_same(found, expected)
-
-
 @pytest.mark.parametrize(
     "options",
     [
@@ -35,7 +29,7 @@ def assert_same_fit(found, expected):
 )
 def test_every_figure_is_that_of_the_fit_in_memory(address, survey_files, options):
     found, expected = both_ways(*survey_files, address, **options)
-    assert_same_fit(found, expected)
+    assert_same(found, expected)
     assert set(found["notices"]) == set(expected["notices"])
 
 
@@ -57,7 +51,7 @@ def test_a_test_file_and_a_part_that_is_filtered_out_whole(address, tmp_path, mo
     parts = write_parts(frame, tmp_path / "parts", 3, "csv")
     found, expected = both_ways(parts, tmp_path / "whole.csv", address, **options)
     assert found["rows"]["unscored"] and found["rows"]["test"]
-    assert_same_fit(found, expected)
+    assert_same(found, expected)
 
 
 def test_distinct_rows_are_refused_before_any_work(survey_files):

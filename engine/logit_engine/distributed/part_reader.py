@@ -1,6 +1,6 @@
 """How a worker turns a part into shaped rows, with columns that agree with all other parts'."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -51,9 +51,8 @@ class PartReader:
         for name, kind in self.types.items():
             is_text = name in self.known and self.known[name].type is Type.TEXT
             if is_text and isinstance(kind, MeasuredType):
-                columns[name] = TextColumn(
-                    name, stored_as(cells[name], kind.stored, name), kind.reading
-                )
+                reading = replace(kind.reading, places=grid.reading.places)
+                columns[name] = TextColumn(name, stored_as(cells[name], kind.stored, name), reading)
             else:
                 columns[name] = kind.column(cells[name], grid)
         return Table(grid.name, columns, own.row_count)

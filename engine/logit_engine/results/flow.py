@@ -30,9 +30,9 @@ def flow_of(analysis: Inference) -> list[FlowStep]:
 def _steps(analysis: Inference) -> Iterator[tuple[str, str, int]]:
     shaping, tallies = analysis.shaped.shaping, analysis.shaped.tallies
     rows, lost, second = analysis.row_counts, analysis.division.lost, analysis.test_file
-    yield "read", analysis.file.name, tallies.read - tallies.from_test_file
+    yield "read", "", tallies.read - tallies.from_test_file
     if second:
-        yield "read", second.name, tallies.from_test_file
+        yield "read", "the test file", tallies.from_test_file
     if analysis.spec.distinct:
         yield "filtered", "the same as an earlier row", tallies.repeated
     for test in shaping.filters:
@@ -47,7 +47,7 @@ def _steps(analysis: Inference) -> Iterator[tuple[str, str, int]]:
         yield "dropped", "test rows with a level that training never saw", rows.unscored
     yield "train", "", rows.train
     if rows.test:
-        chosen = second.name if second else shaping.test and written(shaping.test)
+        chosen = "the test file" if second else shaping.test and written(shaping.test)
         yield "test", chosen or "drawn at random", rows.test
 
 

@@ -40,10 +40,10 @@ class Tallies:
 @dataclass(frozen=True)
 class Shaped:
     table: Table
-    before: Table
     shaping: Shaping
     tallies: Tallies
     is_test: Mask | None = None  # where test rows are chosen, and the rows are at hand
+    before: Table = field(kw_only=True)
 
 
 def with_markers(table: Table, markers: Iterable[tuple[str, Sequence[str]]]) -> Table:
@@ -89,7 +89,7 @@ def shaped(
         rows = np.flatnonzero(kept)
         table, is_test = kept_rows(table, rows), None if is_test is None else is_test[rows]
     chosen = 0 if is_test is None else _count(is_test)
-    return Shaped(table, before, shaping, replace(tallies, chosen=chosen), is_test)
+    return Shaped(table, shaping, replace(tallies, chosen=chosen), is_test, before=before)
 
 
 def _count(rows: Mask) -> int:
