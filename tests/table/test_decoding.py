@@ -8,7 +8,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table.parts.sampling import read_sample
 from logit_engine.table.read import read_table
-from tests.table.seen import cells, contents, said
+from tests.table.seen import contents, said
 
 # A header, and three towns.
 WORDS = {
@@ -52,10 +52,14 @@ def test_a_late_accent_is_seen(read):
 
 
 def test_a_wrong_guess_has_a_fix(read):
-    data = "town,y\nYork,1\nBath,0\n서울,1\n".encode("cp949")
-    [notice] = read(data, encoding=None).notices
-    assert notice.fixes[-1].asks == "encoding"
-    assert cells(read(data, encoding="cp949").columns["town"])[-1] == "서울"
+    data = ("도시,x,y\n" + "".join(f"York,{k / 7:.3f},{k % 2}\n" for k in range(50))).encode(
+        "cp949"
+    )
+    table = read(data)
+    *runners_up, any_other = table.notices[0].fixes
+    tables = [table, *(read(data, **fix.edit) for fix in runners_up)]
+    assert any("도시" in each.columns for each in tables)
+    assert any_other.asks == "encoding"
 
 
 @pytest.mark.parametrize(

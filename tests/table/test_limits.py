@@ -148,7 +148,7 @@ import sys
 from logit_engine.spec.options import Spec
 from logit_engine.table import limits
 from logit_engine.table.read import read_table
-limits.available_memory = lambda: 8 * 10**9
+limits.available_memory = lambda: 14 * 10**9
 for path in sys.argv[1:]:
     try:
         read_table(path, Spec())

@@ -3,6 +3,7 @@
 import io
 import lzma
 import zipfile
+from collections import deque
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import IO
@@ -51,7 +52,7 @@ class _Packed(io.RawIOBase):
 
     def __init__(self, file: IO[bytes], codec: str) -> None:
         self._file, self._codec, self.size = file, codec, file.seek(0, io.SEEK_END)
-        self.step = min(max(self.size // 1000, 64), 2**16)
+        self.step = min(max(self.size // 10_000, 64), 2**16)
 
     def read(self, size: int = -1) -> bytes:
         return self._file.read(min(size, self.step))
@@ -71,11 +72,13 @@ class _Packed(io.RawIOBase):
 
 def _inflated(name: str, file: IO[bytes], codec: str) -> bytes:
     """These formats do not tell their size. Once it may be too large, it is only counted."""
-    packed, size, used = _Packed(file, codec), 0, 0
+    packed, size = _Packed(file, codec), 0
     held: io.BytesIO | None = io.BytesIO()
+    recent = deque([(0, 0)], 8)  # the sizes, unpacked and packed, after the last few blocks
     for block in _blocks(name, packed.from_the_start()):
-        ratio = len(block) / max(file.tell() - used, packed.step)
         size, used = size + len(block), file.tell()
+        ratio = (size - recent[0][0]) / max(used - recent[0][1], packed.step)
+        recent.append((size, used))
         at_this_rate = size + (packed.size - used) * ratio
         if held and fits(at_this_rate * MEMORY_PER_BYTE - size):
             held.write(block)

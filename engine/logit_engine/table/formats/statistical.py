@@ -69,9 +69,9 @@ def read_statistical(source: Source, spec: Spec) -> Grid:
         if asked:
             raise
         # The file names no encoding, or a wrong one.
-        encoding = decoding.find_encoding(name, _all_text(*read(_EVERY_BYTE)[:2]))
+        encoding, guessed = decoding.find_encoding(name, _all_text(*read(_EVERY_BYTE)[:2]))
         columns, labels, about = read(encoding)
-        notices += decoding.guess_notices(encoding)
+        notices += guessed
     reading = Reading(spec.na, spec.decimal)
     grid = Grid(name, list(columns), [], reading, read_as, notices, tuple(members))
     for position, (column, values) in enumerate(columns.items()):

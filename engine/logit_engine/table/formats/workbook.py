@@ -61,13 +61,24 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
     merged_cells.spread(rows, merges, first, headers)
     if spec.sheet is None:
         notices = (*sheets.others_told(chosen, titles, "sheet"), *notices)
-    reading = Reading(spec.na, spec.decimal, places=Places("row", first + 1))
+    used = _without_voids(rows, first)
+    reading = Reading(spec.na, spec.decimal, places=Places("row", numbers=np.array(used, int) + 1))
     grid = Grid(name, headers, [], reading, f"Excel · {chosen}", notices, titles)
+    body = [rows[k] for k in used]
     for position in range(len(headers)):
-        own = _with_durations([row[position] for row in rows[first:]])
-        grid.cells.append(strings(list(map(_as_text, own))))
-        grid.numbers[position] = np.array(list(map(_as_number, own)), float)
+        own = [row[position] for row in body]
+        if (kinds := set(map(type, own))) & {date, datetime, timedelta}:
+            own = _with_durations(own)
+        grid.cells.append(strings(own if kinds == {str} else list(map(_as_text, own))))
+        if kinds != {str}:
+            grid.numbers[position] = np.array(own if kinds == {float} else [*map(_as_number, own)])
     return data_rows(grid, spec)[0]
+
+
+def _without_voids(rows: list[list[Any]], first: int) -> list[int]:
+    """The data rows. Of the many empty ones above a stray cell, one stays to mark the gap."""
+    is_filled = [row.count("") < len(row) or len(row) == 1 for row in rows]
+    return [k for k in range(first, len(rows)) if is_filled[k] or is_filled[k - 1]]
 
 
 def _sheet(
@@ -125,7 +136,7 @@ def _with_durations(cells: list[Any]) -> list[Any]:
     timed = [cell for cell in cells if isinstance(cell, date | time | timedelta)]
     if any(isinstance(cell, date) and cell.year != 1900 for cell in timed):
         return cells
-    if all(isinstance(cell, time) for cell in timed) or all(type(cell) is date for cell in timed):
+    if all(type(cell) is date for cell in timed):
         return cells
     return [_elapsed(cell) if isinstance(cell, date | time) else cell for cell in cells]
 

@@ -16,7 +16,7 @@ from logit_engine.table import endings
 from logit_engine.table.file_bytes import unreadable
 
 _PARQUET = (".parquet", ".pq")
-_PACKED = (".gz", ".bz2", ".zst")
+_PACKED = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _WILDCARD = re.compile(r"[*?[]")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -32,8 +32,8 @@ class PartFile:
     size: int
 
     @property
-    def is_packed(self) -> bool:
-        return self.path.suffix in _PACKED
+    def codec(self) -> str | None:
+        return _PACKED.get(self.path.suffix)
 
     @property
     def is_parquet(self) -> bool:

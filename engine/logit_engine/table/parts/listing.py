@@ -19,7 +19,7 @@ def parts_of(files: Sequence[PartFile], spec: Spec) -> list[Part]:
     parts: list[Part] = []
     cutter, done, total = TextCutter(spec), 0, sum(file.size for file in files)
     for file in files:
-        found = parquet_parts(file) if file.is_parquet else (p for p, _ in cutter.parts(file))
+        found = parquet_parts(file) if file.is_parquet else (p for p, *_ in cutter.parts(file))
         for part in found:
             if part.parts_skipped > _MOST_SKIPPED:
                 raise Refusal(_too_solid(part))
@@ -51,5 +51,4 @@ def grids_of(files: Sequence[PartFile], spec: Spec, task: str) -> Iterator[Grid]
 
 
 def _text_grids(cutter: TextCutter, file: PartFile, spec: Spec) -> Iterator[tuple[Grid, float]]:
-    for part, data in cutter.parts(file):
-        yield part.parse(data, spec), min((part.start + part.length) / file.size, 1)
+    return ((part.parse(data, spec), share) for part, data, share in cutter.parts(file))

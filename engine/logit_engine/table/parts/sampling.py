@@ -34,6 +34,7 @@ class _Reservoir:
 
     def offer(self, cells: dict[str, Cells], count: int) -> None:
         lots = self._random.random(count)
+        self._lower_bar(lots)
         rows = np.flatnonzero(lots < self._bar)
         self._lots.append(lots[rows])
         for name, pieces in self._pieces.items():
@@ -41,10 +42,13 @@ class _Reservoir:
         if sum(map(len, self._lots)) > 2 * self.size:
             self.drawn()
 
+    def _lower_bar(self, lots: Floats) -> None:
+        if np.count_nonzero(lots < self._bar) > self.size:
+            self._bar = float(np.partition(lots, self.size)[self.size])
+
     def drawn(self) -> dict[str, pa.Array]:
         lots = np.concatenate(self._lots)
-        if len(lots) > self.size:
-            self._bar = float(np.partition(lots, self.size)[self.size])
+        self._lower_bar(lots)
         rows = np.flatnonzero(lots < self._bar)
         self._lots = [lots[rows]]
         for name, pieces in self._pieces.items():

@@ -1,6 +1,7 @@
 """Cuts delimited text into byte ranges, never inside a quoted cell."""
 
 import codecs
+import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -31,7 +32,7 @@ class TextPart(Part):
     layout: Layout  # with this part's first line
 
     def _grid(self, spec: Spec, names: Collection[str] | None) -> Grid:
-        with _opened(self.file, self.encoding) as stream:
+        with _opened(self.file, self.encoding) as (stream, _):
             if stream.seekable():
                 stream.seek(self.start)
             while (behind := self.start - stream.tell()) > 0:
@@ -44,11 +45,10 @@ class TextPart(Part):
         name = self.file.name if is_first else f"{self.file.name} from line {layout.first_line}"
         text = memoryview(_as_utf8(name, data, self.encoding))[layout.start :]
         grid = parse_rows(self.file.name, text, layout, spec, is_first or self.is_last)
-        guessed = () if spec.encoding else decoding.guess_notices(self.encoding)
         return replace(
             grid,
             read_as=f"CSV · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
-            notices=guessed + layout.notices + grid.notices,
+            notices=layout.notices + grid.notices,
         )
 
 
@@ -58,12 +58,16 @@ class TextCutter:
         # Once one file shows a code page, no other file of the source is given another.
         self._code_pages: Sequence[str] = decoding.CODE_PAGES
 
-    def parts(self, file: PartFile) -> Iterator[tuple[TextPart, bytes]]:
-        encoding = self._encoding(file)
-        with file.reading(), _opened(file, encoding) as stream:
+    def parts(self, file: PartFile) -> Iterator[tuple[TextPart, bytes, float]]:
+        """Each with its bytes, and the share of the file that has been read."""
+        encoding, guessed = self._encoding(file)
+        with file.reading(), _opened(file, encoding) as (stream, packed):
             data, start, count = stream.read(max(PART_BYTES, _HEAD_BYTES)), 0, 0
             head = data if len(data) < _HEAD_BYTES else data[: _line_end(data, _HEAD_BYTES)]
+            if data and not head:
+                raise Refusal(f"{file.name} is no table: no line ends in its first 4 MB.")
             layout = find_layout(file.name, _as_utf8(file.name, head, encoding), self._spec)
+            layout = replace(layout, notices=guessed + layout.notices)
             line = 1
             while data:
                 more = b"" if len(data) > 2 * PART_BYTES else stream.read(PART_BYTES)
@@ -73,22 +77,19 @@ class TextCutter:
                 if b"\r" in block:
                     lines += block.count(b"\r") - block.count(b"\r\n")
                 skipped = 0 if stream.seekable() else count
-                yield (
-                    TextPart(
-                        file, lines + 1, skipped, start, len(block), is_last, encoding, layout
-                    ),
-                    block,
-                )
-                data, start, count = data[len(block) :] + more, start + len(block), count + 1
+                size = len(block)
+                part = TextPart(file, lines + 1, skipped, start, size, is_last, encoding, layout)
+                yield part, block, packed.tell() / file.size
+                data, start, count = data[size:] + more, start + size, count + 1
                 line += lines
                 layout = replace(layout, start=0, first_line=line, notices=())
 
-    def _encoding(self, file: PartFile) -> str:
+    def _encoding(self, file: PartFile) -> decoding.Encoding:
         with file.reading(), pa.input_stream(file.path) as stream:
             first = stream.read(max(PART_BYTES, _HEAD_BYTES))
         found = decoding.find_encoding(file.name, first, self._spec.encoding, self._code_pages)
-        if found in self._code_pages:
-            self._code_pages = (found,)
+        if not found.name.startswith("utf"):
+            self._code_pages = (found.name,)
         return found
 
 
@@ -113,12 +114,14 @@ class _Unpacked:
 
 
 @contextmanager
-def _opened(file: PartFile, encoding: str) -> Iterator[pa.NativeFile]:
-    with pa.input_stream(file.path) as stream:
+def _opened(file: PartFile, encoding: str) -> Iterator[tuple[pa.NativeFile, pa.NativeFile]]:
+    """The text, and the file beneath it."""
+    with pa.OSFile(os.fsencode(file.path)) as packed:
+        stream = pa.input_stream(packed, file.codec)
         if _is_wide(encoding):
-            yield _Unpacked(pa.transcoding_input_stream(stream, encoding, "utf-8"))
+            yield _Unpacked(pa.transcoding_input_stream(stream, encoding, "utf-8")), packed
         else:
-            yield _Unpacked(stream) if file.is_packed else stream
+            yield _Unpacked(stream) if file.codec else stream, packed
 
 
 def _is_wide(encoding: str) -> bool:

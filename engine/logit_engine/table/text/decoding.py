@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.table.endings import READABLE
@@ -15,18 +16,29 @@ CODE_PAGES = (
 CHOOSE_ENCODING = Fix.choose("encoding")
 
 
+class Encoding(NamedTuple):
+    name: str
+    notices: tuple[Notice, ...] = ()
+
+
 def find_encoding(
     name: str, data: bytes, asked: str | None = None, code_pages: Sequence[str] = CODE_PAGES
-) -> str:
+) -> Encoding:
     if asked:
-        return codec_name(asked)
+        return Encoding(codec_name(asked))
     import chardet
 
-    likely = (*_UNICODE, *code_pages)
-    found = chardet.detect(data, include_encodings=likely, max_bytes=len(data))["encoding"]
-    if found is None:
+    ranked = chardet.detect_all(
+        data, ignore_threshold=True, include_encodings=(*_UNICODE, *code_pages), max_bytes=len(data)
+    )
+    if not (names := [codec_name(each["encoding"]) for each in ranked if each["encoding"]]):
         raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
-    return codec_name(found)
+    found, *runners_up = dict.fromkeys(names)
+    if found == "utf-8":
+        return Encoding(found)
+    fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in runners_up[:3]]
+    text = f"The text is read as {found}. If it looks garbled, name another encoding."
+    return Encoding(found, (Notice(text, fixes=(*fixes, CHOOSE_ENCODING)),))
 
 
 def codec_name(encoding: str) -> str:
@@ -52,12 +64,3 @@ def as_utf8(name: str, data: bytes, encoding: str) -> bytes:
         raise Refusal(text, CHOOSE_ENCODING) from None
     # Old DOS programs end a file with ctrl+z.
     return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
-
-
-def guess_notices(encoding: str) -> tuple[Notice, ...]:
-    if encoding == "utf-8":
-        return ()
-    others = [] if encoding.startswith("utf") else [o for o in ("cp949", "cp1252") if o != encoding]
-    fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in others]
-    text = f"The text is read as {encoding}. If it looks garbled, name another encoding."
-    return (Notice(text, fixes=(*fixes, CHOOSE_ENCODING)),)

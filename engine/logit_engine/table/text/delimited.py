@@ -41,11 +41,10 @@ Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by po
 
 def read_text(source: Source, spec: Spec) -> Grid:
     name, text = source.name, source.take()
-    encoding = decoding.find_encoding(name, text, spec.encoding)
+    encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec)
     grid = parse_rows(name, memoryview(text)[layout.start :], layout, spec)
-    guessed = () if spec.encoding else decoding.guess_notices(encoding)
     return replace(
         grid,
         read_as=f"CSV · {encoding} · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
