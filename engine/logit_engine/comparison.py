@@ -9,6 +9,7 @@ from logit_engine.evaluate.roc import variance_of_mean
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.tests import Test
 from logit_engine.pipeline import Pipeline
+from logit_engine.rows.kept import file_rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import normal_p
 from logit_engine.support.notices import Refusal
@@ -30,32 +31,44 @@ class Comparison:
 
 
 def compare(first: Pipeline, second: Pipeline) -> Comparison:
-    if first.table.row_count != second.table.row_count or first.spec.sheet != second.spec.sheet:
+    if first.file.row_count != second.file.row_count or first.spec.sheet != second.spec.sheet:
         raise Refusal("These runs read different rows from the file, so they cannot be compared.")
+    if first.spec.test != second.spec.test:
+        raise Refusal("These runs are not tested on the same file, so they cannot be compared.")
     outcomes = [
         (run.outcome.name, run.outcome.classes, run.plan.weights) for run in (first, second)
     ]
     if outcomes[0] != outcomes[1]:
-        raise Refusal(
-            "These runs differ in their outcome or their weights, so they cannot be compared."
-        )
+        raise _other_task()
     if first.scores.part != second.scores.part:
         raise Refusal(
             "One run is judged on test rows and one on training rows. Give both the same split."
         )
-    shared = np.intersect1d(first.scores.rows, second.scores.rows)
+    # Each filter numbers its rows anew, so rows are matched by their places in the file.
+    one, other = (file_rows(run.table, run.scores.rows) for run in (first, second))
+    shared, *picks = np.intersect1d(one, other, assume_unique=True, return_indices=True)
     if len(shared) < 2:
         raise Refusal("These runs have no test rows in common. Give both the same split and seed.")
-    scores = _restricted(first.scores, shared), _restricted(second.scores, shared)
+    scores = _restricted(first.scores, picks[0]), _restricted(second.scores, picks[1])
+    if not all(
+        np.array_equal(*(getattr(s, part) for s in scores)) for part in ("y", "row_weights")
+    ):
+        raise _other_task()  # derived in two ways under one name
     all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
-    same_rows = np.array_equal(first.rows.train.positions, second.rows.train.positions)
+    one, other = (file_rows(run.table, run.rows.train.positions) for run in (first, second))
+    same_rows = np.array_equal(one, other)
     test = _ratio_test(first, second) if same_rows else "they were trained on different rows"
     return Comparison(scores, all_shared, same_rows, _delong(*scores), test)
 
 
-def _restricted(scores: Scores, rows: Ints) -> Scores:
-    picks = np.searchsorted(scores.rows, rows)
-    weights = None if scores.weights is None else scores.weights[picks]
+def _other_task() -> Refusal:
+    return Refusal(
+        "These runs differ in their outcome or their weights, so they cannot be compared."
+    )
+
+
+def _restricted(scores: Scores, picks: Ints) -> Scores:
+    weights, rows = None if scores.weights is None else scores.weights[picks], scores.rows[picks]
     return Scores(scores.part, scores.probabilities[:, picks], scores.y[picks], weights, rows)
 
 
@@ -91,14 +104,16 @@ def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
 def _spans(large: Pipeline, small: Pipeline) -> bool:
     """Judged by the columns and not their names: a labelled category lies within its dummies."""
 
-    def terms(run: Pipeline, rows: Ints) -> Floats:
+    def terms(run: Pipeline, batch: slice) -> Floats:
+        rows = run.rows.train.positions[batch]
         recipe, own = run.fitted.recipe, run.fitted.terms[1:]
         return recipe.matrix(run.inputs, rows)[own - 1] - recipe.term_centres[own, None]
 
     train, count = large.rows.train.positions, len(large.fitted.terms)
     gram = np.zeros((count + len(small.fitted.terms) - 1,) * 2)
     for start in range(0, len(train), _BATCH):
-        rows = train[start : start + _BATCH]
-        both = np.concatenate([np.ones((1, len(rows))), terms(large, rows), terms(small, rows)])
+        batch = slice(start, start + _BATCH)
+        ones = np.ones((1, len(train[batch])))
+        both = np.concatenate([ones, terms(large, batch), terms(small, batch)])
         gram += both @ both.T
     return not Factor.of(gram, 1e-10).kept[count:].any()

@@ -46,10 +46,13 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     solver: str = "newton"
     epochs: int | None = None
     learning_rate: float | None = None
+    na_in: Any = None
+    derive: Any = None
     categorical: Any = None
     categories: str = "dummy"
     reference: Any = None
     merge: Any = None
+    lump: Any = None
     interact: Any = None
     spline: Any = None
     scale: str = "none"
@@ -87,11 +90,14 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = Table("X", columns, len(frame))
         analysis = Analysis(table, AS_DECLARED.but(target=target, **options))
         used = [role.name for role in analysis.plan.predictors]
+        derived = {step.name for step in analysis.shaping.derivations}
+        if taken := {*analysis.shaping.reads(derived), *derived} & {target, weights}:
+            raise Refusal(f"derive works on the columns of X, and {listed(taken)} is not one.")
         if self.missing == "error":
-            _refuse_gaps(features[name] for name in used)
+            _refuse_gaps(analysis.table.columns[name] for name in used)
         self.analysis_ = _able_to_fit(analysis)
         self.predictor_ = self.analysis_.predictor
-        self._lay_out_coefficients(features)
+        self._lay_out_coefficients(n for n in analysis.table.columns if n not in (target, weights))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -141,7 +147,10 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _probabilities(self, X: Any) -> Floats:
         check_is_fitted(self)
         frame, model = self._frame(X, reset=False), self.predictor_.model
-        table = Table("X", declared_columns(frame), len(frame))
+        deriver, count = self.predictor_.deriver, len(frame)
+        own = deriver.marked(declared_columns(frame), count)
+        derived = deriver.derived(model.recipe.variables, deriver.read(own), count)
+        table = Table("X", {**own, **derived}, count)
         inputs = model.recipe.read(table)
         if self.missing == "error":
             _refuse_gaps(table.columns[name] for name in inputs)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from logit_engine.expressions.formula import formula_edit
 from logit_engine.expressions.schema import Schema
-from logit_engine.expressions.tree import Type, columns_in
+from logit_engine.expressions.tree import columns_in
 from logit_engine.rows import shaped_checks
 from logit_engine.rows.distinct import repeated_rows
+from logit_engine.rows.formula_options import options_of_formula
 from logit_engine.rows.kept import file_rows
 from logit_engine.rows.plan import exact_names
 from logit_engine.rows.shaped import Shaped, with_columns, with_markers
@@ -18,7 +18,6 @@ from logit_engine.rows.shaping import (
     Shaping,
     condition_of,
     derivations_of,
-    typed_in,
     with_derived,
 )
 from logit_engine.rows.source import InMemory, RowsNeeded, Source
@@ -26,9 +25,9 @@ from logit_engine.spec.conflicts import check_test_rows
 from logit_engine.spec.options import Spec
 from logit_engine.spec.stages import Staged, large_stage, stage
 from logit_engine.support.arrays import Ints, Mask
-from logit_engine.support.notices import Fix, Refusal
-from logit_engine.table.columns import Kind, Table
-from logit_engine.table.names import find, match
+from logit_engine.support.notices import Fix
+from logit_engine.table.columns import Table
+from logit_engine.table.names import find
 from logit_engine.table.read import TableSource
 
 
@@ -65,32 +64,11 @@ class Shaper(Staged):
 
     @stage
     def _formula_edit(self) -> dict[str, Any]:
-        spec = self.spec
-        if spec.formula is None:
-            return {}
-        shaping = Shaping(derivations=derivations_of(spec.derive, self.file_types))
-        types = with_derived(self.file_types, shaping.derivations)
-
-        def named(*typed: str | None) -> set[str]:
-            return {name for each in typed if each and (name := match(each, types))}
-
-        def usable(outcome: tuple[str, ...]) -> list[str]:
-            kinds = {name: column.kind for name, column in self._marked.columns.items()}
-            fit = {name: kind in (Kind.NUMBER, Kind.CATEGORY) for name, kind in kinds.items()}
-            fit |= {step.name: step.known.type is not Type.DATE for step in shaping.derivations}
-            fit |= dict.fromkeys(named(*spec.numeric, *spec.categorical), True)
-            left_out = {*outcome, *shaping.behind(*outcome), *named(*spec.drop, spec.weights)}
-            return [name for name in fit if fit[name] and name not in left_out]
-
-        with typed_in("formula"):
-            edit = formula_edit(spec.formula, types, usable, named(*spec.categorical))
-        if spec.target and named(spec.target) != {edit["target"]}:
-            raise Refusal(
-                f"The outcome of --formula is {edit['target']}, and --target is {spec.target}. "
-                "Leave out one of them.",
-                *map(Fix.without, ("target", "formula")),
-            )
-        return edit
+        return (
+            options_of_formula(self.spec, self._marked, self.file_types)
+            if self.spec.formula is not None
+            else {}
+        )
 
     @property
     def spelled_out(self) -> Spec:

@@ -19,6 +19,16 @@ CASES = {
     "selected": ("logit", {"select": "backward", "criterion": "bic"}),
     "empty": ("logit", {"adopt": ()}),
     "interaction-alone": ("logit", {"interact": "a:g", "adopt": "b,a:g"}),
+    "shaped": (
+        "logit",
+        {
+            "formula": "y ~ a*h*flag + ns(log(b), 4) + cut(noise, 1) + g",
+            "where": "b > 35",
+            "test_where": "noise > 2",
+            "lump": "g=2",
+        },
+    ),
+    "three-without-two": ("logit", {"interact": "a:h:flag", "adopt": "a,h,flag,a:h:flag"}),
     "aliased": ("logit", {"drop": "n"}),
     "components": ("logit", {"extract": "pca", "components": 3}),
     "firth": ("logit", {"penalty": "firth", "weights": "n", "se": "robust"}),

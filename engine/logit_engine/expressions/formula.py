@@ -67,15 +67,17 @@ class _Formula:
             **choice,
             "derive": [(v.name, written(v.derived)) for v in variables if v.derived],
             "categorical": [v.name for v in mains if v.factor],
-            "numeric": [v.name for v in mains if not v.factor and self._type(v) is Type.DATE],
+            "numeric": [v.name for v in mains if self._counts_days(v)],
             "reference": [(v.name, v.reference) for v in variables if v.reference],
             "spline": [(v.name, v.spline) for v in mains if v.spline],
             "interact": [[v.name for v in self._ordered(term)] for term in terms if len(term) > 1],
         }
         return {option: value for option, value in edit.items() if value}
 
-    def _type(self, variable: Variable) -> Type:
-        return (variable.derived or self._checker.schema[variable.name]).type
+    def _counts_days(self, variable: Variable) -> bool:
+        if variable.factor or variable.name in self._categorical:
+            return False
+        return (variable.derived or self._checker.schema[variable.name]).type is Type.DATE
 
     def _ordered(self, term: Iterable[Variable]) -> list[Variable]:
         return [variable for variable in self._seen if variable in term]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from logit_engine.expressions.formula import formula_text
 from logit_engine.expressions.terms import is_named_by_formula, term_text
-from logit_engine.expressions.tree import Type
 from logit_engine.expressions.writing import written
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category, Spline
@@ -13,6 +12,7 @@ from logit_engine.results.numbers import count
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.results.section import DATA, Section
 from logit_engine.support.wording import listed
+from logit_engine.table.columns import Kind
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ def flow_listing(analysis: Inference) -> Listing:
 
 def formula_of(analysis: Inference) -> str:
     """Of the fitted model. With the same derived columns, `--formula` reads it back."""
-    model, types, shaping = analysis.fitted, analysis.types, analysis.shaped.shaping
+    model, columns, shaping = analysis.fitted, analysis.schema.columns, analysis.shaping
     computed = {s.name for s in shaping.derivations if is_named_by_formula(s.name, s.expression)}
     target = analysis.outcome.name
     texts = {target: term_text(target, False, 0, target in computed)}
     for name, variable in model.recipe.variables.items():
-        factor = isinstance(variable, Category) and types[name].type is not Type.TEXT
+        factor = isinstance(variable, Category) and columns[name].kind is not Kind.CATEGORY
         spline = len(variable.terms) if isinstance(variable, Spline) else 0
         texts[name] = term_text(name, factor, spline, name in computed)
     recipe = model.recipe

@@ -13,6 +13,9 @@ from logit_engine.rows.shaping import Shaping
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Table
+from logit_engine.table.types.kinds import distinct
+
+_FEW_VALUES = 12
 
 
 def check_test_file(
@@ -68,8 +71,10 @@ def _ranges(test: Expression, table: Table, shaping: Shaping) -> Iterator[str]:
     for name in (name for name in columns_in(test)[:3] if name not in derived):
         column = table.columns[name]
         kind = known_of_column(column).type
-        if kind is Type.TEXT or len(values := column.numbers) < table.row_count:
+        if len(values := column.numbers) < table.row_count:
             continue  # on a cluster, a column only stands in for the rows
-        if not np.isnan(values).all():
+        if kind is Type.TEXT or (kind is Type.NUMBER and len(distinct(values)) <= _FEW_VALUES):
+            yield f"{name} holds {listed(column.levels.names, _FEW_VALUES) or 'no values'}."
+        elif not np.isnan(values).all():
             ends = (Constant(float(end(values)), kind) for end in (np.nanmin, np.nanmax))
             yield "{} runs from {} to {}.".format(name, *map(name_of, ends))

@@ -17,6 +17,14 @@ _CHOICES_ALWAYS_SHOWN = ("categories", "scale", "missing", "test_size", "seed", 
 # Where an option's own name would not tell a reader enough.
 _CHOICES = {
     "na": "Markers of missing values",
+    "na_in": "Markers in single columns",
+    "distinct": "Distinct rows only",
+    "derive": "Derived columns",
+    "where": "Rows kept",
+    "test": "Test file",
+    "test_where": "Test rows",
+    "lump": "Commonest levels kept",
+    "spline": "Splines",
     "use": "Columns used",
     "drop": "Columns left out",
     "categories": "Encoding of categories",
@@ -94,13 +102,15 @@ def _data(analysis: Analysis) -> Listing:
         ("Rows used", overview.rows_text(analysis)),
         ("Outcome", overview.outcome_text(analysis.outcome)),
         ("Variables", listed(analysis.fitted.recipe.variables, _MOST_NAMES) or "none"),
+        ("Formula", analysis.formula),
     ]
     return _described("Data", pairs)
 
 
 def _choices(analysis: Analysis) -> Listing:
-    spec = analysis.spec.but(test_size=analysis.spec.test_share)
-    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {"target", "tests", "show"}
+    spec = analysis.spelled_out.but(test_size=analysis.spec.test_share)
+    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {"target", "formula", "tests", "show"}
+    shown -= {"test_size"} if spec.chooses_test_rows else set()
     pairs: list[tuple[str, Cell]] = []
     for name, option in OPTIONS.items():
         if name in shown:

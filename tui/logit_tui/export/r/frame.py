@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -58,11 +59,15 @@ class Frame:
 
     def _variables(self) -> list[str]:
         model, terms = self._analysis.fitted, list[str]()
+        named = {frozenset[str]()}
         for block in model.blocks:
             kept = np.isin(block.terms, model.terms)
             if kept.all() and len(block.parts) == 1:
                 self._whole[block.name] = self._add_variable(self._recipe.variables[block.name])
-            if kept.all() and all(part in self._whole for part in block.parts):
+            # R codes an interaction as we do only if all of its lower terms are there.
+            lower = combinations(block.parts, len(block.parts) - 1)
+            if kept.all() and all(frozenset(parts) in named for parts in lower):
+                named.add(frozenset(block.parts))
                 terms.append(":".join(self._whole[part] for part in block.parts))
             else:
                 terms += self._add_terms(block, np.flatnonzero(kept))

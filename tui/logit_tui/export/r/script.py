@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
+from logit_engine.expressions.writing import written
 from logit_engine.support.notices import Fix, Refusal
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
@@ -26,6 +27,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
         command=command_for(analysis.spec, source),
         remarks=[
             *textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
+            *map(printable, _shaping(analysis)),
             checksum_remark(rows),
         ],
         rows_name=rows_name,
@@ -72,11 +74,22 @@ def _formula(frame: Frame) -> str:
     return "\n".join(lines)
 
 
+def _shaping(analysis: Analysis) -> Iterator[str]:
+    shaping = analysis.shaping.leading_to(analysis.plan.columns)
+    yield from (
+        f"Derived: {step.name} = {written(step.expression)}" for step in shaping.derivations
+    )
+    yield from (f"Rows kept: {written(test)}" for test in shaping.filters)
+    yield from (f"Test rows: {written(test)}" for test in [shaping.test] if test)
+
+
 def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
     spec, fit = analysis.spec, analysis.fit
     remarks = {
         "Missing values have been filled in.": spec.missing == "impute",
-        "Levels have been merged.": spec.merge,
+        "Repeated rows have been left out.": spec.distinct,
+        "The test rows are those of a second file.": spec.test,
+        "Levels have been merged.": spec.merge or spec.lump,
         "Label-encoded categories are codes from 0.": spec.categories == "label" or spec.label,
         f"Numbers have been scaled ({spec.scale}) on the training rows.": spec.scale != "none",
         f"The predictors are components, by {spec.extract}.": spec.extract,
