@@ -9,7 +9,6 @@ from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import columns_in
 from logit_engine.rows import shaped_checks
 from logit_engine.rows.distinct import repeated_rows
-from logit_engine.rows.formula_options import options_of_formula
 from logit_engine.rows.kept import file_rows
 from logit_engine.rows.plan import exact_names
 from logit_engine.rows.shaped import Shaped, with_columns, with_markers
@@ -64,11 +63,11 @@ class Shaper(Staged):
 
     @stage
     def _formula_edit(self) -> dict[str, Any]:
-        return (
-            options_of_formula(self.spec, self._marked, self.file_types)
-            if self.spec.formula is not None
-            else {}
-        )
+        if self.spec.formula is None:
+            return {}
+        from logit_engine.rows.formula_options import options_of_formula
+
+        return options_of_formula(self.spec, self._marked, self.file_types)
 
     @property
     def spelled_out(self) -> Spec:

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from logit_engine import LogitClassifier, Refusal, Spec, analyze, load_model
 from logit_engine.spec.options import arguments
 from logit_tui.cli.main import main
 from logit_tui.export.markdown import markdown_report
-from tests.engine.tables import close, column, made_up
+from tests.engine.tables import SAMPLES, close, column, made_up
 
 FRAME = made_up(rows=300)
 FRAME = FRAME.assign(
@@ -137,3 +139,12 @@ def test_the_report_has_the_flow_the_formula_and_a_command_that_repeats_it(tmp_p
     assert json.loads(capsys.readouterr().out) == analysis.to_dict()
     assert main([*words, "--report", str(test)]) == 2
     assert len(pd.read_csv(test)) == 100
+
+
+def test_a_plain_fit_loads_no_parser():
+    code = (
+        "import sys, logit_engine;"
+        f"logit_engine.analyze({str(SAMPLES / 'clinic.csv')!r}).to_dict();"
+        "sys.exit(any(name.endswith(('lark', '.grammar')) for name in sys.modules))"
+    )
+    assert not subprocess.run([sys.executable, "-c", code]).returncode

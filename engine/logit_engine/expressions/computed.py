@@ -1,7 +1,6 @@
 """The values of an expression as a column of a table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +61,7 @@ def _spread(values: NDArray[Any], count: int) -> NDArray[Any]:
 def _costly(computer: Computer, missing: Mask | None) -> list[Undefined]:
     if missing is None:
         return []
-    found = (replace(each, rows=each.rows & missing) for each in computer.undefined)
+    found = (Undefined(each.part, each.rows & missing) for each in computer.undefined)
     return [each for each in found if each.rows.any()]
 
 

@@ -1,9 +1,8 @@
 """Computes an expression on whole columns. Each row's value depends on that row alone."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,8 +69,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class Undefined:
+class Undefined(NamedTuple):
     """The rows in which a part such as `log(x)` had its arguments, and yet no finite value."""
 
     part: Call

@@ -1,15 +1,15 @@
-"""A formula as the options that mean the same, and a model as a formula."""
+"""A formula as the options that mean the same."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import reduce
 from itertools import combinations
 from typing import Any
 
 from logit_engine.expressions.checking import Checker, advice_on_names
+from logit_engine.expressions.formula_text import term_text
 from logit_engine.expressions.grammar import Phrase, parse
-from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.schema import Schema
-from logit_engine.expressions.terms import Variable, is_number, term_text, variable_of
+from logit_engine.expressions.terms import Variable, is_number, variable_of
 from logit_engine.expressions.tree import Call, Expression, Field, Type, columns_in
 from logit_engine.expressions.writing import written
 from logit_engine.support.wording import listed
@@ -192,13 +192,3 @@ _NO_INTERCEPT = "A model without an intercept is not supported. Leave out the 0 
 
 def _times(left: Expression, right: Expression) -> Expression:
     return Call("*", (left, right), Type.NUMBER)
-
-
-def formula_text(target: str, terms: Iterable[Sequence[str]], texts: Mapping[str, str]) -> str:
-    """`texts` has those variables that are not written as their bare names."""
-
-    def text(name: str) -> str:
-        return texts.get(name) or quoted_name(name)
-
-    right = " + ".join(":".join(map(text, term)) for term in terms)
-    return f"{text(target)} ~ {right or 1}"

@@ -1,14 +1,13 @@
 """The functions that an expression may call, with their help. Imports nothing heavy."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MOST_BREAKS = 100
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     usage: str
     help: str
     least: int = 1  # arguments

@@ -1,8 +1,6 @@
 """What the parts of an expression may stand for: a column, a level, a number or a date."""
 
-import re
 from dataclasses import replace
-from datetime import datetime, timedelta
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -11,12 +9,11 @@ from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.quoting import quoted_name, quoted_text
 from logit_engine.expressions.schema import Known, Schema, known_of
 from logit_engine.expressions.tree import Call, Constant, Expression, Type
-from logit_engine.expressions.writing import EPOCH, name_of
+from logit_engine.expressions.writing import days_of, name_of
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.names import as_number, find, folded, match
 
-_ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 _MOST_LEVELS_SEARCHED = 5000
 
 
@@ -127,17 +124,6 @@ class Operands:
             (only,) = types
             return tuple(replace(each.value, type=only) for each in operands), only
         return tuple(map(self.number, operands)), Type.NUMBER
-
-
-def days_of(text: str) -> float | None:
-    """Only with the year first, since 01/02/2020 is two different days."""
-    if not (found := _ISO_DATE.fullmatch(text.strip())):
-        return None
-    year, month, day, hour, minute, second = map(int, found.groups("0"))
-    try:
-        return (datetime(year, month, day, hour, minute, second) - EPOCH) / timedelta(days=1)
-    except ValueError:
-        return None
 
 
 def _such_as(known: Known) -> str:

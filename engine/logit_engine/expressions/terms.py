@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from logit_engine.expressions.checking import Checker, named_argument
+from logit_engine.expressions.formula_text import term_name
 from logit_engine.expressions.grammar import Phrase
-from logit_engine.expressions.quoting import quoted_name
-from logit_engine.expressions.tree import Call, Expression, Field, Type
-from logit_engine.expressions.writing import is_enclosed, written
+from logit_engine.expressions.tree import Expression, Field, Type
 from logit_engine.spec.syntax import MOST_SPLINE_TERMS
 
 _FACTORS = ("factor", "as.factor", "C")
@@ -33,27 +32,6 @@ class Variable:
     @property
     def is_plain(self) -> bool:
         return not (self.factor or self.spline)
-
-
-def term_name(expression: Expression) -> str:
-    """What a formula calls a column that it computes: `log(x)`, `I(x^2)`."""
-    return written(expression) if is_enclosed(expression) else f"I({written(expression)})"
-
-
-def is_named_by_formula(name: str, expression: Expression) -> bool:
-    """Whether the name is the term that makes this column, a product such as `a:b` included."""
-    return name in (term_name(expression), _as_product(expression))
-
-
-def _as_product(expression: Expression) -> str:
-    if isinstance(expression, Call) and expression.function == "*":
-        return f"{_as_product(expression.arguments[0])}:{term_name(expression.arguments[1])}"
-    return term_name(expression)
-
-
-def term_text(name: str, factor: bool, spline: int, is_computed: bool) -> str:
-    text = name if is_computed else quoted_name(name)
-    return f"ns({text}, {spline})" if spline else f"factor({text})" if factor else text
 
 
 def variable_of(phrase: Phrase, checker: Checker) -> Variable:

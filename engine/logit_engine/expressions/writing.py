@@ -1,5 +1,6 @@
 """An expression as text that reads back as the same tree. Imports nothing heavy."""
 
+import re
 from datetime import datetime, timedelta
 
 from logit_engine.expressions.functions import COMPARISONS
@@ -7,6 +8,7 @@ from logit_engine.expressions.quoting import quoted_name, quoted_text
 from logit_engine.expressions.tree import Call, Constant, Expression, Field, Type
 
 EPOCH = datetime(1970, 1, 1)
+_ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 _LOOSEST_FIRST = (("or",), ("and",), ("not",), (*COMPARISONS, "in"), "+-", "*/", ("negative",), "^")
 _BINDING = {sign: rank for rank, signs in enumerate(_LOOSEST_FIRST) for sign in signs}
 _WHOLE = len(_LOOSEST_FIRST)
@@ -22,6 +24,17 @@ def name_of(constant: Constant) -> str:
     if constant.type is Type.DATE:
         return str(EPOCH + timedelta(seconds=round(value * 86_400))).removesuffix(" 00:00:00")
     return repr(value + 0).removesuffix(".0")
+
+
+def days_of(text: str) -> float | None:
+    """Only with the year first, since 01/02/2020 is two different days."""
+    if not (found := _ISO_DATE.fullmatch(text.strip())):
+        return None
+    year, month, day, hour, minute, second = map(int, found.groups("0"))
+    try:
+        return (datetime(year, month, day, hour, minute, second) - EPOCH) / timedelta(days=1)
+    except ValueError:
+        return None
 
 
 def written(expression: Expression) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from logit_engine.expressions.formula import formula_text
-from logit_engine.expressions.terms import is_named_by_formula, term_text
+from logit_engine.expressions.formula_text import formula_text, is_named_by_formula, term_text
 from logit_engine.expressions.writing import written
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category, Spline

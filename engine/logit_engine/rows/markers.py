@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from logit_engine.expressions.computed import occurring
-from logit_engine.expressions.operands import days_of
+from logit_engine.expressions.writing import days_of
 from logit_engine.rows.kept import ColumnView
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy

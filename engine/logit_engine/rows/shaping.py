@@ -4,16 +4,15 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from logit_engine.expressions.checking import check, check_test
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Known, Schema, known_of
 from logit_engine.expressions.tree import Expression, columns_in
 from logit_engine.table.names import match, tidy
 
 
-@dataclass(frozen=True)
-class Derivation:
+class Derivation(NamedTuple):
     name: str
     expression: Expression
     known: Known
@@ -70,6 +69,8 @@ def derivations_of(
     """Each may use those before it. Unless names are `exact`, `Age` replaces the file's `age`."""
     steps: list[Derivation] = []
     for name, text in derive:
+        from logit_engine.expressions.checking import check  # a plain fit does without it
+
         known = with_derived(schema, steps)
         with typed_in("derive"):
             expression = check(text, known)
@@ -83,5 +84,7 @@ def with_derived(schema: Schema, steps: Sequence[Derivation]) -> Schema:
 
 
 def condition_of(option: str, text: str, schema: Schema) -> Expression:
+    from logit_engine.expressions.checking import check_test
+
     with typed_in(option):
         return check_test(text, schema)
