@@ -4,10 +4,9 @@ import asyncio
 import io
 import os
 import tempfile
+from itertools import groupby
 from pathlib import Path
 from xml.sax.saxutils import escape
-
-from rich.color import Color
 
 from tests.explorer.driver import explore
 
@@ -18,15 +17,13 @@ BRAILLE = 0x2800
 DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
-def hex_of(colour: Color) -> str:
-    return colour.get_truecolor().hex
-
-
-def draw_run(out: io.StringIO, text: str, style, column: int, row: int) -> None:
+def draw_run(
+    out: io.StringIO, text: str, look: tuple[str, str, bool], column: int, row: int
+) -> None:
     """Each character is placed by itself, so that the picture does not depend on the font."""
-    left, top, ink = column * CELL_WIDTH, row * CELL_HEIGHT, hex_of(style.color)
+    left, top, ink, paper = column * CELL_WIDTH, row * CELL_HEIGHT, f"#{look[0]}", f"#{look[1]}"
     box = f'x="{left}" y="{top}" width="{len(text) * CELL_WIDTH}" height="{CELL_HEIGHT}"'
-    out.write(f'<rect {box} fill="{hex_of(style.bgcolor)}" shape-rendering="crispEdges"/>')
+    out.write(f'<rect {box} fill="{paper}" shape-rendering="crispEdges"/>')
     letters = {}
     for x, character in zip(range(left, 10**6, CELL_WIDTH), text, strict=False):
         if 0 <= (bits := ord(character) - BRAILLE) < 256:
@@ -36,15 +33,15 @@ def draw_run(out: io.StringIO, text: str, style, column: int, row: int) -> None:
         elif character != " ":
             letters[x] = character
     if letters:
-        look = f'fill="{ink}"' + ' font-weight="bold"' * bool(style.bold)
+        pen = f'fill="{ink}"' + ' font-weight="bold"' * look[2]
         places, shown = " ".join(map(str, letters)), escape("".join(letters.values()))
-        out.write(f'<text x="{places}" y="{top + 14}" {look}>{shown}</text>\n')
+        out.write(f'<text x="{places}" y="{top + 14}" {pen}>{shown}</text>\n')
 
 
 async def main() -> None:
     async with explore("weather", SIZE) as driver:
         await driver.press("5 y")
-        strips = driver.strips
+        cells = driver.terminal.buffer
     width, height = SIZE[0] * CELL_WIDTH + 2 * MARGIN, SIZE[1] * CELL_HEIGHT + 2 * MARGIN
     out = io.StringIO()
     out.write(
@@ -53,14 +50,16 @@ async def main() -> None:
         f'<rect width="{width}" height="{height}" rx="10" fill="#121212"/>'
         f'<g transform="translate({MARGIN} {MARGIN})">\n'
     )
-    for row, strip in enumerate(strips):
-        column = 0
-        for segment in strip:
-            draw_run(out, segment.text, segment.style, column, row)
-            column += len(segment.text)
+    for row in range(SIZE[1]):
+        line, column = [cells[row][x] for x in range(SIZE[0])], 0
+        for look, run in groupby(line, lambda cell: (cell.fg, cell.bg, cell.bold)):
+            text = "".join(cell.data for cell in run)
+            draw_run(out, text, look, column, row)
+            column += len(text)
     PICTURE.write_text(out.getvalue() + "</g></svg>\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
+    os.environ["COLORTERM"] = "truecolor"
     with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
         asyncio.run(main())

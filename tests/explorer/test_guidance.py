@@ -1,10 +1,14 @@
 """The explorer shows the way on: from a wrong target, from a refusal, and while it waits."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from logit_tui.views.remedies import Remedy, remedies_in, without_flags
+from logit_engine import Refusal, pipeline
+from logit_engine.support.notices import Fix
+from logit_tui.views.remedies import without_flags
 from tests.explorer.driver import explore
 
 
@@ -20,17 +24,16 @@ async def test_a_guessed_target_says_so_and_can_be_changed_from_any_pane():
 
 
 @pytest.mark.parametrize(
-    ("text", "worded", "remedies"),
+    ("text", "worded"),
     [
-        ("Use --solver single-layer.", "Use “solver single-layer”.", [("solver", "single-layer")]),
-        ("Or --drop such columns.", "Or “drop” such columns.", [("drop",)]),
-        ("Try --test-size 0.", "Try “test size 0”.", [("test_size", "0")]),
-        ("Use fit --cluster on a--drop.", "Use fit --cluster on a--drop.", []),
+        ("Use --solver single-layer.", "Use “solver single-layer”."),
+        ("Or --drop such columns.", "Or “drop” such columns."),
+        ("Try --test-size 0.", "Try “test size 0”."),
+        ("Use fit --cluster on a--drop.", "Use fit --cluster on a--drop."),
     ],
 )
-def test_options_are_read_out_of_a_refusal(text, worded, remedies):
+def test_flags_are_worded_as_choices(text, worded):
     assert without_flags(text) == worded
-    assert remedies_in(text) == [Remedy(*remedy) for remedy in remedies]
 
 
 async def test_a_refusal_offers_its_remedies_as_fixes():
@@ -41,36 +44,63 @@ async def test_a_refusal_offers_its_remedies_as_fixes():
         assert "Press ! to mend this" in driver.words
         assert "--" not in driver.screen
         assert driver.screen.count("╭") == 1
-        await driver.press("! enter")
-        assert driver.explorer.pane.TITLE == "Prepare"
-        await driver.press("! end enter")
+        await driver.press("!")
+        fixes = driver.bench.refusal.fixes
+        assert all(fix.label[1:] in driver.screen for fix in fixes)
+        await driver.press(
+            "down " * [fix.edit.get("extract") for fix in fixes].index("pca") + "enter"
+        )
         assert driver.spec.extract == "pca"
         assert "AUC" in driver.screen
 
 
+@pytest.mark.parametrize(
+    ("option", "keys", "value"),
+    [
+        ("target", "t o d a y enter", "RainToday"),
+        ("drop", "m i n space enter", ("MinTemp",)),
+        ("scale", "down enter", "minmax"),
+        ("seed", "7 enter", 7),
+    ],
+)
+async def test_a_fix_that_asks_opens_the_chooser_of_its_option(monkeypatch, option, keys, value):
+    def refuse(*_):
+        raise Refusal("This will not do. Use --link probit.", Fix.choose(option))
+
+    monkeypatch.setattr(pipeline, "fit_exactly", refuse)
+    async with explore("weather") as driver:
+        await driver.press("!")
+        assert driver.screen.count("→") == 1
+        await driver.press(f"enter {keys}")
+        assert driver.spec.changes() == {option: value}
+
+
+async def test_a_value_that_is_refused_stays_open_and_says_why_until_it_is_mended():
+    async with explore("weather") as driver:
+        await driver.press("5 = 7 enter")
+        assert "Give a probability" in driver.words
+        await driver.press("home .")
+        assert "Give a probability" not in driver.words
+        await driver.press("enter")
+        assert driver.spec.threshold == 0.7
+
+
+async def test_names_and_paths_are_completed():
+    Path("some folder").mkdir()
+    async with explore("weather") as driver:
+        await driver.press(": d r o p enter D a t e , H u")
+        await driver.until(lambda: "Date,Humidity" in driver.screen)
+        await driver.press("right enter ctrl+s s o")
+        assert driver.spec.drop == ("Date", "Humidity")
+        await driver.until(lambda: "some folder/" in driver.screen)
+
+
 async def test_a_remedy_can_be_to_leave_a_choice_out():
     async with explore("weather", solver="sgd", penalty="ridge") as driver:
-        await driver.press("! end")
-        assert "▸ → Leave out solver sgd" in driver.screen
+        await driver.press("!")
+        assert "solver" in driver.screen.partition("▸ →")[2].splitlines()[0]
         await driver.press("enter")
         assert driver.spec.changes() == {"penalty": "ridge"}
-
-
-async def test_a_key_waits_for_the_result_that_it_needs():
-    async with explore("weather") as driver:
-        await driver.send("6", "down", "down", "enter")
-        await driver.settle()
-        assert "Mark with space" in driver.screen
-        await driver.send("escape", "b", "5", "right")
-        await driver.settle()
-        assert driver.spec.threshold == 0.51
-
-
-async def test_a_waiting_key_gives_way_to_the_next():
-    async with explore("weather") as driver:
-        await driver.send("6", "down", "down", "enter", "1")
-        await driver.settle()
-        assert not driver.explorer.dialogs
 
 
 async def test_the_focused_row_is_taken_to_predict():

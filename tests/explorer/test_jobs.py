@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 
 from logit_engine import analyze, load_model
+from logit_engine.results.numbers import fixed
 from logit_tui.cli.main import main
 from logit_tui.samples import sample_path
-from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore
 
 
@@ -71,7 +71,7 @@ async def test_an_analyst_imputes_sets_a_cost_resumes_saves_and_scores():
         await driver.press("R 5")
         assert driver.spec == chosen
         assert driver.screen.splitlines()[-2] == status
-        assert len(driver.explorer.journal.runs) == 2
+        assert len(driver.bench.journal.runs) == 2
 
         await driver.press("ctrl+s enter 8 f")
         await driver.type("weather")

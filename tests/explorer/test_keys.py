@@ -1,14 +1,15 @@
 """What single keys do."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from logit_engine import analyze
+from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
 from logit_tui.samples import sample_path
-from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore
 
 WEATHER = pd.read_csv(sample_path("weather"))
@@ -38,10 +39,10 @@ async def test_sorting_and_searching():
 async def test_the_threshold_moves_without_a_refit_and_undoes_as_one_step():
     async with explore("weather") as driver:
         await driver.press("5")
-        fit = driver.explorer.bench.analysis.fit
+        fit = driver.bench.analysis.fit
         await driver.press("left left left ,")
         assert driver.spec.threshold == 0.469
-        assert driver.explorer.bench.analysis.fit is fit
+        assert driver.bench.analysis.fit is fit
         expected = analyze(sample_path("weather"), threshold=0.469).to_dict()["evaluation"]
         assert f"Sensitivity {fixed(expected['sensitivity'])}" in driver.words
         await driver.press("enter")
@@ -99,7 +100,7 @@ async def test_enter_adopts_a_step_of_the_search_on_the_same_rows():
     async with explore("weather") as driver:
         await driver.press("6 b home down enter")
         search = analyze(sample_path("weather"), select="backward").search
-        analysis = driver.explorer.bench.analysis
+        analysis = driver.bench.analysis
         assert analysis.fit.aic == pytest.approx(search.steps[1].criterion)
         await driver.press("4")
         assert "p (optimistic)" in driver.screen
@@ -129,14 +130,21 @@ async def test_going_back_to_a_run():
 
 
 async def test_markup_and_control_characters_stay_text():
-    rows = [f"{n % 7},[/]\x1b[31m{'ab'[n % 2]},{int(n % 5 < 2)}" for n in range(60)]
-    Path("[b]odd.csv").write_text("\n".join(["wt[kg]\x07,[red]site,y", *rows]), encoding="utf-8")
-    async with explore("[b]odd.csv", size=(120, 40)) as driver:
+    rows = [(n % 7, f"[/]\x1b[31m{'ab'[n % 2]}", int(n % 5 < 2)) for n in range(60)]
+    pd.DataFrame(rows, columns=["wt[kg]\x07", "[red]site", "y"]).to_parquet("[b]odd.parquet")
+    async with explore("[b]odd.parquet", size=(120, 40)) as driver:
         for key in "1248":
             await driver.press(key)
             assert "wt[kg]" in driver.screen
             assert "[red]site" in driver.screen
-            assert not {"\x1b", "\x07"} & set(driver.screen)
+        await driver.press("T")
+        assert "wt[kg]�" in driver.screen
+        await driver.press("escape 2 down f")
+        assert "Reference level of [red]site" in driver.screen
+        assert "[/]�[31ma" in driver.screen
+        await driver.press("escape : d r o p enter w")
+        await driver.until(lambda: "wt[kg]" in driver.screen.partition("--drop")[2].split("╰")[0])
+        assert not re.search("kg]\x07|\x1b\\[31m[ab]", "".join(driver.output))
 
 
 @pytest.mark.parametrize(
@@ -159,7 +167,7 @@ async def test_a_refusal_is_a_message_and_another_file_can_be_opened(source, sai
 async def test_a_terminal_that_is_too_small_says_so_and_recovers():
     async with explore("weather") as driver:
         before = driver.screen
-        await driver.pilot.resize_terminal(40, 10)
+        await driver.resize(40, 10)
         await driver.until(lambda: "too small" in driver.screen)
-        await driver.pilot.resize_terminal(80, 24)
+        await driver.resize(80, 24)
         await driver.until(lambda: driver.screen == before)

@@ -9,7 +9,9 @@ import pytest
 
 from logit_engine import Refusal
 from logit_engine.analysis import Analysis
-from logit_tui.views.numbers import figure, fixed
+from logit_engine.results.numbers import figure, fixed
+from logit_tui.explorer import keyboard
+from logit_tui.explorer.widgets.keys import commands_of
 from tests.explorer.driver import explore
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -32,39 +34,40 @@ CASES = {
 }
 
 
-def next_key(explorer, chance):
-    if explorer.dialogs:
-        title = explorer._dialog.content.title
+def next_key(driver, chance):
+    if driver.dialog:
+        title = getattr(driver.dialog, "_title", "")
         if title in ("Open a table", "Score a file") or chance.random() < 0.12:
             return "escape"
-    offered = [key for command in explorer.commands() for key in command.keys.split()[:1]]
+    offered = [command.binding.key for command in commands_of(driver.app.screen)]
     key = chance.choice(STRAYS if chance.random() < 0.25 else offered)
-    return "escape" if key in SPARED or (key == "/" and explorer.dialogs) else key
+    return "escape" if key in SPARED or (key == "/" and driver.dialog) else key
 
 
 @pytest.mark.parametrize("case", CASES)
-async def test_random_keys(case):
+async def test_random_keys(case, monkeypatch):
+    monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", -1)
     source, options = CASES[case]
     chance = random.Random(f"{case} {SEED}")
     async with explore(source, **options) as driver:
-        explorer = driver.explorer
-        explorer.host.leave = lambda code=0: None
+        driver.app.action_leave = lambda: None
         for _ in range(KEYS):
-            await driver.send(next_key(explorer, chance))
-            explorer.leaving = False
+            await driver.send(next_key(driver, chance))
             luck = chance.random()
             if luck < 0.01:
-                await driver.pilot.resize_terminal(*chance.choice(SIZES))
+                await driver.resize(*chance.choice(SIZES))
             # Most keys arrive while work is still running.
             await asyncio.sleep(0.03 if luck < 0.15 else 0)
-        await driver.pilot.resize_terminal(140, 45)
-        while explorer.dialogs:
+        await driver.resize(140, 45)
+        await driver.send("f12")
+        while driver.dialog:
             await driver.send("escape")
-        explorer.bench.paused = False
-        for pane in explorer.panes:
-            pane.forget()
+        driver.bench.paused = False
         await driver.press("4")
-        expected = Analysis(explorer.bench.source, driver.spec)
+        while driver.explorer.pane.view != "Coefficients":
+            await driver.press("v")
+        await driver.press("home")
+        expected = Analysis(driver.bench.source, driver.spec)
         try:
             summary = expected.to_dict()
         except Refusal:

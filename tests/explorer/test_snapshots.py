@@ -1,9 +1,10 @@
-"""Every pane, view and dialog as text at 80×24. Renew them with `pytest --snapshot-update`."""
+"""Pictures of every pane, view and dialog. Renew them with `pytest --snapshot-update`."""
+
+import gc
 
 import pytest
-from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from tests.explorer.driver import explore
+from tests.explorer.driver import Driver, app_for, explore
 
 CLINIC = {"target": "low", "drop": "weight_g", "categorical": "group"}
 ORDINAL = {"order": "Liberal,Moderate,Conservative"}
@@ -46,25 +47,48 @@ SCREENS = {
     "export": ("weather", {}, "e"),
     "help": ("weather", {}, "5 ?"),
     "palette": ("weather", {}, "ctrl+p"),
+    "row": ("weather", {}, "enter"),
+    "ask": ("weather", {}, "5 c"),
+    "ask-refused": ("weather", {}, "5 c x enter"),
+    "target": ("weather", {}, "T t e m p down"),
+    "merge": ("weather", {}, "2 down down down down m space down"),
+    "replace": ("weather", {}, "e down down enter enter e down down enter enter"),
+    "command": ("weather", {"missing": "impute"}, "e down down down down down enter"),
     "picker": (None, {}, ""),
 }
 
 
-class TextFile(SingleFileSnapshotExtension):
-    _write_mode = WriteMode.TEXT
-    _file_extension = "txt"
+# The others differ from one of these only in what they list or draw.
+LARGE = """data prepare train-sgd model evaluate select reduce predict notices runs comparison help
+palette export ask merge prepare-order evaluate-rows row picker"""
+LOOKS = {"80x24": {}, "140x45": {}, "light": {"theme": "light"}, "ascii": {"ascii_only": True}}
+PICTURES = [
+    *((name, "80x24") for name in SCREENS),
+    *((name, "140x45") for name in LARGE.split()),
+    *((name, look) for name in ("data", "evaluate", "target") for look in ("light", "ascii")),
+]
 
 
-@pytest.mark.parametrize("name", SCREENS)
-async def test_screen(name, snapshot):
+@pytest.mark.parametrize(("name", "look"), PICTURES)
+def test_screen(name, look, snap_compare):
     source, options, keys = SCREENS[name]
-    async with explore(source, **options) as driver:
-        await driver.press(keys)
-        assert driver.screen + "\n" == snapshot.use_extension(TextFile)
+
+    async def press(pilot):
+        driver = Driver(pilot)
+        for key in keys.split():
+            await driver.settle()
+            await pilot.press(key)
+        await driver.settle()
+        driver.bench.journal.flush()
+        gc.unfreeze()
+
+    size = (140, 45) if look == "140x45" else (80, 24)
+    app = app_for(source, **options, **LOOKS[look])
+    assert snap_compare(app, terminal_size=size, run_before=press)
 
 
 async def test_ascii_draws_every_pane_and_view_in_ascii():
-    async with explore("weather", plain=True, penalty="ridge") as driver:
+    async with explore("weather", ascii_only=True, penalty="ridge") as driver:
         keys = "2 3 v u 4" + " v" * 7 + " 5" + " v" * 8 + " 6 b 7 p 8 s ? escape ! escape r c"
         for key in keys.split():
             await driver.press(key)

@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze, pipeline
+from logit_engine.results.numbers import fixed
 from logit_engine.rows import source
 from logit_engine.select.judge import Judge
 from logit_engine.support.progress import report
 from logit_engine.table import limits
 from logit_tui.explorer.state import opening
 from logit_tui.samples import sample_path
-from logit_tui.views.numbers import fixed
 from tests.explorer.driver import explore
 
 
@@ -54,13 +54,13 @@ async def test_a_stale_result_never_shows_and_escape_cancels(monkeypatch):
 
 async def test_escape_keeps_the_epochs_trained_so_far():
     async with explore("weather") as driver:
-        driver.explorer.edit(driver.spec.but(solver="sgd", epochs=100_000))
+        driver.bench.edit(driver.spec.but(solver="sgd", epochs=100_000))
         await driver.send("3")
         await driver.until(lambda: "Train loss" in driver.screen and "esc stops" in driver.screen)
         await driver.press("escape")
         assert driver.spec.epochs < 100_000
         again = analyze(sample_path("weather"), **driver.spec.changes())
-        assert driver.explorer.bench.analysis.fit.deviance == again.fit.deviance
+        assert driver.bench.analysis.fit.deviance == again.fit.deviance
 
 
 async def test_a_quick_run_is_paced_and_any_key_skips_that():
@@ -81,12 +81,12 @@ async def test_escape_keeps_the_best_model_of_a_search(monkeypatch):
         assert "AUC" in driver.screen
 
 
-async def test_a_fault_is_a_message(monkeypatch):
+async def test_a_fault_is_a_message(monkeypatch, faults):
     async with explore("weather") as driver:
         monkeypatch.setattr(pipeline, "fit_exactly", lambda *_: 1 / 0)
         await driver.press("4 space")
         assert "ZeroDivisionError" in driver.words
-        driver.app.faults.clear()
+        faults.clear()
         await driver.press("u")
         assert "AUC" in driver.screen
 
@@ -143,10 +143,10 @@ async def test_a_state_folder_that_cannot_be_written_does_not_stop_the_app(tmp_p
     (tmp_path / "state").write_text("a file where the folder should be")
     async with explore("weather") as driver:
         await driver.press("5 y")
-        driver.explorer.journal.flush()
+        driver.bench.journal.flush()
         await driver.press("f")
         assert driver.spec.threshold == "f1"
-        assert driver.explorer.journal.failure == ""
+        assert driver.bench.journal.failure == ""
 
 
 async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):

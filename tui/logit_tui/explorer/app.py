@@ -1,100 +1,177 @@
-"""The Textual app: a first frame at once, then the explorer, and keys in the order typed."""
+"""The Textual app: a first frame at once, then the explorer on one file after another."""
 
 import asyncio
 import gc
-import os
-import signal
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.content import Content
+from textual.filter import LineFilter
+from textual.widgets import Static
 
 from logit_engine.spec.options import Spec
-from logit_engine.support.notices import Refusal
-from logit_tui.explorer.widgets.panel import Panel, centred
-from logit_tui.views.remedies import without_flags
+from logit_tui.drawing.palettes import THEMES
+from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
 
 if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
+    from logit_tui.explorer.commands import Explorer
+    from logit_tui.explorer.keyboard import Keyboard
 
 
 class LogitApp(App[None], inherit_bindings=False):
-    CSS_PATH = "app.tcss"
+    CSS = """
+    Screen { overflow: hidden; color: $foreground; background: $background; }
+    #splash { height: 1fr; content-align: center middle; color: $muted-ink; }
+    """
     TITLE = "logit-tui"
-    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
     ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False  # dialogs/help.py says why
 
     def __init__(
         self,
         source: str | None,
         spec: Spec | None = None,
-        plain: bool = False,
-        look: str | None = None,
+        ascii_only: bool = False,
+        theme: str | None = None,
     ) -> None:
         super().__init__(ansi_color=True)
-        self._source, self._spec = source, spec or Spec()
-        self.plain = plain
-        self.look = look or (
-            "dark" if self.console.color_system in ("256", "truecolor") else "terminal"
-        )
+        self._source, self._spec, self._ascii_only = source or "", spec or Spec(), ascii_only
+        self._text_filters = [Printable(), *[AsciiOnly()] * ascii_only]
+        for name in THEMES:
+            self.register_theme(theme_named(name))
+        has_colours = self.console.color_system in ("256", "truecolor")
+        # Assigning it would parse all styles a second time before the first frame.
+        self.set_reactive(App.theme, theme or ("dark" if has_colours else "terminal"))
+        self.stylesheet.set_variables(self.get_css_variables())
         self.explorer: Explorer | None = None
-        self.faults: list[Exception] = []
-        self._typed_ahead: list[events.Key | events.Paste] = []
+        self._keyboard: Keyboard | None = None
+        self._typed_early: list[events.Key | events.Paste] = []
+        self._alarm: asyncio.TimerHandle | None = None
+        self._unpainted = ExitStack()
+        self._is_held = self._is_told = self._leaving = False
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return self._text_filters
 
     def compose(self) -> ComposeResult:
-        splash = Panel("splash", framed=False)
-        splash.content = centred(f"logit-tui · opening {os.path.basename(self._source or '')}…")  # noqa: PTH119
-        yield splash
+        yield Static(Content(f"logit-tui · opening {Path(self._source).name}…"), id="splash")
 
     def on_mount(self) -> None:
-        if not self.is_headless:
-            loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGHUP, self._hang_up)
-            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-                loop.add_signal_handler(number, self.leave, 128 + number)
         self.call_after_refresh(self.run_worker, self._load())
 
     async def _load(self) -> None:
-        module = await asyncio.to_thread(import_module, "logit_tui.explorer.frame")
-        explorer = module.Explorer(self, self._source, self._spec)
-        with self.batch_update():
-            await self.mount(explorer)
-            await self.query(".splash").remove()
-        self.explorer = explorer
-        if not self.is_headless:
-            # A full collection over all that was imported would stall a key for several frames.
-            gc.freeze()
-        for event in self._typed_ahead:
-            explorer.receive(event)
+        await asyncio.to_thread(import_module, "logit_tui.explorer.commands")
+        self.call_later(self._start)
+
+    async def _start(self) -> None:
+        from logit_tui.explorer.keyboard import Keyboard
+
+        self.stylesheet.read(Path(__file__).with_name("frame.tcss"))
+        self.screen_change_signal.subscribe(self, self._hold_painting, immediate=True)
+        await self._open(self._source)
+        # A full collection over all that was imported would stall a key for several frames.
+        gc.freeze()
+        self._keyboard = Keyboard(self, self._typed_early)
+        if not self._source:
+            self.action_open_file()
+
+    async def _open(self, source: str) -> None:
+        from logit_tui.explorer.commands import Explorer
+        from logit_tui.explorer.state.workbench import Workbench
+
+        before = self.explorer
+        if before:
+            before.bench.close()
+        spec = Spec() if before and before.bench.source else self._spec
+        in_thread = partial(self.run_worker, thread=True)
+        self.explorer = Explorer(Workbench(source, spec, in_thread, self._tell, self._ascii_only))
+        await (self.switch_screen if before else self.push_screen)(self.explorer)
+        self._tell()
+
+    def _hold_painting(self, _: object) -> None:
+        """Until the next drawing. Textual would paint a new screen five times over as it forms."""
+        self._unpainted.enter_context(self.batch_update())
+        self._is_held = True
+
+    def _release_painting(self) -> None:
+        self._unpainted.close()
+        self._is_held = False
+        self.screen.refresh()
+
+    def _tell(self) -> None:
+        """Something may have changed. Any thread may say so, and one drawing serves them all."""
+        if not self._is_told:
+            self._is_told = True
+            self.call_later(self._redraw)
 
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key | events.Paste):
-            await super().on_event(event)
-        elif self.explorer:
-            self.explorer.receive(event)
+            # Textual would take the focus away, and with it the keys in the footer.
+            if not isinstance(event, events.AppBlur):
+                await super().on_event(event)
+        elif self._keyboard and self.explorer:
+            self._keyboard.add(event)
+            await self._keyboard.catch_up(self.explorer)
+            self._tell()
         else:
-            self._typed_ahead.append(event)
+            self._typed_early.append(event)
 
-    def explain(self, error: Exception) -> str:
-        """The message for any error. None of them ends the app."""
-        if isinstance(error, Refusal):
-            return without_flags(str(error))
-        if isinstance(error, MemoryError):
-            return "Memory ran out. Leave out some columns, or use logit-tui fit with --cluster."
-        self.faults = [*self.faults[-20:], error]
-        return f"That failed through a fault in logit-tui ({error!r}). Your choices are kept."
+    def on_resize(self) -> None:
+        self._tell()
+
+    async def _redraw(self) -> None:
+        self._is_told = False
+        if not (self._keyboard and self.explorer):
+            return
+        await self._keyboard.resume(self.explorer)
+        explorer = self.explorer
+        explorer.draw()
+        explorer.bench.dispatch()
+        if self._is_held:
+            self.call_later(self.screen.call_later, self._release_painting)  # after both queues
+        if self._leaving and not explorer.bench.has_tasks:
+            return self.leave()
+        if self._alarm:
+            self._alarm.cancel()
+        if waits := [wait for wait in (explorer.next_change, self._keyboard.patience) if wait]:
+            self._alarm = asyncio.get_running_loop().call_later(min(waits), self._tell)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the screen shows all that it is going to."""
+        keyboard, explorer = self._keyboard, self.explorer
+        return bool(keyboard and keyboard.idle and explorer and explorer.settled) and not (
+            self._is_held or self._is_told
+        )
+
+    def action_open_file(self) -> None:
+        from logit_tui.explorer.prompts.files import pick_table
+
+        pick_table("Open a table", self._open)
+
+    def action_next_theme(self) -> None:
+        assert self.explorer
+        self.theme = THEMES[(THEMES.index(self.theme) + 1) % len(THEMES)]
+        self.explorer.refresh()
+        self.explorer.bench.say(f"Theme: {self.theme}. To start in it, add --theme {self.theme}.")
+
+    def action_leave(self) -> None:
+        assert self.explorer
+        if self._leaving or not self.explorer.bench.has_tasks:
+            return self.leave()
+        self._leaving = True
+        self.explorer.bench.say(
+            "Finishing what is being written. Press q again to quit now.", "warn"
+        )
 
     def leave(self, code: int = 0) -> None:
         if self.explorer:
-            self.explorer.shut_down()
+            self.explorer.bench.close()
         self.exit(return_code=code)
-
-    def _hang_up(self) -> None:
-        """With the terminal gone there is nothing to restore, and a write to it could block."""
-        if self.explorer:
-            self.explorer.shut_down()
-        if os.isatty(0):
-            self.exit(return_code=128 + signal.SIGHUP)
-        else:
-            os._exit(128 + signal.SIGHUP)

@@ -1,23 +1,20 @@
 """The three lines around a pane: tabs, status and keys."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from logit_engine.results.numbers import fixed
+from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.support.notices import Refusal, Severity
 from logit_engine.support.wording import counted
-from logit_tui.drawing.text import Line, clipped, gauge, line_width, wrapped
+from logit_tui.drawing.text import Line, clipped, gauge, line_width
 from logit_tui.explorer.dialogs.notices import notices_of
-from logit_tui.explorer.keys import Command
 from logit_tui.explorer.state.opening import Sample
 from logit_tui.explorer.state.workbench import Waiting, Workbench
-from logit_tui.explorer.widgets.panel import Content, lines
-from logit_tui.views.numbers import fixed
-from logit_tui.views.overview import SEVERITIES, outcome_text, rows_text, short_method
+from logit_tui.explorer.widgets.keys import Command
+from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.remedies import without_flags
-
-if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
 
 _DOT = (" · ", "faint")
 _ALWAYS = ("notices", "help", "quit", "close")
@@ -29,24 +26,24 @@ def _spread(left: Line, right: Line, width: int) -> Line:
     return [*left, (" " * (width - line_width(left) - line_width(right)), ""), *right]
 
 
-def tabs(explorer: "Explorer") -> Content:
+def tabs(titles: Sequence[str], current: str, bench: Workbench) -> Content:
     def draw(width: int, height: int) -> list[Line]:
         line: Line = []
-        for number, pane in enumerate(explorer.panes, 1):
-            if pane is explorer.pane:
-                line.append((f" {number} {pane.TITLE} ", "cursor"))
+        for number, title in enumerate(titles, 1):
+            if title == current:
+                line.append((f" {number} {title} ", "cursor"))
             else:
-                title = f" {pane.TITLE} " if width >= 80 else " "
+                title = f" {title} " if width >= 80 else " "
                 line += [(f" {number}", "accent"), (title, "muted")]
-        name: Line = [(f"{Path(explorer.bench.source).name} ", "muted")]
+        name: Line = [(f"{Path(bench.source).name} ", "muted")]
         return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
 
     return Content(draw)
 
 
-def status(explorer: "Explorer") -> Content:
+def status(bench: Workbench) -> Content:
     """What is modelled, on which rows, and how well. While work runs, how far it is."""
-    bench, busy = explorer.bench, _progress(explorer.bench)
+    busy = _progress(bench)
     try:
         analysis = bench.fitted()
     except Refusal as refusal:
@@ -54,7 +51,7 @@ def status(explorer: "Explorer") -> Content:
         more: Line = [("!", "key"), (" more", "muted")]
         return Content(lambda width, _: [_spread(why, more, width)])
     except Waiting:
-        if explorer.in_grace:
+        if bench.grace:
             raise
         return Content(lambda width, _: [busy or [("Working…", "muted")]])
     scores, table = analysis.scores, analysis.table
@@ -118,20 +115,25 @@ def _progress(bench: Workbench) -> Line:
     return [(f"{progress.task} ", ""), *shown, (" esc", "key"), (" stops", "muted")]
 
 
-def keys(explorer: "Explorer", width: int) -> Content:
-    """A message, or as many keys as fit. Those for help and for leaving always do."""
-    if explorer.message:
-        return lines(*wrapped([explorer.message], width)[:3])
-    commands = [command for command in explorer.commands() if command.label]
-    last = [span for command in commands if command.label in _ALWAYS for span in _key(command)]
-    line: Line = []
-    if explorer.can_resume and not explorer.dialogs:
-        line = [(" R ", "cursor"), (" resume your earlier work  ", "warn")]
-    for command in commands:
-        if command.label not in _ALWAYS and line_width([*line, *_key(command), *last]) <= width + 2:
-            line += _key(command)
-    return lines([*line, *last][:-1])
+def keys(commands: Sequence[Command], offers_resume: bool = False) -> Content:
+    """As many keys as fit. Those for help and for leaving always do.
+
+    Textual's Footer takes 23 ms whenever its keys change, which here a cursor move can do.
+    """
+    labelled = [(each.label in _ALWAYS, _key(each)) for each in commands if each.label]
+    last = [span for always, spans in labelled if always for span in spans]
+
+    def draw(width: int, height: int) -> list[Line]:
+        line: Line = []
+        if offers_resume:
+            line = [(" R ", "cursor"), (" resume your earlier work  ", "warn")]
+        for always, spans in labelled:
+            if not always and line_width([*line, *spans, *last]) <= width + 2:
+                line += spans
+        return [[*line, *last][:-1]]
+
+    return Content(draw)
 
 
 def _key(command: Command) -> Line:
-    return [(command.shown_keys, "key"), (f" {command.label}", "muted"), ("  ", "")]
+    return [(command.sign, "key"), (f" {command.label}", "muted"), ("  ", "")]

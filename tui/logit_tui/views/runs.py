@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.comparison import compare
+from logit_engine.results.curves import roc_frame, roc_series
+from logit_engine.results.evaluation import judged_rows
+from logit_engine.results.numbers import fixed, p_clause
+from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Col, Listing
 from logit_engine.spec.options import OPTIONS, Spec
-from logit_tui.views.curves import roc_frame, roc_series
-from logit_tui.views.evaluation import judged_rows
-from logit_tui.views.numbers import fixed, p_clause
-from logit_tui.views.overview import short_method
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Screens that open over the panes."""
+"""The dialogs that open from anywhere. None knows another, or a pane."""

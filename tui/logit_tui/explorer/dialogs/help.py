@@ -1,48 +1,46 @@
-"""The help and the command palette, both made from the commands that are in force."""
+"""The help and the command palette, both made from the bindings that are in force."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from logit_engine.spec.options import OPTIONS, flag
 from logit_tui.drawing.text import Line, fitted, wrapped
-from logit_tui.explorer.dialogs.base import Dialog
-from logit_tui.explorer.dialogs.pick import Choice, Pick
-from logit_tui.explorer.dialogs.read import Read
-from logit_tui.explorer.keys import Command
-from logit_tui.explorer.widgets.form import Field, open_field
-
-if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
+from logit_tui.explorer.prompts.options import Field, ask_by_syntax
+from logit_tui.explorer.prompts.pick import Choice, pick_command
+from logit_tui.explorer.prompts.read import Read
+from logit_tui.explorer.state.workbench import Workbench
+from logit_tui.explorer.widgets.keys import Command
 
 _KEYS_WIDTH = 11
 
 
-def help_dialog(
-    pane: str, about: str, own: Sequence[Command], general: Sequence[Command]
-) -> Dialog:
+def show_help(about: str, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+    """Each group has a title, and keys with what they do."""
+
     def lines(width: int) -> list[Line]:
         drawn = wrapped([(about, "")], width)
-        for title, commands in ((f"In {pane}", own), ("Everywhere", general)):
+        for title, keys in groups.items():
             drawn += [[], [(title, "title")]]
-            for command in sorted(commands, key=lambda command: not command.label):
-                texts = (
-                    wrapped([(command.help, "")], width - _KEYS_WIDTH)
-                    if command.keys and command.help
-                    else []
-                )
-                for at, line in enumerate(texts):
-                    drawn.append(
-                        [(fitted("" if at else command.shown_keys, _KEYS_WIDTH), "key"), *line]
-                    )
+            for sign, text in keys:
+                for at, line in enumerate(
+                    wrapped([(text, "")], width - _KEYS_WIDTH) if text else []
+                ):
+                    drawn.append([(fitted("" if at else sign, _KEYS_WIDTH), "key"), *line])
         return drawn
 
-    return Read("Help", lines, 80)
+    Read("Help", lines, 80).open()
 
 
-def palette(explorer: "Explorer", commands: Sequence[Command]) -> Dialog:
-    choices = [Choice(c.help, c.run, c.shown_keys) for c in commands if c.help and not c.sign]
-    for name, option in OPTIONS.items():
-        edit = partial(open_field, explorer, Field(name, flag(name)))
-        choices.append(Choice(f"Set {name.replace('_', ' ')}: {option.help}", edit))
-    return Pick("Commands", choices, lambda run: run())
+def show_palette(bench: Workbench, commands: Sequence[Command], keyless: Sequence[Choice]) -> None:
+    """Textual's own palette takes 20 ms and 6.3 KB for each letter, over 75 commands at 80×24.
+
+    It also searches in the background, so an enter that is typed ahead takes a stale hit.
+    """
+    options = [
+        Choice(
+            f"Set {name.replace('_', ' ')}: {option.help}",
+            partial(ask_by_syntax, bench, Field(name, flag(name))),
+        )
+        for name, option in OPTIONS.items()
+    ]
+    pick_command("Commands", commands, [*keyless, *options])

@@ -1,31 +1,37 @@
 """The list behind `r`, and the comparison of two runs."""
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, clipped, line_width, wrapped
-from logit_tui.explorer.dialogs.base import Dialog
-from logit_tui.explorer.keys import Command
+from logit_tui.explorer.prompts.base import Dialog
+from logit_tui.explorer.state.workbench import Workbench
+from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content, centred
 from logit_tui.views.runs import runs_listing, versus
 
-if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
-
 
 class Runs(Dialog):
-    def __init__(self, explorer: "Explorer") -> None:
-        self._explorer, self._view = explorer, ListView()
+    BINDINGS = bindings(
+        key("enter", "go_back", label="go back to it"),
+        key("space", "mark", label="mark two"),
+        key("c", "compare(False)", label="compare with the one before"),
+        key("c", "compare(True)", label="compare with the marked"),
+        key("r q", "close"),
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._view = bench, ListView()
+        super().__init__(panel=self._view)
         self._marked: list[int] = []
 
-    def content(self) -> Content:
-        journal = self._explorer.journal
+    def _content(self) -> Content:
+        journal = self._bench.journal
         if not journal.runs:
             return centred("No model has been fitted yet.", title="Runs")
-        current = journal.position_of(self._explorer.bench.spec)
+        current = journal.position_of(self._bench.spec)
         listing = runs_listing(journal.runs, current, self._marked)
         if len(listing.rows) != self._view.count:
             self._view.cursor = len(journal.runs) - 1 if current is None else current
@@ -36,46 +42,44 @@ class Runs(Dialog):
         )
         return self._view.content(listing, hint=hint)
 
-    def size(self, room: tuple[int, int]) -> tuple[int, int]:
-        return min(room[0], 110), max(len(self._explorer.journal.runs) + 1, 4)
+    def draw(self, width: int, height: int) -> tuple[int, int]:
+        self._view.show(self._content())
+        return 110, max(self._view.count + 1, 4)
 
-    def _mark(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        least_runs = {"go_back": 1, "mark": 2, "compare": 2}.get(action, 0)
+        return self._view.count >= least_runs and parameters in ((), (bool(self._marked),))
+
+    def action_mark(self) -> None:
         at = self._view.cursor
         self._marked = (
             [m for m in self._marked if m != at] if at in self._marked else [*self._marked[-1:], at]
         )
         if len(self._marked) == 2:
-            self._compare()
+            self.action_compare(True)
 
-    def _compare(self) -> None:
+    def action_compare(self, with_marked: bool) -> None:
         at = self._view.cursor
-        chosen = list(dict.fromkeys([*self._marked, at, at - 1 if at else 1]))[:2]
-        self._explorer.open(Comparison(self._explorer, min(chosen), max(chosen)))
+        chosen = list(dict.fromkeys([*self._marked * with_marked, at, at - 1 if at else 1]))[:2]
+        Comparison(self._bench, min(chosen), max(chosen)).open()
 
-    def _go_back(self) -> None:
-        self.close()
-        self._explorer.edit(self._explorer.journal.runs[self._view.cursor].spec)
-        self._explorer.say(f"Back at run {self._view.cursor + 1}.")
-
-    def commands(self) -> list[Command]:
-        commands = [*self._view.commands(), Command("r q", self.close)]
-        if self._view.count:
-            commands.append(Command("enter", self._go_back, label="go back to it"))
-        if self._view.count > 1:
-            other = "the marked" if self._marked else "the one before"
-            commands.append(Command("space", self._mark, label="mark two"))
-            commands.append(Command("c", self._compare, label=f"compare with {other}"))
-        return commands
+    def action_go_back(self) -> None:
+        self.action_close()
+        self._bench.edit(self._bench.journal.runs[self._view.cursor].spec)
+        self._bench.say(f"Back at run {self._view.cursor + 1}.")
 
 
 class Comparison(Dialog):
-    def __init__(self, explorer: "Explorer", first: int, second: int) -> None:
-        runs = explorer.journal.runs
-        self._explorer, self._numbers = explorer, (first + 1, second + 1)
+    BINDINGS = bindings(key("enter q c", "close"))
+
+    def __init__(self, bench: Workbench, first: int, second: int) -> None:
+        self._bench, runs = bench, bench.journal.runs
+        super().__init__()
+        self._numbers = first + 1, second + 1
         self._specs = runs[first].spec, runs[second].spec
 
-    def content(self) -> Content:
-        found = self._explorer.bench.need(versus, self._specs, self._numbers)
+    def _content(self) -> Content:
+        found = self._bench.need(versus, self._specs, self._numbers)
 
         def draw(width: int, height: int) -> list[Line]:
             side = min(max(34, width // 3), width)
@@ -85,7 +89,7 @@ class Comparison(Dialog):
                 if height > 18 or text is found.findings[0]:
                     right.append([])
                 right += wrapped([(text, "")], side)
-            chart = chart_lines(found.chart, room, height - 1, ascii_only=self._explorer.plain)
+            chart = chart_lines(found.chart, room, height - 1, ascii_only=self._bench.ascii_only)
             if not chart:
                 return right
             left = [clipped([(found.chart.title, "title")], room), *chart]
@@ -95,8 +99,6 @@ class Comparison(Dialog):
 
         return Content(draw, "Run {} against run {}".format(*self._numbers), active=True)
 
-    def size(self, room: tuple[int, int]) -> tuple[int, int]:
-        return min(room[0], 120), 32
-
-    def commands(self) -> list[Command]:
-        return [Command("enter q c", self.close)]
+    def draw(self, width: int, height: int) -> tuple[int, int]:
+        self.panel.fill(self._bench, self._content)
+        return 120, 32

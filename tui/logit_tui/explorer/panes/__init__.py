@@ -1,1 +1,1 @@
-"""The eight panes. Each shows views and proposes changes to the Spec."""
+"""The eight panes and their parts. No pane knows another."""

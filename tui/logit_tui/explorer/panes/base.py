@@ -1,95 +1,105 @@
 """What every pane has in common."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from textual.widget import Widget
 
 from logit_engine.results.parts import Chart, Mark
 from logit_tui.drawing.charts import chart_lines
-from logit_tui.drawing.text import Line, line_width
-from logit_tui.explorer.keys import Command, pair
+from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.panel import Content, centred
-
-if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
+from logit_tui.explorer.widgets.keys import Focusable, bindings, pair
+from logit_tui.explorer.widgets.panel import Content, Panel, centred
 
 
-class Pane(Widget):
+class Pane(Focusable):
+    """`draw` shows it anew after each key and each result, from the workbench and its own state.
+
+    An action asks for the results that it needs before it changes anything, since one that
+    raises Waiting is run again. `check_action` asks for none.
+    """
+
+    BLANK = True  # its panels cover it
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]
+    first_keys = ""  # those that lead the footer
 
-    def __init__(self, explorer: "Explorer") -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.explorer = explorer
-        self.fill = explorer.fill
+        self.bench = bench
+        self.keyed: Widget = self  # the part with the focus, whose bindings come before the pane's
 
-    @property
-    def bench(self) -> Workbench:
-        return self.explorer.bench
+    def draw(self) -> None:
+        raise NotImplementedError
 
     @property
     def is_wide(self) -> bool:
-        return self.explorer.has_class("wide")
+        return self.app.size.width >= 120
 
     @property
     def is_tall(self) -> bool:
-        return self.explorer.has_class("tall")
+        return self.app.size.height >= 34
 
     @property
     def moving(self) -> bool:
         """Whether an animation is under way."""
         return False
 
-    def forget(self) -> None:
-        """Sets the pane's own state as it is for a newly opened file."""
-        raise NotImplementedError
-
-    def draw(self) -> None:
-        raise NotImplementedError
-
-    def commands(self) -> list[Command]:
-        raise NotImplementedError
-
     def interrupt(self) -> None:
         """A key has been pressed."""
 
+    def fill(self, panel: Panel, make: Callable[[], Content], quiet: bool = False) -> None:
+        panel.fill(self.bench, make, quiet)
+
     def charted(self, chart: Chart, marks: Sequence[Mark] = (), hint: str = "") -> Content:
-        plain = self.explorer.plain
         too_small = centred("A larger terminal shows this chart.")
 
         def draw(width: int, height: int) -> list[Line]:
-            return chart_lines(chart, width, height, marks, plain) or too_small.draw(width, height)
+            drawn = chart_lines(chart, width, height, marks, self.bench.ascii_only)
+            return drawn or too_small.draw(width, height)
 
         return Content(draw, chart.title, hint)
 
 
-class Views:
+def starters(title: str, ways: Sequence[tuple[str, str, str]]) -> Content:
+    """Each way's key and name, and what it does where there is room for that."""
+
+    def draw(width: int, height: int) -> list[Line]:
+        names: list[Line] = [[(f"{letter}  ", "key"), (name, "")] for letter, name, _ in ways]
+        told: list[Line] = []
+        for name, (*_, about) in zip(names, ways, strict=True):
+            told += [
+                name,
+                *([("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)),
+            ]
+        return told if len(told) <= height else names
+
+    return Content(draw, title)
+
+
+class PaneOfViews(Pane):
     """Several views on one key."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names, self.position = names, 0
+    BINDINGS = bindings(
+        pair("V", "v", "turn_view", "Show the next view (V for the one before)", "view")
+    )
+    VIEWS: ClassVar[Sequence[str]]
+    _position = 0
 
     @property
-    def current(self) -> str:
-        return self._names[self.position]
+    def view(self) -> str:
+        return self.VIEWS[self._position]
 
-    def _turn(self, step: int) -> None:
-        self.position = (self.position + step) % len(self._names)
+    def action_turn_view(self, step: int) -> None:
+        self._position = (self._position + step) % len(self.VIEWS)
 
-    def commands(self) -> list[Command]:
-        return pair("V", "v", self._turn, "Show the next view (V for the one before)", "view")
-
-    def content(self) -> Content:
+    def view_names(self) -> Content:
         def draw(width: int, height: int) -> list[Line]:
-            line: Line = [
-                (f" {name} ", "row key" if name == self.current else "muted")
-                for name in self._names
-            ]
+            line: Line = [(f" {n} ", "row key" if n == self.view else "muted") for n in self.VIEWS]
             # Where they do not all fit, the names scroll to keep the next one in sight.
             first = 0
-            while first < self.position and line_width(line[first : self.position + 2]) >= width:
+            while first < self._position and line_width(line[first : self._position + 2]) >= width:
                 first += 1
             return [[("…", "muted"), *line[first:]] if first else line]
 

@@ -1,6 +1,8 @@
 """5 Evaluate: the curves, the confusion matrix and the threshold."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 from textual.app import ComposeResult
@@ -8,58 +10,61 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
+from logit_engine.results import evaluation
+from logit_engine.results.contents import views
+from logit_engine.results.curves import MARKED, Curve
+from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Listing
+from logit_engine.results.section import EVALUATION
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, wrapped
-from logit_tui.explorer.dialogs.rows import Rows
-from logit_tui.explorer.keys import Command, pair, sideways
-from logit_tui.explorer.panes.base import Pane, Views
+from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.threshold import Threshold
-from logit_tui.explorer.widgets.form import Field, open_field
+from logit_tui.explorer.prompts.options import Field, choose_option
+from logit_tui.explorer.prompts.rows import Rows
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
+from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.listview import following, still
 from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
-from logit_tui.views import evaluation
-from logit_tui.views.curves import CURVES, Curve
-from logit_tui.views.numbers import fixed
 
-_BY_NAME = {curve.name: curve for curve in CURVES}
+_DECLARED = [Curve(name, cast(Any, s.chart)) for name, s in views(EVALUATION).items() if s.chart]
+_BY_NAME = {curve.name: curve for curve in (*MARKED, *_DECLARED)}
 
 
 def _folds(analysis: Analysis) -> tuple[Chart, Listing]:
     return _BY_NAME["Folds"].chart(analysis), evaluation.folds_listing(analysis.cross_validation)
 
 
-class EvaluatePane(Pane):
+class EvaluatePane(PaneOfViews):
     TITLE = "Evaluate"
     ABOUT = (
         "How well the model does on rows that it never saw. The event is predicted where its "
         "probability is above the threshold. A threshold found by rule is chosen on the training "
         "rows, and only judged here."
     )
+    VIEWS = tuple(_BY_NAME)
+    BINDINGS = bindings(
+        key("enter", "list_rows", "List the rows in this cell", "rows"),
+        pair("up k", "down j", "move", "Move among the cells of the matrix", "cell", "↑↓"),
+        sideways("move_across", "Move along a row of the matrix"),
+        key("n", "folds", "Choose the number of folds", "folds"),
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._tabs, self._reading = Panel("views", False), Panel("reading", False)
+        self._chart, self._second, self._slider = Panel("chart"), Panel("second"), Threshold(bench)
+        self._matrix, self._metrics, self._report = Panel("matrix"), Panel("metrics"), Panel()
+        self._side = Vertical(
+            self._matrix, self._metrics, self._report, self._second, classes="side"
+        )
+        self._cell, self._class_count = (1, 0), 2  # the missed events
 
     def compose(self) -> ComposeResult:
-        self._tabs, self._chart, self._second = (
-            Panel("views", False),
-            Panel("chart"),
-            Panel("second"),
-        )
-        self._matrix, self._metrics, self._report = (
-            Panel("matrix"),
-            Panel("metrics"),
-            Panel("classes"),
-        )
-        self._slider, self._reading = Panel("slider", False), Panel("reading", False)
-        side = Vertical(self._matrix, self._metrics, self._report, self._second, classes="side")
-        self._side = side
-        yield from (self._tabs, Horizontal(self._chart, side), self._slider, self._reading)
-
-    def forget(self) -> None:
-        self._views = Views(list(_BY_NAME))
-        self._cell, self._class_count = (1, 0), 2  # the missed events
-        self._threshold = Threshold(self.explorer)
+        yield from (self._tabs, Horizontal(self._chart, self._side), self._slider, self._reading)
 
     def _confusion(self) -> Confusion:
         analysis = self.bench.fitted()
@@ -71,14 +76,15 @@ class EvaluatePane(Pane):
         return self._cell[0] % self._class_count, self._cell[1] % self._class_count
 
     def draw(self) -> None:
-        curve, folding = _BY_NAME[self._views.current], self._views.current == "Folds"
-        self._tabs.show(self._views.content())
+        curve, folding = _BY_NAME[self.view], self.view == "Folds"
+        self._tabs.show(self.view_names())
         self.fill(
             self._matrix, self._folds_content if folding else self._matrix_content, quiet=True
         )
         self.fill(self._chart, partial(self._chart_content, curve))
-        count, (width, height) = self._class_count, self.explorer.host.size
+        count, (width, height) = self._class_count, self.app.size
         self._metrics.display = self._slider.display = count == 2 and not folding
+        self.keyed = self._slider if self._slider.display else self._matrix
         self._report.display = not folding and (height >= 24 or count > 2)
         self._second.display = self.is_tall and not folding and height >= 2 * count + 30
         self._matrix.styles.height = "1fr" if folding else min(count + 3, max(height - 12, 5))
@@ -87,12 +93,8 @@ class EvaluatePane(Pane):
         least = 52 if self.is_wide else least
         self._side.styles.width = min(max(7 * count + 18, least), width * 3 // 5)
         if self._metrics.display:
-            self.fill(
-                self._metrics,
-                lambda: still(evaluation.metrics_listing(self._confusion())),
-                quiet=True,
-            )
-            self.fill(self._slider, self._threshold.slider, quiet=True)
+            self.fill(self._metrics, self._metrics_content, quiet=True)
+            self.fill(self._slider, self._slider.slider, quiet=True)
         if self._report.display:
             self.fill(self._report, self._classes_content, quiet=True)
         if self._second.display:
@@ -123,6 +125,12 @@ class EvaluatePane(Pane):
         listing = evaluation.confusion_listing(confusion, classes, self._focus)
         return following(listing, *self._focus)
 
+    def _metrics_content(self) -> Content:
+        listing = evaluation.metrics_listing(self._confusion(), self.bench.fitted().scores)
+        # In a low terminal the figures after the first five give way to the classes.
+        self._metrics.styles.height = len(listing.rows) + 2 if self.is_tall else 7
+        return still(listing if self.is_tall else replace(listing, rows=listing.rows[:5]))
+
     def _classes_content(self) -> Content:
         analysis = self.bench.fitted()
         classes, scores = analysis.outcome.classes, analysis.scores
@@ -148,11 +156,14 @@ class EvaluatePane(Pane):
 
         return Content(draw)
 
-    def _move_cell(self, step: int) -> None:
+    def action_move(self, step: int) -> None:
+        self.action_move_across(step * (1 if self._class_count == 2 else self._class_count))
+
+    def action_move_across(self, step: int) -> None:
         count, (actual, guess) = self._class_count, self._focus
         self._cell = divmod((actual * count + guess + step) % count**2, count)
 
-    def _open_cell(self) -> None:
+    def action_list_rows(self) -> None:
         analysis, (actual, guess) = self.bench.fitted(), self._focus
         scores, classes = analysis.scores, analysis.outcome.classes
         title = f"{classes[actual]}, predicted as {classes[guess]}"
@@ -166,33 +177,11 @@ class EvaluatePane(Pane):
             ]
 
         first = GridColumn(f"P({classes[shown]})", ("predicted", "accent"), True, probabilities)
-        self.explorer.open(
-            Rows(
-                self.explorer,
-                f"{title} · {counted(len(found), 'row')}",
-                scores.rows[found],
-                [first],
-            )
-        )
+        title += f" · {counted(len(found), 'row')}"
+        Rows(self.bench.table, title, scores.rows[found], [first]).open()
 
-    def commands(self) -> list[Command]:
-        count, views = self._class_count, self._views.commands()
-        if self._views.current == "Folds":
-            ask = partial(open_field, self.explorer, Field("cv", "Folds"))
-            return [*views, Command("n", ask, "Choose the number of folds", "folds")]
-        stride = 1 if count == 2 else count
-        cells = [
-            *pair(
-                "up k",
-                "down j",
-                lambda step: self._move_cell(step * stride),
-                "Move among the cells of the matrix",
-                "cell",
-                "↑↓",
-            ),
-            Command("enter", self._open_cell, "List the rows in this cell", "rows"),
-        ]
-        if count > 2:
-            return [*views, *cells, *sideways(self._move_cell, "Move along a row of the matrix")]
-        coarse, fine = self._threshold.commands()
-        return [*coarse, *views, *cells[::-1], *fine]
+    def action_folds(self) -> None:
+        choose_option(self.bench, "cv", Field("cv", "Folds"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "turn_view" or (action == "folds") == (self.view == "Folds")

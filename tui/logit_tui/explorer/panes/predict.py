@@ -8,6 +8,8 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
+from logit_engine.results.inference import curve_chart
+from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
 from logit_engine.scoring.cases import Explained, case_of_row, explain_case, typical_case
 from logit_engine.scoring.predictor import Predictor
@@ -15,17 +17,15 @@ from logit_engine.support.notices import Refusal
 from logit_engine.support.rounding import round_step
 from logit_engine.table.names import as_number
 from logit_tui.drawing.text import Line, wrapped
-from logit_tui.explorer.dialogs.ask import Ask
-from logit_tui.explorer.dialogs.outputs import score_another_file
-from logit_tui.explorer.dialogs.pick import Choice, Pick
-from logit_tui.explorer.dialogs.read import Read, paragraphs
-from logit_tui.explorer.keys import Command, pair, sideways
 from logit_tui.explorer.panes.base import Pane
+from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.pick import Choice, Pick
+from logit_tui.explorer.prompts.read import Read, paragraphs
+from logit_tui.explorer.state.workbench import Workbench
+from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.listview import ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views import cases
-from logit_tui.views.inference import curve_chart
-from logit_tui.views.numbers import brief
 
 
 def _predictor(analysis: Analysis) -> Predictor:
@@ -38,20 +38,30 @@ class PredictPane(Pane):
         "Start from a typical row or a row of the file, and change its values. A bar shows how far "
         "each variable pushes the log odds, up or down, from those of the typical row."
     )
+    BINDINGS = bindings(
+        sideways("step", "Lower or raise this value", "change"),
+        key("enter", "ask_value", "Type or pick this value", "type"),
+        key("d", "ask_row", "Start from a row of the file", "row"),
+        key("s", "flip", "Compare the logistic, tanh and erf sigmoids", "sigmoids"),
+        key("f", "screen.score", "Score another file", "score a file"),
+        key("0", "start_from(None)", "Start from the typical row", "typical"),
+        pair("N", "n", "next_row", "Start from the next row (N for the one before)"),
+        key("=", "show_equation", "Show the whole equation"),
+    )
 
-    def compose(self) -> ComposeResult:
-        self._values, self._chain, self._curve = Panel("values"), Panel("chain"), Panel("curve")
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._list, self._chain, self._curve = ListView(), Panel("chain"), Panel("curve")
         self._across, self._equation = Panel("across"), Panel("equation")
-        side = Vertical(self._chain, self._curve, classes="side")
-        yield Horizontal(Vertical(self._values, self._across), side)
-        yield self._equation
-
-    def forget(self) -> None:
-        self._list = ListView()
         self._row: int | None = None
         self._changes: dict[str, float | str] = {}  # levels by name, which outlast a refit
         self._all_sigmoids = False
         self._known: tuple[Predictor, dict[str, float], Explained] | None = None
+        self.keyed = self._list
+
+    def compose(self) -> ComposeResult:
+        side = Vertical(self._chain, self._curve, classes="side")
+        yield from (Horizontal(Vertical(self._list, self._across), side), self._equation)
 
     def _predictor(self) -> Predictor:
         self.bench.fitted()
@@ -81,10 +91,10 @@ class PredictPane(Pane):
         return self._known
 
     def draw(self) -> None:
-        self.fill(self._values, self._values_content, self._list)
-        room = self.explorer.host.size.height - 11
+        self.fill(self._list, self._values_content)
+        room = self.app.size.height - 11
         self._across.display = self.is_tall and room - self._list.count >= 13
-        self._values.styles.height = max(self._list.count + 3, 6) if self._across.display else "1fr"
+        self._list.styles.height = max(self._list.count + 3, 6) if self._across.display else "1fr"
         if self._across.display:
             self.fill(self._across, self._across_content, quiet=True)
         self.fill(self._chain, self._chain_content, quiet=True)
@@ -120,9 +130,7 @@ class PredictPane(Pane):
     def _chain_content(self) -> Content:
         predictor, _, explained = self._explained()
         listing = cases.chain_listing(predictor.model, explained, self.bench.fitted().threshold)
-        self._chain.styles.height = min(
-            len(listing.rows) + 2, max(self.explorer.host.size.height - 16, 6)
-        )
+        self._chain.styles.height = min(len(listing.rows) + 2, max(self.app.size.height - 16, 6))
         if len(predictor.model.recipe.outcome.classes) > 4:
             # Where not all classes fit, the likeliest must.
             order = (-explained.estimates.probabilities[:, 0]).argsort(kind="stable")
@@ -151,7 +159,14 @@ class PredictPane(Pane):
         title = "Equation" + (", in scaled units" if self.bench.spec.scale != "none" else "")
         return Content(draw, title, lambda: "= shows it all" if cut else "")
 
-    def _step(self, name: str, direction: int) -> None:
+    def _focused_name(self) -> str:
+        self._values_content()
+        if (name := self._list.item) not in self._predictor().spans:
+            raise Refusal("Move to a variable first.")
+        return str(name)
+
+    def action_step(self, direction: int) -> None:
+        name = self._focused_name()
         predictor, value = self._predictor(), self._case()[name]
         variable, span = predictor.model.recipe.variables[name], predictor.spans[name]
         if isinstance(variable, Category):
@@ -161,65 +176,46 @@ class PredictPane(Pane):
         whole = all(number % 1 == 0 for number in (span.low, span.high, 2 * span.typical))
         self._changes[name] = float(f"{value + direction * (max(step, 1) if whole else step):.12g}")
 
-    def _ask_value(self, name: str) -> None:
+    def action_ask_value(self) -> None:
+        name = self._focused_name()
+        choose = partial(self._changes.__setitem__, name)
         variable, value = self._predictor().model.recipe.variables[name], self._case()[name]
         if isinstance(variable, Category):
             choices = [Choice(level, level) for level in variable.levels]
-            choose = partial(self._changes.__setitem__, name)
-            return self.explorer.open(Pick(name, choices, choose, variable.levels[int(value)]))
+            return Pick(name, choices, choose, variable.levels[int(value)]).open()
 
-        def accept(typed: str) -> None:
+        def parse(typed: str) -> float:
             if (number := as_number(typed)) is None or abs(number) > 1e50:
                 raise Refusal("Type a number, such as 12.5.")
-            self._changes[name] = number
+            return number
 
-        self.explorer.open(Ask(name, "Its value for this case.", accept, f"{value:.12g}"))
+        Ask(name, "Its value for this case.", parse, choose, f"{value:.12g}").open()
 
-    def start_from(self, row: int | None) -> None:
+    def action_start_from(self, row: int | None) -> None:
         self._row, self._changes = row, {}
 
-    def _ask_row(self) -> None:
+    def action_ask_row(self) -> None:
         count = self.bench.table.row_count
 
-        def accept(typed: str) -> None:
+        def parse(typed: str) -> int:
             number = as_number(typed.replace(",", "")) or 0
             if not 1 <= number <= count or number % 1:
                 raise Refusal(f"Type a row's number, from 1 to {count:,}.")
-            self.start_from(int(number) - 1)
+            return int(number) - 1
 
         prompt = "Its number, as under Data. A missing value or an unseen level is made typical."
-        self.explorer.open(Ask("Start from a row", prompt, accept))
+        Ask("Start from a row", prompt, parse, self.action_start_from).open()
 
-    def _next_row(self, direction: int) -> None:
-        self.start_from(
+    def action_next_row(self, direction: int) -> None:
+        self.action_start_from(
             0 if self._row is None else (self._row + direction) % self.bench.table.row_count
         )
 
-    def _flip(self) -> None:
+    def action_flip(self) -> None:
         self._all_sigmoids = not self._all_sigmoids
 
-    def commands(self) -> list[Command]:
-        name, commands = self._list.item, self._list.commands()
-        if name and name in self._predictor().spans:
-            commands += sideways(partial(self._step, name), "Lower or raise this value", "change")
-            commands.append(
-                Command("enter", partial(self._ask_value, name), "Type or pick this value", "type")
-            )
-        return [
-            *commands,
-            Command("d", self._ask_row, "Start from a row of the file", "row"),
-            Command("s", self._flip, "Compare the logistic, tanh and erf sigmoids", "sigmoids"),
-            Command(
-                "f",
-                partial(score_another_file, self.explorer),
-                "Score another file",
-                "score a file",
-            ),
-            Command("0", partial(self.start_from, None), "Start from the typical row", "typical"),
-            *pair("N", "n", self._next_row, "Start from the next row (N for the one before)"),
-            Command(
-                "=",
-                lambda: self.explorer.open(Read("Equation", paragraphs(self._equation_text()))),
-                "Show the whole equation",
-            ),
-        ]
+    def action_show_equation(self) -> None:
+        Read("Equation", paragraphs(self._equation_text())).open()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("step", "ask_value") or bool(self._list.item)

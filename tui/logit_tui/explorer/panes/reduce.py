@@ -1,23 +1,21 @@
 """7 Reduce: components in place of the columns."""
 
-from functools import partial
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.reduce import NetworkLosses
+from logit_engine.results import reduction
 from logit_engine.results.parts import Chart, Listing
-from logit_tui.drawing.text import Line, wrapped
-from logit_tui.explorer.keys import Command
-from logit_tui.explorer.panes.base import Pane
+from logit_tui.explorer.panes.base import Pane, starters
+from logit_tui.explorer.panes.form import Form
+from logit_tui.explorer.prompts.options import Field
 from logit_tui.explorer.state.edits import with_option
-from logit_tui.explorer.state.workbench import Waiting
-from logit_tui.explorer.widgets.form import Field, Form
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
-from logit_tui.views import reduction
 
 _METHODS = {
     "pca": ("p", "PCA", "finds the straight directions along which the rows vary most."),
@@ -51,22 +49,26 @@ class ReducePane(Pane):
         "Replaces the columns by a few components, learned from the standardised training rows. "
         "The model is then fitted on those, and every other pane works as before."
     )
+    BINDINGS = bindings(
+        key("x", "turn(0)", "Put the next component on the x or y axis", "axes", "x y"),
+        key("y", "turn(1)"),
+        key("0", "stop", "Use the columns again", "off"),
+        *(
+            key(letter, f"begin({method!r})", f"Extract with {name}")
+            for method, (letter, name, _) in _METHODS.items()
+        ),
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._form, self._detail, self._variance = Form(bench, "Extract"), Panel(), Panel()
+        self._chart, self._reading = Panel("chart"), Panel("reading", False)
+        self._axes = [0, 1]
+        self.keyed = self._form
 
     def compose(self) -> ComposeResult:
-        self._choices, self._detail, self._variance = (
-            Panel("choices"),
-            Panel("detail"),
-            Panel("variance"),
-        )
-        self._chart, self._reading = Panel("chart"), Panel("reading", False)
-        yield Horizontal(
-            Vertical(self._choices, self._variance, self._detail, classes="side"), self._chart
-        )
-        yield self._reading
-
-    def forget(self) -> None:
-        self._form = Form(self.explorer, "Extract")
-        self._axes = [0, 1]
+        side = Vertical(self._form, self._variance, self._detail, classes="side")
+        yield from (Horizontal(side, self._chart), self._reading)
 
     @property
     def _shown(self) -> list[int]:
@@ -79,27 +81,18 @@ class ReducePane(Pane):
             Field("extract", "Method", "off"),
             Field("components", "Components", steps=counts, idle=not spec.extract),
         ]
-        self._choices.show(self._form.filled(fields, spec))
+        self._form.show(self._form.filled(fields))
         self._variance.display = spec.extract == "pca"
         self._variance.styles.height = min(spec.components, 10 if self.is_tall else 4) + 3
         if not spec.extract:
-            self._detail.show(Content(self._methods, "Start one"))
+            self._detail.show(starters("Start one", list(_METHODS.values())))
             self._chart.show(
                 centred("The rows are drawn here on any two components, marked by class.")
             )
-            self._reading.show(
-                paragraph(
-                    (
-                        "Components tame correlated columns, but are harder to read.",
-                        "muted",
-                    )
-                )
-            )
+            about = "Components tame correlated columns, but are harder to read."
+            self._reading.show(paragraph((about, "muted")))
             return
-        self.fill(
-            self._chart,
-            lambda: self.charted(self.bench.need(_scatter, *self._shown)),
-        )
+        self.fill(self._chart, lambda: self.charted(self.bench.need(_scatter, *self._shown)))
         if self._variance.display:
             self.fill(
                 self._variance,
@@ -108,15 +101,6 @@ class ReducePane(Pane):
             )
         self.fill(self._detail, self._detail_content, quiet=True)
         self._reading.show(paragraph((" ".join(_METHODS[spec.extract][1:]), "")))
-
-    @staticmethod
-    def _methods(width: int, height: int) -> list[Line]:
-        lines: list[Line] = []
-        for key, name, about in _METHODS.values():
-            lines.append([(f"{key}  ", "key"), (name, "")])
-            if height > 20:
-                lines += [[("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)]
-        return lines
 
     def _extraction(self) -> Extraction:
         return self.bench.need(_extraction)
@@ -138,30 +122,16 @@ class ReducePane(Pane):
             return paragraph((text, "muted"), title="Landmarks")
         return still(self.bench.need(_loadings, *self._shown))
 
-    def _turn(self, axis: int) -> None:
+    def action_turn(self, axis: int) -> None:
         self._axes[axis] += 1
         if self._shown[0] == self._shown[1]:
             self._axes[axis] += 1
 
-    def _begin(self, method: str | None) -> None:
-        self.explorer.edit(with_option(self.bench.spec, "extract", method))
+    def action_begin(self, method: str | None) -> None:
+        self.bench.edit(with_option(self.bench.spec, "extract", method))
 
-    def commands(self) -> list[Command]:
-        commands = self._form.commands()
-        if self.bench.spec.extract:
-            commands += [
-                Command(
-                    "x",
-                    partial(self._turn, 0),
-                    "Put the next component on the x axis",
-                    "axes",
-                    "x y",
-                ),
-                Command("y", partial(self._turn, 1)),
-                Command("0", partial(self._begin, None), "Use the columns again", "off"),
-            ]
-        starts = [
-            Command(key, partial(self._begin, method), f"Extract with {name}")
-            for method, (key, name, _) in _METHODS.items()
-        ]
-        return [*commands, *starts]
+    def action_stop(self) -> None:
+        self.action_begin(None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "begin" or bool(self.bench.spec.extract)

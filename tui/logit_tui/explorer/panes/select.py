@@ -1,24 +1,20 @@
 """6 Select: a search for the best variables, step by step."""
 
-from functools import partial
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.parts import Chart, Mark
+from logit_engine.results.selection import criterion_chart, shares_listing, steps_listing
 from logit_engine.select.search import Search, Step
 from logit_engine.support.wording import listed
-from logit_tui.drawing.text import Line, wrapped
-from logit_tui.explorer.dialogs.pick import Choice, PickMany
-from logit_tui.explorer.keys import Command
-from logit_tui.explorer.panes.base import Pane
-from logit_tui.explorer.state.edits import with_option
-from logit_tui.explorer.state.workbench import Waiting
-from logit_tui.explorer.widgets.form import Field, Form
-from logit_tui.explorer.widgets.listview import EMPTY, ListView, still
+from logit_tui.explorer.panes.base import Pane, starters
+from logit_tui.explorer.panes.form import Form
+from logit_tui.explorer.prompts.options import Field
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.widgets.keys import bindings, key
+from logit_tui.explorer.widgets.listview import ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
-from logit_tui.views.selection import criterion_chart, shares_listing, steps_listing
 
 _METHODS = {
     "backward": "starts from all variables and drops the weakest",
@@ -32,11 +28,6 @@ def _search(analysis: Analysis) -> Search | None:
     return analysis.search
 
 
-def _candidates(analysis: Analysis) -> list[str]:
-    recipe = analysis.recipe if analysis.spec.extract else analysis.base_recipe
-    return [block.name for block in recipe.blocks if block.names]
-
-
 class SelectPane(Pane):
     TITLE = "Select"
     ABOUT = (
@@ -44,28 +35,35 @@ class SelectPane(Pane):
         "any step's model. Escape stops a search and keeps its best so far. P-values after a "
         "search are optimistic."
     )
+    BINDINGS = bindings(
+        key("tab shift+tab", "switch(False)", "Move to the steps", "steps"),
+        key("tab shift+tab", "switch(True)", "Move to the choices", "choices"),
+        key("enter", "adopt", "Use this step's model", "adopt"),
+        key("x", "begin(None)", "Use all variables again", "no search"),
+        *(
+            key(method[0], f"begin({method!r})", f"{method.capitalize()} search: {about}", method)
+            for method, about in _METHODS.items()
+        ),
+    )
 
-    def compose(self) -> ComposeResult:
-        self._choices, self._steps, self._chart = Panel("choices"), Panel("steps"), Panel("chart")
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._form, self._list, self._chart = Form(bench, "Search"), ListView(), Panel("chart")
         self._shares, self._reading = Panel("shares"), Panel("reading", False)
-        yield Horizontal(
-            Vertical(self._choices, self._steps, classes="side"),
-            Vertical(self._chart, self._shares),
-        )
-        yield self._reading
-
-    def forget(self) -> None:
-        self._form, self._list = Form(self.explorer, "Search"), ListView()
-        self._in_form = True
+        self.keyed = self._form
         self._last: tuple[object, Search] | None = None  # with the choices that it is for
         self._drawn: tuple[tuple[Step, ...], Chart] | None = None
+
+    def compose(self) -> ComposeResult:
+        side = Vertical(self._form, self._list, classes="side")
+        yield from (Horizontal(side, Vertical(self._chart, self._shares)), self._reading)
 
     def _search(self) -> Search:
         """Finished, under way, or as it was when it was stopped."""
         spec = self.bench.spec
-        key = spec.model_choices.but(adopt=None)
+        choices = spec.model_choices.but(adopt=None)
         try:
-            if spec.adopt is not None and self._last and self._last[0] == key:
+            if spec.adopt is not None and self._last and self._last[0] == choices:
                 return self._last[1]
             search = self.bench.need(_search)
         except Waiting:
@@ -74,54 +72,42 @@ class SelectPane(Pane):
                 raise
             search = live
         assert search is not None
-        self._last = key, search
+        self._last = choices, search
         return search
 
     def draw(self) -> None:
+        self.first_keys = "" if self.bench.spec.select else "b f s g"
         spec = self.bench.spec
-        self._in_form = self._in_form or not spec.select
+        self.keyed = self.keyed if spec.select else self._form
         fields = [
             Field("select", "Method", "off"),
             Field("criterion", "Criterion", idle=not spec.select),
-            Field("keep", "Always keep", "none", open=self._pick_kept, idle=not spec.select),
+            Field("keep", "Always keep", "none", idle=not spec.select),
         ]
-        self._choices.show(self._form.filled(fields, spec, self._in_form))
+        self._form.show(self._form.filled(fields, self.keyed is self._form))
         self._shares.display = spec.select == "genetic"
         if not spec.select:
-            self._list.load(EMPTY)
-            self._steps.show(Content(self._methods, "Start a search"))
+            self._list.empty()
+            ways = [(name[0], name.capitalize(), about) for name, about in _METHODS.items()]
+            self._list.show(starters("Start a search", ways))
             self._chart.show(
                 centred("The criterion is drawn here as the search goes. Lower is better.")
             )
-            self._reading.show(
-                paragraph(
-                    (
-                        "AIC keeps what helps to predict. BIC asks for more, and keeps fewer.",
-                        "muted",
-                    )
-                )
-            )
+            about = "AIC keeps what helps to predict. BIC asks for more, and keeps fewer."
+            self._reading.show(paragraph((about, "muted")))
             return
-        self.fill(self._steps, self._steps_content, self._list)
+        self.fill(self._list, self._steps_content)
         self.fill(self._chart, self._chart_content, quiet=True)
         if self._shares.display:
             self.fill(self._shares, lambda: still(shares_listing(self._search())), quiet=True)
         self.fill(self._reading, self._reading_content, quiet=True)
-
-    @staticmethod
-    def _methods(width: int, height: int) -> list[Line]:
-        lines: list[Line] = []
-        for method, about in _METHODS.items():
-            lines.append([(f"{method[0]}  ", "key"), (method.capitalize(), "")])
-            lines += [[("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)]
-        return lines
 
     def _steps_content(self) -> Content:
         search, adopted = self._search(), self.bench.spec.adopt
         if len(search.steps) != self._list.count:
             self._list.cursor = len(search.steps) - 1
         listing = steps_listing(search, search.variables if adopted is None else adopted)
-        return self._list.content(listing, not self._in_form)
+        return self._list.content(listing, self.keyed is self._list)
 
     def _chart_content(self) -> Content:
         search = self._search()
@@ -139,43 +125,20 @@ class SelectPane(Pane):
             (".", "muted"),
         )
 
-    def _pick_kept(self) -> None:
-        spec = self.bench.spec
-        choices = [Choice(name, name) for name in self.bench.need(_candidates, browsing=True)]
+    def action_begin(self, method: str | None) -> None:
+        self.bench.edit(self.bench.spec.but(select=method, adopt=None))
+        self.action_switch(to_form=method is None)
 
-        def keep(names: tuple[str, ...]) -> None:
-            self.explorer.edit(with_option(spec, "keep", names))
+    def action_adopt(self) -> None:
+        self.bench.edit(self.bench.spec.but(adopt=self._list.item.variables))
+        self.bench.say("This step's model is now in use. Press 4 to read it.")
 
-        self.explorer.open(PickMany("Always keep", choices, keep, spec.keep))
+    def action_switch(self, to_form: bool) -> None:
+        self.keyed = self._form if to_form else self._list
 
-    def _begin(self, method: str | None) -> None:
-        self.explorer.edit(self.bench.spec.but(select=method, adopt=None))
-        self._in_form = method is None
-
-    def _adopt(self) -> None:
-        self.explorer.edit(self.bench.spec.but(adopt=self._list.item.variables))
-        self.explorer.say("This step's model is now in use. Press 4 to read it.")
-
-    def _switch(self) -> None:
-        self._in_form = not self._in_form
-
-    def commands(self) -> list[Command]:
-        spec = self.bench.spec
-        commands = self._form.commands() if self._in_form else self._list.commands()
-        if spec.select:
-            label = "steps" if self._in_form else "choices"
-            commands.append(
-                Command(
-                    "tab shift+tab", self._switch, "Move between the choices and the steps", label
-                )
-            )
-            if not self._in_form and self._list.item:
-                commands.append(Command("enter", self._adopt, "Use this step's model", "adopt"))
-            commands.append(
-                Command("x", partial(self._begin, None), "Use all variables again", "no search")
-            )
-        starts = [
-            Command(m[0], partial(self._begin, m), f"{m.capitalize()} search: {about}", m)
-            for m, about in _METHODS.items()
-        ]
-        return [*commands, *starts] if spec.select else [*starts, *commands]
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "adopt":
+            return bool(self._list.item) and self.keyed is self._list
+        if action == "switch" or parameters == (None,):
+            return bool(self.bench.spec.select) and parameters != (self.keyed is self._form,)
+        return True

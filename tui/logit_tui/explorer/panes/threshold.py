@@ -1,30 +1,39 @@
 """The threshold of the Evaluate pane: its slider, and the keys that move it."""
 
 import math
-from functools import partial
-from typing import TYPE_CHECKING
 
+from logit_engine.results.evaluation import rule_text
+from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
 from logit_engine.support.rounding import round_step
 from logit_tui.drawing.text import Line, line_width
-from logit_tui.explorer.dialogs.ask import Ask
-from logit_tui.explorer.keys import Command, pair, sideways
-from logit_tui.explorer.widgets.form import Field, open_field
-from logit_tui.explorer.widgets.panel import Content, lines
-from logit_tui.views.evaluation import rule_text
-from logit_tui.views.numbers import fixed
+from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.options import choose_option
+from logit_tui.explorer.state.workbench import Workbench
+from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
+from logit_tui.explorer.widgets.panel import Content, Panel, lines
 
-if TYPE_CHECKING:
-    from logit_tui.explorer.frame import Explorer
+_YOUDEN = "the best sensitivity + specificity"
 
 
-class Threshold:
-    def __init__(self, explorer: "Explorer") -> None:
-        self._explorer = explorer
+class Threshold(Panel):
+    BINDINGS = bindings(
+        sideways("step", "Move the threshold", "threshold"),
+        key("y", "rule('youden')", f"Jump to Youden's threshold: {_YOUDEN}", "Youden"),
+        key("f", "rule('f1')", "Jump to the threshold with the best F1", "F1"),
+        key("c", "cost", "Jump to the cheapest threshold for a cost ratio", "cost"),
+        pair("shift+left ,", "shift+right .", "creep", "Move the threshold finely", sign=", ."),
+        pair("pagedown", "pageup", "leap", "Move the threshold in tenths", sign="pgup pgdn"),
+        key("=", "type", "Type a threshold"),
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__("slider", False)
+        self._bench = bench
         self._stepped_to: Spec | None = None  # steps in a row are undone as one
 
     def slider(self) -> Content:
-        bench = self._explorer.bench
+        bench = self._bench
         if (threshold := bench.fitted().threshold) is None:
             return lines()
         value = fixed(threshold, 4 if 0 < threshold < 0.01 else 3)
@@ -39,40 +48,32 @@ class Threshold:
 
         return Content(draw)
 
-    def _step(self, direction: int, size: float = 1) -> None:
+    def action_step(self, direction: int, size: float = 1) -> None:
         """Steps land on round numbers, and are smaller where all the probabilities are small."""
-        analysis = self._explorer.bench.fitted()
+        analysis = self._bench.fitted()
         scores = analysis.train_scores.roc.scores
         high_score = max(float(scores[len(scores) * 99 // 100]), 1e-6)
         step = min(0.01, round_step(high_score, 20)) * size
         steps = direction * (math.floor(direction * (analysis.threshold or 0) / step + 1e-6) + 1)
         spec = analysis.spec.but(threshold=max(0.0, min(round(steps * step, 10), 1.0)))
-        self._explorer.edit(spec, merge=self._stepped_to == analysis.spec)
+        self._bench.edit(spec, merge=self._stepped_to == analysis.spec)
         self._stepped_to = spec
 
-    def _set(self, rule: str) -> None:
-        self._explorer.edit(self._explorer.bench.spec.but(threshold=rule))
+    def action_creep(self, direction: int) -> None:
+        self.action_step(direction, 0.1)
 
-    def _ask_cost(self) -> None:
-        def accept(typed: str) -> None:
-            self._set(f"cost:{typed.removesuffix(':1')}")
+    def action_leap(self, direction: int) -> None:
+        self.action_step(direction, 10)
+
+    def action_rule(self, rule: str) -> None:
+        self._bench.edit(self._bench.spec.but(threshold=rule))
+
+    def action_cost(self) -> None:
+        def parse(typed: str) -> Spec:
+            return self._bench.spec.but(threshold=f"cost:{typed.removesuffix(':1')}")
 
         prompt = "How many false alarms are as bad as one missed event?"
-        self._explorer.open(Ask("Cost ratio", prompt, accept, "5"))
+        Ask("Cost ratio", prompt, parse, self._bench.edit, "5").open()
 
-    def commands(self) -> tuple[list[Command], list[Command]]:
-        """The main ones, and those that only the help lists."""
-        youden = "Jump to Youden's threshold: the best sensitivity + specificity"
-        main = [
-            *sideways(self._step, "Move the threshold", "threshold"),
-            Command("y", partial(self._set, "youden"), youden, "Youden"),
-            Command("f", partial(self._set, "f1"), "Jump to the threshold with the best F1", "F1"),
-            Command("c", self._ask_cost, "Jump to the cheapest threshold for a cost ratio", "cost"),
-        ]
-        creep, leap = partial(self._step, size=0.1), partial(self._step, size=10)
-        ask = partial(open_field, self._explorer, Field("threshold", "Threshold"))
-        return main, [
-            *pair("shift+left ,", "shift+right .", creep, "Move the threshold finely", sign=", ."),
-            *pair("pagedown", "pageup", leap, "Move the threshold in tenths", sign="pgup pgdn"),
-            Command("=", ask, "Type a threshold"),
-        ]
+    def action_type(self) -> None:
+        choose_option(self._bench, "threshold")

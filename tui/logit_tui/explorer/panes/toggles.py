@@ -6,11 +6,12 @@ from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.odds import OddsRow
+from logit_engine.results.coefficients import with_movement
+from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import Listing
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_tui.explorer.state import edits
-from logit_tui.views.coefficients import has_odds, with_movement
 
 
 @dataclass(frozen=True)

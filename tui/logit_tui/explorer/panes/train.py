@@ -8,23 +8,24 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.pipeline import Training
 from logit_engine.results.parts import Chart
-from logit_tui.explorer.keys import Command
-from logit_tui.explorer.panes.base import Pane
-from logit_tui.explorer.state.edits import with_option
-from logit_tui.explorer.state.workbench import Waiting
-from logit_tui.explorer.widgets.form import Field, Form
-from logit_tui.explorer.widgets.listview import still
-from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
-from logit_tui.views.training import (
+from logit_engine.results.training import (
     gap_chart,
     loss_chart,
     path_chart,
     strength_chart,
     training_facts,
 )
+from logit_tui.explorer.panes.base import Pane
+from logit_tui.explorer.panes.form import Form
+from logit_tui.explorer.prompts.options import Field
+from logit_tui.explorer.state.edits import with_option
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.widgets.keys import bindings, key
+from logit_tui.explorer.widgets.listview import still
+from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 
 _REPLAY_SECONDS = 1.5
-_FRAME_SECONDS = 0.05
+_OTHER_CHARTS = "the distance from the optimum, or how λ was chosen"
 _EPOCHS = (None, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 20_000)
 _RATES = (None, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _STRENGTHS = (None, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -48,25 +49,26 @@ class TrainPane(Pane):
         "approach it one row at a time: t trains and draws their loss against it. Escape stops a "
         "long run and keeps it. A ridge or lasso shows its coefficient path here."
     )
+    BINDINGS = bindings(
+        key("t", "train", "Train with SGD, or show the run again", "train"),
+        key("v V", "flip", f"Show the other chart: {_OTHER_CHARTS}", "view"),
+    )
+    first_keys = "t v"
 
-    def compose(self) -> ComposeResult:
-        self._choices, self._facts = Panel("choices"), Panel("facts")
-        self._chart, self._lower, self._reading = (
-            Panel("chart"),
-            Panel("lower"),
-            Panel("reading", False),
-        )
-        yield Horizontal(
-            Vertical(self._choices, self._facts, classes="side"), Vertical(self._chart, self._lower)
-        )
-        yield self._reading
-
-    def forget(self) -> None:
-        self._form = Form(self.explorer, "Solver")
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._form, self._facts = Form(bench, "Solver"), Panel("facts")
+        self._chart, self._lower = Panel("chart"), Panel("lower")
+        self._reading = Panel("reading", False)
         self._seen: object = None  # the choices whose run has been watched
         self._replay_began: float | None = None
         self._flipped = self._has_two_charts = False
         self._drawn: tuple[Training, int | None, list[Chart]] | None = None
+        self.keyed = self._form
+
+    def compose(self) -> ComposeResult:
+        side = Vertical(self._form, self._facts, classes="side")
+        yield from (Horizontal(side, Vertical(self._chart, self._lower)), self._reading)
 
     @property
     def moving(self) -> bool:
@@ -75,11 +77,11 @@ class TrainPane(Pane):
     def interrupt(self) -> None:
         self._replay_began = None
 
-    def train(self) -> None:
+    def action_train(self) -> None:
         spec, self._seen = self.bench.spec, None
         self.bench.paused = False
         if spec.solver == "newton":
-            self.explorer.edit(with_option(spec, "solver", "sgd"))
+            self.bench.edit(with_option(spec, "solver", "sgd"))
 
     def _run(self) -> tuple[Training, float | None, int | None]:
         """The run, live or finished, the optimum, and how many of its epochs to show."""
@@ -93,7 +95,7 @@ class TrainPane(Pane):
                 raise
             self._seen = key if len(live.fit.loss) > 1 else self._seen
             return live, optimum, None
-        if optimum is not None and self._seen != key and not self.explorer.dialogs:
+        if optimum is not None and self._seen != key and self.screen.is_active:
             self._seen, self._replay_began = key, time.monotonic()
         began = self._replay_began
         if began is None or (share := (time.monotonic() - began) / _REPLAY_SECONDS) >= 1:
@@ -114,7 +116,7 @@ class TrainPane(Pane):
             Field("strength", "λ", "by folds", _STRENGTHS, idle=not shrunk),
             Field("link", "Link"),
         ]
-        self._choices.show(self._form.filled(fields, spec))
+        self._form.show(self._form.filled(fields))
         self._has_two_charts = not exact or (shrunk and spec.strength is None)
         self._lower.display = self._has_two_charts and self.is_tall
         self.fill(self._chart, self._chart_content)
@@ -122,8 +124,6 @@ class TrainPane(Pane):
             self.fill(self._lower, lambda: self.charted(self._charts()[-1]), quiet=True)
         self.fill(self._facts, lambda: still(training_facts(*self._run())), quiet=True)
         self.fill(self._reading, self._reading_content, quiet=True)
-        if self.moving:
-            self.set_timer(_FRAME_SECONDS, self.explorer.redraw)
 
     def _charts(self) -> list[Chart]:
         if self.bench.spec.penalty in ("ridge", "lasso"):
@@ -150,15 +150,8 @@ class TrainPane(Pane):
             note = ""
         return paragraph((note + " ", ""), (self._form.help if self._form.cursor else "", "muted"))
 
-    def _flip(self) -> None:
+    def action_flip(self) -> None:
         self._flipped = not self._flipped
 
-    def commands(self) -> list[Command]:
-        commands = [
-            Command("t", self.train, "Train with SGD, or show the run again", "train"),
-            *self._form.commands(),
-        ]
-        if self._has_two_charts and not self._lower.display:
-            about = "Show the other chart: the distance from the optimum, or how λ was chosen"
-            commands.insert(1, Command("v V", self._flip, about, "view"))
-        return commands
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "flip" or (self._has_two_charts and not self._lower.display)

@@ -3,7 +3,17 @@
 from typing import Any
 
 from logit_engine.rows.plan import is_wanted
+from logit_engine.spec.conflicts import making_way
 from logit_engine.spec.options import Spec
+
+# Choices that are made for one value of an option, and mean something else under another.
+_MEANT_FOR = {
+    "target": ("event", "order", "threshold", "family", "adopt"),
+    "penalty": ("strength",),
+    "categories": ("dummy", "label"),
+    **dict.fromkeys(("select", "criterion", "keep"), ("adopt",)),
+    **dict.fromkeys(("extract", "components"), ("adopt", "keep")),
+}
 
 
 def without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
@@ -19,47 +29,15 @@ def with_option(spec: Spec, name: str, value: Any) -> Spec:
     new = spec.but(**{name: value})
     if new == spec:
         return spec
-    resets: dict[str, Any] = {}
+    resets: dict[str, Any] = dict.fromkeys(_MEANT_FOR.get(name, ()))
     if name == "target":
-        interact = [pair for pair in spec.interact if value not in pair]
-        resets = {
-            "event": None,
-            "family": None,
-            "order": (),
-            "threshold": 0.5,
-            "interact": interact,
-        }
-        resets |= {
-            "adopt": None,
-            "keep": without(spec.keep, value),
-            "drop": without(spec.drop, value),
-        }
-    elif name == "family":
-        resets = {"event": None, "threshold": 0.5} if new.family != "binomial" else {}
-        resets |= {"order": ()} if new.family != "ordinal" else {}
-    elif name == "solver" and new.solver != "newton":
-        resets = {"penalty": "auto", "strength": None, "epochs": None, "learning_rate": None}
-    elif name == "penalty":
-        resets = {"strength": None, "solver": "newton"}
-    elif name in ("select", "criterion", "keep"):
-        resets = {"adopt": None}
-    elif name in ("extract", "components"):
-        resets = {"adopt": None, "keep": ()}
-    elif name == "categories":
-        resets = {"dummy": (), "label": ()}
-    elif name == "ci":
-        resets = {"se": "model"}
-    elif name == "se":
-        resets = {"ci": "wald"}
-    new = new.but(**resets)
-    return without_idle_inference(new) if name in ("solver", "penalty") else new
-
-
-def without_idle_inference(spec: Spec) -> Spec:
-    """A penalised or stochastic fit has no intervals or tests to choose among."""
-    if spec.solver == "newton" and spec.penalty not in ("ridge", "lasso"):
-        return spec
-    return spec.but(ci="wald", se="model", tests=False)
+        resets["interact"] = [pair for pair in spec.interact if value not in pair]
+        resets |= {"keep": without(spec.keep, value), "drop": without(spec.drop, value)}
+    elif name == "family" and new.family != "binomial":
+        resets = dict.fromkeys(("event",) if new.family else ("event", "order", "threshold"))
+    elif name == "solver" and new.is_stochastic:
+        resets = dict.fromkeys(("epochs", "learning_rate"))
+    return _consistent(new.but(**resets), name)
 
 
 def mended(spec: Spec, edit: dict[str, Any]) -> Spec:
@@ -67,7 +45,12 @@ def mended(spec: Spec, edit: dict[str, Any]) -> Spec:
     fixed = spec.mended(edit)
     for name in fixed.drop:
         fixed = forgetting(fixed, name)
-    return without_idle_inference(fixed)
+    return _consistent(fixed, *edit)
+
+
+def _consistent(spec: Spec, *chosen: str) -> Spec:
+    """The family describes the data, so it never gives way."""
+    return making_way(spec, *chosen, "family")
 
 
 def with_column_toggled(spec: Spec, name: str) -> Spec:

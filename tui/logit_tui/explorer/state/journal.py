@@ -29,6 +29,7 @@ class Journal:
         self._writer = ThreadPoolExecutor(1)
         self._unwritten: tuple[Spec, list[Run]] | None = None
         self._last: tuple[Spec, int] | None = None
+        self._offered: Run | None = None  # each drawing offers it again
         self.runs: list[Run] = []
         self.failure: str | None = None  # emptied once it has been shown
         self.earlier_spec, self._earlier_runs = self._read()
@@ -51,8 +52,9 @@ class Journal:
             return None, []
 
     def add(self, run: Run) -> None:
-        if self.position_of(run.spec) is None:
+        if run is not self._offered and self.position_of(run.spec) is None:
             self.runs.append(run)
+        self._offered = run
 
     def position_of(self, spec: Spec) -> int | None:
         key = spec.model_choices

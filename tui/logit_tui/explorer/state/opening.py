@@ -40,8 +40,9 @@ def load_charts(_: Analysis) -> None:
 
 
 def warmed(analysis: Analysis) -> None:
-    """Works out all that a key may then read within one frame."""
+    """All that a key may then read within one frame. A new threshold leaves it standing."""
     analysis.check()
     for scores in (analysis.scores, analysis.train_scores):
-        _ = scores.auc, scores.roc.auc_interval, scores.confusion(analysis.threshold)
+        _ = scores.auc, scores.roc.auc_interval
+        scores.confusion(0.5 if scores.class_count == 2 else None)
     _ = analysis.fitted, analysis.row_counts

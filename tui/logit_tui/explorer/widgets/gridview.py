@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_engine.support.arrays import Ints
 from logit_tui.drawing.text import Line, Span, fitted, shortened, width_of
-from logit_tui.explorer.keys import Command, sideways
+from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import Scroller
 
 _MOST_WIDTH = 24
@@ -22,8 +22,14 @@ class GridColumn:
 
 
 class GridView(Scroller):
-    def __init__(self) -> None:
-        super().__init__()
+    BINDINGS = bindings(
+        sideways("move_across", "Move between columns (also h, l)", "column"),
+        key("0", "jump_across(0)", "Go to the first column"),
+        key("$", "jump_across(1)", "Go to the last column"),
+    )
+
+    def __init__(self, name: str = "") -> None:
+        super().__init__(name)
         self.columns: Sequence[GridColumn] = ()
         self.order: Ints | None = None  # the table's rows, as they are shown
         self.column = self._left = 0
@@ -34,6 +40,9 @@ class GridView(Scroller):
         self.go_to(self.cursor)
         self.go_to_column(self.column)
 
+    def empty(self) -> None:
+        self.count = 0
+
     @property
     def row(self) -> int:
         return self.cursor if self.order is None else int(self.order[self.cursor])
@@ -41,17 +50,11 @@ class GridView(Scroller):
     def go_to_column(self, column: int) -> None:
         self.column = max(0, min(column, len(self.columns) - 1))
 
-    def commands(self, letters: bool = True) -> list[Command]:
-        return [
-            *super().commands(letters),
-            *sideways(
-                lambda step: self.go_to_column(self.column + step),
-                "Move between columns (also h, l)",
-                "column",
-            ),
-            Command("0", lambda: self.go_to_column(0), "Go to the first column"),
-            Command("$", lambda: self.go_to_column(len(self.columns)), "Go to the last column"),
-        ]
+    def action_move_across(self, step: int) -> None:
+        self.go_to_column(self.column + step)
+
+    def action_jump_across(self, share: int) -> None:
+        self.go_to_column(share * len(self.columns))
 
     def position(self) -> str:
         row = f"row {self.cursor + 1:,} of {self.count:,}"

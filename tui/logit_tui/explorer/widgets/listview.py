@@ -7,18 +7,28 @@ from typing import Any
 from logit_engine.results.parts import Listing
 from logit_tui.drawing.tables import TableLayout, natural_widths, table_lines
 from logit_tui.drawing.text import Line, line_width, wrapped
-from logit_tui.explorer.keys import Command, pair
-from logit_tui.explorer.widgets.panel import Content, centred
+from logit_tui.explorer.widgets.keys import bindings, pair
+from logit_tui.explorer.widgets.panel import Content, Panel, centred
 
-EMPTY = Listing("", [], [])
+_EMPTY = Listing("", [], [])
 
 
-class Scroller:
+def pointed_at(line: Line, width: int) -> Line:
+    """A row with the cursor on it."""
+    line = [("▸ ", "key"), *line, (" " * (width - 2 - line_width(line)), "")]
+    return [(text, f"row {tone}") for text, tone in line]
+
+
+class Scroller(Panel):
     """A cursor among `count` rows, and the window that follows it."""
 
-    def __init__(self) -> None:
-        self.cursor = self.top = self.count = 0
-        self._page = 10
+    BINDINGS = bindings(
+        pair("up k", "down j", "move", "Move up or down (also j, k)", sign="↑↓"),
+        pair("pageup", "pagedown", "turn_page", "Move by a page", sign="pgup pgdn"),
+        pair("home g", "end G", "jump", "Go to the first or last row (also g, G)", sign="home end"),
+    )
+    cursor = top = count = 0
+    _page = 10
 
     def go_to(self, row: int) -> None:
         if self.count:
@@ -29,38 +39,22 @@ class Scroller:
         self.top = max(0, min(self.top, self.cursor, self.count - height), self.cursor - height + 1)
         return range(self.top, min(self.top + height, self.count))
 
-    def _turn_page(self, direction: int) -> None:
-        self.top += direction * self._page
-        self.go_to(self.cursor + direction * self._page)
+    def action_move(self, step: int) -> None:
+        self.go_to(self.cursor + step)
 
-    def commands(self, letters: bool = True) -> list[Command]:
-        """Without `letters`, those are left free for typing."""
-        up, down, home, end = (
-            ("up k", "down j", "home g", "end G") if letters else ("up", "down", "", "")
-        )
-        return [
-            *pair(
-                up,
-                down,
-                lambda step: self.go_to(self.cursor + step),
-                "Move up or down (also j, k)",
-                sign="↑↓",
-            ),
-            *pair("pageup", "pagedown", self._turn_page, "Move by a page", sign="pgup pgdn"),
-            *pair(
-                home,
-                end,
-                lambda step: self.go_to(step * self.count),
-                "Go to the first or last row (also g, G)",
-                sign="home end",
-            ),
-        ]
+    def action_turn_page(self, direction: int) -> None:
+        self.top += direction * self._page
+        self.action_move(direction * self._page)
+
+    def action_jump(self, direction: int) -> None:
+        self.go_to(direction * self.count)
 
 
 class ListView(Scroller):
-    def __init__(self) -> None:
-        super().__init__()
-        self.listing = EMPTY
+    listing = _EMPTY
+
+    def empty(self) -> None:
+        self.load(_EMPTY)
 
     @property
     def item(self) -> Any:
@@ -76,10 +70,7 @@ class ListView(Scroller):
         if not listing.rows:
             return centred(listing.note or "Nothing to list.", title=listing.title)
         return Content(
-            partial(self.lines, active=active),
-            listing.title,
-            lambda: self.position(hint),
-            active,
+            partial(self.lines, active=active), listing.title, lambda: self.position(hint), active
         )
 
     def position(self, hint: str = "") -> str:
@@ -87,6 +78,8 @@ class ListView(Scroller):
         return " · ".join(filter(None, [hint, where]))
 
     def lines(self, width: int, height: int, active: bool = True) -> list[Line]:
+        if not self.count:  # it was emptied while its successor is on its way
+            return []
         layout = TableLayout(self.listing, width - 2)
         drawn: list[Line] = [[("  ", ""), *layout.header()]] if layout.has_header else []
         for row in self.window(height - len(drawn)):
@@ -94,8 +87,7 @@ class ListView(Scroller):
             if row != self.cursor:
                 drawn.append([("  ", ""), *line])
             elif active:
-                line = [("▸ ", "key"), *line, (" " * (width - 2 - line_width(line)), "")]
-                drawn.append([(text, f"row {tone}") for text, tone in line])
+                drawn.append(pointed_at(line, width))
             else:
                 drawn.append([("▸ ", "faint"), *line])
         return drawn

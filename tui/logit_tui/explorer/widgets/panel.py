@@ -1,17 +1,20 @@
-"""The one widget: lines of toned text, in a frame or bare. It repaints only what has changed."""
+"""Lines of toned text, in a frame or bare. A panel repaints only the lines that have changed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, cast
 
 from rich.segment import Segment
+from textual.color import TRANSPARENT
 from textual.geometry import Region, Size
 from textual.strip import Strip
-from textual.widget import Widget
 
-from logit_tui.drawing.ascii import to_ascii
+from logit_engine.support.notices import Refusal
 from logit_tui.drawing.palettes import style_of
 from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
+from logit_tui.explorer.state.faults import explain
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.widgets.keys import Focusable
+from logit_tui.explorer.widgets.looks import AsciiOnly
 
 Draw = Callable[[int, int], list[Line]]
 
@@ -22,15 +25,6 @@ class Content:
     title: str = ""
     hint: str | Callable[[], str] = ""  # in the lower edge; if callable, read after drawing
     active: bool = False
-
-
-class Host(Protocol):
-    """What a panel asks of the app."""
-
-    look: str
-    plain: bool
-
-    def explain(self, error: Exception) -> str: ...
 
 
 def lines(*given: Line) -> Content:
@@ -55,29 +49,62 @@ def centred(text: str, tone: str = "muted", title: str = "") -> Content:
     return Content(draw, title)
 
 
-class Panel(Widget):
-    def __init__(self, name: str, framed: bool = True, tone: str = "", margin: int = 1) -> None:
+def strip_of(line: Line, width: int, theme: str, ground: str = "") -> Strip:
+    runs: list[list[str]] = []
+    for text, tone in line:
+        # Each change of style costs bytes, and a blank needs none unless it is shaded.
+        if runs and (tone == runs[-1][1] or (not text.strip() and _bare(tone + runs[-1][1]))):
+            runs[-1][0] += text
+        else:
+            runs.append([text, tone])
+    strip = Strip(Segment(printable(t), style_of(f"{ground} {tone}", theme)) for t, tone in runs)
+    return strip.adjust_cell_length(width, style_of(ground, theme))
+
+
+class Panel(Focusable):
+    """`name` is its class in the style sheet. Under a dialog it `fades`."""
+
+    def __init__(
+        self,
+        name: str = "",
+        framed: bool = True,
+        tone: str = "",
+        margin: int = 1,
+        fades: bool = True,
+    ) -> None:
         super().__init__(classes=name)
-        self._framed, self._tone, self._margin = framed, tone, margin
-        self.content = lines()
-        self._veiled = False
+        self._framed, self._tone, self._margin, self._fades = framed, tone, margin, fades
+        self._content, self.is_waiting = lines(), False
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
-        self._drawn_for: tuple[Size, str] | None = None
+        self._drawn_for: Size | None = None
+        self._painted_as: tuple[str, bool] | None = None
 
-    @property
-    def _host(self) -> Host:
-        return cast(Host, self.app)
+    def fill(self, bench: Workbench, make: Callable[[], Content], quiet: bool = False) -> None:
+        """Shows what `make` gives, or why it cannot yet. A `quiet` panel then stays blank."""
+        self.is_waiting = False
+        try:
+            return self.show(make())
+        except Waiting:
+            self.is_waiting = True
+            if bench.grace and self._lines:
+                return
+            progress = bench.progress
+            content = lines() if quiet else centred(f"{progress.task if progress else 'Working'}…")
+        except Exception as error:
+            text = explain(error)
+            if isinstance(error, Refusal) and error.fixes and str(error) == str(bench.refusal):
+                text += " Press ! to mend this."
+            content = HIDDEN if quiet else centred(text, "warn")
+        self.empty()
+        self.show(content)
 
-    def veil(self, veiled: bool) -> None:
-        """Fades the panel while a dialog lies over it."""
-        if veiled != self._veiled:
-            self._veiled, self._strips = veiled, {}
-            self.refresh()
+    def empty(self) -> None:
+        """What it listed is no longer there to act on."""
 
     def show(self, content: Content) -> None:
-        self.content, before, size = content, self._lines, self.size
-        if self._drawn_for != (size, self._host.look) or not size:
+        self._content, before, size = content, self._lines, self.size
+        if self._drawn_for != size or not size:
             self._drawn_for = None
             # A hidden panel is painted by the layout that reveals it, and once is enough.
             if size:
@@ -91,44 +118,36 @@ class Panel(Widget):
             self.refresh(*(Region(0, y, size.width, 1) for y in changed))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        size, look = self.size, self._host.look
-        if self._drawn_for != (size, look):
-            self._drawn_for, self._lines, self._strips = (size, look), self._draw(size), {}
+        size, theme, faded = self.size, self.app.theme, self._fades and not self.screen.is_active
+        if self._drawn_for != size:
+            self._drawn_for, self._lines, self._strips = size, self._draw(size), {}
+        if self._painted_as != (theme, faded):
+            self._painted_as, self._strips = (theme, faded), {}
         for y in crop.line_range:
             if y not in self._strips:
-                strip = Strip(self._segments(self._lines[y] if y < size.height else [], look))
-                self._strips[y] = strip.adjust_cell_length(size.width, style_of(self._tone, look))
+                line = self._lines[y] if y < size.height else []
+                line = [("".join(text for text, _ in line), "faint")] if faded else line
+                strip = strip_of(line, size.width, theme, self._tone)
+                for line_filter in self.get_line_filters():
+                    if isinstance(line_filter, AsciiOnly):
+                        strip = strip.apply_filter(line_filter, TRANSPARENT)
+                self._strips[y] = strip
         return [self._strips[y].crop(crop.x, crop.right) for y in crop.line_range]
-
-    def _segments(self, line: Line, look: str) -> list[Segment]:
-        runs: list[list[str]] = []
-        for text, tone in line:
-            tone = "faint" if self._veiled else tone
-            # Each change of style costs bytes, and a blank needs none unless it is shaded.
-            if runs and (tone == runs[-1][1] or (not text.strip() and _bare(tone + runs[-1][1]))):
-                runs[-1][0] += text
-            else:
-                runs.append([text, tone])
-        plain = to_ascii if self._host.plain else str
-        return [
-            Segment(plain(printable(text)), style_of(f"{self._tone} {tone}", look))
-            for text, tone in runs
-        ]
 
     def _draw(self, size: Size) -> list[Line]:
         width, height = size
         inner = (width - 4, height - 2) if self._framed else (width - 2 * self._margin, height)
-        if min(inner) < 1 or self.content is HIDDEN:
+        if min(inner) < 1 or self._content is HIDDEN:
             return [[]] * height
         try:
-            body = self.content.draw(*inner)
+            body = self._content.draw(*inner)
         except Exception as error:
-            body = wrapped([(self._host.explain(error), "bad")], inner[0])
+            body = wrapped([(explain(error), "bad")], inner[0])
         body = [clipped(line, inner[0]) for line in body[: inner[1]]]
         body += [[]] * (inner[1] - len(body))
         if not self._framed:
             return [[(" " * self._margin, ""), *line] for line in body]
-        edge, hint = "focus" if self.content.active else "edge", self.content.hint
+        edge, hint = "focus" if self._content.active else "edge", self._content.hint
         sides: list[Line] = [
             [
                 ("│", edge),
@@ -139,19 +158,11 @@ class Panel(Widget):
             ]
             for line in body
         ]
-        title = _label(self.content.title, "key" if self.content.active else "title", width)
+        title = _label(self._content.title, "key" if self._content.active else "title", width)
         foot = _label(hint() if callable(hint) else hint, "muted", width)
         top: Line = [("╭─", edge), *title, ("─" * (width - 3 - line_width(title)) + "╮", edge)]
         bottom: Line = [("╰" + "─" * (width - 3 - line_width(foot)), edge), *foot, ("─╯", edge)]
         return [top, *sides, bottom]
-
-
-class FloatingPanel(Panel):
-    def place(self, wanted: tuple[int, int], room: tuple[int, int]) -> None:
-        """A little above the middle, under the tabs. Sizes are those within the frame."""
-        width, height = min(wanted[0], room[0]), min(wanted[1], room[1])
-        self.styles.width, self.styles.height = width + 4, height + 2
-        self.styles.offset = (room[0] - width) // 2, 1 + (room[1] - height) * 2 // 5
 
 
 def _bare(tone: str) -> bool:

@@ -1,0 +1,125 @@
+"""The keys that work in every pane."""
+
+from functools import partial
+from typing import TypeVar
+
+from logit_engine.pipeline import Training
+from logit_engine.select.search import Search
+from logit_engine.spec.options import Spec
+from logit_tui.explorer.dialogs import outputs
+from logit_tui.explorer.dialogs.help import show_help, show_palette
+from logit_tui.explorer.dialogs.notices import Notices
+from logit_tui.explorer.dialogs.runs import Runs
+from logit_tui.explorer.frame import PANES, Frame
+from logit_tui.explorer.panes.base import Pane
+from logit_tui.explorer.panes.predict import PredictPane
+from logit_tui.explorer.panes.train import TrainPane
+from logit_tui.explorer.prompts.options import choose_option
+from logit_tui.explorer.prompts.pick import Choice
+from logit_tui.explorer.widgets.keys import bindings, commands_of, key
+from logit_tui.views.runs import difference
+
+SomePane = TypeVar("SomePane", bound=Pane)
+
+
+class Explorer(Frame):
+    BINDINGS = bindings(
+        *(key(str(n + 1), f"go_to({n})", f"Go to {pane.TITLE}") for n, pane in enumerate(PANES)),
+        key("!", "notices", "Notices, each with its fix", "notices"),
+        key("u", "travel(True)", "Undo the last choice", "undo"),
+        key("ctrl+r U", "travel(False)", "Redo, or go on with stopped work"),
+        key("T", "target", "Choose the target"),
+        key("t", "train", "Train with SGD and watch it learn"),
+        key("r", "runs", "Runs: go back to one, or compare two", "runs"),
+        key("e", "export", "Export a report, a table, an R script or the command", "export"),
+        key("ctrl+s", "save", "Save the model"),
+        key("o", "app.open_file", "Open another file"),
+        key("escape", "stop", "Stop the work in progress"),
+        key("ctrl+t", "app.next_theme", "Change the theme: dark, light, terminal, mono"),
+        key("ctrl+p :", "palette", "Find any command or option by name"),
+        key("ctrl+z", "app.suspend_process"),
+        key("? f1", "help", "Help", "help"),
+        key("q ctrl+c ctrl+q", "app.leave", "Quit", "quit"),
+        key("R", "resume", "Resume your earlier work on this file"),
+    )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "resume" or self.bench.journal.earlier_spec is not None
+
+    def action_go_to(self, position: int) -> None:
+        self.pane = self.panes[position]
+        self.bench.end_grace()
+
+    def _turn_to(self, kind: type[SomePane]) -> SomePane:
+        self.action_go_to(PANES.index(kind))
+        return self.query_one(kind)
+
+    def action_train(self) -> None:
+        self._turn_to(TrainPane).action_train()
+
+    def action_what_if(self, row: int) -> None:
+        self._turn_to(PredictPane).action_start_from(row)
+
+    def action_notices(self) -> None:
+        Notices(self.bench).open()
+
+    def action_runs(self) -> None:
+        Runs(self.bench).open()
+
+    def action_target(self) -> None:
+        choose_option(self.bench, "target")
+
+    def action_export(self) -> None:
+        outputs.export(self.bench, self.app.copy_to_clipboard)
+
+    def action_save(self) -> None:
+        outputs.save_model(self.bench)
+
+    def action_score(self) -> None:
+        outputs.score_another_file(self.bench)
+
+    def action_travel(self, back: bool) -> None:
+        bench, before = self.bench, self.bench.spec
+        if bench.paused and not back:
+            bench.paused = False
+        elif bench.undo() if back else bench.redo():
+            older, newer = (bench.spec, before) if back else (before, bench.spec)
+            bench.say(f"{'Undid' if back else 'Redid'}: {difference(older, newer)}")
+        else:
+            bench.say(f"Nothing to {'undo' if back else 'redo'}.", "muted")
+
+    def action_stop(self) -> None:
+        """Training and searching keep what they have reached."""
+        bench, reached = self.bench, self.bench.partial_result
+        if isinstance(reached, Training):
+            bench.edit(bench.analysis.stopped_at(reached).spec)
+            bench.say(f"Stopped at epoch {len(reached.fit.loss):,}, and kept that model.")
+        elif isinstance(reached, Search) and reached.steps:
+            bench.edit(bench.spec.but(adopt=reached.variables))
+            bench.say("Stopped the search, and kept its best model so far.")
+        elif bench.running:
+            bench.pause()
+
+    def action_palette(self) -> None:
+        bench = self.bench
+        copy = partial(outputs.show_command, bench, self.app.copy_to_clipboard)
+        keyless = [
+            Choice("Copy the command that repeats this", copy),
+            Choice("Score another file", self.action_score),
+            Choice("Reset every choice", partial(bench.edit, Spec())),
+        ]
+        show_palette(bench, commands_of(self, first=self.pane.first_keys), keyless)
+
+    def action_help(self) -> None:
+        commands = commands_of(self, first=self.pane.first_keys)
+        own = [(each.sign, each.help) for each in commands if each.node is not self]
+        shared = [(c.sign, c.help) for c in commands if c.node is self and not c.sign.isdigit()]
+        everywhere = [(f"1–{len(PANES)}", "Go to a pane"), *shared]
+        show_help(self.pane.ABOUT, {f"In {self.pane.TITLE}": own, "Everywhere": everywhere})
+
+    def action_resume(self) -> None:
+        spec = self.bench.journal.earlier_spec
+        assert spec is not None
+        self.bench.journal.resume()
+        self.bench.edit(spec)
+        self.bench.say(f"Resumed: {difference(Spec(), spec) or 'the defaults'}")

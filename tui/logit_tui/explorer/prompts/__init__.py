@@ -1,0 +1,1 @@
+"""The ways to ask the user something, which panes and dialogs share."""

@@ -1,0 +1,197 @@
+"""Asking for the value of any option: from the table where it offers one, else by its syntax."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from logit_engine.analysis import Analysis
+from logit_engine.prepare.order import natural_order
+from logit_engine.prepare.outcome import Outcome
+from logit_engine.spec import syntax
+from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import counted
+from logit_engine.table.columns import Column, Kind
+from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.entry import LastName
+from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
+from logit_tui.explorer.state.edits import with_option
+from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.views.columns import standings
+
+_MOST_CLASSES = 50
+_MOST_LEVELS_LISTED = 2000
+
+
+@dataclass(frozen=True)
+class Field:
+    option: str
+    label: str
+    unset: str = "auto"  # what None, or an empty list, stands for
+    steps: Sequence[Any] = ()  # for ← and →, if the option has no choices of its own
+    start: Any = None  # the step that None stands for
+    idle: bool = False  # it has no effect with the other choices as they are
+
+    @property
+    def values(self) -> Sequence[Any]:
+        written = OPTIONS[self.option].syntax
+        if written is syntax.FLAG:
+            return (False, True)
+        optional = [None] if DEFAULTS[self.option] is None and bool(written.choices) else []
+        return self.steps or [*optional, *written.choices]
+
+    def text(self, value: Any) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        if value is None or value == () == DEFAULTS[self.option]:
+            return self.unset
+        if isinstance(value, float):
+            return f"{value:g}"
+        return " ".join(OPTIONS[self.option].syntax.write(value))
+
+
+def choose_option(bench: Workbench, option: str, field: Field | None = None) -> None:
+    if option in CHOOSERS:
+        CHOOSERS[option](bench)
+    else:
+        ask_by_syntax(bench, field or Field(option, option.replace("_", " ").capitalize()))
+
+
+def ask_by_syntax(bench: Workbench, field: Field) -> None:
+    option, value = OPTIONS[field.option], getattr(bench.spec, field.option)
+    changed = partial(with_option, bench.spec, field.option)
+    if option.syntax is syntax.FLAG:
+        return bench.edit(changed(not value))
+    if option.syntax.choices:
+        choices = [Choice(field.text(each), each) for each in field.values]
+        return Pick(field.label, choices, lambda new: bench.edit(changed(new)), value).open()
+    # Several entries of a repeatable option are parted by semicolons.
+    many = option.syntax.grows and option.syntax.metavar != syntax.NAMES.metavar
+    text = "" if value is None else "; ".join(option.syntax.write(value))
+    prompt = f"{option.help[0].upper()}{option.help[1:]}. Leave it empty for the default."
+    names = None
+    if option.syntax.grows or option.syntax is syntax.COLUMN:
+        with suppress(Waiting, Refusal):
+            names = LastName(bench.table.columns)
+
+    def parse(typed: str) -> Spec:
+        return changed((syntax.split(typed, ";") if many else typed) if typed else None)
+
+    Ask(field.label, prompt, parse, bench.edit, text, option.syntax.metavar, names).open()
+
+
+def set_option(bench: Workbench, option: str, value: object) -> None:
+    bench.edit(with_option(bench.exact_spec, option, value))
+
+
+def outcome_of(analysis: Analysis) -> Outcome:
+    return analysis.outcome
+
+
+def level_choices(column: Column) -> list[Choice]:
+    levels = column.levels
+    counts = np.bincount(levels.codes + 1)[1:].tolist()
+    return [
+        Choice(name, name, counted(count, "row"))
+        for name, count in zip(levels.names[:_MOST_LEVELS_LISTED], counts, strict=False)
+    ]
+
+
+def _target(bench: Workbench) -> None:
+    found = bench.need(standings, browsing=True)
+    choices = [Choice(each.name, each.name, each.kind) for each in found]
+    start = next((each.name for each in found if each.part == "target"), None)
+    Pick("Target", choices, partial(set_option, bench, "target"), start).open()
+
+
+def _target_column(bench: Workbench) -> Column:
+    for each in bench.need(standings, browsing=True):
+        if each.part == "target" and len(each.column.levels.names) <= _MOST_CLASSES:
+            return each.column
+    raise Refusal("Choose a target with a few classes first.")
+
+
+def _weights(bench: Workbench) -> None:
+    numbers = [name for name, column in bench.table.columns.items() if column.kind is Kind.NUMBER]
+    choices = [Choice("none", None), *(Choice(name, name) for name in numbers)]
+    choose = partial(set_option, bench, "weights")
+    Pick("Frequency weights", choices, choose, bench.spec.weights).open()
+
+
+def _event(bench: Workbench) -> None:
+    if not (choices := level_choices(_target_column(bench))):
+        raise Refusal("The target has no values. Choose another with T.")
+
+    def choose(event: str) -> None:
+        family = "binomial" if len(choices) > 2 else None
+        bench.edit(bench.spec.but(event=event, family=family, order=()))
+
+    prompt = "The event is set against all the other classes." if len(choices) > 2 else ""
+    Pick("Event", choices, choose, bench.spec.event or choices[-1].value, prompt).open()
+
+
+def _family(bench: Workbench) -> None:
+    def choose(family: str | None) -> None:
+        if family in ("ordinal", "binomial"):
+            return _order(bench) if family == "ordinal" else _event(bench)
+        set_option(bench, "family", family)
+
+    choices = [
+        Choice("auto", None, "by the number of classes"),
+        Choice("binomial", "binomial", "one class against the rest"),
+        Choice("multinomial", "multinomial", "each class against a base class"),
+        Choice("ordinal", "ordinal", "classes in an order"),
+    ]
+    Pick("Family", choices, choose, bench.spec.family).open()
+
+
+def _order(bench: Workbench) -> None:
+    column, spec = _target_column(bench), bench.spec
+    try:
+        classes = bench.need(outcome_of, browsing=True).classes
+    except Refusal:
+        classes = ()
+    classes = classes if len(classes) > 2 else column.levels.names
+    if len(classes) < 3:
+        raise Refusal(
+            f"{column.name} has {counted(len(classes), 'level')}, and an order needs three."
+        )
+
+    def accept(order: tuple[str, ...]) -> None:
+        bench.edit(with_option(spec, "family", "ordinal").but(order=order))
+
+    start = classes if spec.order else natural_order(classes, column) or classes
+    Arrange(f"Order of {column.name}", start, accept).open()
+
+
+def _candidates(analysis: Analysis) -> list[str]:
+    recipe = analysis.recipe if analysis.spec.extract else analysis.base_recipe
+    return [block.name for block in recipe.blocks if block.names]
+
+
+def _kept(bench: Workbench) -> None:
+    choices = [Choice(name, name) for name in bench.need(_candidates, browsing=True)]
+    PickMany("Always keep", choices, partial(set_option, bench, "keep"), bench.spec.keep).open()
+
+
+def _columns(option: str, bench: Workbench) -> None:
+    found = bench.need(standings, browsing=True)
+    choices = [Choice(each.name, each.name, each.kind) for each in found if each.part != "target"]
+    about, marked = OPTIONS[option].help, getattr(bench.exact_spec, option)
+    title = about[0].upper() + about[1:]
+    PickMany(title, choices, partial(set_option, bench, option), marked).open()
+
+
+CHOOSERS: dict[str, Callable[[Workbench], None]] = {
+    "target": _target,
+    "event": _event,
+    "family": _family,
+    "order": _order,
+    "weights": _weights,
+    "keep": _kept,
+    **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric", "spline")},
+}
