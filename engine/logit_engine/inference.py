@@ -24,7 +24,7 @@ from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_split
 from logit_engine.scoring.derived import Deriver
-from logit_engine.scoring.predictor import Predictor, Span, spans_of
+from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
 from logit_engine.spec.options import Topic
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Notice, Refusal
@@ -163,5 +163,6 @@ class Inference(Pipeline):
         inputs = input_paths([self.source.data, spec.test])
         names = [*self.fitted.recipe.variables, spec.target, spec.weights]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
+        columns = columns_of(self.fitted.recipe, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold
-        return Predictor(self.model, spec, method, threshold, self.spans, inputs, deriver)
+        return Predictor(self.model, spec, method, threshold, self.spans, columns, inputs, deriver)

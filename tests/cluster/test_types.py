@@ -98,3 +98,24 @@ def test_choices_that_do_not_suit_the_table(address, survey_files, options, word
         pytest.raises(Refusal, match=words),
     ):
         analysis.check()
+
+
+def test_durations_in_parts_that_hold_only_short_ones(address, tmp_path):
+    frame = people(12_000)[["age", "bought"]]
+    frame["stay"] = [f"{k // 400}:{k % 59:02}:{k % 53:02}" for k in range(12_000)]
+    frame.to_csv(tmp_path / "whole.csv", index=False)
+    parts = write_parts(frame, tmp_path / "parts", 3, "csv")
+    found, expected = both_ways(parts, tmp_path / "whole.csv", address, target="bought")
+    assert "stay" in terms(found)
+    assert_same(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"), [(600, "NA in region (200 rows) is"), (24_000, "NA in region is")]
+)
+def test_a_count_of_rows_is_told_only_where_it_is_known(address, tmp_path, rows, told):
+    frame = people(rows)[["age", "bought"]].assign(region=["EU", "NA", "APAC"] * (rows // 3))
+    with analyze_on_cluster(
+        write_parts(frame, tmp_path / "parts", 2, "csv"), Spec(target="bought"), address
+    ) as found:
+        assert any(notice.text.startswith(told) for notice in found.notices)

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from logit_engine import analyze
+from logit_engine import analyze, load_model
+from logit_engine.scoring.new_rows import score_file
+from logit_engine.spec.options import Spec
 from tests.scoring.models import fitted, patients, probabilities
 
 HEADER = "age,dose,town,smoker\n"
@@ -84,3 +86,40 @@ def test_a_few_rows_are_dates_or_numbers_as_in_training(name, values, count):
     analysis = analyze(frame, target="sick", use=name, numeric=name, test_size=0)
     scored = probabilities(analysis.predictor.predict(frame[:count]))
     np.testing.assert_allclose(scored[:, 0], analysis.scores.probabilities[1, :count])
+
+
+DAYS = pd.date_range("2020-01-01", periods=120)
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize(
+    ("values", "known"),
+    [
+        (DAYS.strftime("%d/%m/%Y"), "date, day first"),
+        (DAYS.strftime("%m/%d/%Y"), "date"),
+        ([f"{k}:30:00" for k in range(120)], "duration"),
+        (["true", "false", "false"] * 40, "zero or one"),
+    ],
+)
+def test_a_saved_model_knows_how_each_column_was_read(tmp_path, values, known, count):
+    frame = patients().assign(x=values)
+    analysis = analyze(frame, target="sick", use="x", numeric="x", test_size=0)
+    analysis.predictor.save(tmp_path / "model.json")
+    predictor = load_model(tmp_path / "model.json")
+    assert predictor.columns == {"x": known, "sick": "category"}
+    scored = score_file(predictor, frame[1 : count + 1], Spec())
+    expected = analysis.scores.probabilities[1, 1 : count + 1]
+    np.testing.assert_allclose(scored.added["probability"].to_pylist(), expected)
+    assert known == "date" or "month first" not in " ".join(scored.summary)
+
+
+@pytest.mark.parametrize("age", ["2024-01-31", "true", pd.Timestamp("2024-01-31"), True])
+def test_a_date_or_a_truth_is_no_age(age):
+    scored = fitted().predictor.predict(patients()[:2].assign(age=age))
+    assert scored.probability.isna().all()
+    assert "not a number" in scored.note.iloc[0]
+
+
+def test_empty_rows_in_a_run_keep_their_places(tmp_path):
+    patients().reindex([0, -1, -2, -3, 2]).to_excel(tmp_path / "new.xlsx", index=False)
+    assert len(fitted().predictor.predict(tmp_path / "new.xlsx")) == 5

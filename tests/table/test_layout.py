@@ -224,3 +224,21 @@ def test_a_surveys_label_rows_above_words(read, labels, times):
 def test_a_first_row_with_a_rare_answer_is_data(read, first):
     rows = [f"Person {k:c},{'FM'[k % 2]},{('No', 'Yes')[k % 3 > 0]}" for k in range(65, 91)]
     assert read("\n".join(["name,gender,renew", first, *rows])).row_count == 27
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "asked"),
+    [
+        (HEADER + ROWS.replace(".", ","), {}, ["delimiter", "header"]),
+        (TABLE, {"encoding": "klingon"}, ["encoding"]),
+        (TABLE.encode() + b"Z\xfcrich,1,1", {"encoding": "utf-8"}, ["encoding"]),
+        (TABLE, {"delimiter": "::"}, ["delimiter"]),
+        ("\n" + TABLE, {"header": 1}, ["header"]),
+        (TABLE, {"header": 99}, ["header"]),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_refusal_that_names_an_option_asks_for_it(read, content, options, asked):
+    with pytest.raises(Refusal) as refused:
+        read(content, **options)
+    assert [fix.asks for fix in refused.value.fixes] == asked

@@ -59,7 +59,7 @@ def score_parts(
             folder = stack.enter_context(new_folder(output, rights))
         workers = stack.enter_context(connected(address))
         job = workers.share((predictor, spec, rights))
-        parts = _scored(workers, job, parts_of(files, spec), folder)
+        parts = _scored(workers, job, parts_of(files, spec, predictor.needs), folder)
         sentences, count = _summed_up(
             predictor, parts if isinstance(output, Path) else _printed(parts, output)
         )
@@ -80,7 +80,7 @@ def _scored(
 
 def _score(task: tuple[Part, Path | None], job: tuple[Predictor, Spec, int]) -> _ScoredPart | None:
     (part, path), (predictor, spec, rights) = task, job
-    grid = part.read(spec)
+    grid = part.read_every_row(spec)
     if not row_count(grid):
         return None
     cells = grid.verbatim()

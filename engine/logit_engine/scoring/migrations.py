@@ -8,9 +8,20 @@ def _from_1(model: Any) -> None:
     model["spec"] = {"test_size": 0.0 if "weights" in model["spec"] else 0.3} | model["spec"]
     model["shaping"] = {"markers": {}, "sources": {}, "derived": []}
     recipe = model["recipe"]
+    model["columns"] = {weights: "number" for weights in [model["spec"].get("weights")] if weights}
     for variable in (recipe["outcome"]["category"], *recipe["variables"].values()):
+        name = variable["name"]
         if variable["kind"] == "category":
-            variable["unseen_level"] = -1
+            variable["unseen_level"], model["columns"][name] = -1, "category"
+        else:
+            model["columns"][name] = _type_of(model["spans"][name])
+
+
+def _type_of(span: Any) -> str:
+    """Format 1 told it by the training values. Days from 1970 come nowhere near 20240131."""
+    if (span["low"], span["high"]) == (0, 1):
+        return "zero or one"
+    return "number" if span["typical"] > 1e7 else "number or date"
 
 
 STEPS = (_from_1,)

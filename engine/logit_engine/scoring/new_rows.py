@@ -13,8 +13,6 @@ import pyarrow as pa
 
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number
-from logit_engine.rows.second_file import namesakes
-from logit_engine.scoring.as_trained import read_as_trained
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import (
@@ -32,10 +30,11 @@ from logit_engine.support.wording import listed
 from logit_engine.support.writing import replacing
 from logit_engine.table.buffers import strings, to_arrow
 from logit_engine.table.columns import Column, Table
+from logit_engine.table.known import columns_as
 from logit_engine.table.names import tidy
 from logit_engine.table.outputs import most_open
 from logit_engine.table.read import TableSource, read_verbatim
-from logit_engine.table.reading import Reading, ScoringSpec
+from logit_engine.table.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,14 +77,12 @@ def score_frame(predictor: Predictor, source: TableSource) -> "pd.DataFrame":
 
 def score_file(predictor: Predictor, source: TableSource, reading: Spec) -> Scored:
     reading = reading_for(predictor, reading)
-    return score_table(predictor, *read_verbatim(source, reading), reading)
+    return score_table(predictor, *read_verbatim(source, reading, predictor.needs), reading)
 
 
 def reading_for(predictor: Predictor, reading: Spec) -> Spec:
     """Missing markers belong to the data and carry over. A layout belongs to one file."""
-    na = predictor.spec.na if reading.na is None else reading.na
-    needed = predictor.deriver.needs(predictor.model.recipe.variables)
-    return replace(ScoringSpec(**vars(reading)), na=na, needed=needed)
+    return replace(reading, na=predictor.spec.na) if reading.na is None else reading
 
 
 def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
@@ -95,7 +92,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     own = deriver.marked(_columns_for(predictor, table), count)
     by_name = dict(zip(table.columns, cells.columns, strict=True))
     verbatim = {name: by_name[column.name] for name, column in own.items()}
-    markers, usual = dict(deriver.shaping.markers), Reading(reading_for(predictor, reading).na)
+    markers, usual = dict(deriver.shaping.markers), Reading(reading.na)
     blanks = {name: (*usual.blanks, *markers.get(name, ())) for name in own}
     sources = deriver.read(own)
     derived = deriver.derived([*variables, *_judged_by(predictor)], sources, count)
@@ -110,7 +107,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
             inputs[name] = variable.read(derived[name])
             found += remarks_on_derived(variable, inputs[name], derived[name], span)
         else:
-            inputs[name] = read_as_trained(variable, own[name], verbatim[name], span)
+            inputs[name] = variable.read(own[name])
             found += remarks_on(variable, inputs[name], verbatim[name], span, blanks[name])
     for name in deriver.needs(name for name in variables if name in derived):
         if name in steps or name not in variables:
@@ -147,10 +144,10 @@ def _judged_by(predictor: Predictor) -> list[str]:
 
 def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
     """By the model's names: all that it needs, and what the table has of outcome and weights."""
-    needed = predictor.deriver.needs(predictor.model.recipe.variables)
-    found = namesakes([*needed, *predictor.deriver.needs(_judged_by(predictor))], table)
-    if absent := [name for name in needed if name not in found]:
-        spare = [name for name, column in table.columns.items() if column not in found.values()]
+    found = columns_as(predictor.columns, table)
+    if absent := [name for name in predictor.needs if name not in found]:
+        taken = {column.name for column in found.values()}
+        spare = [name for name in table.columns if name not in taken]
         raise Refusal(_lacking(table.name, absent, spare))
     return found
 

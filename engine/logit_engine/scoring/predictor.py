@@ -4,13 +4,16 @@ import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from logit_engine.expressions.tree import Type
 from logit_engine.fit.model import Model
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Category
+from logit_engine.prepare.variables import Category, Number
 from logit_engine.rows.summary import RowSummary
 from logit_engine.scoring.derived import Deriver
 from logit_engine.spec.options import Spec
+from logit_engine.table.columns import Table, ValueType
+from logit_engine.table.read import TableSource
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +40,19 @@ def spans_of(recipe: Recipe, summary: RowSummary) -> dict[str, Span]:
     return spans
 
 
+def columns_of(
+    recipe: Recipe, weights: str | None, deriver: Deriver, file: Table
+) -> dict[str, ValueType]:
+    measured = {name for name, each in recipe.variables.items() if isinstance(each, Number)}
+    measured |= {name for name, known in deriver.sources.items() if known.type is not Type.TEXT}
+    return {
+        name: file.columns[name].number_type if name in {*measured, weights} else ValueType.CATEGORY
+        for name in deriver.needs(
+            [*recipe.variables, recipe.outcome.name, *filter(None, [weights])]
+        )
+    }
+
+
 @dataclass(frozen=True)
 class Predictor:
     model: Model
@@ -44,9 +60,15 @@ class Predictor:
     method: str
     threshold: float | None
     spans: dict[str, Span]
+    columns: dict[str, ValueType]  # those of a file that lead to its variables, outcome and weights
     # The files behind it, as `table.outputs.input_paths` gives them. They are not saved.
     inputs: tuple[str, ...] = field(default=(), compare=False)
     deriver: Deriver = field(default_factory=Deriver)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The columns without which no row can be scored."""
+        return self.deriver.needs(self.model.recipe.variables)
 
     @property
     def rows_held(self) -> int:
@@ -59,8 +81,8 @@ class Predictor:
 
         save_model(self, path)
 
-    def predict(self, source: "str | os.PathLike[str] | pd.DataFrame") -> "pd.DataFrame":
-        """The probabilities, prediction and note of each row of a file or a DataFrame."""
+    def predict(self, source: TableSource) -> "pd.DataFrame":
+        """The probabilities, prediction and note of each row of a file or a data frame."""
         from logit_engine.scoring.new_rows import score_frame
 
         return score_frame(self, source)

@@ -29,6 +29,7 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.json_text import readable_json
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.writing import ANYONE, expanded, replacing
+from logit_engine.table.columns import ValueType
 from logit_engine.table.outputs import check_outputs, most_open
 
 FORMAT, VERSION = "logit-tui model", len(STEPS) + 1
@@ -75,6 +76,7 @@ class _Saved:
     spec: dict[str, Any]
     coefficients: tuple[_Coefficient, ...]
     spans: dict[str, Span]
+    columns: dict[str, ValueType]
     shaping: _Shaping
     recipe: Recipe
     terms: tuple[int, ...]
@@ -103,6 +105,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         spec=predictor.spec.changes(),
         coefficients=tuple(_Coefficient(*name, estimate) for name, estimate in named),
         spans=predictor.spans,
+        columns=predictor.columns,
         shaping=_written(predictor.deriver),
         recipe=model.recipe,
         terms=tuple(model.terms),
@@ -163,7 +166,8 @@ def _predictor(saved: _Saved) -> Predictor:
     deriver = _deriver(saved.shaping)
     ties = ties_among(saved.recipe.variables, deriver.shaping.derivations)
     model = replace(_model(saved), ties=ties)
-    return Predictor(model, spec, saved.method, threshold, saved.spans, deriver=deriver)
+    _require(saved.columns.keys() >= set(deriver.needs(saved.recipe.variables)), "the columns")
+    return Predictor(model, spec, saved.method, threshold, saved.spans, saved.columns, (), deriver)
 
 
 def _written(deriver: Deriver) -> _Shaping:

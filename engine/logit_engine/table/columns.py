@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Notice
 
@@ -17,6 +19,22 @@ class Kind(StrEnum):
     DATE = "date"
     IDENTIFIER = "identifier"  # also a row counter, and free text
     CONSTANT = "constant"  # also a column with no values
+
+
+class ValueType(StrEnum):
+    """How a column's cells became values. Saved models hold these names."""
+
+    CATEGORY = "category"
+    NUMBER = "number"
+    ZERO_OR_ONE = "zero or one"  # for which false and true will do
+    DURATION = "duration"
+    DATE = "date"
+    DAY_FIRST = "date, day first"
+    NUMBER_OR_DATE = "number or date"  # models of format 1 did not say
+
+    @property
+    def is_date(self) -> bool:
+        return self in (ValueType.DATE, ValueType.DAY_FIRST)
 
 
 @dataclass(frozen=True)
@@ -61,6 +79,18 @@ class Column(ABC):
     @abstractmethod
     def notices(self) -> tuple[Notice, ...]:
         """Findings about this column's cells, which matter only if it is used."""
+
+    @property
+    def number_type(self) -> ValueType:
+        """What `numbers` are."""
+        if self.kind is Kind.DATE:
+            return ValueType.DATE
+        ends = np.fmin.reduce(self.numbers), np.fmax.reduce(self.numbers)
+        return ValueType.ZERO_OR_ONE if ends == (0, 1) else ValueType.NUMBER
+
+    def numbers_as(self, known: ValueType) -> Floats:
+        """`numbers`, where their type is known and need not be guessed from these rows."""
+        return self.numbers
 
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         """How `numbers` were read, whatever the column's kind, and which words were none."""

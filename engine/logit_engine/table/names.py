@@ -28,8 +28,8 @@ def tidy(text: str) -> str:
 
 
 def as_number(text: str) -> float | None:
-    plain = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text.strip())
-    return float(text) if plain else None
+    is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text.strip())
+    return float(text) if is_number else None
 
 
 def folded(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
@@ -15,6 +15,7 @@ from logit_engine.table import endings
 from logit_engine.table.columns import Table
 from logit_engine.table.file_bytes import load
 from logit_engine.table.limits import out_of_memory
+from logit_engine.table.text.trimming import data_rows, every_row
 from logit_engine.table.types.typed import Grid, type_grid
 
 if TYPE_CHECKING:
@@ -45,34 +46,37 @@ def read_table(source: TableSource, spec: Spec) -> Table:
             from logit_engine.table.formats.frames import read_frame
 
             return read_frame(source, spec)
-        table = type_grid(read_grid(source, spec))
+        table = type_grid(data_rows(read_grid(source, spec)))
     pa.default_memory_pool().release_unused()
     return table
 
 
-def read_verbatim(source: TableSource, spec: Spec) -> tuple[Table, pa.Table]:
-    """The Table, and the same rows with their cells and headers as they came."""
+def read_verbatim(
+    source: TableSource, spec: Spec, known: Collection[str] = ()
+) -> tuple[Table, pa.Table]:
+    """Every row as a Table, and with its cells and headers as they came."""
     with _within_memory(source):
         if _is_pandas(source):
             from logit_engine.table.formats.frames import frame_cells
 
             return read_table(source, spec), frame_cells(source)
-        grid = read_grid(source, spec)
+        grid = every_row(read_grid(source, spec, known))
         cells = grid.verbatim()
         return type_grid(grid), cells
 
 
-def read_grid(where: TableSource, spec: Spec) -> Grid:
-    """The untyped cells. Only the library that the format needs is imported."""
+def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Grid:
+    """The untyped cells. Names that are `known` to be there help to find the header."""
     if not isinstance(where, str | os.PathLike):
         from logit_engine.table.formats.columnar import arrow_grid
 
         return arrow_grid("DataFrame", _arrow_table(where), spec, "DataFrame")
+    # Only the library that the format needs is imported.
     source = load(Path(where))
     if source.suffix in endings.WORKBOOKS:
         from logit_engine.table.formats.workbook import read_workbook
 
-        return read_workbook(source, spec)
+        return read_workbook(source, spec, known)
     if source.suffix in endings.COLUMNAR:
         from logit_engine.table.formats.columnar import read_columnar
 
@@ -83,7 +87,7 @@ def read_grid(where: TableSource, spec: Spec) -> Grid:
         return read_statistical(source, spec)
     from logit_engine.table.text.delimited import read_text
 
-    return read_text(source, spec)
+    return read_text(source, spec, known)
 
 
 @contextmanager

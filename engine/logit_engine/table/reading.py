@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
-from logit_engine.support.wording import listed
+from logit_engine.support.wording import counted, listed
 from logit_engine.table.names import as_number, tidy
 
 DEFAULT_MARKERS = (
@@ -18,13 +17,6 @@ PLACEHOLDER = (
     r"(?i)^(?:[-–—−?.*_/]+|#[a-z/0]+[!?]?|#+|[-+]?(?:inf|infinity|∞|nan)|n[./ ]?a\.?|null|"
     r"missing|\.[a-z]|err:\d+)$"
 )
-
-
-@dataclass(frozen=True)
-class ScoringSpec(Spec):
-    """How a file to score is read: every row keeps its place, and some names are known."""
-
-    needed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +35,10 @@ class Places:
         shown = [*map(str, self.of(rows[:5]))]
         more = [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
         return f"{self.word}{'s' * (len(rows) > 1)} {listed(shown + more)}"
+
+    def counted(self, rows: int) -> str:
+        """To follow what is said of so many rows."""
+        return f" ({counted(rows, 'row')})"
 
     def keeping(self, rows: Ints) -> "Places":
         return Places(self.word, numbers=self.of(rows))

@@ -13,7 +13,7 @@ from logit_engine.table.columns import Column
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, durations
 from logit_engine.table.types.dates import SECONDS_A_DAY
-from logit_engine.table.types.number_column import DateColumn, duration_column
+from logit_engine.table.types.number_column import DateColumn, DurationColumn
 
 
 class _Format(NamedTuple):
@@ -58,7 +58,7 @@ def dated(
     if shows in ("time", "length"):
         cells = strings(list(map(durations.clock, elapsed.tolist())))
         if shows == "length":
-            return cells, lambda name, reading, _: duration_column(name, elapsed, reading)
+            return cells, lambda name, reading, _: DurationColumn(name, elapsed, reading)
         days = elapsed
     else:
         days = (numbers - _DAYS_BEFORE_1970[program] * known.ticks_a_day) / known.ticks_a_day

@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, time, timedelta
+from itertools import accumulate
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -26,17 +27,17 @@ from logit_engine.table.formats.merged_cells import Merge
 from logit_engine.table.limits import check_width
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text import header
-from logit_engine.table.text.trimming import data_rows
 from logit_engine.table.types import durations, numerals
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.typed import Grid, Untrimmed
 from logit_engine.table.unpacking import ZIP
 
+_LONGEST_GAP = 1000
 _DAY = timedelta(days=1)
 # Excel counts a 29 February 1900, so its days from March on have an earlier origin.
 _DAY_ZERO, _MARCH_1900 = datetime(1899, 12, 31), datetime(1900, 3, 1)
 
 
-def read_workbook(source: Source, spec: Spec) -> Grid:
+def read_workbook(source: Source, spec: Spec, known: Collection[str]) -> Grid:
     name = source.name
     try:
         titles, chosen, rows, merges = _sheet(name, source.take(), spec.sheet)
@@ -53,7 +54,7 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
     head = [
         list(map(_as_text, row)) for row in rows[: max(top, spec.header or 0) + header.HEAD_ROWS]
     ]
-    named_by, first, notices = header.locate(head, range(1, len(head) + 1), spec, "row")
+    named_by, first, notices = header.locate(head, range(1, len(head) + 1), spec, "row", known)
     headers = header.made_up_names(len(rows[0]))
     if named_by is not None:
         span = merged_cells.header_rows(merges, named_by)
@@ -63,7 +64,9 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
         notices = (*sheets.others_told(chosen, titles, "sheet"), *notices)
     used = _without_voids(rows, first)
     reading = Reading(spec.na, spec.decimal, places=Places("row", numbers=np.array(used, int) + 1))
-    grid = Grid(name, headers, [], reading, f"Excel · {chosen}", notices, titles)
+    grid = Grid(
+        name, headers, [], reading, f"Excel · {chosen}", notices, titles, untrimmed=Untrimmed()
+    )
     body = [rows[k] for k in used]
     for position in range(len(headers)):
         own = [row[position] for row in body]
@@ -72,13 +75,14 @@ def read_workbook(source: Source, spec: Spec) -> Grid:
         grid.cells.append(strings(own if kinds == {str} else list(map(_as_text, own))))
         if kinds != {str}:
             grid.numbers[position] = np.array(own if kinds == {float} else [*map(_as_number, own)])
-    return data_rows(grid, spec)[0]
+    return grid
 
 
 def _without_voids(rows: list[list[Any]], first: int) -> list[int]:
-    """The data rows. Of the many empty ones above a stray cell, one stays to mark the gap."""
-    is_filled = [row.count("") < len(row) or len(row) == 1 for row in rows]
-    return [k for k in range(first, len(rows)) if is_filled[k] or is_filled[k - 1]]
+    """The rows below the header, without most of the empty ones above a stray cell."""
+    filled = (k if row.count("") < len(row) else 0 for k, row in enumerate(rows))
+    last_filled = list(accumulate(filled, max))
+    return [k for k in range(first, len(rows)) if k - last_filled[k] <= _LONGEST_GAP]
 
 
 def _sheet(

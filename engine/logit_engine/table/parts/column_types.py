@@ -12,13 +12,13 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import Cells, to_numpy, whole
-from logit_engine.table.columns import MISSING, UNSEEN, Column, Kind, Levels
+from logit_engine.table.columns import MISSING, UNSEEN, Column, Kind, Levels, ValueType
+from logit_engine.table.known import read_as
 from logit_engine.table.parts.files import changed
 from logit_engine.table.parts.stacking import stored_as
 from logit_engine.table.reading import Reading
 from logit_engine.table.types.number_column import NumberColumn, recoded
 from logit_engine.table.types.typed import Grid, column_of
-from logit_engine.table.types.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ class MeasuredType:
     kind: Kind
     stored: pa.DataType
     reading: Reading  # with the column's decimal mark
+    number_type: ValueType = ValueType.NUMBER
 
     def column(self, cells: Cells, grid: Grid) -> Column:
         cells = stored_as(cells, self.stored, self.name)
@@ -103,11 +104,8 @@ class MeasuredType:
         own = column_of(cells, self.name, reading, False)
         if own.kind is self.kind is Kind.NUMBER:
             return own
-        if own.kind is Kind.DATE and self.kind is not Kind.DATE:
-            # These rows alone only look like dates.
-            words = Vocabulary(cells, reading)
-            return self.held(words.values[words.entries])
-        return self.held(own.numbers, own.notices)
+        known = read_as(own, self.number_type)
+        return self.held(known.numbers, known.notices)
 
     def held(self, values: Floats, notices: tuple[Notice, ...] = ()) -> Column:
         column = NumberColumn(self.name, values, Reading(), known=notices)

@@ -1,6 +1,6 @@
 """A source's parts: listed for workers to read, or read here one after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
@@ -9,15 +9,16 @@ from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.parquet_parts import parquet_grids, parquet_parts
 from logit_engine.table.parts.part import Part, with_folder_cells
 from logit_engine.table.parts.text_parts import TextCutter, TextPart
+from logit_engine.table.text.trimming import data_rows
 from logit_engine.table.types.typed import Grid
 
 # Each part of a compressed file or of one row group is reached by unpacking all before it.
 _MOST_SKIPPED = 24
 
 
-def parts_of(files: Sequence[PartFile], spec: Spec) -> list[Part]:
+def parts_of(files: Sequence[PartFile], spec: Spec, known: Collection[str] = ()) -> list[Part]:
     parts: list[Part] = []
-    cutter, done, total = TextCutter(spec), 0, sum(file.size for file in files)
+    cutter, done, total = TextCutter(spec, known), 0, sum(file.size for file in files)
     for file in files:
         found = parquet_parts(file) if file.is_parquet else (p for p, *_ in cutter.parts(file))
         for part in found:
@@ -51,4 +52,4 @@ def grids_of(files: Sequence[PartFile], spec: Spec, task: str) -> Iterator[Grid]
 
 
 def _text_grids(cutter: TextCutter, file: PartFile, spec: Spec) -> Iterator[tuple[Grid, float]]:
-    return ((part.parse(data, spec), share) for part, data, share in cutter.parts(file))
+    return ((data_rows(part.parse(data, spec)), share) for part, data, share in cutter.parts(file))

@@ -9,6 +9,7 @@ import pyarrow as pa
 from logit_engine.spec.options import Spec
 from logit_engine.table.buffers import Cells
 from logit_engine.table.parts.files import PartFile
+from logit_engine.table.text.trimming import data_rows, every_row
 from logit_engine.table.types.typed import Grid, unique_names
 
 
@@ -28,7 +29,11 @@ class Part(ABC):
     def read(self, spec: Spec, names: Collection[str] | None = None) -> Grid:
         """With `names`, other columns may be left unread."""
         with self.file.reading():
-            return with_folder_cells(self._grid(spec, names), self.file)
+            return with_folder_cells(data_rows(self._grid(spec, names)), self.file)
+
+    def read_every_row(self, spec: Spec) -> Grid:
+        with self.file.reading():
+            return with_folder_cells(every_row(self._grid(spec, None)), self.file)
 
 
 def row_count(grid: Grid) -> int:

@@ -4,7 +4,6 @@ The reader types a stand-in for each column: its distinct cells in their true pr
 they are too varied to count, a sample. Workers then look their cells up in the result.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -26,7 +25,6 @@ from logit_engine.table.types.vocabulary import Vocabulary
 
 _STAND_IN_ROWS = 14_000
 _ROWS_A_CELL = 25  # enough for the reader to see that a level recurs
-_ROW_COUNT = re.compile(r" \([0-9,]+ rows?\)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,10 @@ class _FirstSeen(Places):
     """A stand-in's rows have no lines, but each cell's first file is known."""
 
     files: Sequence[str] = ()
+    are_all_rows: bool = True
+
+    def counted(self, rows: int) -> str:
+        return super().counted(rows) if self.are_all_rows else ""
 
     def told(self, rows: Ints) -> str:
         names = dict.fromkeys(self.files[at] for at in sorted(set(self.of(rows).tolist())))
@@ -62,7 +64,7 @@ class Outline:
         places: Places = Places()
         if counted:
             origins = counted.origins[to_numpy(pc.index_in(cells, counted.cells), 0)]
-            places = _FirstSeen(numbers=origins, files=self._files)
+            places = _FirstSeen(numbers=origins, files=self._files, are_all_rows=len(cells) == rows)
         self._cells[name] = cells
         reading = replace(heading.reading, places=places)
         column = column_of(
@@ -78,12 +80,7 @@ class Outline:
 
     def notices(self, name: str) -> tuple[Notice, ...]:
         """Of a counted column. Parts give their own for the others."""
-        if not self.is_counted(name):
-            return ()
-        notices = self.table.columns[name].notices
-        if len(self._cells[name]) == self.table.row_count:
-            return notices
-        return tuple(replace(each, text=_ROW_COUNT.sub("", each.text)) for each in notices)
+        return self.table.columns[name].notices if self.is_counted(name) else ()
 
     def type_of(self, name: str) -> ColumnType:
         own, column = self._census.columns[name], self.table.columns[name]
@@ -93,4 +90,4 @@ class Outline:
             return CountedType.of(column, own.counted.cells, rows)
         if cells.type in (pa.string(), pa.large_string()):
             reading = replace(reading, decimal=Vocabulary(cells, reading).mark)
-        return MeasuredType(name, column.kind, own.stored, reading)
+        return MeasuredType(name, column.kind, own.stored, reading, column.number_type)

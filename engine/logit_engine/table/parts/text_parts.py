@@ -53,8 +53,8 @@ class TextPart(Part):
 
 
 class TextCutter:
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
+    def __init__(self, spec: Spec, known: Collection[str] = ()) -> None:
+        self._spec, self._known = spec, known
         # Once one file shows a code page, no other file of the source is given another.
         self._code_pages: Sequence[str] = decoding.CODE_PAGES
 
@@ -66,7 +66,8 @@ class TextCutter:
             head = data if len(data) < _HEAD_BYTES else data[: _line_end(data, _HEAD_BYTES)]
             if data and not head:
                 raise Refusal(f"{file.name} is no table: no line ends in its first 4 MB.")
-            layout = find_layout(file.name, _as_utf8(file.name, head, encoding), self._spec)
+            text = _as_utf8(file.name, head, encoding)
+            layout = find_layout(file.name, text, self._spec, self._known)
             layout = replace(layout, notices=guessed + layout.notices)
             line = 1
             while data:

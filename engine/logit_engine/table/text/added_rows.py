@@ -27,7 +27,7 @@ def read_rows(cells: Sequence[Cells], rows: Ints) -> list[Row]:
     return list(zip(*columns, strict=True))
 
 
-class Asides:
+class AddedRows:
     """Judges by the first and the last rows. `keep` follows what the caller leaves out."""
 
     def __init__(self, cells: Sequence[Cells], keep: Mask, short: set[int], empty: set[int]):
@@ -56,7 +56,7 @@ class Asides:
             start -= 1
         # Below an empty row, whatever has words for numbers throughout is a footer too.
         for k in range(start - 1, max(3, start - 10), -1):
-            if not self._is_aside(k):
+            if not self._is_remark(k):
                 break
             if self._rows[k] - 1 in self._empty:
                 start = k
@@ -68,10 +68,10 @@ class Asides:
         if len(self._keep) > _MOST_ROWS_WITH_SUBTOTALS:
             return none
         labelled = matching(self._cells[0].cast("string"), _SUBTOTAL) & self._keep
-        rows, plain = np.flatnonzero(labelled), np.flatnonzero(self._keep & ~labelled)
-        for column in self._head.numeric if 0 < 2 * len(rows) <= len(plain) else ():
-            claimed, values = self._numbers(column, rows), self._numbers(column, plain)
-            groups = np.searchsorted(rows, plain)
+        rows, others = np.flatnonzero(labelled), np.flatnonzero(self._keep & ~labelled)
+        for column in self._head.numeric if 0 < 2 * len(rows) <= len(others) else ():
+            claimed, values = self._numbers(column, rows), self._numbers(column, others)
+            groups = np.searchsorted(rows, others)
             sums = np.bincount(groups, np.nan_to_num(values), len(rows) + 1).astype(float)
             fits = _agree(claimed, sums[:-1]) | _agree(claimed, sums.sum())
             if (fits & (claimed != 0)).mean() > 0.8:
@@ -86,7 +86,7 @@ class Asides:
         cell = self._head.rows[k][column]
         return sum(row[column] == cell for row in self._head.rows) == 1
 
-    def _is_aside(self, k: int) -> bool:
+    def _is_remark(self, k: int) -> bool:
         row = self._head.rows[k]
         sparse = self._rows[k] in self._short or 2 * sum(map(bool, row)) <= len(row)
         return sparse and is_word(row[0]) and self._is_lone(k, 0)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 from logit_engine.spec.options import Spec
 from logit_engine.support import progress
 from logit_engine.support.arrays import Ints
-from logit_engine.support.notices import Notice, Refusal, Severity
+from logit_engine.support.notices import Refusal
 from logit_engine.support.threads import in_parallel
 from logit_engine.table.buffers import (
     Cells,
@@ -29,9 +29,9 @@ from logit_engine.table.buffers import (
 from logit_engine.table.file_bytes import Source
 from logit_engine.table.reading import Places
 from logit_engine.table.text import decoding
-from logit_engine.table.text.layout import DELIMITERS, Layout, find_layout
-from logit_engine.table.text.trimming import data_rows
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.text.header import CHOOSE_HEADER
+from logit_engine.table.text.layout import CHOOSE_DELIMITER, DELIMITERS, Layout, find_layout
+from logit_engine.table.types.typed import Grid, Untrimmed
 
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _BLOCK = 2**20
@@ -39,11 +39,11 @@ _ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
-def read_text(source: Source, spec: Spec) -> Grid:
+def read_text(source: Source, spec: Spec, known: Collection[str]) -> Grid:
     name, text = source.name, source.take()
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
-    layout = find_layout(name, text, spec)
+    layout = find_layout(name, text, spec, known)
     grid = parse_rows(name, memoryview(text)[layout.start :], layout, spec)
     return replace(
         grid,
@@ -71,23 +71,20 @@ def parse_rows(
     if len(long) > max(3, len(cells[0]) / 5):
         raise Refusal(
             f"{name} has more fields than its {width} column names on {places.told(long)}. "
-            "Put quotes around cells that hold the delimiter, or set --delimiter or --header."
+            "Put quotes around cells that hold the delimiter, or set --delimiter or --header.",
+            CHOOSE_DELIMITER,
+            CHOOSE_HEADER,
         )
     # Where many rows end in a delimiter, that is only the writer's habit.
     overhanging = overhanging if 10 * len(overhanging) < len(cells[0]) else overhanging[:0]
-    reading = layout.reading(spec, places)
-    grid = Grid(name, list(layout.headers), cells, reading, "CSV", written=written)
-    grid, kept_rows = data_rows(
-        grid, spec, edges, short, partial(_blank_lines, text, places, layout)
-    )
-    for rows, what in (
+    misfits = (
         (long, "Too many fields on {}: all values there are read as missing."),
         (short, "Too few fields on {}: the last columns there are read as missing."),
         (overhanging, "An empty field too many on {}: check that no value there has slipped."),
-    ):
-        if len(rows := rows[kept_rows[rows]]):
-            grid.notices += (Notice(what.format(places.told(rows)), Severity.CAUTION),)
-    return grid
+    )
+    untrimmed = Untrimmed(edges, short, misfits, partial(_blank_lines, text, places, layout))
+    reading, headers = layout.reading(spec, places), list(layout.headers)
+    return Grid(name, headers, cells, reading, "CSV", written=written, untrimmed=untrimmed)
 
 
 def _blank_lines(text: bytes | memoryview, places: Places, layout: Layout, empty: Ints) -> Ints:
@@ -165,10 +162,10 @@ def _parse(name: str, text: bytes | memoryview, layout: Layout) -> tuple[list[Ce
 def _unpadded(text: bytes | memoryview, layout: Layout) -> bytes:
     """Arrow knows no padding, so such text is first written again without it."""
     lines = (line.strip(" \r\n") + "\n" for line in io.StringIO(str(text, "utf-8"), ""))
-    plain = io.StringIO()
+    unpadded = io.StringIO()
     rows = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True)
-    csv.writer(plain, delimiter=layout.delimiter, lineterminator="\n").writerows(rows)
-    return plain.getvalue().encode()
+    csv.writer(unpadded, delimiter=layout.delimiter, lineterminator="\n").writerows(rows)
+    return unpadded.getvalue().encode()
 
 
 def _with_rows(cells: list[Cells], rows: Ragged) -> list[Cells]:

@@ -1,14 +1,14 @@
 """Finds the column names among the first rows of a text file or a sheet."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from math import prod
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
 from logit_engine.table.names import folded
-from logit_engine.table.reading import DEFAULT_MARKERS, ScoringSpec
+from logit_engine.table.reading import DEFAULT_MARKERS
 from logit_engine.table.types.column_notices import quoted
 from logit_engine.table.types.numerals import is_number
 
@@ -118,7 +118,7 @@ def _mostly_numbers(cells: Sequence[str]) -> bool:
 
 
 def locate(
-    rows: Sequence[Row], lines: Sequence[int], spec: Spec, word: str
+    rows: Sequence[Row], lines: Sequence[int], spec: Spec, word: str, known: Collection[str]
 ) -> tuple[int | None, int, tuple[Notice, ...]]:
     """The header's position if there is one, that of the first data row, and what to tell."""
     if (asked := spec.header) == 0:
@@ -126,11 +126,12 @@ def locate(
     if asked is not None:
         position = max(k for k, line in enumerate(lines) if line <= asked)
         if not "".join(rows[position]).strip():
-            raise Refusal(f"There are no column names on {word} {asked}. Give --header another.")
+            text = f"There are no column names on {word} {asked}. Give --header another."
+            raise Refusal(text, CHOOSE_HEADER)
         return position, position + 1, ()
     head = Head(rows)
     position = head.header()
-    named = _holding(spec.needed, rows, position) if isinstance(spec, ScoringSpec) else None
+    named = _holding(known, rows, position)
     position = position if named is None else named
     line, notices = lines[position], []
     above = [" ".join(filter(None, row)) for row in head.rows[:position] if any(row)]
@@ -144,7 +145,7 @@ def locate(
     return None, position, (*notices, Notice(text, Severity.CAUTION, (fix,)))
 
 
-def _holding(names: Sequence[str], rows: Sequence[Row], likeliest: int) -> int | None:
+def _holding(names: Collection[str], rows: Sequence[Row], likeliest: int) -> int | None:
     """The row that has all these names."""
     wanted, tried = set(map(folded, names)), (likeliest, *range(likeliest))
     return next((k for k in tried if wanted and wanted <= set(map(folded, rows[k]))), None)

@@ -4,19 +4,21 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from logit_engine.spec.options import Spec
-from logit_engine.support.notices import Notice, Refusal, Severity
+from logit_engine.support.notices import Fix, Notice, Refusal, Severity
 from logit_engine.table.endings import READABLE
 from logit_engine.table.limits import check_width
-from logit_engine.table.reading import Places, Reading, ScoringSpec
+from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text import header
 from logit_engine.table.types import numerals
 
 # On a tie the earlier wins: commas also occur inside numbers.
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
+CHOOSE_DELIMITER = Fix.choose("delimiter")
 _SPELLED = {word: sign for sign, word in DELIMITERS.items()} | {"\\t": "\t"}
 _HEAD_BYTES, _FEWEST_LINES = 2**17, 40
 _COMMENTS = re.compile(rb"(?:#.*\n){1,2000}(?=[^#])")
@@ -43,8 +45,8 @@ class Layout:
         return Reading(spec.na, spec.decimal, usual, likely, places, self.quotes_na)
 
 
-def find_layout(name: str, text: bytes, spec: Spec) -> Layout:
-    """`text` is the file, or its beginning, in UTF-8."""
+def find_layout(name: str, text: bytes, spec: Spec, known: Collection[str] = ()) -> Layout:
+    """`text` is the file, or its beginning, in UTF-8. `known` are names that it should have."""
     # The last comment may be the header, as NumPy writes it.
     comments = _COMMENTS.match(text)
     above = max(spec.header or 0, comments[0].count(b"\n") if comments else 0)
@@ -59,14 +61,14 @@ def find_layout(name: str, text: bytes, spec: Spec) -> Layout:
     if not any(cell.strip() for row in rows for cell in row):
         raise Refusal(f"{name} has no rows of data. Choose a file with a header and rows.")
     starts = [1, *(end + 1 for end in ends)]
-    named_by, first, notices = header.locate(rows, starts[:-1], spec, "line")
+    named_by, first, notices = header.locate(rows, starts[:-1], spec, "line", known)
     body = [row for row in rows[first:] if any(row)]
     sample = "".join(lines[starts[first] - 1 :])
     names = None if named_by is None else rows[named_by]
     headers = _headers(names, body)
-    if names and headers == ["", *names] and not _are_plainly_row_names(body, sample):
+    if names and headers == ["", *names] and not _are_surely_row_names(body, sample):
         # A decimal comma in each row gives a field too many as well, and shifts the rest.
-        if isinstance(spec, ScoringSpec):
+        if known:
             headers = names
         else:
             doubt = "Each row has a field more than the header. The first is taken for its name."
@@ -109,7 +111,10 @@ def _check_is_table(name: str, lines: list[str], spec: Spec) -> None:
     if re.match(r'(?i)<(\?xml|!doctype|html|table)|\[\s*[{\[]|\{\s*"', beginning):
         raise Refusal(f"{name} holds JSON, HTML or XML, not a table. Save it as {READABLE}.")
     if (spec.header or 0) > len(lines):
-        raise Refusal(f"{name} ends before line {spec.header}. Give --header an earlier line.")
+        raise Refusal(
+            f"{name} ends before line {spec.header}. Give --header an earlier line.",
+            header.CHOOSE_HEADER,
+        )
 
 
 def _asked_delimiter(spec: Spec) -> str | None:
@@ -118,7 +123,8 @@ def _asked_delimiter(spec: Spec) -> str | None:
     delimiter = _SPELLED.get(spec.delimiter.lower(), spec.delimiter)
     if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
         raise Refusal(
-            f"--delimiter cannot be {spec.delimiter!r}. Give one ASCII character, or the word tab."
+            f"--delimiter cannot be {spec.delimiter!r}. Give one ASCII character, or the word tab.",
+            CHOOSE_DELIMITER,
         )
     return delimiter
 
@@ -167,7 +173,7 @@ def _headers(names: list[str] | None, body: list[list[str]]) -> list[str]:
     return names
 
 
-def _are_plainly_row_names(body: list[list[str]], sample: str) -> bool:
+def _are_surely_row_names(body: list[list[str]], sample: str) -> bool:
     """Words, numbers in quotes, or a count of the rows."""
     firsts = [row[0].strip() for row in body]
     counts = len(body) > 2 and firsts == [str(k + 1) for k in range(len(body))]

@@ -1,67 +1,73 @@
 """Takes out what is no data: empty rows and columns, units, repeated headers, totals, footers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.notices import Notice, Severity
 from logit_engine.table.buffers import Cells, among, picked, to_arrow, to_numpy
-from logit_engine.table.reading import ScoringSpec
-from logit_engine.table.text.added_rows import Asides, read_rows
+from logit_engine.table.text.added_rows import AddedRows, read_rows
 from logit_engine.table.types.column_notices import quoted
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.typed import Grid, Untrimmed
 from logit_engine.table.types.vocabulary import trimmed
 
-_NO_ROWS = np.zeros(0, np.int64)
+
+def data_rows(grid: Grid) -> Grid:
+    """Without empty rows, or those that people add to their data."""
+    if not (untrimmed := grid.untrimmed):
+        return grid
+    grid, _, is_data = _judged(_without_margins(grid), untrimmed, "Left out as")
+    return _keeping(grid, untrimmed, is_data)
 
 
-def data_rows(
-    grid: Grid,
-    spec: Spec,
-    edges: bool = True,
-    short: Ints = _NO_ROWS,
-    blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0],
-) -> tuple[Grid, Mask]:
-    """The grid of text cells without them, and which of its rows are kept.
+def every_row(grid: Grid) -> Grid:
+    """For scoring, where each row keeps its place. Only a blank line is no row."""
+    if not (untrimmed := grid.untrimmed):
+        return grid
+    grid, empty, is_data = _judged(_without_margins(grid), untrimmed, "Kept, though it looks like")
+    keep = np.ones_like(is_data)
+    keep[untrimmed.blank_among(empty)] = False
+    return _keeping(grid, untrimmed, keep)
 
-    A file to score loses only its blank lines, which `blank_among` picks from the empty rows.
-    """
-    is_scored = isinstance(spec, ScoringSpec)
-    keep = np.ones(len(grid.cells[0]), bool)
-    grid = _without_margins(grid)
-    cells = grid.written or grid.cells
-    if not cells or not len(keep):
-        return grid, keep
-    places = grid.reading.places
-    empty = _rows_equal_to(cells, [""] * len(cells))
+
+def _judged(grid: Grid, untrimmed: Untrimmed, fate: str) -> tuple[Grid, Ints, Mask]:
+    """The grid with notices of the added rows; the empty rows; and which rows are data."""
+    cells, notices = grid.written or grid.cells, []
+    is_data = np.ones(len(cells[0]) if cells else 0, bool)
     # In a file of one column, an empty line is the only way to write a missing value.
-    keep[empty] = len(cells) == 1
-    notices = []
+    empty = _rows_equal_to(cells, [""] * len(cells)) if len(cells) > 1 else np.arange(0)
+    is_data[empty] = False
 
-    def leave_out(rows: Ints, what: str) -> None:
+    def tell(rows: Ints, what: str) -> None:
         if len(rows):
-            keep[rows] = False
+            is_data[rows] = False
             first = " ".join(filter(None, read_rows(cells, rows[:1])[0]))
-            fate = "Kept, though it looks like" if is_scored else "Left out as"
-            text = f"{fate} {what}: {places.told(rows)}, {quoted([first])}."
+            text = f"{fate} {what}: {grid.reading.places.told(rows)}, {quoted([first])}."
             notices.append(Notice(text, Severity.CAUTION))
 
     if any(names := [header.strip() for header in grid.headers]):
-        leave_out(_rows_equal_to(cells, names), "a repeated header")
-    if edges and np.count_nonzero(keep) > 3 and len(cells) > 1:
-        asides = Asides(cells, keep, {*short.tolist()}, {*empty.tolist()})
-        leave_out(asides.labels(), "units or labels")
-        leave_out(asides.footer(), "totals or a footer")
-        leave_out(asides.subtotals(), "totals")
-    if is_scored:
-        keep[:] = True
-        keep[blank_among(empty)] = len(cells) == 1
+        tell(_rows_equal_to(cells, names), "a repeated header")
+    if untrimmed.has_edges and np.count_nonzero(is_data) > 3 and len(cells) > 1:
+        added = AddedRows(cells, is_data, {*untrimmed.short.tolist()}, {*empty.tolist()})
+        tell(added.labels(), "units or labels")
+        tell(added.footer(), "totals or a footer")
+        tell(added.subtotals(), "totals")
+    return replace(grid, notices=(*grid.notices, *notices)), empty, is_data
+
+
+def _keeping(grid: Grid, untrimmed: Untrimmed, keep: Mask) -> Grid:
+    places = grid.reading.places
+    told = (
+        Notice(text.format(places.told(kept)), Severity.CAUTION)
+        for rows, text in untrimmed.misfits
+        if len(rows) and grid.cells and len(kept := rows[keep[rows]])
+    )
+    grid = replace(grid, notices=(*grid.notices, *told), untrimmed=None)
     if keep.all():
-        return replace(grid, notices=(*grid.notices, *notices)), keep
+        return grid
     chosen = to_arrow(keep)
     return replace(
         grid,
@@ -69,8 +75,7 @@ def data_rows(
         numbers={k: numbers[keep] for k, numbers in grid.numbers.items()},
         written=grid.written and [column.filter(chosen) for column in grid.written],
         reading=replace(grid.reading, places=places.keeping(np.flatnonzero(keep))),
-        notices=(*grid.notices, *notices),
-    ), keep
+    )
 
 
 def _holds(column: Cells, wanted: tuple[str, ...]) -> Mask:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Notice, Severity
-from logit_engine.support.wording import counted, listed
+from logit_engine.support.wording import listed
 from logit_engine.table.reading import Reading
 from logit_engine.table.types.numerals import OTHER_MARK, name_of
 
@@ -36,7 +36,9 @@ def mixed(name: str, words: Sequence[str]) -> Notices:
 
 def na_as_level(name: str, rows: int, reading: Reading) -> Notices:
     others = tuple(marker for marker in reading.markers if marker != "NA")
-    text = f"NA in {name} ({counted(rows, 'row')}) is read as missing, but may be a real level."
+    text = (
+        f"NA in {name}{reading.places.counted(rows)} is read as missing, but may be a real level."
+    )
     return (Notice(text, Severity.CAUTION, (Fix("keep NA as a level", {"na": others}),)),)
 
 

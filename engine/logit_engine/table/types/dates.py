@@ -91,14 +91,15 @@ def lack_a_year(texts: pa.Array) -> bool:
     return bool(is_short or not matching(texts, rf"(?i)^{_MONTH_NAME}[-/]?\d\d$").any())
 
 
-def days_of_texts(texts: pa.Array) -> Floats:
+def days_of_texts(texts: pa.Array, day_first: bool = False) -> Floats:
+    """`day_first` holds unless the texts prove otherwise."""
     texts = only(texts, are_dates(texts))
     try:
         return days_of_stamps(texts.cast(pa.timestamp("us")))
     except pa.ArrowInvalid:
         import pandas as pd
 
-    day_first = bool(day_comes_first(texts))
+    day_first = day_first if (proven := day_comes_first(texts)) is None else proven
     for pattern, usual in _rewritings(lack_a_year(texts)):
         texts = pc.replace_substring_regex(texts, pattern, usual)
 

@@ -35,11 +35,15 @@ class DeclaredCategory(TextColumn):
     def _kind(self, first: bool) -> Kind:
         return self._kind_of_words()
 
+    @property
+    def _stated(self) -> Floats:
+        if self._codes is None:
+            return super()._stated
+        return np.where(self._words.filled, np.append(self._codes, np.nan), np.nan)
+
     @lazy
     def _values(self) -> Floats:
-        if self._codes is None:
-            return super()._values
-        return np.where(self._words.filled, np.append(self._codes, np.nan), np.nan)
+        return super()._values if self._codes is None else self._stated
 
     def _about_numbers_among_words(self) -> tuple[Notice, ...]:
         return ()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Mask
-from logit_engine.table.columns import Kind
+from logit_engine.table.columns import Kind, ValueType
 from logit_engine.table.types import dates
 
 FEW_LEVELS = 20
@@ -48,9 +48,24 @@ def names_a_measurement(name: str) -> bool:
     return bool(_MEASURED.search(_words(name)))
 
 
-def are_serial_days(name: str, values: Floats) -> bool:
+def _are_serial(values: Floats) -> Mask:
     """As a spreadsheet stores dates."""
-    return bool(_DATED.search(_words(name)) and 10_000 < values.min() <= values.max() < 60_000)
+    return (values > 10_000) & (values < 60_000)
+
+
+def are_serial_days(name: str, values: Floats) -> bool:
+    return bool(_DATED.search(_words(name)) and _are_serial(values).all())
+
+
+def as_known(name: str, values: Floats, known: ValueType) -> Floats:
+    """Numbers such as 20240131 or 45322 may be dates or prices."""
+    if known is ValueType.NUMBER_OR_DATE and len(seen := distinct(values)):
+        all_dates = dates.are_yyyymmdd(seen).all() or are_serial_days(name, seen)
+        return dates.days_of_numbers(values) if all_dates else values
+    if known.is_date:
+        are_days = dates.are_yyyymmdd(values) | _are_serial(values)
+        return dates.days_of_numbers(np.where(are_days, values, np.nan))
+    return values
 
 
 def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], Floats]) -> Kind:

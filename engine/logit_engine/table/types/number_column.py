@@ -11,7 +11,7 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import sample_rows, to_arrow, to_numpy
-from logit_engine.table.columns import MISSING, Column, Kind, Levels
+from logit_engine.table.columns import MISSING, Column, Kind, Levels, ValueType
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import column_notices, dates, kinds, numerals, spellings
 
@@ -106,6 +106,9 @@ class NumberColumn(MeasuredColumn):
     def numbers(self) -> Floats:
         return dates.days_of_numbers(self._values) if self.kind is Kind.DATE else self._values
 
+    def numbers_as(self, known: ValueType) -> Floats:
+        return kinds.as_known(self.name, self._values, known)
+
     @lazy
     def missing(self) -> Mask | None:
         return None if self._complete else super().missing
@@ -119,8 +122,11 @@ class NumberColumn(MeasuredColumn):
         return self._known + column_notices.strays(self.name, words, infinite, self._reading)
 
 
-def duration_column(name: str, days: Floats, reading: Reading) -> NumberColumn:
-    return NumberColumn(name, days, reading, known=column_notices.durations(name))
+class DurationColumn(NumberColumn):
+    number_type = ValueType.DURATION
+
+    def __init__(self, name: str, days: Floats, reading: Reading) -> None:
+        super().__init__(name, days, reading, known=column_notices.durations(name))
 
 
 class DateColumn(MeasuredColumn):
@@ -136,6 +142,12 @@ class DateColumn(MeasuredColumn):
     def numbers(self) -> Floats:
         days = self._days()
         return np.where(dates.are_possible(days), days, np.nan)
+
+    def numbers_as(self, known: ValueType) -> Floats:
+        if known.is_date or known is ValueType.NUMBER_OR_DATE:
+            return self.numbers
+        is_short = (known is ValueType.DURATION) & (self.numbers >= 0) & (self.numbers < 1)
+        return np.where(is_short, self.numbers, np.nan)
 
     @lazy
     def _stored(self) -> NDArray[Any]:  # type: ignore[override]

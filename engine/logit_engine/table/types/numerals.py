@@ -52,7 +52,7 @@ def proven_mark(cells: Iterable[str]) -> str | None:
     return "comma" if comma > 10 * point else "point" if point > comma else None
 
 
-def cast_plain(texts: pa.Array, mark: str) -> Floats | None:
+def cast_bare(texts: pa.Array, mark: str) -> Floats | None:
     """The quick way, for when every cell is null or a bare number."""
     if mark == "comma":
         if to_numpy(pc.match_substring(texts, "."), False).any():
@@ -66,7 +66,7 @@ def cast_plain(texts: pa.Array, mark: str) -> Floats | None:
 
 def parse(texts: pa.Array, mark: str) -> Floats:
     """Trimmed texts as finite numbers, NaN where they are none."""
-    values = cast_plain(texts, mark)
+    values = cast_bare(texts, mark)
     if values is None:
         # Korean and Japanese keyboards can type digits at full width.
         if (wide := matching(texts, "^[０-９．，－0-9.,-]+$") & matching(texts, "[^ -~]")).any():

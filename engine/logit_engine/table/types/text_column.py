@@ -1,7 +1,7 @@
 """A column that is stored as text, whatever it turns out to hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +11,10 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import SAMPLE_SIZE, Cells, among, matching, picked, sample_rows
-from logit_engine.table.columns import MISSING, Column, Kind, Levels
+from logit_engine.table.columns import MISSING, Column, Kind, Levels, ValueType
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
-from logit_engine.table.types import column_notices, dates, kinds, numerals, spellings
+from logit_engine.table.types import column_notices, dates, durations, kinds, numerals, spellings
 from logit_engine.table.types.number_column import levels_of
 from logit_engine.table.types.vocabulary import Vocabulary
 
@@ -86,10 +86,40 @@ class TextColumn(Column):
             return dates.days_of_numbers(words.values) if self.kind is Kind.DATE else words.values
         if self.kind is not Kind.IDENTIFIER and _holds_dates(words):
             return dates.days_of_texts(words.present)
-        values, lowered = words.values, pc.ascii_lower(words.present)
-        for word, number in spellings.TRUTH.items():
+        return self._with_truths(words.values, spellings.TRUTH)
+
+    def _with_truths(self, values: Floats, truths: Mapping[str, float]) -> Floats:
+        lowered = pc.ascii_lower(self._words.present)
+        for word, number in truths.items():
             values = np.where(among(lowered, (word,)), number, values)
         return values
+
+    @property
+    def _stated(self) -> Floats:
+        """The number that each entry of the vocabulary states."""
+        return self._words.values
+
+    @property
+    def number_type(self) -> ValueType:
+        words = self._words
+        if words.holds_durations:
+            return ValueType.DURATION
+        if not self._numeric and _holds_dates(words):
+            return ValueType.DAY_FIRST if dates.day_comes_first(words.present) else ValueType.DATE
+        return super().number_type
+
+    def numbers_as(self, known: ValueType) -> Floats:
+        words, truths = self._words, spellings.TRUTH
+        values = self._with_truths(
+            kinds.as_known(self.name, self._stated, known),
+            truths if known is ValueType.ZERO_OR_ONE else dict.fromkeys(truths, np.nan),
+        )
+        if known is ValueType.DURATION:
+            values = np.where(np.isnan(values), durations.days_of_clocks(words.present), values)
+        elif known.is_date or (known is ValueType.NUMBER_OR_DATE and _holds_dates(words)):
+            days = dates.days_of_texts(words.present, known is ValueType.DAY_FIRST)
+            values = np.where(np.isnan(values), days, values)
+        return values.take(words.entries)
 
     @lazy
     def numbers(self) -> Floats:
@@ -190,8 +220,10 @@ class TextColumn(Column):
         name, words, reading = self.name, self._words, self._reading
         found: tuple[Notice, ...] = ()
         groups = spellings.case_groups(words.spelling_counts)
-        na_is_plain = reading.na_among_numbers and not reading.quotes_na
-        could_be_level = not (na_is_plain or words.has_codes or groups.keys() <= {*spellings.TRUTH})
+        na_means_missing = reading.na_among_numbers and not reading.quotes_na
+        could_be_level = not (
+            na_means_missing or words.has_codes or groups.keys() <= {*spellings.TRUTH}
+        )
         if reading.na is None and words.na_rows and could_be_level:
             found += column_notices.na_as_level(name, words.na_rows, reading)
         if reading.na is None and words.placeholders.any() and "+" not in groups:

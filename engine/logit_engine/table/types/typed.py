@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_engine.support import progress
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import listed
@@ -29,13 +29,23 @@ from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.limits import check_width
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
-from logit_engine.table.types import dates, numerals
+from logit_engine.table.types import dates, durations, numerals
 from logit_engine.table.types.declared_category import DeclaredCategory
-from logit_engine.table.types.number_column import DateColumn, NumberColumn, duration_column
+from logit_engine.table.types.number_column import DateColumn, DurationColumn, NumberColumn
 from logit_engine.table.types.text_column import TextColumn
 
 # Makes a column from its name, the file's conventions, and whether it comes first.
 Maker = Callable[[str, Reading, bool], Column]
+
+
+@dataclass(frozen=True)
+class Untrimmed:
+    """Of text or a sheet, whose rows need not all be data: what it takes to judge them."""
+
+    has_edges: bool = True  # the table begins or ends here, as a middle part does not
+    short: Ints = field(default_factory=lambda: np.arange(0))  # rows with too few fields
+    misfits: tuple[tuple[Ints, str], ...] = ()  # rows, and what to say of those that are kept
+    blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0]  # lines with no delimiter
 
 
 @dataclass
@@ -53,13 +63,16 @@ class Grid:
     # Where a column mixes text with stored numbers: those numbers, and NaN for the other cells.
     numbers: dict[int, Floats] = field(default_factory=dict)
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
+    untrimmed: Untrimmed | None = None
 
     def verbatim(self) -> pa.Table:
-        cells = [
-            column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-            for column in self.written or self.cells
-        ]
-        return pa.Table.from_arrays(cells, self.headers)
+        return pa.Table.from_arrays(list(map(_written, self.written or self.cells)), self.headers)
+
+
+def _written(cells: Cells) -> Cells:
+    if pa.types.is_duration(cells.type):
+        return strings(list(map(durations.clock, dates.days_of_stamps(whole(cells)).tolist())))
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
 def type_grid(grid: Grid) -> Table:
@@ -120,7 +133,7 @@ def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
     if pa.types.is_decimal(stored):
         return column_of(cells.cast(pa.string()).cast(pa.float64()), name, reading, first)
     if pa.types.is_duration(stored):
-        return duration_column(name, dates.days_of_stamps(whole(cells)), reading)
+        return DurationColumn(name, dates.days_of_stamps(whole(cells)), reading)
     if pa.types.is_temporal(stored) and not pa.types.is_interval(stored):
         return DateColumn(name, lambda: dates.days_of_stamps(whole(cells)), reading)
     if pa.types.is_boolean(stored):
@@ -193,7 +206,7 @@ def _bare_numbers(texts: Cells, reading: Reading) -> Floats | None:
 
 def _cast(texts: Cells, mark: str, reading: Reading) -> Floats | None:
     blank = among(texts, reading.blanks)
-    values = numerals.cast_plain(only(texts, ~blank), mark)
+    values = numerals.cast_bare(only(texts, ~blank), mark)
     if values is not None and blank.any() and not blank.all():
         reading.na_among_numbers |= bool(among(texts, ("NA",)).any())
     return values

@@ -88,16 +88,16 @@ class Vocabulary:
         return self.rows_of(among(self.texts, ("NA",)) & ~self.filled)
 
     @lazy
-    def _plain(self) -> Floats | None:
+    def _bare(self) -> Floats | None:
         """Bare numbers need no thought about their decimal mark."""
         reading = self._reading
         if (reading.decimal or self._mark_by_size or reading.usual_decimal) != "point":
             return None
-        return numerals.cast_plain(self._typed, "point")
+        return numerals.cast_bare(self._typed, "point")
 
     @property
     def is_bare(self) -> bool:
-        return self._plain is not None
+        return self._bare is not None
 
     @lazy
     def unit(self) -> str:
@@ -179,8 +179,8 @@ class Vocabulary:
             return self.clocks
         if not self._may_hold_numbers:
             return np.full(len(self.filled), np.nan)
-        if self._plain is not None:
-            return np.where(np.isfinite(self._plain), self._plain, np.nan)
+        if self._bare is not None:
+            return np.where(np.isfinite(self._bare), self._bare, np.nan)
         return numerals.parse(self._amounts, self.mark)
 
     @lazy
