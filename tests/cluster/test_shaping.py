@@ -1,12 +1,14 @@
 """Shaped rows on two workers are those in memory."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from logit_engine import Refusal, Spec
+from logit_engine import Refusal, Spec, analyze
 from logit_engine.analysis import analyze_on_cluster
 from logit_engine.distributed import shaping
 from logit_engine.table.parts import census
+from logit_tui.cli.main import main
 from tests.cluster.tables import PREDICTORS, assert_same, both_ways, people, write_parts
 
 
@@ -57,3 +59,16 @@ def test_a_test_file_and_a_part_that_is_filtered_out_whole(address, tmp_path, mo
 def test_distinct_rows_are_refused_before_any_work(survey_files):
     with pytest.raises(Refusal, match="--distinct cannot run with --cluster"):
         analyze_on_cluster(survey_files[0], Spec(distinct=True), "local").__enter__()
+
+
+def test_a_model_from_the_cluster_derives_its_columns_on_the_cluster(
+    address, survey_files, tmp_path
+):
+    parts, whole = survey_files
+    model, folder = str(tmp_path / "model.json"), tmp_path / "scored"
+    shape = ["--formula", "bought ~ log(income) + I(city == 'Seoul')", "--where", "age > 40"]
+    assert not main(["fit", parts, *shape, "--cluster", address, "--save", model, "--json"])
+    assert not main(["predict", model, parts, "--cluster", address, "-o", str(folder)])
+    scored = pd.concat(map(pd.read_csv, sorted(folder.glob("*.csv"))))
+    expected = analyze(whole, formula=shape[1], where=shape[3]).predictor.predict(whole)
+    np.testing.assert_allclose(scored.probability, expected.probability, 1e-8)

@@ -72,6 +72,11 @@ def test_the_notes_tell_what_became_of_a_raw_cell(saved):
     assert scored.probability.notna().tolist() == [False, False, True, True, False, True]
 
 
+def test_a_marker_and_an_empty_cell_get_the_same_note(saved):
+    notes = load_model(saved).predict(FRAME[1:3].assign(dose=[99, None])).note
+    assert notes.tolist() == ["dose is missing"] * 2
+
+
 def test_a_file_without_a_raw_column_is_refused(saved):
     with pytest.raises(Refusal, match="lacks the column day"):
         load_model(saved).predict(FRAME.drop(columns="day").assign(late=1))

@@ -51,13 +51,14 @@ def _read(
     variable, event = lone_variable(analysis.model, block), _event(analysis, versus)
     if isinstance(variable, Spline):
         return (
-            f"One of three terms that draw the curve of {block.name}. "
+            f"One of the terms that draw the curve of {block.name}. "
             "Alone it has no meaning: see Curves."
         )
     if effect.value == 0:
         return f"{term} has been shrunk to zero, so it plays no part in the model."
     if len(block.parts) > 1:
-        subject = f"Beyond its two main effects, {term}"
+        lower = "two main effects" if len(block.parts) == 2 else "lower terms"
+        subject = f"Beyond its {lower}, {term}"
     elif isinstance(variable, Category) and not variable.label:
         level = variable.levels[1 + variable.terms.index(term)]
         subject = f"{block.name} being {level} and not {variable.levels[0]}"
@@ -66,13 +67,8 @@ def _read(
         subject = f"Moving {steps} along {block.name}"
     else:
         subject = f"Each extra {brief(unit or 1)} in {block.name}"
-    partners = [
-        p
-        for other in analysis.model.blocks
-        if other.contains(block)
-        for p in other.parts
-        if p != block.name
-    ]
+    above = (other for other in analysis.model.blocks if other.contains(block))
+    partners = dict.fromkeys(p for other in above for p in other.parts if p not in block.parts)
     where = f", where {' and '.join(partners)} is zero or at its reference" if partners else ""
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))

@@ -192,4 +192,6 @@ def notes_of(found: Sequence[Remarked], row_count: int) -> pa.Array:
         for pair in pairs.dictionary.to_pylist():
             before, added = notes[pair // len(own)], own[pair % len(own)]
             notes.append(f"{before}; {added}" if before else added)
-    return pa.DictionaryArray.from_arrays(to_arrow(note_of), strings(notes))
+    # Two ways to write a gap give the same note, and pandas refuses a category that comes twice.
+    distinct = strings(notes).dictionary_encode()
+    return distinct.take(to_arrow(note_of))

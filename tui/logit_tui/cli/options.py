@@ -10,7 +10,19 @@ from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import expanded
 from logit_tui.samples import SAMPLES
 
-_COMMON = ("target", "event", "use", "drop", "categorical", "missing", "test_size", "threshold")
+_COMMON = (
+    "where",
+    "derive",
+    "formula",
+    "target",
+    "event",
+    "use",
+    "drop",
+    "categorical",
+    "missing",
+    "test_size",
+    "threshold",
+)
 _USAGE = """logit-tui [FILE] [options]             explore; with no file, pick one
        logit-tui fit FILE [options]           print a fitted model
        logit-tui predict MODEL.json FILE      score new rows"""

@@ -46,7 +46,7 @@ def write_export(
 ) -> None:
     """`confirmed` tells that the user has agreed to replace each of `files_for(path)`."""
     check_kind(path, not analysis.source.has_all_rows)
-    paths, inputs = files_for(path), [source, *other_inputs]
+    paths, inputs = files_for(path), [source, *other_inputs, *filter(None, [analysis.spec.test])]
     check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()
     contents = _contents(analysis, paths, source)
