@@ -137,6 +137,13 @@ def test_a_test_file_is_read_as_the_training_rows_and_never_learned_from():
     same_fit(analysis, analyze(frame, test_where="at >= 20", **options))
 
 
+def test_the_dates_of_a_test_file_are_read_as_those_of_the_training_file():
+    days = (pd.Timestamp("2020-01-01") + pd.to_timedelta(FRAME.index, "D")).strftime("%d/%m/%Y")
+    frame = FRAME.assign(day=days)
+    analysis = analyze(frame, target="y", derive="m=month(day)", test=frame[1:9])
+    assert analysis.table.columns["m"].numbers[600:].tolist() == [1] * 8
+
+
 def test_a_site_that_is_held_out_is_no_predictor():
     analysis = analyze(FRAME, target="y", test_where="g == 'west'")
     assert analysis.row_counts.test == (FRAME.g == "west").sum()

@@ -7,12 +7,13 @@ import numpy as np
 
 from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
-from logit_engine.rows.second_file import conformed, lacking, namesakes
+from logit_engine.rows.second_file import conformed, lacking
 from logit_engine.rows.shaped import Shaped, shaped, with_markers
 from logit_engine.rows.shaping import Shaping
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
-from logit_engine.table.columns import MISSING, Column, Table
+from logit_engine.table.columns import MISSING, Column, Table, ValueType
+from logit_engine.table.known import columns_as
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
 from logit_engine.table.parts.files import changed
 from logit_engine.table.parts.part import Part, named_cells, row_count
@@ -34,6 +35,7 @@ class PartReader:
     shaping: Shaping = field(default_factory=Shaping)
     known: dict[str, Known] = field(default_factory=dict)  # of those that an expression or test has
     test_reading: Spec = field(default_factory=Spec)
+    test_types: dict[str, ValueType] = field(default_factory=dict)  # how the test file is read
     settled: dict[str, CountedType] = field(default_factory=dict)  # whose levels shaping changed
 
     def columns(self, own: FilePart) -> Table:
@@ -41,7 +43,7 @@ class PartReader:
         if own.row_count is None:
             grid = own.part.read(self.test_reading)
             table = type_grid(grid) if row_count(grid) else Table(grid.name, {}, 0)
-            found, count = namesakes(self.types, table), table.row_count
+            found, count = columns_as(self.test_types, table), table.row_count
             return Table(grid.name, {n: found.get(n) or lacking(count) for n in self.types}, count)
         grid = own.part.read(self.reading, self.types)
         cells = named_cells(grid)

@@ -65,6 +65,7 @@ def reader_of(
         own,
         {name: types[name] for name in named if name in read},
         (test or schema).reading,
+        {name: outline.table.columns[name].number_type for name in read if test},
     )
 
 

@@ -6,26 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from logit_engine.expressions.computed import ComputedNumbers, LevelColumn
-from logit_engine.expressions.schema import Known, known_of_column
+from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
-from logit_engine.table.buffers import strings
-from logit_engine.table.columns import UNSEEN, Column, Kind, Levels, Table
-from logit_engine.table.names import match
-from logit_engine.table.types import dates, numerals
-
-
-def namesakes(wanted: Iterable[str], table: Table) -> dict[str, Column]:
-    """The table's column for each of the names that it has, however it spells them."""
-    names = list(wanted)
-    found = {name: table.columns[name] for name in names if name in table.columns}
-    spare = {name: column for name, column in table.columns.items() if name not in found}
-    for name in names:
-        if name not in found and (alike := match(name, spare)):
-            found[name] = spare.pop(alike)
-    return found
+from logit_engine.table.columns import UNSEEN, Column, Kind, Levels, Table, ValueType
+from logit_engine.table.known import namesakes, read_as
 
 
 def lacking(row_count: int) -> Column:
@@ -34,18 +21,10 @@ def lacking(row_count: int) -> Column:
 
 
 def conformed(column: Column, name: str, known: Known) -> Column:
-    """Of the type that is known, whatever its own few rows look like, and with the known levels."""
+    """With the known levels, or as the numbers or dates that it was read as."""
     if known.type is Type.TEXT:
         return LevelColumn(name, _levels_among(column, known.levels or ()), source=column)
-    values, is_date = column.numbers, known.type is Type.DATE
-    if column.kind is not (Kind.DATE if is_date else Kind.NUMBER):
-        own = known_of_column(column).type
-        if is_date and own is not Type.DATE:
-            are_days = dates.are_yyyymmdd(values) | ((values > 10_000) & (values < 60_000))
-            values = dates.days_of_numbers(np.where(are_days, values, np.nan))
-        elif not is_date and own is Type.DATE:  # a price such as 20240131
-            values = numerals.parse(strings(column.text(np.arange(len(values)))), "point")
-    return ComputedNumbers(name, values, is_date)
+    return ComputedNumbers(name, column.numbers, known.type is Type.DATE)
 
 
 def _levels_among(column: Column, names: Sequence[str]) -> Levels:
@@ -71,11 +50,15 @@ class Stacked(Column):
 
     @lazy
     def _like_upper(self) -> Column:
-        return conformed(self._lower, self.name, known_of_column(self._upper))
+        return read_as(self._lower, self._upper.number_type)
 
     @lazy
     def numbers(self) -> Floats:
         return np.concatenate([self._upper.numbers, self._like_upper.numbers])
+
+    @property
+    def number_type(self) -> ValueType:
+        return self._upper.number_type
 
     @lazy
     def levels(self) -> Levels:
@@ -105,10 +88,11 @@ class Stacked(Column):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return (*self._upper.notices, *of_file(self._file, self._lower.notices))
+        lower = self._like_upper if self.kind in (Kind.NUMBER, Kind.DATE) else self._lower
+        return (*self._upper.notices, *of_file(self._file, lower.notices))
 
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
-        lower = of_file(self._file, self._lower.number_notices(with_words))
+        lower = of_file(self._file, self._like_upper.number_notices(with_words))
         return (*self._upper.number_notices(with_words), *lower)
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from logit_engine.expressions.schema import known_of_column
 from logit_engine.expressions.tree import Constant, Expression, Type, columns_in
 from logit_engine.expressions.writing import name_of, written
-from logit_engine.rows.second_file import namesakes
 from logit_engine.rows.shaped import Shaped
 from logit_engine.rows.shaping import Shaping
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Table
+from logit_engine.table.known import namesakes
 from logit_engine.table.types.kinds import distinct
 
 _FEW_VALUES = 12
