@@ -116,3 +116,18 @@ async def test_a_column_that_is_left_out_says_how_to_use_it():
         assert "Press c to use it anyway" in driver.words
         await driver.press("down space")
         assert "Space puts it back" in driver.words
+
+
+@pytest.mark.parametrize("target", ["y", "empty", "same"])
+async def test_every_choice_and_column_key_answers_where_there_are_no_values(target):
+    table = pd.DataFrame({"empty": None, "void": None, "same": "x", "y": [0, 1] * 20})
+    table.to_csv("bare.csv", index=False)
+    async with explore("bare.csv", target=target) as driver:
+        await driver.press("2 tab down enter")
+        assert ("Event" in driver.screen) and ("has no values" in driver.screen) == (
+            target == "empty"
+        )
+        await driver.press("escape home" + " enter enter escape u down" * 4 + " tab home")
+        for _ in table:
+            await driver.press("".join(f"{key} enter escape u " for key in "cdfmsi") + "down")
+        await driver.press("1 enter escape p enter escape 6 down down enter enter 4 space 5 enter")

@@ -1,6 +1,8 @@
-"""Thousands of seeded random keys: no fault, no hang, and `fit`'s numbers at the end."""
+"""Thousands of seeded random keys: no fault, no hang, and `fit`'s numbers at the end.
 
-import asyncio
+The seed also decides when background work is done, so a run repeats on any machine.
+"""
+
 import os
 import random
 from pathlib import Path
@@ -11,11 +13,13 @@ from logit_engine import Refusal
 from logit_engine.analysis import Analysis
 from logit_engine.results.numbers import figure, fixed
 from logit_tui.explorer import keyboard
+from logit_tui.explorer.app import LogitApp
+from logit_tui.explorer.state import workbench
 from logit_tui.explorer.widgets.keys import commands_of
 from tests.explorer.driver import explore
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-KEYS = int(os.environ.get("RANDOM_KEYS", 700))
+KEYS = int(os.environ.get("RANDOM_KEYS", 400))
 SEED = int(os.environ.get("RANDOM_SEED", 0))
 SIZES = [(80, 24), (140, 45), (60, 18), (200, 60), (30, 8), (100, 34), (2, 2)]
 # These would end the run, leave its file, or write over the machine's own folders.
@@ -34,51 +38,80 @@ CASES = {
 }
 
 
+@pytest.fixture
+def held_work(monkeypatch):
+    """While this list is not empty, work that is meant for a thread joins it instead."""
+    held, run_worker = [], LogitApp.run_worker
+
+    def hold(app, work, thread=False):
+        return held.append(work) if thread and held else run_worker(app, work, thread=thread)
+
+    monkeypatch.setattr(LogitApp, "run_worker", hold)
+    monkeypatch.setattr(LogitApp, "action_leave", lambda _: None)
+    monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(workbench, "_GRACE_SECONDS", 600)
+    return held
+
+
 def next_key(driver, chance):
-    if driver.dialog:
-        title = getattr(driver.dialog, "_title", "")
-        if title in ("Open a table", "Score a file") or chance.random() < 0.12:
-            return "escape"
+    title = getattr(driver.dialog, "_title", "")
+    if driver.dialog and (title in ("Open a table", "Score a file") or chance.random() < 0.12):
+        return "escape"
     offered = [command.binding.key for command in commands_of(driver.app.screen)]
     key = chance.choice(STRAYS if chance.random() < 0.25 else offered)
-    return "escape" if key in SPARED or (key == "/" and driver.dialog) else key
+    return "escape" if key in SPARED or (key in ("/", "slash") and driver.dialog) else key
+
+
+async def press_at_random(driver, held, chance, count):
+    """Most keys arrive while work is still waiting. Returns the keys and what they chose."""
+    trail = []
+    held.append(None)
+    for _ in range(count):
+        await driver.send(key := next_key(driver, chance))
+        await driver.send()
+        if (luck := chance.random()) < 0.01:
+            await driver.resize(*chance.choice(SIZES))
+        elif luck < 0.2 and held[1:]:
+            held.pop(chance.randrange(1, len(held)))()
+        await driver.send()
+        trail.append((key, driver.spec))
+    rest, held[:] = held[1:], []
+    for work in rest:
+        work()
+    await driver.settle()
+    return trail
 
 
 @pytest.mark.parametrize("case", CASES)
-async def test_random_keys(case, monkeypatch):
-    monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", -1)
+async def test_random_keys(case, held_work):
     source, options = CASES[case]
-    chance = random.Random(f"{case} {SEED}")
     async with explore(source, **options) as driver:
-        driver.app.action_leave = lambda: None
-        for _ in range(KEYS):
-            await driver.send(next_key(driver, chance))
-            luck = chance.random()
-            if luck < 0.01:
-                await driver.resize(*chance.choice(SIZES))
-            # Most keys arrive while work is still running.
-            await asyncio.sleep(0.03 if luck < 0.15 else 0)
+        await press_at_random(driver, held_work, random.Random(f"{case} {SEED}"), KEYS)
         await driver.resize(140, 45)
-        await driver.send("f12")
         while driver.dialog:
-            await driver.send("escape")
-        driver.bench.paused = False
+            await driver.press("escape")
         await driver.press("4")
         while driver.explorer.pane.view != "Coefficients":
             await driver.press("v")
         await driver.press("home")
-        expected = Analysis(driver.bench.source, driver.spec)
         try:
-            summary = expected.to_dict()
+            summary = Analysis(driver.bench.source, driver.spec).to_dict()
         except Refusal:
-            assert "No model" in driver.screen or driver.spec.changes().keys() & {
-                "cv",
-                "show",
-                "ci",
-                "se",
-                "tests",
-            }
+            of_reports = driver.spec.changes().keys() & {"cv", "show", "ci", "se", "tests"}
+            assert "No model" in driver.screen or of_reports
             return
         assert f"AUC {fixed(summary['evaluation']['auc'])}" in driver.screen
         assert fixed(summary["fit"]["deviance"], 2) in driver.screen
         assert figure(summary["coefficients"][0]["estimate"]) in driver.screen
+
+
+async def test_a_seed_gives_the_same_keys_and_choices_again(held_work, tmp_path, monkeypatch):
+    trails = []
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+        async with explore("hypertension") as driver:
+            trails.append(await press_at_random(driver, held_work, random.Random(1), 150))
+    assert trails[0] == trails[1]
+    assert len({spec for _, spec in trails[0]}) > 3

@@ -12,6 +12,7 @@ from logit_engine import analyze, pipeline
 from logit_engine.results.numbers import fixed
 from logit_engine.rows import source
 from logit_engine.select.judge import Judge
+from logit_engine.spec.options import Spec
 from logit_engine.support.progress import report
 from logit_engine.table import limits
 from logit_tui.explorer.state import opening
@@ -162,3 +163,27 @@ async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):
         await driver.press("e")
         await driver.type("command")
         assert driver.app.clipboard.endswith("big.csv --cluster local")
+
+
+async def test_escape_never_keeps_the_training_of_a_run_that_was_being_compared(monkeypatch):
+    async with explore("weather", solver="sgd", epochs=20) as driver:
+        # So many that the first run has to be trained again.
+        for seed in (1, 2, 3, 4, 42):
+            driver.bench.edit(Spec(seed=seed))
+            await driver.press("x")
+        trained, train = threading.Event(), pipeline.train
+
+        def train_and_stay(*arguments):
+            yield from train(*arguments)
+            trained.set()
+            while True:
+                yield from train(*arguments)
+
+        monkeypatch.setattr(pipeline, "train", train_and_stay)
+        await driver.press("r home space end")
+        await driver.send("space")
+        await driver.until(trained.is_set)
+        await driver.send("escape", "escape", "escape")
+        await driver.press("ctrl+r")
+        assert driver.spec == Spec()
+        assert driver.bench.analysis.fit.method == "mle"

@@ -11,7 +11,9 @@ from logit_engine.results.evaluation import judged_rows
 from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Col, Listing
+from logit_engine.rows.kept import file_rows
 from logit_engine.spec.options import OPTIONS, Spec
+from logit_engine.support.progress import step
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,11 @@ class Run:
 def run_of(analysis: Analysis) -> Run:
     fit, scores, outcome = analysis.fit, analysis.scores, analysis.outcome
     task = zlib.crc32(repr((outcome.name, sorted(outcome.classes), analysis.plan.weights)).encode())
-    marks = [
-        zlib.crc32(rows.tobytes(), task) for rows in (analysis.rows.train.positions, scores.rows)
-    ]
+    # Each filter numbers its rows anew, and a derived outcome may change under its name.
+    if outcome.name in dict(analysis.spec.derive):
+        task = zlib.crc32(analysis.train_scores.y.tobytes(), task)
+    parts = analysis.rows.train.positions, scores.rows
+    marks = [zlib.crc32(file_rows(analysis.table, rows).tobytes(), task) for rows in parts]
     terms = len(fit.likelihood.design.terms) - 1
     return Run(
         analysis.spec,
@@ -124,7 +128,9 @@ class Versus:
 
 def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int]) -> Versus:
     runs = [analysis.revise(spec) for spec in specs]
-    found, names = compare(*runs), [f"run {number}" for number in numbers]
+    # As one step, so that neither run's training passes for that of the present choices.
+    with step("Comparing", 0):
+        found, names = compare(*runs), [f"run {number}" for number in numbers]
     scores = found.scores
     rows: list[list[Cell]] = [
         [
