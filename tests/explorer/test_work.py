@@ -24,10 +24,10 @@ def hold(monkeypatch, owner, name, when=lambda *_: True):
     """Makes a function wait, while it reports, until the returned event is set."""
     release, original = threading.Event(), getattr(owner, name)
 
-    def held(*arguments):
+    def held(*arguments, **named):
         while when(*arguments) and not release.wait(0.01):
             report("Holding")
-        return original(*arguments)
+        return original(*arguments, **named)
 
     monkeypatch.setattr(owner, name, held)
     return release

@@ -88,9 +88,3 @@ def _keep_mode(old: Path, draft: Path, most_open: int) -> None:
     """The umask is for new files only."""
     if old.exists():
         draft.chmod(_mode_of(old, 0) & (most_open | stat.S_ISGID))
-
-
-def check_output(path: Path, *inputs: object) -> None:
-    from logit_engine.table.outputs import check_outputs
-
-    check_outputs([path], inputs)

@@ -84,14 +84,17 @@ class LogitApp(App[None], inherit_bindings=False):
 
     async def _open(self, source: str) -> None:
         from logit_tui.explorer.commands import Explorer
+        from logit_tui.explorer.state.lanes import Lane
+        from logit_tui.explorer.state.tasks import Tasks
         from logit_tui.explorer.state.workbench import Workbench
 
         before = self.explorer
         if before:
             before.bench.close()
         spec = Spec() if before and before.bench.source else self._spec
-        in_thread = partial(self.run_worker, thread=True)
-        self.explorer = Explorer(Workbench(source, spec, in_thread, self._tell, self._ascii_only))
+        new_lane = partial(Lane, partial(self.run_worker, thread=True), self._tell)
+        tasks = before.bench.tasks if before else Tasks(new_lane())
+        self.explorer = Explorer(Workbench(source, spec, new_lane, tasks, self._ascii_only))
         await (self.switch_screen if before else self.push_screen)(self.explorer)
         self._tell()
 
@@ -132,11 +135,13 @@ class LogitApp(App[None], inherit_bindings=False):
             return
         await self._keyboard.resume(self.explorer)
         explorer = self.explorer
+        if not explorer.tell_of_tasks():
+            self._leaving = False  # a failure must be read
         explorer.draw()
         explorer.bench.dispatch()
         if self._is_held:
             self.call_later(self.screen.call_later, self._release_painting)  # after both queues
-        if self._leaving and not explorer.bench.has_tasks:
+        if self._leaving and not explorer.bench.tasks:
             return self.leave()
         if self._alarm:
             self._alarm.cancel()
@@ -164,7 +169,7 @@ class LogitApp(App[None], inherit_bindings=False):
 
     def action_leave(self) -> None:
         assert self.explorer
-        if self._leaving or not self.explorer.bench.has_tasks:
+        if self._leaving or not self.explorer.bench.tasks:
             return self.leave()
         self._leaving = True
         self.explorer.bench.say(
@@ -174,4 +179,5 @@ class LogitApp(App[None], inherit_bindings=False):
     def leave(self, code: int = 0) -> None:
         if self.explorer:
             self.explorer.bench.close()
+            self.explorer.bench.tasks.stop()
         self.exit(return_code=code)

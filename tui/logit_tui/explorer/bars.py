@@ -11,7 +11,8 @@ from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, clipped, gauge, line_width
 from logit_tui.explorer.dialogs.notices import notices_of
 from logit_tui.explorer.state.opening import Sample
-from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import Command
 from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.remedies import without_flags
@@ -103,7 +104,7 @@ def _notice_count(bench: Workbench) -> Line:
 
 
 def _progress(bench: Workbench) -> Line:
-    job = bench.running
+    job = bench.running or bench.tasks.lane.running
     if not (job and job.progress) or (seconds := time.monotonic() - job.started) < _QUIET_SECONDS:
         return []
     progress = job.progress

@@ -16,6 +16,7 @@ from logit_tui.explorer.panes.predict import PredictPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice
+from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.widgets.keys import bindings, commands_of, key
 from logit_tui.views.runs import difference
 
@@ -99,6 +100,19 @@ class Explorer(Frame):
             bench.say("Stopped the search, and kept its best model so far.")
         elif bench.running:
             bench.pause()
+        else:
+            bench.tasks.stop()
+
+    def tell_of_tasks(self) -> bool:
+        """Of those that have ended. Returns whether they all went well."""
+        outcomes = list(self.bench.tasks.outcomes())
+        sentences = [sentence for outcome in outcomes for sentence in outcome.sentences]
+        went_well = all(outcome.went_well for outcome in outcomes)
+        if len(sentences) > len(outcomes):
+            Read("Written", paragraphs(*sentences)).open()
+        elif sentences:
+            self.bench.say(" ".join(sentences), "accent" if went_well else "warn")
+        return went_well
 
     def action_palette(self) -> None:
         bench = self.bench

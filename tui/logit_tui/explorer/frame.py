@@ -15,7 +15,8 @@ from logit_tui.explorer.panes.select import SelectPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.state.opening import load_charts
-from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import QuickScreen, commands_of
 from logit_tui.explorer.widgets.panel import Panel, centred, paragraph
 from logit_tui.views.runs import run_of
@@ -31,7 +32,7 @@ PANES = (
     PredictPane,
 )
 _LEAST_SIZE = (60, 18)
-_ANIMATION_SECONDS = 0.05
+_ANIMATION_SECONDS, _PROGRESS_SECONDS = 0.05, 0.25
 
 
 class Frame(QuickScreen, inherit_bindings=False):
@@ -52,13 +53,15 @@ class Frame(QuickScreen, inherit_bindings=False):
 
     @property
     def settled(self) -> bool:
-        return self.bench.idle and not (self.is_stale or self.pane.moving)
+        return self.bench.idle and not (self.bench.tasks or self.is_stale or self.pane.moving)
 
     @property
     def next_change(self) -> float | None:
         """Seconds until the screen is due to change without a key or a result."""
         if self.pane.moving:
             return _ANIMATION_SECONDS
+        if self.bench.tasks:
+            return _PROGRESS_SECONDS
         return None if self.bench.idle else self.bench.grace
 
     def key_pressed(self) -> None:

@@ -15,7 +15,7 @@ from textual.events import Key, Paste
 from logit_tui.explorer.frame import Frame
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.entry import Entry
-from logit_tui.explorer.state.workbench import Waiting
+from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.widgets.panel import Panel
 
 Step = Key | Paste | Callable[[], object]  # the last is what a dialog was closed for
@@ -45,9 +45,6 @@ class Keyboard:
     async def resume(self, frame: Frame) -> None:
         """Results may have arrived."""
         self._last_key, frame.is_stale = None, True
-        for follow in frame.bench.finished_tasks():
-            with frame.bench.reporting():
-                follow()
         await self.catch_up(frame)
 
     async def catch_up(self, frame: Frame) -> None:

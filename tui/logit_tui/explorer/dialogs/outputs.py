@@ -7,6 +7,7 @@ from pathlib import Path
 from logit_engine.analysis import Analysis
 from logit_engine.results.overview import held_rows_text
 from logit_engine.spec.options import Spec
+from logit_engine.support.wording import listed
 from logit_tui.explorer.prompts.files import ask_output, pick_table, stem_of
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.prompts.read import Read, paragraphs
@@ -24,26 +25,28 @@ def save_model(bench: Workbench) -> None:
     if extraction and extraction.landmarks:
         prompt = held_rows_text(len(extraction.landmarks.rows))
 
-    def write(path: Path) -> None:
-        done = f"Saved {path}. To score a file: logit-tui predict {path} FILE"
-        bench.start(lambda analysis: analysis.predictor.save(path), lambda _: bench.say(done))
+    def save(path: Path, analysis: Analysis) -> list[str]:
+        analysis.predictor.save(path)
+        return [f"Saved {path}. To score a file: logit-tui predict {path} FILE"]
 
     name = f"{stem_of(bench.source)}-model.json"
-    ask_output("Save the model", prompt, name, write, (bench.source,))
+    ask_output("Save the model", prompt, name, partial(_write, bench, save), bench.inputs)
+
+
+def _write(bench: Workbench, work: Callable[[Path, Analysis], list[str]], path: Path) -> None:
+    bench.write(str(path), partial(work, path))
 
 
 def export(bench: Workbench, copy: Callable[[str], None]) -> None:
+    inputs = bench.inputs
 
     def checked(path: Path) -> list[Path]:
         check_kind(path)
         return files_for(path)
 
-    def write(path: Path) -> None:
-        done = f"Wrote {' and '.join(map(str, files_for(path)))}."
-        bench.start(
-            lambda analysis: write_export(analysis, path, bench.source, confirmed=True),
-            lambda _: bench.say(done),
-        )
+    def write(path: Path, analysis: Analysis) -> list[str]:
+        write_export(analysis, path, *inputs, confirmed=True)
+        return [f"Wrote {listed(files_for(path))}."]
 
     def choose(ending: str) -> None:
         if ending == "command":
@@ -51,7 +54,14 @@ def export(bench: Workbench, copy: Callable[[str], None]) -> None:
         if ending == ".json":
             return save_model(bench)
         name = stem_of(bench.source) + _ENDINGS[ending] + ending
-        ask_output(KINDS[ending], "The file to write.", name, write, (bench.source,), checked)
+        ask_output(
+            KINDS[ending],
+            "The file to write.",
+            name,
+            partial(_write, bench, write),
+            inputs,
+            checked,
+        )
 
     choices = [Choice(label, ending, ending) for ending, label in KINDS.items()]
     choices += [
@@ -84,13 +94,9 @@ def score_another_file(bench: Workbench) -> None:
         return [f"Wrote {path}.", *scored.summary]
 
     def name_output(source: str) -> None:
-        def write(path: Path) -> None:
-            bench.start(
-                partial(score, source, path), lambda said: Read("Scored", paragraphs(*said)).open()
-            )
-
+        write = partial(_write, bench, partial(score, source))
         prompt = "The file's rows are written here, with a probability, a prediction and a note."
         name = f"{stem_of(source)}-scored.csv"
-        ask_output("Score a file", prompt, name, write, (bench.source, source))
+        ask_output("Score a file", prompt, name, write, [*bench.inputs, source])
 
     pick_table("Score a file", name_output)

@@ -10,7 +10,8 @@ from logit_tui.explorer.panes.columns import Columns
 from logit_tui.explorer.panes.form import Form
 from logit_tui.explorer.panes.profile import profile_content
 from logit_tui.explorer.prompts.options import Field, outcome_of
-from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred

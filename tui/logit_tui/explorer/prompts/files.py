@@ -1,7 +1,7 @@
 """Choosing a file to read, and naming one to write."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,7 +66,7 @@ def ask_output(
     prompt: str,
     suggestion: str,
     write: Callable[[Path], None],
-    inputs: tuple[str, ...],
+    inputs: Sequence[str],
     files_for: Callable[[Path], list[Path]] = lambda path: [path],
 ) -> None:
     """Never writes over an input, and asks before it writes over anything else."""

@@ -20,7 +20,8 @@ from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.entry import LastName
 from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
 from logit_tui.explorer.state.edits import with_option
-from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.views.columns import standings
 
 _MOST_CLASSES = 50

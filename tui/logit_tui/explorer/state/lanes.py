@@ -39,6 +39,10 @@ class Lane:
         with self._lock:
             return self.running is None and not self._queue
 
+    def holds(self, job: Job) -> bool:
+        with self._lock:
+            return job is self.running or job in self._queue
+
     def want(self, jobs: list[Job]) -> None:
         """Replaces the queue. A running job that is not in it gives way to any that is."""
         with self._lock:

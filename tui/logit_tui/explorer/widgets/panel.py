@@ -12,7 +12,8 @@ from logit_engine.support.notices import Refusal
 from logit_tui.drawing.palettes import style_of
 from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
 from logit_tui.explorer.state.faults import explain
-from logit_tui.explorer.state.workbench import Waiting, Workbench
+from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import Focusable
 from logit_tui.explorer.widgets.looks import AsciiOnly
 
