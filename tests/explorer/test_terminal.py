@@ -28,7 +28,7 @@ def test_work_resumes_after_the_connection_is_lost(loss, tmp_path):
         terminal.wait_for("AUC")
         terminal.send("5y")
         terminal.wait_for("Youden, from train")
-        terminal.wait_until(lambda: list(tmp_path.glob("state/logit-tui/*.json")))
+        terminal.wait_until(lambda: list(tmp_path.glob("state/logit-tui/*/*.json")))
         terminal.hang_up() if loss == "hang-up" else terminal.process.kill()
         assert terminal.process.wait(60) != 0
     with Terminal(WEATHER) as terminal:

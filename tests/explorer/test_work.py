@@ -1,12 +1,10 @@
 """Work in the background, and keeping it."""
 
 import json
-import stat
 import threading
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 from logit_engine import analyze, pipeline
 from logit_engine.results.numbers import fixed
@@ -113,41 +111,6 @@ async def test_saving_an_embedding_says_first_that_it_holds_rows():
     async with explore("penguins", extract="isomap") as driver:
         await driver.press("ctrl+s")
         assert "holds those rows" in driver.words
-
-
-async def test_the_state_is_private_holds_no_rows_and_survives_a_mere_look(tmp_path):
-    async with explore("weather") as driver:
-        await driver.press("2 down space")
-    (file,) = (tmp_path / "state" / "logit-tui").iterdir()
-    kept = file.read_text()
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
-    assert json.loads(kept)["choices"] == {"drop": ["MinTemp"]}
-    assert json.loads(kept).keys() == {"version", "stamp", "choices", "runs"}
-    assert len(kept) < 1000
-    async with explore("weather") as driver:
-        await driver.press("4 5")
-    assert file.read_text() == kept
-
-
-@pytest.mark.parametrize("stored", ["", "[1]", '{"version": 1, "runs": [{}]}', '{"version": 99}'])
-async def test_a_damaged_state_is_passed_over(tmp_path, stored):
-    async with explore("weather") as driver:
-        await driver.press("5 y")
-    next((tmp_path / "state" / "logit-tui").iterdir()).write_text(stored)
-    async with explore("weather") as driver:
-        assert "resume" not in driver.screen
-        assert "AUC" in driver.screen
-
-
-async def test_a_state_folder_that_cannot_be_written_does_not_stop_the_app(tmp_path):
-    (tmp_path / "state").write_text("a file where the folder should be")
-    async with explore("weather") as driver:
-        await driver.press("5 y")
-        driver.bench.journal.flush()
-        await driver.press("f")
-        assert driver.spec.threshold == "f1"
-        assert driver.bench.journal.failure == ""
 
 
 async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):

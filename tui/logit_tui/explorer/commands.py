@@ -10,6 +10,7 @@ from logit_tui.explorer.dialogs import outputs
 from logit_tui.explorer.dialogs.help import show_help, show_palette
 from logit_tui.explorer.dialogs.notices import Notices
 from logit_tui.explorer.dialogs.runs import Runs
+from logit_tui.explorer.dialogs.visits import offer_visits
 from logit_tui.explorer.frame import PANES, Frame
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.panes.predict import PredictPane
@@ -43,9 +44,6 @@ class Explorer(Frame):
         key("q ctrl+c ctrl+q", "app.leave", "Quit", "quit"),
         key("R", "resume", "Resume your earlier work on this file"),
     )
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "resume" or self.bench.journal.earlier_spec is not None
 
     def action_go_to(self, position: int) -> None:
         self.pane = self.panes[position]
@@ -132,8 +130,4 @@ class Explorer(Frame):
         show_help(self.pane.ABOUT, {f"In {self.pane.TITLE}": own, "Everywhere": everywhere})
 
     def action_resume(self) -> None:
-        spec = self.bench.journal.earlier_spec
-        assert spec is not None
-        self.bench.journal.resume()
-        self.bench.edit(spec)
-        self.bench.say(f"Resumed: {difference(Spec(), spec) or 'the defaults'}")
+        offer_visits(self.bench)

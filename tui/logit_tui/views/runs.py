@@ -15,6 +15,8 @@ from logit_engine.rows.kept import file_rows
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_engine.support.progress import step
 
+Stamp = tuple[int, ...]  # it changes when the data on disk does
+
 
 @dataclass(frozen=True)
 class Run:
@@ -28,6 +30,7 @@ class Run:
     # Equal only where the outcome and the rows are the same, so that figures may be compared.
     trained_on: int
     judged_on: int
+    stamp: Stamp = ()
 
 
 def run_of(analysis: Analysis) -> Run:
@@ -37,7 +40,9 @@ def run_of(analysis: Analysis) -> Run:
     if outcome.name in dict(analysis.spec.derive):
         task = zlib.crc32(analysis.train_scores.y.tobytes(), task)
     parts = analysis.rows.train.positions, scores.rows
-    marks = [zlib.crc32(file_rows(analysis.table, rows).tobytes(), task) for rows in parts]
+    trained_on, judged_on = (
+        zlib.crc32(file_rows(analysis.table, p).tobytes(), task) for p in parts
+    )
     terms = len(fit.likelihood.design.terms) - 1
     return Run(
         analysis.spec,
@@ -47,7 +52,8 @@ def run_of(analysis: Analysis) -> Run:
         fit.aic,
         scores.auc,
         scores.part,
-        *marks,
+        trained_on,
+        judged_on,
     )
 
 
@@ -74,23 +80,27 @@ def difference(before: Spec, after: Spec) -> str:
     return "; ".join(words)
 
 
-def runs_listing(runs: Sequence[Run], current: int | None, marked: Collection[int]) -> Listing:
+def runs_listing(
+    runs: Sequence[Run], current: int | None, marked: Collection[int], stamp: Stamp
+) -> Listing:
     """A letter after a figure tells which rows it is of."""
-    letters: dict[int, str] = {}
+    letters: dict[tuple[Stamp, int], str] = {}
 
-    def tagged(text: str, rows: int, kind: str) -> Cell:
-        if len({getattr(run, kind) for run in runs}) == 1:
+    def tagged(text: str, run: Run, kind: str) -> Cell:
+        def rows_of(run: Run) -> tuple[Stamp, int]:
+            return run.stamp, getattr(run, kind)
+
+        if len(set(map(rows_of, runs))) == 1:
             return text
-        letter = letters.setdefault(
-            rows, chr(ord("a") + len(letters) % 26) + "'" * (len(letters) // 26)
-        )
-        alike = current is None or rows == getattr(runs[current], kind)
-        return f"{text} {letter}", "" if alike else "muted"
+        fresh = chr(ord("a") + len(letters) % 26) + "'" * (len(letters) // 26)
+        alike = current is None or rows_of(run) == rows_of(runs[current])
+        return f"{text} {letters.setdefault(rows_of(run), fresh)}", "" if alike else "muted"
 
     rows: list[list[Cell]] = []
     for at, run in enumerate(runs):
         before = runs[at - 1].spec if at else Spec()
         change = difference(before.model_choices, run.spec.model_choices) or "as opened"
+        change = change if run.stamp == stamp else f"(older file) {change}"
         auc = fixed(run.auc) + (" train" if run.part == "train" else "")
         rows.append(
             [
@@ -102,8 +112,8 @@ def runs_listing(runs: Sequence[Run], current: int | None, marked: Collection[in
                 short_method(run.method),
                 f"{run.rows:,}",
                 str(run.terms),
-                tagged(fixed(run.aic, 1), run.trained_on, "trained_on"),
-                tagged(auc, run.judged_on, "judged_on"),
+                tagged(fixed(run.aic, 1), run, "trained_on"),
+                tagged(auc, run, "judged_on"),
             ]
         )
     columns = [

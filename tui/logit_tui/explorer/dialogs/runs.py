@@ -32,7 +32,7 @@ class Runs(Dialog):
         if not journal.runs:
             return centred("No model has been fitted yet.", title="Runs")
         current = journal.position_of(self._bench.spec)
-        listing = runs_listing(journal.runs, current, self._marked)
+        listing = runs_listing(journal.runs, current, self._marked, journal.stamp)
         if len(listing.rows) != self._view.count:
             self._view.cursor = len(journal.runs) - 1 if current is None else current
         hint = (

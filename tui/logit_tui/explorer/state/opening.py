@@ -1,5 +1,6 @@
 """The explorer's analysis, which falls back on a sample where a table is too large."""
 
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -7,10 +8,13 @@ from logit_engine.analysis import Analysis
 from logit_engine.rows.source import InMemory
 from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
+from logit_engine.table.parts.files import files_of
 from logit_engine.table.parts.sampling import is_parts, read_sample
 from logit_tui.drawing import plotter
+from logit_tui.views.runs import Stamp
 
 
 @dataclass(frozen=True)
@@ -46,3 +50,15 @@ def warmed(analysis: Analysis) -> None:
         _ = scores.auc, scores.roc.auc_interval
         scores.confusion(0.5 if scores.class_count == 2 else None)
     _ = analysis.fitted, analysis.row_counts
+
+
+def stamp_of(source: str) -> Stamp:
+    """Size and time: of the file, or of all the parts with their names. Empty if it is gone."""
+    try:
+        if not is_parts(source):
+            found = expanded(source).stat()
+            return found.st_size, found.st_mtime_ns
+        parts = [(part.name, part.size, part.path.stat().st_mtime_ns) for part in files_of(source)]
+        return (zlib.crc32(ascii(parts).encode()),)
+    except (OSError, ValueError):
+        return ()

@@ -11,7 +11,7 @@ from logit_engine.support.notices import Refusal
 from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.journal import Journal
 from logit_tui.explorer.state.lanes import Lane
-from logit_tui.explorer.state.opening import Explored, warmed
+from logit_tui.explorer.state.opening import Explored, stamp_of, warmed
 from logit_tui.explorer.state.results import Results, Waiting
 from logit_tui.explorer.state.tasks import Tasks
 
@@ -30,7 +30,7 @@ class Workbench(Results):
     ) -> None:
         super().__init__(Explored(source, spec), new_lane)
         self.source, self.tasks, self.ascii_only = source, tasks, ascii_only
-        self.journal = Journal(source)
+        self.journal = Journal(source, stamp_of(source))
         self.message: tuple[str, str] | None = None  # with its tone; it lasts until the next key
         self._grace_ends = 0.0
         self.edited = False
@@ -75,7 +75,7 @@ class Workbench(Results):
         self.journal.flush()
 
     def remember(self) -> None:
-        """Merely opening a file leaves the record of earlier work on it alone."""
+        """Merely looking at a file is no visit."""
         if self.source and self.edited:
             self.journal.keep(self.spec)
         if self.journal.failure and not self.message:
@@ -85,7 +85,8 @@ class Workbench(Results):
     @property
     def can_resume(self) -> bool:
         """Whether to offer it unasked."""
-        return not self.edited and self.journal.earlier_spec not in (None, self.spec)
+        latest = self.journal.latest
+        return not self.edited and latest is not None and latest.spec != self.spec
 
     def say(self, text: str, tone: str = "accent") -> None:
         self.message = text, tone

@@ -1,0 +1,94 @@
+"""One visit to a data file as it is stored, and how each earlier version of that is read."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from logit_engine.spec.options import Spec
+from logit_tui.views.runs import Run
+
+VERSION = 2
+_MOST_BYTES = 50_000_000
+Json = dict[str, Any]
+
+# Only choices that differ from the defaults are stored, so a migration writes out the old ones.
+# Where the meaning of an option that is left unset changes, `_choices_from_1` says what it was.
+_DEFAULTS_OF_1 = {
+    "categories": "dummy",
+    "scale": "none",
+    "missing": "drop",
+    "seed": 42,
+    "stratify": False,
+    "components": 2,
+    "link": "logit",
+    "criterion": "aic",
+    "solver": "newton",
+    "early_stopping": False,
+    "penalty": "auto",
+    "ci": "wald",
+    "se": "model",
+    "threshold": 0.5,
+    "tests": False,
+}
+
+
+def _choices_from_1(choices: Json) -> Json:
+    return _DEFAULTS_OF_1 | choices
+
+
+def _from_1(stored: Json) -> Json:
+    """Version 1 had one stamp for all its runs."""
+    runs = [
+        run | {"spec": _choices_from_1(run["spec"]), "stamp": stored["stamp"]}
+        for run in stored["runs"]
+    ]
+    return {"version": 2, "choices": _choices_from_1(stored["choices"]), "runs": runs}
+
+
+_MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_1}
+
+
+class _Stored(msgspec.Struct):
+    version: int
+    choices: Json
+    runs: list[Json]
+
+
+@dataclass(frozen=True)
+class Visit:
+    ended: float  # as a timestamp
+    spec: Spec
+    stored_runs: list[Json]
+
+    @property
+    def runs(self) -> list[Run]:
+        """A damaged one does not take the others with it."""
+        runs = []
+        for run in self.stored_runs:
+            with suppress(Exception):
+                spec = Spec(**run["spec"])
+                runs.append(msgspec.convert(run | {"spec": spec}, Run))
+        return runs
+
+
+def read_visit(path: Path) -> Visit | None:
+    """None for whatever cannot be used, be it damaged in any way or of a later version."""
+    with suppress(Exception):
+        if path.is_file() and (found := path.stat()).st_size < _MOST_BYTES:
+            # Unlike msgspec's parser, this one takes the NaN of a figure that does not exist.
+            stored = json.loads(path.read_bytes())
+            while stored["version"] != VERSION:
+                stored = _MIGRATIONS[stored["version"]](stored)
+            checked = msgspec.convert(stored, _Stored)
+            return Visit(found.st_mtime, Spec(**checked.choices), checked.runs)
+    return None
+
+
+def visit_text(spec: Spec, runs: Sequence[Run]) -> str:
+    stored_runs = [vars(run) | {"spec": run.spec.changes()} for run in runs]
+    return json.dumps(msgspec.structs.asdict(_Stored(VERSION, spec.changes(), stored_runs)))
