@@ -1,5 +1,7 @@
 """What single keys do."""
 
+import importlib
+import pkgutil
 import re
 from pathlib import Path
 
@@ -9,6 +11,9 @@ import pytest
 from logit_engine import analyze
 from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
+from logit_tui import explorer
+from logit_tui.explorer.app import LogitApp
+from logit_tui.explorer.commands import Explorer
 from logit_tui.samples import sample_path
 from tests.explorer.driver import explore
 
@@ -171,3 +176,13 @@ async def test_a_terminal_that_is_too_small_says_so_and_recovers():
         await driver.until(lambda: "too small" in driver.screen)
         await driver.resize(80, 24)
         await driver.until(lambda: driver.screen == before)
+
+
+def test_every_binding_has_its_action():
+    for module in pkgutil.walk_packages(explorer.__path__, f"{explorer.__name__}."):
+        for owner in vars(importlib.import_module(module.name)).values():
+            if isinstance(owner, type) and owner.__module__ == module.name:
+                for binding in vars(owner).get("BINDINGS", ()):
+                    where, _, name = binding.action.partition("(")[0].rpartition(".")
+                    target = {"": owner, "app": LogitApp, "screen": Explorer}[where]
+                    assert hasattr(target, f"action_{name}"), (owner, binding)

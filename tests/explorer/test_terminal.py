@@ -1,6 +1,7 @@
 """The real program in a pseudo-terminal: signals, stray bytes, locales and a lost connection."""
 
 import signal
+import sys
 import termios
 
 import pytest
@@ -69,3 +70,29 @@ def test_hangul_is_typed_in_the_encoding_of_the_terminal():
         terminal.wait_for("AUC")
         terminal.send("/서울\r".encode("euc-kr"))
         terminal.wait_for("n finds the next")
+
+
+def test_the_app_needs_nothing_that_only_unix_has():
+    script = """
+import asyncio, signal, sys
+for name in ("SIGHUP", "SIGQUIT", "SIGTSTP", "SIGWINCH"):
+    delattr(signal, name)
+sys.modules.update(dict.fromkeys(["termios", "tty", "fcntl", "logit_tui.explorer.unix"]))
+del asyncio.SelectorEventLoop.add_signal_handler
+from textual.drivers.headless_driver import HeadlessDriver
+from logit_engine.spec.options import Spec
+from logit_tui.cli import launch
+from logit_tui.explorer import app, commands
+from logit_tui.samples import sample_path
+async def use(pilot):
+    while not pilot.app.settled:
+        await asyncio.sleep(0.01)
+    pilot.app.leave(len(pilot.app.explorer.bench.journal.runs) + 40)
+run = app.LogitApp.run
+app.LogitApp.get_driver_class = lambda _: HeadlessDriver
+app.LogitApp.run = lambda self, **given: run(self, auto_pilot=use, **given)
+launch.sys = type("Windows", (), {**vars(sys), "platform": "win32", "__doc__": ""})
+launch.explore(str(sample_path("weather")), Spec(), False, None)
+"""
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        assert terminal.wait_for_exit() == 41, terminal.text

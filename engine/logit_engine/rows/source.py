@@ -88,6 +88,7 @@ class RowsNeeded:
 class Source(ABC):
     data: object  # a path, a frame or a Table
     has_all_rows: bool  # in its schema, and divided in one part
+    has_changed = False  # on disk since it was read, as far as anyone has looked
 
     @abstractmethod
     def schema(self, spec: Spec) -> Table:

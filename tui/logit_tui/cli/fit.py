@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.overview import held_rows_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.compiled import expect_few_fits
 from logit_engine.support.json_text import json_text
@@ -16,7 +17,6 @@ from logit_tui.cli.streams import print_bytes, tell
 from logit_tui.cli.summary import notice_lines, summary_lines
 from logit_tui.drawing.text import wrapped
 from logit_tui.export.files import check_kind, files_for, unnamed_files, write_export
-from logit_tui.views.overview import held_rows_text
 
 
 def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:

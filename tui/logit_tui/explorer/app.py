@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -22,6 +23,8 @@ from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
 if TYPE_CHECKING:
     from logit_tui.explorer.commands import Explorer
     from logit_tui.explorer.keyboard import Keyboard
+
+SECONDS_BETWEEN_LOOKS = 2.0
 
 
 class LogitApp(App[None], inherit_bindings=False):
@@ -79,6 +82,7 @@ class LogitApp(App[None], inherit_bindings=False):
         # A full collection over all that was imported would stall a key for several frames.
         gc.freeze()
         self._keyboard = Keyboard(self, self._typed_early)
+        self.run_worker(self._watch_files())
         if not self._source:
             self.action_open_file()
 
@@ -97,6 +101,18 @@ class LogitApp(App[None], inherit_bindings=False):
         self.explorer = Explorer(Workbench(source, spec, new_lane, tasks, self._ascii_only))
         await (self.switch_screen if before else self.push_screen)(self.explorer)
         self._tell()
+
+    async def _watch_files(self) -> None:
+        """Many parts on a slow disk are looked at less often."""
+        spent = 0.0
+        while self.explorer:
+            await asyncio.sleep(max(SECONDS_BETWEEN_LOOKS, 100 * spent))
+            bench, began = self.explorer.bench, time.monotonic()
+            if not bench.analysis.source.has_changed and await asyncio.to_thread(
+                bench.look_at_files
+            ):
+                self._tell()
+            spent = min(time.monotonic() - began, 0.3)
 
     def _hold_painting(self, _: object) -> None:
         """Until the next drawing. Textual would paint a new screen five times over as it forms."""

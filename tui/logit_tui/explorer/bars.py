@@ -6,6 +6,7 @@ from pathlib import Path
 
 from logit_engine.results.numbers import fixed
 from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, short_method
+from logit_engine.results.parts import Span
 from logit_engine.support.notices import Refusal, Severity
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, clipped, gauge, line_width
@@ -116,7 +117,14 @@ def _progress(bench: Workbench) -> Line:
     return [(f"{progress.task} ", ""), *shown, (" esc", "key"), (" stops", "muted")]
 
 
-def keys(commands: Sequence[Command], offers_resume: bool = False) -> Content:
+def offer(bench: Workbench) -> Line:
+    """A key that is offered unasked."""
+    if bench.analysis.source.has_changed:
+        return [(" L ", "cursor"), (" the file has changed: load it again  ", "warn")]
+    return [(" R ", "cursor"), (" resume your earlier work  ", "warn")] if bench.can_resume else []
+
+
+def keys(commands: Sequence[Command], offered: Sequence[Span] = ()) -> Content:
     """As many keys as fit. Those for help and for leaving always do.
 
     Textual's Footer takes 23 ms whenever its keys change, which here a cursor move can do.
@@ -125,9 +133,7 @@ def keys(commands: Sequence[Command], offers_resume: bool = False) -> Content:
     last = [span for always, spans in labelled if always for span in spans]
 
     def draw(width: int, height: int) -> list[Line]:
-        line: Line = []
-        if offers_resume:
-            line = [(" R ", "cursor"), (" resume your earlier work  ", "warn")]
+        line = list(offered)
         for always, spans in labelled:
             if not always and line_width([*line, *spans, *last]) <= width + 2:
                 line += spans

@@ -36,6 +36,7 @@ class Explorer(Frame):
         key("e", "export", "Export a report, a table, an R script or the command", "export"),
         key("ctrl+s", "save", "Save the model"),
         key("o", "app.open_file", "Open another file"),
+        key("L", "reload", "Load the file again, with the same choices"),
         key("escape", "stop", "Stop the work in progress"),
         key("ctrl+t", "app.next_theme", "Change the theme: dark, light, terminal, mono"),
         key("ctrl+p :", "palette", "Find any command or option by name"),
@@ -76,6 +77,10 @@ class Explorer(Frame):
 
     def action_score(self) -> None:
         outputs.score_another_file(self.bench)
+
+    def action_reload(self) -> None:
+        self.bench.reload()
+        self.bench.say("Loaded again, with the same choices.")
 
     def action_travel(self, back: bool) -> None:
         bench, before = self.bench, self.bench.spec

@@ -95,7 +95,7 @@ class Frame(QuickScreen, inherit_bindings=False):
             footer = paragraph(bench.message)
         elif top is self:
             commands = commands_of(self, first=self.pane.first_keys)
-            footer = bars.keys(commands, offers_resume=bench.can_resume)
+            footer = bars.keys(commands, bars.offer(bench))
         else:
             footer = bars.keys(commands_of(top))
         self._footer.show(footer)

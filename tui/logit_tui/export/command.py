@@ -8,9 +8,10 @@ from logit_engine.spec.options import Spec, arguments
 from logit_tui.samples import SAMPLES, sample_path
 
 
-def command_for(spec: Spec, source: str) -> str:
+def command_for(spec: Spec, source: str, has_changed: bool = False) -> str:
     words = ["logit-tui", "fit", *_source_words(source), *arguments(spec.changes())]
-    return " ".join(map(_quoted, words))
+    caveat = "  # the data has changed since these numbers were made" if has_changed else ""
+    return " ".join(map(_quoted, words)) + caveat
 
 
 def _source_words(source: str) -> list[str]:

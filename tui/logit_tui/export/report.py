@@ -71,7 +71,7 @@ def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Rep
         [(overview.SEVERITIES[notice.severity][0], notice.text) for notice in notices],
         listings,
         charts,
-        command_for(analysis.spec, source),
+        command_for(analysis.spec, source, analysis.source.has_changed),
         version("logit-tui"),
     )
 

@@ -77,6 +77,8 @@ def show_command(bench: Workbench, copy: Callable[[str], None]) -> None:
     if isinstance(bench.table, Sample):
         command += " --cluster local"
         about = "It fits all the rows, of which the explorer shows a sample."
+    if bench.look_at_files():
+        about = "The data has changed on disk, so its numbers may differ. L loads it again."
     copy(command)
     note = (
         f"{about} It is on your clipboard, if your terminal allows that "

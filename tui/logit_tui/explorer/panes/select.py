@@ -52,7 +52,7 @@ class SelectPane(Pane):
         self._form, self._list, self._chart = Form(bench, "Search"), ListView(), Panel("chart")
         self._shares, self._reading = Panel("shares"), Panel("reading", False)
         self.keyed = self._form
-        self._last: tuple[object, Search] | None = None  # with the choices that it is for
+        self._last: tuple[object, Search] | None = None  # with the data and choices that it is for
         self._drawn: tuple[tuple[Step, ...], Chart] | None = None
 
     def compose(self) -> ComposeResult:
@@ -62,7 +62,7 @@ class SelectPane(Pane):
     def _search(self) -> Search:
         """Finished, under way, or as it was when it was stopped."""
         spec = self.bench.spec
-        choices = spec.model_choices.but(adopt=None)
+        choices = self.bench.analysis.source, spec.model_choices.but(adopt=None)
         try:
             if spec.adopt is not None and self._last and self._last[0] == choices:
                 return self._last[1]

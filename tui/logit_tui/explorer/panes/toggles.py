@@ -28,7 +28,7 @@ class Move:
     view: str
     before: Listing
     rows_before: int
-    leads_to: object  # the choices for which it holds
+    leads_to: object  # the data and choices for which it holds
 
 
 def name_of(item: object) -> str | None:
@@ -63,7 +63,7 @@ class Toggles:
             self._move = move
 
     def _move_in(self, view: str, analysis: Analysis) -> Move | None:
-        move, choices = self._move, analysis.spec
+        move, choices = self._move, (analysis.source, analysis.spec)
         return move if move and (move.view, move.leads_to) == (view, choices) else None
 
     def marked(self, listing: Listing, view: str, analysis: Analysis) -> Listing:

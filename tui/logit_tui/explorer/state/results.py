@@ -119,6 +119,10 @@ class Results:
             kept.job.cancelled = True
         self.paused = True
 
+    def start_over(self, analysis: Analysis) -> None:
+        self.pause()
+        self.analysis, self._jobs, self.paused = analysis, {}, False
+
     def _become(self, spec: Spec) -> None:
         for job, trace in ((kept.job, kept.trace) for kept in self._jobs.values()):
             job.cancelled |= not (job.done or trace.holds_for(spec))

@@ -8,6 +8,7 @@ from functools import partial
 from logit_engine.analysis import Analysis
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.journal import Journal
 from logit_tui.explorer.state.lanes import Lane
@@ -30,9 +31,10 @@ class Workbench(Results):
     ) -> None:
         super().__init__(Explored(source, spec), new_lane)
         self.source, self.tasks, self.ascii_only = source, tasks, ascii_only
-        self.journal = Journal(source, stamp_of(source))
         self.message: tuple[str, str] | None = None  # with its tone; it lasts until the next key
         self._grace_ends = 0.0
+        self._stamps = {path: stamp_of(path) for path in self.inputs if path}  # before reading
+        self.journal = Journal(source, self._stamps.get(source, ()))
         self.edited = False
         self._undo: list[Spec] = []
         self._redo: list[Spec] = []
@@ -65,7 +67,23 @@ class Workbench(Results):
     def inputs(self) -> list[str]:
         return [self.source, *filter(None, [self.spec.test])]
 
+    def look_at_files(self) -> bool:
+        """Whether the data has changed on disk since it was read. Any thread may ask."""
+        source, stamps = self.analysis.source, self._stamps
+        for path in filter(None, self.inputs):
+            stamp = stamp_of(path)
+            source.has_changed |= stamps.setdefault(path, stamp) != stamp
+        return source.has_changed
+
+    def reload(self) -> None:
+        stamps = {path: stamp_of(path) for path in self.inputs if path}
+        if gone := [path for path, stamp in stamps.items() if not stamp]:
+            raise Refusal(f"{listed(gone)} cannot be read now. What was read before is kept.")
+        self._stamps, self.journal.stamp = stamps, stamps.get(self.source, ())
+        self.start_over(Explored(self.source, self.spec))
+
     def write(self, name: str, work: Callable[[Analysis], Sequence[str]]) -> None:
+        self.look_at_files()
         self.tasks.start(name, partial(work, self.analysis))
         self.say(f"Writing {name}…", "muted")
 

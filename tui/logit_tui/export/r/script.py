@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.writing import written
+from logit_engine.results.overview import METHODS, model_text, outcome_text
 from logit_engine.support.notices import Fix, Refusal
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
@@ -12,7 +13,6 @@ from logit_tui.export.r.checksum import checksum_remark
 from logit_tui.export.r.frame import Frame
 from logit_tui.export.r.syntax import literal, vector
 from logit_tui.export.rendering import render
-from logit_tui.views.overview import METHODS, model_text, outcome_text
 
 _WIDTH = 96
 
@@ -24,7 +24,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
         "script.R.jinja",
         {"literal": literal, "vector": vector, "comment": printable},
         title=f"{outcome_text(analysis.outcome)}. {model_text(analysis)}.",
-        command=command_for(analysis.spec, source),
+        command=command_for(analysis.spec, source, analysis.source.has_changed),
         remarks=[
             *textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
             *map(printable, _shaping(analysis)),

@@ -1,3 +1,0 @@
-"""Forwards to the engine, until nothing imports this."""
-
-from logit_engine.results.evaluation import *  # noqa: F403
