@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 Item = TypeVar("Item")
 Numbers = Any  # a sequence or an array of floats
 Span = tuple[str, str]  # text and its tone
-Stroke = Literal["line", "points", "guide", "area"]
+Stroke = Literal["line", "points", "specks", "guide", "area"]
 SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 
 
@@ -74,6 +74,8 @@ class Series:
     label: str = ""
     kind: Stroke = "line"
     tone: str = ""  # by default the next of SERIES_TONES, or muted for a guide
+    band: tuple[Numbers, Numbers] | None = None  # the low and high edges of its noise
+    sign: str = ""  # in a terminal; by default the next of several
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,16 @@ class Mark:
 
     x: float
     y: float | None = None
+    tone: str = "mark"
+    sign: str = "●"
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Each place on a chart belongs to the class that scores highest there."""
+
+    scores: Numbers  # (classes, y, x), on an even grid from one end of each axis to the other
+    is_guide: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +111,8 @@ class Chart:
     y_powers: bool = False
     note: str = ""
     marks: Sequence[Mark] = ()
+    y_names: Sequence[str] = ()
+    regions: Regions | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The axes of a chart, with round ticks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,8 @@ class Axis:
         return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low))
 
     def cell(self, value: float, cells: int) -> int:
-        return int(np.clip(np.floor(self.share(value) * (cells - 1) + 0.5), 0, cells - 1))
+        share = (value - self.low) / (self.high - self.low)
+        return int(min(max(share, 0), 1) * (cells - 1) + 0.5)
 
 
 def _axis(
@@ -52,9 +54,7 @@ def _axis(
 
 def x_axis(chart: Chart, columns: int) -> Axis:
     if chart.x_names:
-        return Axis(
-            -0.5, len(chart.x_names) - 0.5, [(float(n), s) for n, s in enumerate(chart.x_names)]
-        )
+        return _named(chart.x_names)
     least = 1 if chart.x_whole or chart.x_powers else 0
     axis = _axis([series.x for series in chart.series], chart.x_range, max(2, columns // 8), least)
     return _in_powers(axis) if chart.x_powers else axis
@@ -79,10 +79,16 @@ def x_lines(chart: Chart, x: Axis, gutter: int, columns: int) -> list[Line]:
 
 
 def y_axis(chart: Chart, rows: int) -> Axis:
+    if chart.y_names:
+        return _named(chart.y_names)
     values, most = [series.y for series in chart.series], max(2, rows * 2 // 5)
     if chart.y_powers:
         return _in_powers(_axis(values, chart.y_range, most, 1))
     return _axis(values, chart.y_range, most)
+
+
+def _named(names: Sequence[str]) -> Axis:
+    return Axis(-0.5, len(names) - 0.5, [(float(n), name) for n, name in enumerate(names)])
 
 
 def _in_powers(axis: Axis) -> Axis:

@@ -25,10 +25,24 @@ _TONES = {
     "warn":     ("221",            "130",            "yellow",         "bold"),
     "bad":      ("bold 203",       "bold 160",       "bold red",       "bold"),
     "edge":     ("238",            "251",            "dim",            "dim"),
+    "mist":     ("on 236",         "on 254",         "none",           "none"),
+    "rim":      ("236",            "254",            "dim",            "dim"),
     "focus":    ("66",             "68",             "cyan",           "none"),
     "row":      ("on 236",         "on 254",         "bold",           "bold"),
     "band":     ("on 235",         "on 255",         "none",           "none"),
     "cursor":   ("bold 233 on 80", "bold 231 on 25", "reverse bold",   "reverse bold"),
+    # Shades of the two sides: a correlation's sign, or rows got right and wrong.
+    "cool0":    ("on 235",         "on 255",         "none",           "none"),
+    "cool1":    ("231 on 23",      "16 on 195",      "cyan",           "none"),
+    "cool2":    ("231 on 30",      "16 on 153",      "bold cyan",      "bold"),
+    "cool3":    ("16 on 37",       "16 on 111",      "bold cyan",      "bold"),
+    "cool4":    ("16 on 80",       "231 on 25",      "reverse cyan",   "reverse"),
+    "warm0":    ("on 235",         "on 255",         "none",           "none"),
+    "warm1":    ("231 on 94",      "16 on 230",      "yellow",         "none"),
+    "warm2":    ("231 on 130",     "16 on 223",      "bold yellow",    "bold"),
+    "warm3":    ("16 on 172",      "16 on 215",      "bold yellow",    "bold"),
+    "warm4":    ("16 on 215",      "231 on 166",     "reverse yellow", "reverse"),
+    "bold":     ("bold",           "bold",           "bold",           "bold"),
 }  # fmt: skip
 
 
@@ -38,3 +52,13 @@ def style_of(tones: str, theme: str) -> Style:
     looks = (_TONES[tone][THEMES.index(theme)] for tone in ["", *tones.split()])
     styles = (" ".join(f"color({w})" if w.isdigit() else w for w in look.split()) for look in looks)
     return Style.combine(map(Style.parse, styles))
+
+
+@cache
+def shows_when_blank(tones: str, theme: str) -> bool:
+    style, plain = style_of(tones, theme), style_of("", theme)
+    return bool(style.reverse) or style.bgcolor != plain.bgcolor
+
+
+def has_shades(theme: str) -> bool:
+    return shows_when_blank("cool1", theme)

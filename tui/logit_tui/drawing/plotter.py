@@ -1,70 +1,86 @@
-"""plotext's only importer. It draws the curves; axes and marks are ours."""
+"""Curves as the characters that draw them. Places are shares of the canvas, from its lower left.
 
-import re
-import threading
-from collections.abc import Sequence
+A curve that moves is drawn anew within each frame, so all the work is on whole arrays.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.support.arrays import Floats
-from logit_tui.drawing.text import Span
+from logit_engine.support.arrays import Floats, Ints, Mask
 
-Canvas = list[list[Span]]  # a character and its tone in each cell
-
-_COLOURED = re.compile(r"(?:\x1b\[38;2;(\d+);0;0m)?([^\x1b]+)")
-_one_figure = threading.Lock()
+Cells = dict[tuple[int, int], str]  # by row, from the top, and column
 
 
-def load() -> None:
-    import plotext
+@dataclass(frozen=True, eq=False)
+class Pen:
+    bits: Ints  # of each dot in a cell
+    signs: str  # for each sum of bits
 
-    plotext.terminal.limit(False, False)
-
-
-def plot(
-    curves: Sequence[tuple[Floats, Floats, str, bool, str]], width: int, height: int
-) -> Canvas:
-    """Each curve is x and y from 0 to 1, a marker, whether its points are joined, and a tone."""
-    import plotext
-
-    with _one_figure:
-        load()
-        figure = plotext.figure
-        figure.clear()
-        figure.plot_size(width, height)
-        figure.theme("colorless")
-        figure.axes(False)
-        for axis in "xy":
-            figure.ruler(axis).lim(0, 1)
-            figure.ruler(axis).ticks([])
-            figure.ruler(axis).alignment(lim="center")
-        for number, (x, y, marker, joined, _) in enumerate(curves):
-            x, y = _thinned(x, y, width, height, joined)
-            if len(x):
-                # The red channel carries the curve's number through plotext.
-                pen = plotext.marker(marker, pixel=plotext.pixel(foreground=(number + 1, 0, 0)))
-                signal = figure.signal(x.tolist(), y.tolist(), marker=pen)
-                figure.draw(signal.lines() if joined else signal)
-        rows = figure.build().string().split("\n")
-    canvas = []
-    for row in (rows + [""] * height)[:height]:
-        runs = (run for piece in row.split("\x1b[0m") for run in _COLOURED.findall(piece))
-        cells = [
-            (c, curves[int(number) - 1][4] if number else "") for number, text in runs for c in text
-        ]
-        canvas.append((cells + [(" ", "")] * width)[:width])
-    return canvas
+    @classmethod
+    def of(cls, sign: str) -> "Pen":
+        return cls(np.array([[1]]), " " + sign)
 
 
-def _thinned(x: Floats, y: Floats, width: int, height: int, joined: bool) -> tuple[Floats, Floats]:
-    """One point for each dot. plotext aborts the process on a NaN or a point far outside."""
-    keep = np.isfinite(x) & np.isfinite(y)
-    if not joined:
-        keep &= (np.abs(x - 0.5) <= 0.501) & (np.abs(y - 0.5) <= 0.501)
-    x, y = x[keep].clip(0, 1), y[keep].clip(0, 1)
-    dots = np.round(x * 2 * width) * 1e4 + np.round(y * 4 * height)
-    if joined:
-        picks = np.flatnonzero(np.diff(dots, prepend=-1))
-    else:
-        picks = np.unique(dots, return_index=True)[1]
-    return x[picks], y[picks]
+BRAILLE = Pen(
+    np.array([[1, 8], [2, 16], [4, 32], [64, 128]]), "".join(map(chr, range(0x2800, 0x2900)))
+)
+QUARTERS = Pen(np.array([[1, 2], [4, 8]]), " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")
+HALVES = Pen(np.array([[1], [2]]), " ▀▄█")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The dots that a pen can make. Shares of 0 and 1 are the middles of the outer cells."""
+
+    columns: int
+    rows: int
+    pen: Pen
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.rows * self.pen.bits.shape[0], self.columns * self.pen.bits.shape[1]
+
+    @property
+    def shares(self) -> tuple[Floats, Floats]:
+        """Of each column of dots, and of each row of them."""
+        down, across = (
+            ((np.arange(dots) + 0.5) * cells / dots - 0.5) / max(cells - 1, 1)
+            for dots, cells in zip(self._shape, (self.rows, self.columns), strict=True)
+        )
+        return across, 1 - down
+
+    def points(self, x: Floats, y: Floats) -> Cells:
+        inside = (np.abs(x - 0.5) <= 0.501) & (np.abs(y - 0.5) <= 0.501)
+        return self._inked(self._places(x[inside], y[inside]))
+
+    def line(self, x: Floats, y: Floats) -> Cells:
+        """It passes over points that are not finite, and may leave the canvas and come back."""
+        known = np.isfinite(x) & np.isfinite(y)
+        corners = self._places(x[known].clip(-9, 10), y[known].clip(-9, 10))
+        if not corners.size:
+            return {}
+        # A step of one dot, along whichever way is the longer, keeps the line thin.
+        along = np.append(0, np.cumsum(np.abs(np.diff(corners)).max(axis=0)))
+        stops = np.append(np.arange(0, along[-1]), along[-1])
+        return self._inked(np.array([np.interp(stops, along, each) for each in corners]))
+
+    def filled(self, dots: Mask) -> Cells:
+        tall, wide = self.pen.bits.shape
+        down, across = np.divmod(np.flatnonzero(dots), dots.shape[1])
+        places = down // tall * self.columns + across // wide
+        sums = np.bincount(places, self.pen.bits[down % tall, across % wide]).astype(int)
+        used, signs = np.flatnonzero(sums), self.pen.signs
+        pairs = zip(used.tolist(), sums[used].tolist(), strict=True)
+        return {divmod(place, self.columns): signs[bits] for place, bits in pairs}
+
+    def _places(self, x: Floats, y: Floats) -> Floats:
+        """In dots, down and across."""
+        cells = np.array([(1 - y) * (self.rows - 1), x * (self.columns - 1)]) + 0.5
+        return np.asarray(cells * np.array(self.pen.bits.shape)[:, None])
+
+    def _inked(self, places: Floats) -> Cells:
+        dots, whole = np.zeros(self._shape, bool), np.floor(places).astype(int)
+        inside = ((whole >= 0) & (whole < np.array(self._shape)[:, None])).all(axis=0)
+        dots[tuple(whole[:, inside])] = True
+        return self.filled(dots)

@@ -14,7 +14,6 @@ from logit_tui.explorer.panes.reduce import ReducePane
 from logit_tui.explorer.panes.select import SelectPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts.base import Dialog
-from logit_tui.explorer.state.opening import load_charts
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import QuickScreen, commands_of
@@ -87,7 +86,6 @@ class Frame(QuickScreen, inherit_bindings=False):
         with suppress(Exception):  # the status line reports it
             bench.fitted()
             bench.journal.add(bench.need(run_of))
-            bench.need(load_charts, browsing=True)
         bench.remember()
         self._tabs.show(bars.tabs([pane.TITLE for pane in self.panes], self.pane.TITLE, bench))
         self._status.fill(bench, lambda: bars.status(bench))

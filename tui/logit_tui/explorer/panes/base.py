@@ -6,7 +6,8 @@ from typing import ClassVar
 from textual.widget import Widget
 
 from logit_engine.results.parts import Chart, Mark
-from logit_tui.drawing.charts import chart_lines
+from logit_tui.drawing.charts import Motion, chart_lines
+from logit_tui.drawing.palettes import has_shades
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import Focusable, bindings, pair
@@ -52,11 +53,14 @@ class Pane(Focusable):
     def fill(self, panel: Panel, make: Callable[[], Content], quiet: bool = False) -> None:
         panel.fill(self.bench, make, quiet)
 
-    def charted(self, chart: Chart, marks: Sequence[Mark] = (), hint: str = "") -> Content:
+    def charted(
+        self, chart: Chart, marks: Sequence[Mark] = (), hint: str = "", motion: Motion | None = None
+    ) -> Content:
         too_small = centred("A larger terminal shows this chart.")
 
         def draw(width: int, height: int) -> list[Line]:
-            drawn = chart_lines(chart, width, height, marks, self.bench.ascii_only)
+            ascii_only, shaded = self.bench.ascii_only, has_shades(self.app.theme)
+            drawn = chart_lines(chart, width, height, marks, ascii_only, shaded, motion)
             return drawn or too_small.draw(width, height)
 
         return Content(draw, chart.title, hint)

@@ -13,7 +13,6 @@ from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.files import files_of
 from logit_engine.table.parts.sampling import is_parts, read_sample
-from logit_tui.drawing import plotter
 from logit_tui.views.runs import Stamp
 
 
@@ -36,11 +35,6 @@ class _FileOrSample(InMemory):
 class Explored(Analysis):
     def __init__(self, source: str, spec: Spec) -> None:
         super().__init__(_FileOrSample(source), spec)
-
-
-def load_charts(_: Analysis) -> None:
-    """Done in a quiet moment, so that the first chart does not wait for its library."""
-    plotter.load()
 
 
 def warmed(analysis: Analysis) -> None:

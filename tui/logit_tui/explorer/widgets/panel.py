@@ -1,7 +1,8 @@
-"""Lines of toned text, in a frame or bare. A panel repaints only the lines that have changed."""
+"""Lines of toned text, in a frame or bare. A panel repaints only what has changed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rich.segment import Segment
 from textual.color import TRANSPARENT
@@ -9,7 +10,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from logit_engine.support.notices import Refusal
-from logit_tui.drawing.palettes import style_of
+from logit_tui.drawing.palettes import shows_when_blank, style_of
 from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
 from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.results import Waiting
@@ -54,7 +55,10 @@ def strip_of(line: Line, width: int, theme: str, ground: str = "") -> Strip:
     runs: list[list[str]] = []
     for text, tone in line:
         # Each change of style costs bytes, and a blank needs none unless it is shaded.
-        if runs and (tone == runs[-1][1] or (not text.strip() and _bare(tone + runs[-1][1]))):
+        if runs and (
+            tone == runs[-1][1]
+            or not (text.strip() or shows_when_blank(f"{tone} {runs[-1][1]}", theme))
+        ):
             runs[-1][0] += text
         else:
             runs.append([text, tone])
@@ -116,7 +120,7 @@ class Panel(Focusable):
         for y in changed:
             self._strips.pop(y, None)
         if changed:
-            self.refresh(*(Region(0, y, size.width, 1) for y in changed))
+            self.refresh(*(_changed(before[y], self._lines[y], y, size.width) for y in changed))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         size, theme, faded = self.size, self.app.theme, self._fades and not self.screen.is_active
@@ -166,8 +170,14 @@ class Panel(Focusable):
         return [top, *sides, bottom]
 
 
-def _bare(tone: str) -> bool:
-    return "row" not in tone and "cursor" not in tone
+def _changed(old: Line, new: Line, y: int, width: int) -> Region:
+    """Without the spans that are alike at either end."""
+    alike = list(takewhile(lambda spans: spans[0] == spans[1], zip(old, new, strict=False)))
+    start, end = line_width(span for span, _ in alike), max(line_width(old), line_width(new))
+    if line_width(old) == line_width(new):
+        backwards = zip(old[::-1], reversed(new[len(alike) :]), strict=False)
+        end -= line_width(a for a, _ in takewhile(lambda spans: spans[0] == spans[1], backwards))
+    return Region(start, y, min(end, width) - start, 1)
 
 
 def _label(text: str, tone: str, width: int) -> Line:

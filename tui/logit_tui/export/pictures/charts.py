@@ -40,6 +40,8 @@ def _plot(axes: Axes, series: Series, turn: int) -> Line2D:
     (line,) = axes.plot(
         series.x, series.y, color=_TONES.get(series.tone, COLOURS[turn % len(COLOURS)])
     )
+    if series.band:
+        axes.fill_between(series.x, *series.band, color=line.get_color(), alpha=0.15, linewidth=0)
     if series.kind == "guide":
         line.set(color=_TONES[series.tone or "muted"], linestyle="--", linewidth=0.9)
     elif series.kind == "points":
