@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from logit_engine.inference import Inference
-from logit_engine.results.summary import coefficient_records, summarise
 from logit_engine.rows.source import TEST_FRAME, InMemory
 from logit_engine.spec.options import Spec
 from logit_engine.table.read import TableSource, snapshot
@@ -46,6 +45,8 @@ class Analysis(Inference):
     def coefficients(self) -> "pd.DataFrame":
         import pandas as pd
 
+        from logit_engine.results.coefficients import coefficient_records
+
         records = coefficient_records(self.coefficient_rows)
         columns = {name: [record[name] for record in records] for name in records[0]}
         words = ("term", "outcome")
@@ -71,4 +72,6 @@ class Analysis(Inference):
 
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""
+        from logit_engine.results.summary import summarise
+
         return summarise(self)

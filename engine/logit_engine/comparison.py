@@ -69,7 +69,8 @@ def _other_task() -> Refusal:
 
 def _restricted(scores: Scores, picks: Ints) -> Scores:
     weights, rows = None if scores.weights is None else scores.weights[picks], scores.rows[picks]
-    return Scores(scores.part, scores.probabilities[:, picks], scores.y[picks], weights, rows)
+    own = scores.probabilities[:, picks], scores.y[picks]
+    return Scores(scores.part, *own, weights, rows, by_twin=scores.by_twin)
 
 
 def _delong(first: Scores, second: Scores) -> float | None:

@@ -82,13 +82,15 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns = features | {
             target: ClassColumn(target, levels, _declared_order(y, self.classes_))
         }
-        if sample_weight is not None:
-            columns |= declared_columns(
-                pd.DataFrame({weights: _counts(sample_weight, len(labels))})
-            )
+        counts = None if sample_weight is None else _counts(sample_weight, len(labels))
+        if counts is not None:
+            columns |= declared_columns(pd.DataFrame({weights: counts}))
             options["weights"] = weights
         table = Table("X", columns, len(frame))
-        analysis = Analysis(table, AS_DECLARED.but(target=target, **options))
+        # scikit-learn's rule: the first class is the base, and every feature is wanted.
+        base = levels.names[np.flatnonzero(np.bincount(codes, counts))[0]]
+        spec = AS_DECLARED.but(target=target, use=list(features), **options)
+        analysis = Analysis(table, spec.mended({"reference": {target: base}}))
         used = [role.name for role in analysis.plan.predictors]
         derived = {step.name for step in analysis.shaping.derivations}
         if taken := {*analysis.shaping.reads(derived), *derived} & {target, weights}:

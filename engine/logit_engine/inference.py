@@ -1,5 +1,7 @@
 """All that can be asked of a fitted pipeline."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logit_engine.evaluate.calibration import Calibration, calibrate
@@ -54,7 +56,16 @@ class Inference(Pipeline):
 
     @stage
     def coefficient_rows(self) -> list[Coefficient]:
-        return self._table_of(self.model, self.fit)
+        rows, unknown = self._table_of(self.model, self.fit), self.inestimable
+        return [replace(row, odds_ratio=None) if row.term in unknown else row for row in rows]
+
+    @stage
+    def inestimable(self) -> frozenset[str]:
+        """The terms that, for an empty cell, do not mean what their names say."""
+        terms = (
+            self.aliasing.entangled(self.recipe.terms_of(self.blocks)) if self.empty_cells else ()
+        )
+        return frozenset(self.recipe.term_names[term] for term in terms)
 
     def _table_of(self, model: Model, fit: Fit) -> list[Coefficient]:
         is_profiled = self.spec.ci == "profile" and model.covariance is not None
@@ -63,7 +74,12 @@ class Inference(Pipeline):
     @stage
     def optimum(self) -> Fit:
         """The exact fit that a stochastic solver aims at."""
-        return self.revise(solver="newton", penalty="none").fit
+        held = (
+            self.test_share
+            if self.division.test_count and not self.spec.chooses_test_rows
+            else self.spec.test_size
+        )
+        return self.revise(solver="newton", penalty="none", test_size=held).fit
 
     @stage
     def path(self) -> PenaltyPath:
@@ -98,7 +114,14 @@ class Inference(Pipeline):
     @stage
     def odds(self) -> list[OddsRow]:
         return list(
-            odds_table(self.model, self.coefficient_rows, self._alone, self.summary, self.units)
+            odds_table(
+                self.model,
+                self.coefficient_rows,
+                self._alone,
+                self.summary,
+                self.units,
+                self.inestimable,
+            )
         )
 
     def _alone(self, block: Block) -> list[Coefficient]:
@@ -116,7 +139,7 @@ class Inference(Pipeline):
         Fix.without("show"),
     )
     def effects(self) -> list[MarginalEffect]:
-        return marginal_effects(self.model, self.rows.train, self.units)
+        return marginal_effects(self.model, self.rows.train, self.units, self.empty_cells)
 
     @stage
     def diagnostics(self) -> Diagnostics:
@@ -139,6 +162,8 @@ class Inference(Pipeline):
         # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
         spec = self.choices.about(Topic.PREPARING, Topic.FITTING, Topic.REPORTING).but(
             target=plan.target,
+            weights=plan.weights,
+            test_size=0,
             use=[plan.target, *(role.name for role in plan.predictors)],
             adopt=None if self.spec.select else self.spec.adopt,
         )
@@ -159,7 +184,7 @@ class Inference(Pipeline):
     @property
     def predictor(self) -> Predictor:
         """All that is needed to score new rows. It can be saved."""
-        spec = self.choices.but(target=self.plan.target, unit=self.units)
+        spec = self.choices.but(target=self.plan.target, weights=self.plan.weights, unit=self.units)
         inputs = input_paths([self.source.data, spec.test])
         names = [*self.fitted.recipe.variables, spec.target, spec.weights]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)

@@ -1,52 +1,19 @@
-"""The stages from a file to a scored model, in order."""
+"""The stages that judge a fitted model: on its own test rows, or by its twin."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from logit_engine.design.aliasing import Aliasing
-from logit_engine.design.design import Design
 from logit_engine.evaluate.binned import ScoreBins
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
-from logit_engine.fit.exact import fit_exactly, fit_shrunk
-from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.model import Model
-from logit_engine.fit.result import Fit
-from logit_engine.fit.separation import PureLevels, pure_levels
-from logit_engine.fit.sgd import train
-from logit_engine.prepare import enough
-from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.learn import centred, learn_recipe
-from logit_engine.prepare.outcome import Outcome, learn_outcome
-from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.prepare.reduce import learn_extraction
-from logit_engine.prepare.ties import ties_among
-from logit_engine.prepare.variables import Inputs
-from logit_engine.rows.plan import Plan, exact_units, make_plan
-from logit_engine.rows.shaped_checks import check_test_file
-from logit_engine.rows.source import Division, RowsNeeded
-from logit_engine.rows.split import SplitRule
-from logit_engine.rows.subset import Rows, Split
-from logit_engine.rows.summary import RowSummary
-from logit_engine.select.judge import Judge
-from logit_engine.select.search import Search, Searcher
-from logit_engine.shaper import Shaper
-from logit_engine.spec.conflicts import check_choices
+from logit_engine.fitter import Fitter
+from logit_engine.fitter import Training as Training
+from logit_engine.spec.options import USUAL_TEST_SHARE, Spec
 from logit_engine.spec.stages import stage
-from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.notices import Fix, Refusal
-from logit_engine.support.progress import is_watched, report
-from logit_engine.table.names import find_all
-
-
-@dataclass(frozen=True)
-class Training:
-    """A run so far, with the test rows' mean loss after each of its epochs."""
-
-    fit: Fit
-    test_loss: list[float]
+from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import step
 
 
 @dataclass(frozen=True)
@@ -57,229 +24,80 @@ class RowCounts:
     train: int
     test: int
     unscored: int  # test rows with a level that training never saw
+    fitted: int  # behind the coefficients: with a twin, both its training and its test rows
 
 
-def _under_the_same_choices(result: Any, run: "Pipeline") -> Any:
-    _ = run.spec.model_choices, run.likelihood
-    return result
-
-
-class Pipeline(Shaper):
-    @stage
-    def plan(self) -> Plan:
-        shaping = self.shaped.shaping
-        plan = make_plan(self.choices, self.schema, shaping)
-        check_test_file(self.file, self.test_file, shaping, plan.columns, plan.target)
-        return plan
-
-    @stage
-    def division(self) -> Division:
-        return self.source.divided(self.shaped, self.plan, SplitRule.of(self.spec))
+class Pipeline(Fitter):
+    _twin: "tuple[Spec, Self] | None" = None  # with the choices that it was made for
 
     @property
-    def rows(self) -> Split:
-        self.source.require_rows("Work on single rows")
-        (whole,) = self.division.each("", lambda split: split)
-        return whole
-
-    @property
-    def summary(self) -> RowSummary:
-        return self.division.summary
-
-    @stage
-    def outcome(self) -> Outcome:
-        target, division = self.plan.target, self.division
-        enough.check_classes(target, division.summary, self.spec, lambda: division.lost)
-        return learn_outcome(self.choices, division.summary, self.schema.columns[target])
-
-    @stage
-    def family(self) -> Family:
-        return family_named(self.outcome.family, len(self.outcome.classes), self.spec.link)
-
-    @stage
-    def base_recipe(self) -> Recipe:
-        """The Recipe before extraction and centring."""
-        report("Preparing")
-        return learn_recipe(self.choices, self.plan, self.summary, self.outcome)
-
-    @stage
-    def inputs(self) -> Inputs:
-        return self.base_recipe.read(self.table)
-
-    @stage
-    def recipe(self) -> Recipe:
-        return centred(
-            self._extracted() if self.spec.extract else self.base_recipe, self.division.sample
-        )
-
-    @RowsNeeded(
-        lambda spec: spec.extract,
-        "--extract {extract}",
-        "Leave it out, or run it on a sample in the explorer.",
-        Fix.without("extract"),
-    )
-    def _extracted(self) -> Recipe:
-        extraction = learn_extraction(self.base_recipe, self.rows.train, self.spec)
-        return replace(self.base_recipe, extraction=extraction)
-
-    @stage
-    def design(self) -> Design:
-        """The training rows, with every candidate term."""
-        encoder = Encoder(self.recipe, self.summary.row_count)
-        if self.source.has_all_rows:
-            enough.check_memory(encoder, self.summary.row_count)
-        return encoder.design(self.division.chunks("train", encoder.chunks))
-
-    @stage
-    def aliasing(self) -> Aliasing:
-        return Aliasing(self.design)
-
-    def check(self) -> None:
-        """Refuses choices that cannot work, before the work starts."""
-        self._check_fit()
-        exact_units(self.spec, self.schema)
-
-    def _check_fit(self) -> None:
-        self.source.check(self.spec)
-        check_choices(self.spec, len(self.outcome.classes))
-        division = self.division
-        enough.check_rows(self.base_recipe, division.summary, self.spec, lambda: division.lost)
-
-    @stage
-    def search(self) -> Search | None:
-        spec = self.spec
-        if not spec.select:
+    def twin(self) -> Self | None:
+        """The same procedure on part of the rows, so that the others can judge it."""
+        if not self.wants_twin or isinstance(edit := self._twin_edit, str):
             return None
-        self._check_fit()
-        judge = Judge(
-            Likelihood(self.design, self.family), self.recipe, self.aliasing, spec.criterion
-        )
-        keep = frozenset(map(judge.blocks.index, self._blocks_named(spec.keep)))
-        return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run()
-
-    def _blocks_named(self, typed: tuple[str, ...]) -> list[Block]:
-        blocks = {block.name: block for block in self.recipe.blocks}
-        return [blocks[name] for name in find_all(typed, blocks, "candidate variable")]
-
-    @stage
-    def blocks(self) -> tuple[Block, ...]:
-        """The variables and interactions that are offered to the fit."""
-        names = self.spec.adopt
-        if names is None and self.search:
-            names = self.search.variables
-        chosen = self.recipe.blocks if names is None else self._blocks_named(names)
-        return self.recipe.blocks_with(self.recipe.terms_of(chosen))
-
-    @stage
-    def likelihood(self) -> Likelihood:
-        self._check_fit()
-        terms = self.recipe.terms_of(self.blocks)
-        # A ridge or lasso shares the credit among aliased terms, as glmnet does.
-        shrunk = self.spec.is_shrunk
-        terms = self.aliasing.varying(terms) if shrunk else self.aliasing.independent(terms)
-        return Likelihood(self.design, self.family).only(terms)
-
-    @stage
-    def pure_levels(self) -> list[PureLevels]:
-        return pure_levels(self.recipe, self.blocks, self.summary)
-
-    @stage
-    def fit(self) -> Fit:
-        spec, likelihood = self.spec, self.likelihood
-        if spec.is_stochastic:
-            return self._trained(likelihood)
-        if spec.is_shrunk:
-            if not likelihood.terms.any():
-                raise Refusal(
-                    f"There are no terms to shrink. Leave out --penalty {spec.penalty}.",
-                    Fix.without("penalty"),
-                )
-            if spec.strength is None:
-                return self._tuned(likelihood)
-            return fit_shrunk(likelihood, spec.penalty, spec.strength, spec.seed)
-        return fit_exactly(likelihood, spec.penalty, bool(self.pure_levels))
-
-    @RowsNeeded(
-        lambda spec: spec.is_shrunk and spec.strength is None,
-        "--penalty {penalty} without --strength",
-        "Give --strength, or let the explorer choose one on a sample.",
-        Fix.choose("strength"),
-    )
-    def _tuned(self, likelihood: Likelihood) -> Fit:
-        return fit_shrunk(likelihood, self.spec.penalty, None, self.spec.seed)
-
-    @RowsNeeded(
-        lambda spec: spec.is_stochastic,
-        "--solver {solver}",
-        "It visits the rows one by one. Use --solver newton, which is exact.",
-        Fix.without("solver"),
-    )
-    def _trained(self, likelihood: Likelihood) -> Fit:
-        spec, test_loss = self.spec, list[float]()
-        centres = self.recipe.term_centres[likelihood.design.terms]
-        rate, epochs = spec.learning_rate, spec.epochs
-        report("Training")
-        for fit in train(
-            likelihood, spec.solver, centres, epochs, rate, spec.early_stopping, spec.seed
-        ):
-            if is_watched():
-                test_loss = test_loss + self._test_losses(fit.history[len(test_loss) :])
-                report("Training", len(fit.loss), epochs, Training(fit, test_loss))
-        return fit
-
-    def stopped_at(self, training: Training) -> Self:
-        """The analysis whose run ends where this one was stopped. Nothing is trained again."""
-        stopped = self.revise(epochs=len(training.fit.loss))
-        Pipeline.fit.settle(stopped, partial(_under_the_same_choices, training.fit))
-        Pipeline.training.settle(stopped, partial(_under_the_same_choices, training))
-        return stopped
-
-    @stage
-    def training(self) -> Training:
-        return Training(self.fit, self._test_losses(self.fit.history))
-
-    def _test_losses(self, history: list[Floats]) -> list[float]:
-        if not (history and (test := self._test_likelihood)):
-            return []
-        return list(test.losses(history) / test.design.total_weight)
-
-    @stage
-    def fitted(self) -> Model:
-        model = Model.of(self.fit, self.recipe)
-        return replace(model, ties=ties_among(model.recipe.variables, self.shaping.derivations))
+        return self._twin_with(edit)
 
     @property
-    def _scoring_recipe(self) -> tuple[Recipe, Ints]:
-        return self.recipe.narrowed(self.likelihood.design.terms)
+    def no_twin(self) -> str:
+        """Why there is none, if there should have been."""
+        return edit if self.wants_twin and isinstance(edit := self._twin_edit, str) else ""
+
+    @property
+    def judged(self) -> Self:
+        """The analysis that the scores and the threshold are of."""
+        return self.twin or self
 
     @stage
-    def test_rows(self) -> Rows:
-        """Those that can be scored: with no level that training never saw."""
-        return self._scoring_recipe[0].scorable(self.rows.test)
+    def _twin_edit(self) -> dict[str, Any] | str:
+        self._check_fit()
+        edit: dict[str, Any] = {"test_size": USUAL_TEST_SHARE}
+        try:
+            with step("Fitting the twin", 0):
+                if self.spec.adopt is not None and (search := self.revise(**edit).search):
+                    # The adopted variables were chosen with the test rows in view.
+                    size = len(self.blocks)
+                    steps = [each.variables for each in reversed(search.steps)]
+                    edit["adopt"] = min(steps, key=lambda variables: abs(len(variables) - size))
+                twin = self._twin_with(edit)
+                if twin.outcome.classes != self.outcome.classes:
+                    return "A class is too rare to fit a twin on part of the rows"
+                _ = twin.fit
+        except Refusal:
+            return "The rows are too few to fit a twin on part of them"
+        return edit
 
-    @stage
-    def _test_likelihood(self) -> Likelihood | None:
-        if not (count := self.division.test_count):
-            return None
-        recipe, terms = self._scoring_recipe
-        encoder = Encoder(recipe, count)
-        design = encoder.design(self.division.chunks("test", encoder.scorable_chunks))
-        return Likelihood(design.only(terms), self.family) if design.row_count else None
+    def _twin_with(self, edit: dict[str, Any]) -> Self:
+        """A revised analysis revises the last one's twin, and so keeps what that has worked out."""
+        made_for, twin = self._twin or (None, self)
+        if made_for is not self.spec:
+            twin = twin.revise(self.spec, **edit)
+            twin._twin, self._twin = None, (self.spec, twin)
+        return twin
 
     @property
     def row_counts(self) -> RowCounts:
+        if twin := self.twin:
+            return replace(twin.row_counts, fitted=self.summary.row_count)
         read, kept, train = self.shaped.tallies.read, self.schema.row_count, self.summary.row_count
         test = self._test_likelihood.design.row_count if self._test_likelihood else 0
         unscored = self.division.test_count - test
-        return RowCounts(read, read - kept, kept - train - test, train, test, unscored)
+        return RowCounts(read, read - kept, kept - train - test, train, test, unscored, train)
 
     @stage
     def train_scores(self) -> Scores:
         return self._scored("train", self.likelihood, lambda: None)
 
-    @stage
+    @property
     def scores(self) -> Scores:
-        """Of the test rows, or of the training rows where there are none."""
+        """Of the test rows, the twin's or its own, or of the training rows where there are none."""
+        return self._twin_scores if self.twin else self._own_scores
+
+    @stage
+    def _twin_scores(self) -> Scores:
+        return replace(self.judged._own_scores, by_twin=True)
+
+    @stage
+    def _own_scores(self) -> Scores:
         if test := self._test_likelihood:
             return self._scored("test", test, lambda: self.threshold)
         if self.summary.row_count > self.division.most_scores:
@@ -305,4 +123,4 @@ class Pipeline(Shaper):
         if len(self.outcome.classes) > 2:
             return None
         rule = self.spec.threshold
-        return self.train_scores.roc.threshold(rule) if isinstance(rule, str) else rule
+        return self.judged.train_scores.roc.threshold(rule) if isinstance(rule, str) else rule

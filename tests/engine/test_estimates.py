@@ -109,8 +109,8 @@ def test_aliased_and_constant_terms_are_dropped_and_named(either_layout):
     agrees_with_glm(analysis, frame)
     assert said(analysis, "aliased: total, again[")
     assert said(analyze(INPUTS / "aliased-columns.csv"), "aliased: total and weekend")
-    held = analyze(frame, target="y").rows.test.positions
-    late = analyze(frame.assign(k=frame.index.isin(held) * frame.a), target="y")
+    held = analyze(frame, test_size=0.3).rows.test.positions
+    late = analyze(frame.assign(k=frame.index.isin(held) * frame.a), test_size=0.3)
     assert said(late, "constant in the training rows: k")
 
 

@@ -83,8 +83,11 @@ def test_calibration(test_size, df):
     analysis = analyze(FRAME, test_size=test_size)
     (found,), y, p = analysis.calibrations, analysis.scores.y, analysis.scores.probabilities[1]
     log_odds, binomial = np.log(p / (1 - p)), sm.families.Binomial()
-    close(found.slope, sm.GLM(y, sm.add_constant(log_odds), binomial).fit().params[1])
-    close(found.intercept, sm.GLM(y, np.ones(len(y)), binomial, offset=log_odds).fit().params[0])
+    if test_size:
+        close(found.slope, sm.GLM(y, sm.add_constant(log_odds), binomial).fit().params[1])
+        close(found.intercept, sm.GLM(y, np.ones(len(y)), binomial, log_odds).fit().params[0])
+    else:
+        assert found.slope is found.intercept is None
     sums = pd.DataFrame({"y": y, "p": p, "n": 1}).groupby(pd.qcut(p, 10)).sum()
     close(found.chi2, ((sums.y - sums.p) ** 2 / (sums.p * (1 - sums.p / sums.n))).sum())
     assert found.df == df

@@ -115,7 +115,7 @@ def test_weights_equal_the_rows_written_out(options):
     written = on_all_rows(frame.loc[frame.index.repeat(frame.n)], drop="n", **options)
 
     def figures(analysis):
-        summary = analysis.to_dict() | {"rows": None, "loss": None}
+        summary = analysis.to_dict() | {"rows": None, "loss": None, "flow": None}
         return numbers_in([summary, asdict(analysis.diagnostics) | {"influence": None}])
 
     close(figures(counted), figures(written), 1e-5)

@@ -27,13 +27,14 @@ EXTRACTIONS = ("pca", "isomap", "lle", "tsne", "autoencoder")
 )
 def test_the_test_rows_teach_nothing(options):
     first = analyze(FRAME, missing="impute", threshold="youden", **options)
-    changed, held = FRAME.copy(), first.rows.test.positions
+    changed, held = FRAME.copy(), first.judged.rows.test.positions
     changed.loc[held, ["a", "b", "noise"]] *= -30
     changed.loc[held, "y"] = 1 - changed.y[held]
     changed.loc[held[:5], ["g", "h"]] = "a new level", None
     second = analyze(changed, missing="impute", threshold="youden", **options)
-    assert column(first).tolist() == column(second).tolist()
-    assert (first.threshold, first.fit.strength) == (second.threshold, second.fit.strength)
+    assert column(first.judged).tolist() == column(second.judged).tolist()
+    assert first.threshold == second.threshold
+    assert first.judged.fit.strength == second.judged.fit.strength
     assert first.scores.auc != second.scores.auc
 
 
@@ -53,7 +54,7 @@ def test_an_extraction_places_rows_that_it_never_saw(method, monkeypatch):
     frame[["a", "b", "noise"]] += (
         2.5 * frame[["a", "b", "noise"]].std().to_numpy() * frame[["y"]].values
     )
-    analysis = analyze(frame, extract=method)
+    analysis = analyze(frame, extract=method, test_size=0.3)
     assert analysis.scores.auc > 0.9
     placed = analysis.model.probabilities(analysis.inputs, analysis.test_rows.positions[:1])
     np.testing.assert_allclose(placed[:, 0], analysis.scores.probabilities[:, 0], atol=1e-8)

@@ -5,7 +5,7 @@ from logit_engine import analyze
 from tests.engine.tables import INPUTS, SAMPLES, made_up, said, with_gaps
 
 FRAME = made_up(rows=600)
-_ROWS = analyze(FRAME).rows
+_ROWS = analyze(FRAME).twin.rows
 FIRST_TEST, FIRST_TRAINING = _ROWS.test.positions[:3], _ROWS.train.positions[:1]
 
 
@@ -26,8 +26,8 @@ FINDINGS = {
     "always 1 where noise is above 0": (FRAME.assign(noise=FRAME.y * (FRAME.index % 9 == 0)), {}),
     "together split": (FRAME.assign(y=FRAME.a > FRAME.noise), {}),
     "has rare levels": (with_value("g", [*training_rows(0, 2), *training_rows(1, 1)], "isle"), {}),
-    "g is isle there": (with_value("g", FIRST_TEST, "isle"), {}),
-    "y is 2 there": (with_value("y", FIRST_TEST, 2), {}),
+    "g is isle there": (with_value("g", FIRST_TEST, "isle"), {"test_size": 0.3}),
+    "y is 2 there": (with_value("y", FIRST_TEST, 2), {"test_size": 0.3}),
     "the rare 2 (1 row)": (with_value("y", FIRST_TRAINING, 2), {}),
     "the rare Yy (1 row)": (
         FRAME.assign(
@@ -36,11 +36,14 @@ FINDINGS = {
         {},
     ),
     "a is -999 or 9999 in 3 rows": (with_value("a", [4, 5, 6], [-999, 9999, -999]), {}),
-    "whole number of 10 digits": (FRAME.assign(noise=4_155_550_000 + FRAME.index**2), {}),
-    "The event is y = control": (FRAME.assign(y=np.where(FRAME.y, "case", "control")), {}),
+    "different long whole number": (FRAME.assign(noise=4_155_550_000 + FRAME.index**2), {}),
+    "the rarer class, though only just": (FRAME.assign(y=np.where(FRAME.y, "up", "down")), {}),
     "7 different numbers": (FRAME.assign(y=FRAME.index % 7), {}),
-    "Few events": (FRAME[:150], {"use": "a,noise,g,h"}),
-    "should be a category": (FRAME.assign(noise=FRAME.index % 3 + 1), {}),
+    "Few events": (FRAME[:120], {"use": "a,noise,g,h"}),
+    "should be a category": (
+        FRAME.assign(noise=np.where(FRAME.a > 0.5, 2, FRAME.index % 2 * 2 + 1)),
+        {"drop": "a"},
+    ),
     "Label encoding": (FRAME, {"categories": "label"}),
     "Newton's method reaches": (FRAME, {"solver": "sgd", "epochs": 1, "learning_rate": 1e-4}),
     "worse than guessing": (
@@ -117,23 +120,16 @@ def test_only_an_outlying_code_is_taken_for_a_missing_value(values, code):
     assert found == ([f"noise is {code}"] if code else [])
 
 
-def test_a_code_that_is_real_in_another_column_gets_no_fix():
+def test_a_code_is_made_missing_in_its_own_column_alone():
     frame = with_value("a", [3], 99).assign(noise=FRAME.index % 120)
     (notice,) = said(analyze(frame, target="y"), "a is 99 in 1 row")
-    assert not notice.fixes
-
-
-def test_a_guessed_target_is_questioned_unless_it_comes_last():
-    (notice,) = said(analyze(FRAME[["y", "g", "a"]]), "guessed to be g")
-    assert [fix.edit for fix in notice.fixes] == [{"target": "y"}]
-    assert said(analyze(FRAME[["g", "a"]]), "a has too many values")
-    assert not said(analyze(FRAME[["a", "g"]]), "guessed")
+    assert [fix.edit for fix in notice.fixes] == [{"na_in": (("a", ("99",)),)}]
 
 
 def test_a_reference_level_that_goes_with_the_dropped_rows_is_named():
     first, second = sorted(set(FRAME.g))[:2]
     (notice,) = said(analyze(with_value("a", FRAME.g == first, np.nan)), f"has g = {first}")
-    assert notice.text.endswith(f"The reference level is {second}.")
+    assert notice.text.endswith(f"The reference level of g is {second}.")
 
 
 def test_words_in_a_column_forced_to_be_numbers_are_named():

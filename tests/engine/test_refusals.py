@@ -14,7 +14,7 @@ REFUSALS = [
         FRAME.assign(y=[f"c{i % 60}" for i in FRAME.index]),
         {"target": "y"},
     ),
-    ("more terms than rows", FRAME[:10], {}),
+    ("more terms than rows", FRAME[:7], {}),
     ("No rows are left", FRAME.assign(a=FRAME.a[:300], b=FRAME.b[300:]), {}),
     (
         "limit is 5,000",
@@ -30,7 +30,11 @@ REFUSALS = [
     ("too few different values", FRAME.assign(a=FRAME.index % 2), {"spline": "a"}),
     ("cannot interact with itself", FRAME, {"interact": "a:a"}),
     ("among the predictors", FRAME, {"use": "a", "interact": "a:b"}),
-    ("Choose another --reference", with_value("g", FIRST_TEST, "isle"), {"reference": "g=isle"}),
+    (
+        "Choose another --reference",
+        with_value("g", FIRST_TEST, "isle"),
+        {"reference": "g=isle", "test_size": 0.3},
+    ),
     ("left after --merge", FRAME, {"merge": "y=0,1"}),
     ("--event is for two", THREE, {"event": "1"}),
     ("Name one with --event", THREE, {"family": "binomial"}),
@@ -77,4 +81,4 @@ def test_proportions_are_classes_only_if_asked():
 def test_too_few_rows_are_blamed_on_the_column_that_lost_them():
     frame = made_up(rows=200).assign(a=lambda rows: rows.a.where(rows.index < 4), y=[0, 1] * 100)
     with pytest.raises(Refusal, match=r"more terms than rows.*a lacks 196.*--missing impute"):
-        analyze(frame, target="y", test_size=0).to_dict()
+        analyze(frame, use="a,b,g,h", test_size=0).to_dict()

@@ -40,6 +40,16 @@ class Aliasing:
         kept = Factor.of(gram, _TOLERANCE).kept
         return terms[kept | self._barely_independent[positions]]
 
+    def entangled(self, terms: Ints) -> Ints:
+        """Those that stay, but take over the part of one that goes: the data cannot tell theirs."""
+        if self._gram is None:
+            return terms[:0]
+        positions = np.searchsorted(self._terms, terms)
+        gram = self._gram[np.ix_(positions, positions)]
+        factor = Factor.of(gram, _TOLERANCE)
+        loadings = np.abs(factor.solve(gram[:, ~factor.kept])).max(axis=1, initial=0)
+        return terms.compress(factor.kept & (loadings > 1e-6))
+
     def varying(self, terms: Ints) -> Ints:
         """The intercept and the terms that are not constant."""
         if self._gram is None:

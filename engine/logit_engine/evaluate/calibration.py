@@ -56,7 +56,9 @@ def calibrate(roc: Roc, fitted_on_these_rows: bool) -> Calibration:
     variance = np.maximum(groups.predicted * (1 - groups.predicted), 1e-300)
     chi2 = float((groups.sizes * (groups.observed - groups.predicted) ** 2 / variance).sum())
     df = len(groups.sizes) - (2 if fitted_on_these_rows else 0)
-    return Calibration(groups, *_line(roc), chi2, max(df, 0), chi2_p(chi2, df))
+    # On a model's own rows the slope is 1 and the intercept 0 whatever its worth.
+    line = (None, None) if fitted_on_these_rows else _line(roc)
+    return Calibration(groups, *line, chi2, max(df, 0), chi2_p(chi2, df))
 
 
 def _line(roc: Roc) -> tuple[float | None, float | None]:

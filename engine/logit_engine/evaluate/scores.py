@@ -1,7 +1,7 @@
 """A model's probabilities for a set of rows, beside what really happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ class Scores:
     y: Ints
     weights: Floats | None
     rows: Ints
+    by_twin: bool = field(default=False, kw_only=True)
 
     @property
     def class_count(self) -> int:

@@ -51,7 +51,10 @@ def coefficient_table(model: Model, bounds: Floats | None = None) -> list[Coeffi
     for at, (outcome, term) in enumerate(model.names):
         estimate, se = float(estimates[at]), float(errors[at])
         z = estimate / se if se > 0 else math.nan
+        place = model.recipe.block_of[model.parameter_terms[at]]
+        block = model.recipe.blocks[place] if place >= 0 else None
         has_odds = model.family.link.name == "logit" and at >= model.family.cut_count
+        has_odds &= not (block and model.recipe.is_curved(block))
         odds_ratio = math.exp(estimate) if has_odds and estimate < 700 else math.nan
         low, high = map(finite, bounds[at])
         figures = (
@@ -62,8 +65,6 @@ def coefficient_table(model: Model, bounds: Floats | None = None) -> list[Coeffi
             high,
             finite(odds_ratio),
         )
-        place = model.recipe.block_of[model.parameter_terms[at]]
-        block = model.recipe.blocks[place] if place >= 0 else None
         rows.append(Coefficient(term, estimate, *figures, outcome, block))
     return rows
 

@@ -1,6 +1,6 @@
 """Average marginal effects: what a variable does to the probability, over the training rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums, add_up
 from logit_engine.explain.odds import Effect
 from logit_engine.fit.model import Model
+from logit_engine.prepare.cells import Cell
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.variables import Category, Inputs, Values, Variable
 from logit_engine.rows.subset import Rows
@@ -40,7 +41,9 @@ class _Setting:
     times: float = 1  # turns the difference into the effect
 
 
-def marginal_effects(model: Model, over: Rows, units: dict[str, float]) -> list[MarginalEffect]:
+def marginal_effects(
+    model: Model, over: Rows, units: dict[str, float], empty: Sequence[Cell]
+) -> list[MarginalEffect]:
     recipe, classes = model.recipe, model.recipe.outcome.classes
     if recipe.extraction and recipe.extraction.landmarks:
         raise Refusal("A neighbour embedding moves in jumps, so it has no marginal effects.")
@@ -50,6 +53,13 @@ def marginal_effects(model: Model, over: Rows, units: dict[str, float]) -> list[
         name: _settings(variable, inputs[name][rows], units.get(name))
         for name, variable in recipe.variables.items()
         if name not in ties.followers
+    }
+    # No row can be given a level that has an empty cell, nor be set against such a reference.
+    unknown = {f"{name}[{level}]" for cell in empty for name, level in cell.items()}
+    settings = {
+        name: [each for each in own if each.term not in unknown]
+        for name, own in settings.items()
+        if own[0].term not in unknown
     }
     encoder = Encoder(recipe, len(rows))
     total = len(rows) if weights is None else float(weights.sum())

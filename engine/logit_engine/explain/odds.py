@@ -1,7 +1,7 @@
 """Crude and adjusted effects side by side, as a paper's table has them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.fit.model import Model
@@ -32,6 +32,8 @@ class OddsRow:
     unit: float | None = None  # of the column, for a number
     rows: float | None = None
     events: float | None = None
+    at: str = ""  # where the adjusted effect holds, if the variable is in an interaction
+    lacking: str = ""  # why there is no adjusted effect, unless this is the reference
 
 
 def lone_variable(model: Model, block: Block) -> Variable | None:
@@ -61,13 +63,17 @@ def odds_table(
     alone: Callable[[Block], list[Coefficient]],
     summary: RowSummary,
     units: dict[str, float],
+    inestimable: Collection[str],
 ) -> Iterator[OddsRow]:
     """`alone` fits a model of one block on the same rows."""
     for done, block in enumerate(model.blocks):
+        if model.recipe.is_curved(block):
+            yield OddsRow(block, block.name, None, lacking="a curve")
+            continue
         with step("Fitting each variable alone", done, len(model.blocks)):
             crude = {(r.outcome, r.term): r for r in alone(block)} if len(block.parts) == 1 else {}
         own = [row for row in adjusted if row.block == block]
-        unit, times = unit_of(model, block, units)
+        (unit, times), at = unit_of(model, block, units), baseline_of(model, block)
         for versus in dict.fromkeys(row.outcome for row in own):
             sizes = _level_sizes(model, block, versus, summary)
             for reference in list(sizes)[:1]:
@@ -76,7 +82,23 @@ def odds_table(
                 single = crude.get((versus, row.term))
                 effects = effect_of(single, times) if single else None, effect_of(row, times)
                 size = sizes.get(row.term, (None, None))
-                yield OddsRow(block, row.term, versus, *effects, unit, *size)
+                found = OddsRow(block, row.term, versus, *effects, unit, size[0], size[1], at)
+                if row.term in inestimable:
+                    found = replace(found, adjusted=None, lacking="not estimable")
+                yield found
+
+
+def baseline_of(model: Model, block: Block) -> str:
+    """The values of the variables that it interacts with, at which its own terms hold."""
+    above = (other.parts for other in model.blocks if other.contains(block))
+    names = dict.fromkeys(name for parts in above for name in parts if name not in block.parts)
+    return ", ".join(f"{name} = {_at_zero(model.recipe.variables[name])}" for name in names)
+
+
+def _at_zero(variable: Variable) -> str:
+    if isinstance(variable, Category):
+        return variable.levels[0] if not variable.label or not variable.shift else "its mean"
+    return f"{variable.knots[0] if isinstance(variable, Spline) else variable.shift:.4g}"
 
 
 def _level_sizes(

@@ -1,31 +1,71 @@
-"""Findings about the rows that missing values cost."""
+"""Findings about missing values: the rows that they cost, or what took their place."""
 
 from collections.abc import Iterator
 
+from logit_engine.expressions.quoting import quoted_name
+from logit_engine.findings.phrases import fitted_row, leave_out, leave_out_if_idle
+from logit_engine.findings.pooling import RARE
+from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
-from logit_engine.prepare.variables import Category
+from logit_engine.prepare.variables import MISSING_LEVEL, Category
 from logit_engine.rows.usable import LostRows
 from logit_engine.support.distributions import Z_95
 from logit_engine.support.notices import Fix, Notice, Severity
-from logit_engine.support.wording import counted
+from logit_engine.support.wording import counted, listed
+
+_MOST_LEFT_OUT = 3
 
 
-def missing_values(
-    lost_rows: LostRows, spellings: tuple[str, ...], target: Category
-) -> Iterator[Notice]:
+def missing_values(run: Pipeline) -> Iterator[Notice]:
+    yield from _lost(run, run.division.lost)
+    if run.plan.fills_gaps:
+        yield from _filled(run)
+
+
+def _filled(run: Pipeline) -> Iterator[Notice]:
+    total, found = float(run.summary.class_weights.sum()), []
+    for name, variable in run.fitted.recipe.variables.items():
+        if isinstance(variable, Category):
+            count = run.summary.tally(name).counts[-1].sum() * (MISSING_LEVEL in variable.levels)
+            found.append((count, name, f"as the level {MISSING_LEVEL}"))
+        elif run.schema.columns[name].missing is not None or not run.source.has_all_rows:
+            count = total - run.summary.moments(name).weight
+            found.append((count, name, f"with the median, {variable.fill:.4g}"))
+    if found := sorted((each for each in found if each[0] > 0.5), key=lambda each: -each[0]):
+        clauses = (f"{name} in {counted(n, fitted_row(run))} {how}" for n, name, how in found)
+        yield Notice(
+            f"Filled in {counted(sum(each[0] for each in found), 'missing value')}: "
+            f"{listed(clauses, 5)}. The standard errors take them as known.",
+            Severity(found[0][0] > 0.2 * total),
+        )
+
+
+def _lost(run: Pipeline, lost_rows: LostRows) -> Iterator[Notice]:
+    spellings, target = run.summary.classes, run.outcome.category
     for name, count in (+lost_rows.unusable).items():
         lack = "no" if name == target.name else "zero or no"
         yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")
     if not lost_rows.lost:
         return
-    share, worst = lost_rows.share, lost_rows.costs.most_common(1)[0][0]
+    share = lost_rows.share
     rates, differs = _event_rates(lost_rows, spellings, target)
-    fixes = [Fix("impute", {"missing": "impute"})]
-    if regained := lost_rows.sole_costs[worst]:
-        label = f"leave out {worst}, for {counted(regained, 'row')} more"
-        fixes.append(Fix(label, {"drop": (worst,)}))
     severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
+    fixes, costly = _imputing(run, lost_rows) if severity else [], list(+lost_rows.costs)
+    if severity and len(costly) <= _MOST_LEFT_OUT:
+        # Columns that cost most of the rows are worth less than those rows, whatever they tell.
+        fixes += [leave_out(costly)] if share > 0.5 else leave_out_if_idle(run, costly)
     yield Notice(lost_rows.told() + rates, severity, tuple(fixes))
+
+
+def _imputing(run: Pipeline, lost_rows: LostRows) -> list[Fix]:
+    """A category's few gaps would be a level that separates the classes, so they stay out."""
+    costs = +lost_rows.costs
+    few = [r.name for r in run.plan.predictors if r.categorical and 0 < costs[r.name] < 2 * RARE]
+    if not few:
+        return [Fix("impute", {"missing": "impute"})]
+    kept = " and ".join(f"not missing({quoted_name(name)})" for name in few)
+    fix = Fix(f"impute all but {listed(few, 3)}", {"missing": "impute", "where": (kept,)})
+    return [fix] if len(few) < len(costs) else []
 
 
 def _event_rates(

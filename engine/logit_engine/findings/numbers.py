@@ -1,17 +1,18 @@
-"""Numbers that are no measurements: codes for a missing value, and identifiers."""
+"""Numbers that are no measurements: codes for a missing value or a category, and identifiers."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.findings.data import leave_out, sample_clause
+from logit_engine.findings.phrases import leave_out, sample_clause
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Notice, Severity
+from logit_engine.support.distributions import chi2_p
+from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
-from logit_engine.table.reading import Reading
-from logit_engine.table.types.column_notices import as_missing
+from logit_engine.table.columns import Column
 from logit_engine.table.types.kinds import FEW_LEVELS, distinct, names_a_measurement
 from logit_engine.table.types.numerals import name_of
 
@@ -24,63 +25,137 @@ _LARGE_CODES = [
 _CODES = frozenset([*_LARGE_CODES, *(-code for code in _LARGE_CODES), *range(-9, 0)])
 _LEAST_GAP = 6  # 9 is a code beside 1 and 2, but not beside 1 and 3
 _IDENTIFIER_DIGITS = 9
+_SURVEY_CODES = (7, 8, 9)
+_SHORT_SCALES = [list(range(first, last + 1)) for first in (0, 1) for last in range(first + 1, 6)]
+_SAMPLE = 20_000
+_CODE_WORDS = re.compile(
+    r"code|type|group|region|race|categor|site|status|zip|postal|\bplz|지역|코드|유형|우편", re.I
+)
 
 
 def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
-    variables, table, sampled = (
-        run.fitted.recipe.variables,
-        run.division.sample.table,
-        sample_clause(run),
+    table, variables = run.division.sample.table, run.fitted.recipe.variables
+    columns = {n: table.columns[n] for n, each in variables.items() if isinstance(each, Number)}
+    gaps = {name: found for name, column in columns.items() if (found := _gap_markers(column))}
+    if gaps:
+        yield _as_gaps(run, gaps, columns)
+    doubted = [name for name in columns if name not in (*gaps, *run.choices.numeric)]
+    if named := [
+        n for n in doubted if not names_a_measurement(n) and _identifies(columns[n].numbers)
+    ]:
+        has, it = (
+            ("has", "it is an identifier") if len(named) == 1 else ("have", "they are identifiers")
+        )
+        yield Notice(
+            f"{listed(named)} {has} a different long whole number in each row, used as a "
+            f"measurement. If {it}, the slope means nothing.",
+            Severity.CAUTION,
+            (leave_out(named),),
+        )
+    straight = (name for name in doubted if type(variables[name]) is Number)
+    if coded := {name: codes for name in straight if (codes := _codes(run, columns[name]))}:
+        clauses = [f"{name} holds only {listed(codes)}" for name, codes in coded.items()][:3]
+        clauses += [f"likewise {listed([*coded][3:])}"] * (len(coded) > 3)
+        what = "categories" if len(coded) > 1 else "a category"
+        yield Notice(
+            f"{'; '.join(clauses)}. These are used as numbers, but if they are codes, a column "
+            "should be a category.",
+            Severity.CAUTION,
+            (Fix(f"treat {listed(coded, 4)} as {what}", {"categorical": tuple(coded)}),),
+        )
+
+
+def _as_gaps(run: Pipeline, gaps: dict[str, list[float]], columns: dict[str, Column]) -> Notice:
+    markers = {name: tuple(map(name_of, found)) for name, found in gaps.items()}
+    clauses = [
+        f"{name} is {listed(markers[name], last='or')} in "
+        + counted(np.isin(columns[name].numbers, found).sum(), "row")
+        for name, found in gaps.items()
+    ]
+    return Notice(
+        f"{sample_clause(run)}{listed(clauses, 8)}, apart from the other values. That looks like a "
+        "code for a missing value, but is used as a number.",
+        Severity.CAUTION,
+        (Fix(f"read that as missing in {listed(gaps, 4)}", {"na_in": tuple(markers.items())}),),
     )
-    columns = {
-        n: table.columns[n].numbers
-        for n, variable in variables.items()
-        if isinstance(variable, Number)
-    }
-    codes = {name: _missing_codes(values) for name, values in columns.items()}
-    for name, values in columns.items():
-        if found := codes[name]:
-            texts = [name_of(code) for code in found]
-            fix = as_missing(texts, Reading(run.spec.na))
-            if any(
-                fix.edit == own.edit
-                for notice in table.columns[name].notices
-                for own in notice.fixes
-            ):
-                continue
-            # --na holds for all columns, and in another the same number may be real.
-            spoils = any(
-                np.isin(columns[other], [code for code in found if code not in own]).any()
-                for other, own in codes.items()
-            )
-            yield Notice(
-                f"{sampled}{name} is {listed(texts, last='or')} in "
-                f"{counted(int(np.isin(values, found).sum()), 'row')}, far from its other values. "
-                "That looks like a code for a missing value, but is used as a number."
-                + " If it is one, empty those cells in the file."
-                * spoils,
-                Severity.CAUTION,
-                () if spoils else (fix,),
-            )
-        elif name in run.choices.numeric or names_a_measurement(name):
-            continue
-        elif digits := _identifier_digits(values):
-            yield Notice(
-                f"{name} has a different whole number of {digits} digits in each row, and is used "
-                "as a measurement. If it is an identifier, its slope means nothing.",
-                Severity.CAUTION,
-                (leave_out(name),),
-            )
 
 
-def _missing_codes(values: Floats) -> list[float]:
+def _gap_markers(column: Column) -> list[float]:
+    """Unless the file's own labels have already raised the question."""
+    if any("na_in" in fix.edit for notice in column.notices for fix in notice.fixes):
+        return []
+    values = column.numbers
+    ends = np.fmin.reduce(values), np.fmax.reduce(values)
+    if _CODES.isdisjoint(ends) and ends[1] not in _SURVEY_CODES and ends[0] != 0:
+        return []
+    some = values[:: len(values) // _SAMPLE + 1]
+    far = _far_codes(values) if _CODES.intersection(ends) else []
+    return sorted(
+        {*far, *_after_a_scale(some[~np.isin(some, far) | (some < 10)]), *_lone_zero(some)}
+    )
+
+
+def _after_a_scale(values: Floats) -> list[float]:
+    """Surveys write 7, 8 and 9 for refused and not known. A count would thin out before them."""
+    scale, codes = values[values < _SURVEY_CODES[0]], distinct(values[values >= _SURVEY_CODES[0]])
+    points = distinct(scale).tolist()
+    if points not in _SHORT_SCALES or not set(codes) <= set(_SURVEY_CODES):
+        return []
+    ends_abruptly = np.count_nonzero(scale == points[-1]) >= max(5, 0.02 * len(scale))
+    return codes.tolist() if ends_abruptly and len(scale) > 0.6 * len(values) else []
+
+
+def _lone_zero(values: Floats) -> list[float]:
+    """No one has a blood pressure of 0: the others keep well away from it."""
+    others = np.sort(values[values > 0])
+    if np.fmin.reduce(values) != 0 or len(others) < len(values) / 2 or len(distinct(others)) < 15:
+        return []
+    least, low, median = others[[0, len(others) // 10, len(others) // 2]]
+    return [0.0] if median > 3 * (median - low) and least > median / 5 else []
+
+
+def _codes(run: Pipeline, column: Column) -> list[int]:
+    """The values of a column that looks more like codes than like counts or measurements."""
+    numbers = column.numbers
+    if len(set(np.nan_to_num(numbers[:60]).tolist())) > 21:
+        return []
+    rows = run.division.sample[:: len(run.division.sample) // _SAMPLE + 1]
+    rows = rows[~np.isnan(numbers[rows.positions])]
+    values, places, counts = np.unique(
+        numbers[rows.positions], return_inverse=True, return_counts=True
+    )
+    if not 3 <= len(values) <= min(20, len(rows) / 8) or (values % 1).any():
+        return []
+    numbered = values[0] in (0, 1) and len(values) <= 5 and (np.diff(values) == 1).all()
+    # Counts start at zero and tail off.
+    tails_off = values[0] == 0 and counts[-1] < 0.25 * counts.max()
+    likely = _CODE_WORDS.search(column.name)
+    if not likely and numbered and not tails_off:
+        table = np.zeros((len(values), len(run.outcome.classes)))
+        np.add.at(
+            table, (places, run.outcome.classes_of(rows)), 1 if rows.counts is None else rows.counts
+        )
+        return [int(value) for value in values] if _is_crooked(table) else []
+    return [int(value) for value in values] if likely else []
+
+
+def _is_crooked(counts: Floats) -> bool:
+    """Whether the classes' shares leave a straight line: Pearson's χ² beyond that for a trend."""
+    counts = counts[:, counts.any(axis=0)]
+    sizes, shares = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
+    residuals = (counts - np.outer(sizes, shares)) / np.sqrt(np.outer(sizes, shares))
+    steps = np.arange(len(sizes)) - np.average(np.arange(len(sizes)), weights=sizes)
+    trend = steps * np.sqrt(sizes) / np.sqrt(steps**2 @ sizes)
+    beyond = np.square(residuals).sum() - np.square(trend @ residuals).sum()
+    return chi2_p(float(beyond), (len(sizes) - 2) * (len(shares) - 1)) < 0.01
+
+
+def _far_codes(values: Floats) -> list[float]:
     """The well-known codes that lie beyond a wide gap, at either end."""
-    if not {np.fmin.reduce(values), np.fmax.reduce(values)} & _CODES:
-        return []
     seen = distinct(values)
-    if len(plain := seen[~np.isin(seen, list(_CODES))]) < 2:
+    if len(usual := seen[~np.isin(seen, list(_CODES))]) < 2:
         return []
-    (low, high), gaps = plain[[0, -1]], np.diff(seen)
+    (low, high), gaps = usual[[0, -1]], np.diff(seen)
     # Below values that are never negative, a narrower gap tells.
     wide_below = max((high - low) / 4, 1) if low >= 0 else max(high - low, _LEAST_GAP)
     below = seen[:-1][(seen[:-1] < min(low, 0)) & (gaps > wide_below)]
@@ -89,9 +164,9 @@ def _missing_codes(values: Floats) -> list[float]:
     return [float(code) for code in seen[outlying]]
 
 
-def _identifier_digits(values: Floats) -> int:
+def _identifies(values: Floats) -> bool:
     head = values[:500][~np.isnan(values[:500])]
     if len(head) <= FEW_LEVELS or head.min() < 10 ** (_IDENTIFIER_DIGITS - 1) or (head % 1).any():
-        return 0
+        return False
     digits = len(f"{head.max():.0f}")
-    return digits if head.min() >= 10 ** (digits - 1) and len(distinct(head)) == len(head) else 0
+    return bool(head.min() >= 10 ** (digits - 1) and len(distinct(head)) == len(head))

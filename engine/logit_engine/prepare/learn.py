@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.levels import learn_levels, pooled
+from logit_engine.prepare.levels import learn_levels, learn_tick_box, pooled
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import OTHER_LEVEL, Category, Number, Spline, Variable
@@ -19,13 +19,16 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import counted
+from logit_engine.table.columns import Column, Table
 
 MOST_COEFFICIENTS = 5000
 _ROWS_FOR_CENTRES = 255
 
 
-def learn_recipe(spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome) -> Recipe:
-    learn = partial(_learn_variable, spec, summary)
+def learn_recipe(
+    spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome, schema: Table
+) -> Recipe:
+    learn = partial(_learn_variable, spec, summary, schema)
     variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
     sizes = {name: len(variable.terms) for name, variable in variables.items()}
     sizes |= {":".join(own): prod(sizes[name] for name in own) for own in plan.interactions}
@@ -58,9 +61,9 @@ def centred(recipe: Recipe, rows: Rows) -> Recipe:
     return replace(recipe, centres=centres)
 
 
-def _learn_variable(spec: Spec, summary: RowSummary, role: Role) -> Variable:
+def _learn_variable(spec: Spec, summary: RowSummary, schema: Table, role: Role) -> Variable:
     if role.categorical:
-        return _learn_category(spec, summary, role)
+        return _learn_category(spec, summary, role, schema.columns[role.name])
     name = role.name
     fill = summary.quantiles(name, [0.5])[0] if spec.missing == "impute" else None
     if role.spline:
@@ -86,10 +89,16 @@ def _learn_variable(spec: Spec, summary: RowSummary, role: Role) -> Variable:
     return Number(name=name, fill=fill, shift=shift, spread=spread)
 
 
-def _learn_category(spec: Spec, summary: RowSummary, role: Role) -> Category:
+def _learn_category(spec: Spec, summary: RowSummary, role: Role, column: Column) -> Category:
     tally = summary.tally(role.name)
     weights: Floats = tally.counts.sum(axis=1)
-    category = learn_levels(role.name, tally.levels, weights[:-1], spec, bool(weights[-1]))
+    order = column.order or column.declared
+    if role.is_tick_box:
+        category = learn_tick_box(role.name, tally.levels, weights[:-1], spec)
+    else:
+        category = learn_levels(
+            role.name, tally.levels, weights[:-1], spec, bool(weights[-1]), order
+        )
     if role.name in dict(spec.lump) and OTHER_LEVEL in category.levels:
         category = replace(category, unseen_level=category.levels.index(OTHER_LEVEL))
     if not role.label:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.prepare.variables import MISSING_LEVEL, OTHER_LEVEL, Category
+from logit_engine.prepare.variables import BLANK_LEVEL, MISSING_LEVEL, OTHER_LEVEL, Category
 from logit_engine.rows.summary import RowSummary
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
@@ -15,7 +15,12 @@ from logit_engine.table.names import find, find_all, match
 
 
 def learn_levels(
-    name: str, spellings: Sequence[str], weights: Floats, spec: Spec, with_missing: bool = False
+    name: str,
+    spellings: Sequence[str],
+    weights: Floats,
+    spec: Spec,
+    with_missing: bool = False,
+    order: Sequence[str] = (),
 ) -> Category:
     """`weights` tells how often each spelling occurs in the training rows."""
     groups = {spelling: [spelling] for spelling in spellings}
@@ -25,7 +30,8 @@ def learn_levels(
             group = [spelling for spelling in spellings if spelling in members]
             groups.update(dict.fromkeys(group, group))
     names = {spelling: _pooled_name(group) for spelling, group in groups.items()}
-    seen = [names[s] for s, weight in zip(spellings, weights, strict=True) if weight > 0]
+    occurring = {s: None for s, weight in zip(spellings, weights, strict=True) if weight > 0}
+    seen = [names[s] for s in (*order, *occurring) if s in occurring]
     if (most := dict(spec.lump).get(name)) and len(set(seen)) > most:
         common = _commonest(list(names.values()), weights, most)
         names = {s: level if level in common else OTHER_LEVEL for s, level in names.items()}
@@ -41,6 +47,24 @@ def learn_levels(
         level_of=tuple(place[names[spelling]] for spelling in known),
         missing_level=place[MISSING_LEVEL] if with_missing else -1,
     )
+    return _with_reference(category, names, spec)
+
+
+def learn_tick_box(name: str, spellings: Sequence[str], weights: Floats, spec: Spec) -> Category:
+    ticks = tuple(spelling for spelling, weight in zip(spellings, weights, strict=True) if weight)
+    category = Category(
+        name=name,
+        levels=(BLANK_LEVEL, *ticks),
+        spellings=ticks,
+        level_of=(1,) * len(ticks),
+        missing_level=0,
+    )
+    return _with_reference(category, {spelling: spelling for spelling in spellings}, spec)
+
+
+def _with_reference(category: Category, names: dict[str, str], spec: Spec) -> Category:
+    """`names` has the level of each spelling."""
+    name, place = category.name, category.levels
     if (typed_reference := dict(spec.reference).get(name)) is None:
         return category
     reference = (

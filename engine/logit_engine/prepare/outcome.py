@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from logit_engine.prepare.levels import learn_levels, reordered
+from logit_engine.prepare.levels import learn_levels, pooled, reordered
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.variables import Category
+from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Rows
-from logit_engine.rows.summary import RowSummary
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column
-from logit_engine.table.names import find, find_all
+from logit_engine.table.names import as_number, find, find_all
+from logit_engine.table.negation import affirmed
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,11 @@ class Outcome:
         )
 
 
-def learn_outcome(spec: Spec, summary: RowSummary, column: Column) -> Outcome:
-    name = column.name
-    category = learn_levels(name, summary.classes, summary.class_weights, spec)
+def learn_outcome(spec: Spec, division: Division, column: Column) -> Outcome:
+    name, summary = column.name, division.summary
+    category = learn_levels(
+        name, summary.classes, summary.class_weights, spec, order=column.order or column.declared
+    )
     classes = category.levels
     if len(classes) < 2:
         raise Refusal(
@@ -61,21 +64,40 @@ def learn_outcome(spec: Spec, summary: RowSummary, column: Column) -> Outcome:
     if family == "ordinal":
         category = reordered(category, _order(spec, classes, column))
     elif family == "binomial":
-        category = _two_classes(category, spec.event)
+        event = spec.event
+        if event is None and len(classes) == 2:
+            event = known_event(spec, classes, column) or _rarer(category, division)
+        category = _two_classes(category, event)
     return Outcome(category, family)
+
+
+def known_event(spec: Spec, classes: tuple[str, ...], column: Column) -> str | None:
+    """Of two classes: by an option, by their words or by their order."""
+    if spec.event is not None or column.name in dict(spec.reference):
+        return classes[1]
+    ranked = column.order
+    if all(as_number(level) is not None for level in classes):
+        ranked = tuple(sorted(classes, key=float))
+    return affirmed(*classes) or (
+        max(classes, key=ranked.index) if {*classes} <= {*ranked} else None
+    )
+
+
+def _rarer(category: Category, division: Division) -> str:
+    """Over all rows, so that no split or fold can change it."""
+    sizes = pooled(category, division.summary.classes, division.lost.classes.sum(axis=0))
+    return category.levels[int(sizes[1] <= sizes[0])]
 
 
 def _two_classes(category: Category, typed_event: str | None) -> Category:
     name, classes = category.name, category.levels
     if typed_event is None:
-        if len(classes) > 2:
-            raise Refusal(
-                f"{name} has {len(classes)} classes: {listed(classes)}. Name one with --event to "
-                "set it against the rest, or leave out --family binomial.",
-                Fix.choose("event"),
-                Fix.without("family"),
-            )
-        return category
+        raise Refusal(
+            f"{name} has {len(classes)} classes: {listed(classes)}. Name one with --event to "
+            "set it against the rest, or leave out --family binomial.",
+            Fix.choose("event"),
+            Fix.without("family"),
+        )
     event = find(typed_event, classes, f"class of {name}")
     others = [level for level in classes if level != event]
     level_of = tuple(int(classes[level] == event) for level in category.level_of)

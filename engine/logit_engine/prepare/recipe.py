@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.prepare.variables import Category, Inputs, Variable
+from logit_engine.prepare.variables import Category, Inputs, Spline, Variable
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import for_columns
@@ -83,6 +83,12 @@ class Recipe:
         """Whether the block's terms are all 0 or 1, and a row has one of them at most."""
         parts = [] if self.extraction else [self.variables[name] for name in block.parts]
         return bool(parts) and all(isinstance(part, Category) and not part.label for part in parts)
+
+    def is_curved(self, block: Block) -> bool:
+        """Whether its terms are a spline's, which mean nothing one by one."""
+        return not self.extraction and any(
+            isinstance(self.variables[n], Spline) for n in block.parts
+        )
 
     def terms_of(self, blocks: Collection[Block]) -> Ints:
         """With the intercept, in order."""

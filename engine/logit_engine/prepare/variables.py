@@ -12,6 +12,7 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import Column
 
 MISSING_LEVEL, OTHER_LEVEL = "(missing)", "(other)"
+BLANK_LEVEL = "(blank)"  # of a tick box
 MISSING, UNSEEN = -1, -2  # as in `Column.codes_for`
 
 Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions among spellings

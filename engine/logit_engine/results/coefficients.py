@@ -8,11 +8,12 @@ from operator import attrgetter
 import numpy as np
 
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable
+from logit_engine.explain.odds import Effect, OddsRow, baseline_of, effect_of, lone_variable
 from logit_engine.inference import Inference
+from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Spline
 from logit_engine.results.numbers import NONE, brief, count, exp, figure, fixed, p_value, span
-from logit_engine.results.overview import has_odds, inference_note, p_header
+from logit_engine.results.overview import fitted_rows, has_odds, inference_note, p_header
 from logit_engine.results.parts import (
     Cell,
     Col,
@@ -80,19 +81,25 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
             rows, key=lambda r: (r.block is None, -abs((r.z if tested else r.estimate) or 0))
         )
     scale, place = forest([effect_of(row, 1) for row in rows if row.block], odds)
+    baselines = _baselines(analysis)
 
     def interval(row: Coefficient) -> str:
-        ends = (row.ci_low, row.ci_high)
-        return (
-            span(*(map(exp, ends) if row.odds_ratio is not None else ends))
-            if row.block or not odds
-            else ""
-        )
+        if not odds:
+            return span(row.ci_low, row.ci_high)
+        return span(exp(row.ci_low), exp(row.ci_high)) if has_ratio(row) else ""
+
+    def has_ratio(row: Coefficient) -> bool:
+        return bool(row.block) and not (odds and row.odds_ratio is None)
+
+    def label(row: Coefficient) -> Cell:
+        return term_label(row.term, row.outcome) + " †" * (
+            row.block in baselines
+        ), "" if row.block else "muted"
 
     columns: Columns[Coefficient] = [
         (
             Col("term", "text"),
-            lambda r: (term_label(r.term, r.outcome), "" if r.block else "muted"),
+            label,
         ),
         (Col("estimate"), lambda r: figure(r.estimate)),
     ]
@@ -103,16 +110,34 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         ]
         columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
     if odds:
-        columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if r.block else "")]
+        columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if has_ratio(r) else "")]
     if tested:
         columns += [(Col("95% interval", spare=4), interval)]
-    columns += [(Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if r.block else "")]
+    columns += [
+        (Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if has_ratio(r) else "")
+    ]
     order = f" by |{'z' if tested else 'estimate'}|" if ranked else ""
-    return tabulated(f"Coefficients{order}", columns, rows, inference_note(analysis))
+    return tabulated(
+        f"Coefficients{order} · {fitted_rows(analysis)}",
+        columns,
+        rows,
+        inference_note(analysis) + _footnote(baselines),
+    )
+
+
+def _baselines(analysis: Inference) -> dict[Block, str]:
+    model = analysis.model
+    blocks = model.blocks if model.recipe.interactions else ()
+    return {block: at for block in blocks if (at := baseline_of(model, block))}
+
+
+def _footnote(baselines: dict[Block, str]) -> str:
+    told = "; ".join(f"{block.name} at {at}" for block, at in baselines.items())
+    return f" † In an interaction, so only for {told}." if told else ""
 
 
 def _odds_label(row: OddsRow) -> str:
-    return term_label(row.term, row.outcome, row.unit)
+    return term_label(row.term, row.outcome, row.unit) + " †" * bool(row.at)
 
 
 def _odds_data(analysis: Inference) -> list[Json]:
@@ -131,7 +156,11 @@ def odds_listing(analysis: Inference) -> Listing:
         return text if len(row.block.parts) == 1 else "", "muted"
 
     def ratio(row: OddsRow, effect: Effect | None) -> Cell:
-        return ratio_text(effect, odds) if row.adjusted else ("reference", "muted")
+        return (
+            ratio_text(effect, odds)
+            if effect or row.adjusted
+            else (row.lacking or "reference", "muted")
+        )
 
     has_events = analysis.outcome.family != "ordinal"
     columns: Columns[OddsRow] = [
@@ -147,9 +176,17 @@ def odds_listing(analysis: Inference) -> Listing:
     columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
     notes = ["Crude: the variable alone. Adjusted: with all the others, on the same rows."]
     telling = [r for r in rows if not isinstance(lone_variable(analysis.model, r.block), Spline)]
-    notes += [inference_note(analysis), *(read_odds(analysis, r) for r in _clearest(telling, 1))]
+    notes += [
+        inference_note(analysis) + _footnote(_baselines(analysis)),
+        *(read_odds(analysis, r) for r in _clearest(telling, 1)),
+    ]
     note = " ".join(notes) if rows else "The model has no variables."
-    return tabulated("Odds ratios" if odds else "Probit effects", columns, rows, note)
+    return tabulated(
+        f"{'Odds ratios' if odds else 'Probit effects'} · {fitted_rows(analysis)}",
+        columns,
+        rows,
+        note,
+    )
 
 
 def _clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:

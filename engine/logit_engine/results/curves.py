@@ -167,12 +167,14 @@ def calibration_chart(analysis: Inference) -> Chart:
         groups = each.groups
         series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
         if len(found) > 1:
-            notes.append(f"{name}: slope {fixed(each.slope, 2)}, {p_clause(each.p)}.")
+            slope = "" if each.slope is None else f"slope {fixed(each.slope, 2)}, "
+            notes.append(f"{name}: {slope}{p_clause(each.p)}.")
             continue
         series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
         line = f"Slope {fixed(each.slope, 2)} (ideal 1), intercept {fixed(each.intercept, 2)}"
         test = f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
-        notes = [f"{line} (ideal 0).", *notes, test]
+        own = "A model's own rows cannot tell its calibration slope."
+        notes = [own if scores.part == "train" else f"{line} (ideal 0).", *notes, test]
     return _square("Calibration", "predicted probability", "observed", series, note=" ".join(notes))
 
 

@@ -51,7 +51,8 @@ _CV_FIGURES = {
 
 def judged_rows(scores: Scores) -> str:
     rows = count(scores.roc.hits[0] + scores.roc.false_alarms[0])
-    return f"{rows} {'test' if scores.part == 'test' else 'training'} rows"
+    whose = "the twin's " * scores.by_twin
+    return f"{whose}{rows} {'test' if scores.part == 'test' else 'training'} rows"
 
 
 def auc_text(scores: Scores) -> str:
@@ -78,6 +79,7 @@ def _data(analysis: Inference) -> Json:
     counts = confusion.counts
     return {
         "rows": scores.part,
+        "twin": scores.by_twin,
         "threshold": threshold,
         **values(SCORES, scores),
         **values(RATES, confusion),

@@ -27,6 +27,7 @@ def flow_of(analysis: Inference) -> list[FlowStep]:
 
 
 def _steps(analysis: Inference) -> Iterator[tuple[str, str, int]]:
+    twin = bool(analysis.twin)
     shaping, tallies = analysis.shaped.shaping, analysis.shaped.tallies
     rows, lost, second = analysis.row_counts, analysis.division.lost, analysis.test_file
     yield "read", "", tallies.read - tallies.from_test_file
@@ -43,11 +44,15 @@ def _steps(analysis: Inference) -> Iterator[tuple[str, str, int]]:
         names = (name for name, _ in (+lost.costs).most_common())
         yield "dropped", f"missing {listed(names, 4, 'or')}", lost.lost
     if rows.unscored:
-        yield "dropped", "test rows with a level that training never saw", rows.unscored
-    yield "train", "", rows.train
+        yield (
+            "dropped",
+            f"test rows with a level that {'the twin' if twin else 'training'} never saw",
+            rows.unscored,
+        )
+    yield "train", "the twin's" if twin else "", rows.train
     if rows.test:
         chosen = "the test file" if second else shaping.test and written(shaping.test)
-        yield "test", chosen or "drawn at random", rows.test
+        yield "test", chosen or "drawn at random" + ", to judge the twin" * twin, rows.test
 
 
 def flow_listing(analysis: Inference) -> Listing:
@@ -56,6 +61,14 @@ def flow_listing(analysis: Inference) -> Listing:
         is_loss = each.step in ("filtered", "dropped")
         number = "−" * (is_loss and each.rows > 0) + count(each.rows)
         rows.append([each.step.capitalize(), (number, "muted" * is_loss), (each.reason, "muted")])
+    if analysis.twin:
+        rows.append(
+            [
+                "Fitted",
+                count(analysis.row_counts.fitted),
+                ("the model itself, on all of these", "muted"),
+            ]
+        )
     return Listing("Rows", [Col("", "text"), Col("rows"), Col("", "text")], rows)
 
 

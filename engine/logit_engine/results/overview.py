@@ -1,5 +1,6 @@
 """What was modelled, on which rows, and how well it fits."""
 
+from dataclasses import replace
 from functools import partial
 
 from logit_engine.explain.tests import mcfadden, nagelkerke
@@ -56,11 +57,20 @@ def outcome_text(outcome: Outcome) -> str:
 def rows_text(analysis: Inference) -> str:
     rows = analysis.row_counts
     parts = [f"{rows.train:,} train", f"{rows.test:,} test" if rows.test else "no test"]
+    if analysis.twin:
+        parts = [f"{rows.fitted:,} fitted (twin: {', '.join(parts)})"]
+        rows = replace(rows, dropped=rows.dropped - rows.unscored)
     if rows.filtered:
         parts.append(f"{rows.filtered:,} filtered")
     if rows.dropped:
         parts.append(f"{rows.dropped:,} dropped")
     return ", ".join(parts)
+
+
+def fitted_rows(analysis: Inference) -> str:
+    """Those behind the coefficients."""
+    rows = count(analysis.summary.class_weights.sum())
+    return f"{rows} training rows" if analysis.division.test_count else f"all {rows} rows"
 
 
 def file_text(analysis: Inference) -> str:
@@ -75,7 +85,7 @@ def model_text(analysis: Inference) -> str:
         text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
     if spec.solver != "newton":
         text += f", {counted(len(fit.loss), 'epoch')}"
-    if spec.weights:
+    if analysis.plan.weights:
         text += f", weighted to {count(design.total_weight)} rows"
     return text
 
@@ -84,7 +94,7 @@ def fit_facts(analysis: Inference) -> Listing:
     pairs = texts(FIT, analysis.fit)
     if (test := analysis.model_test) and test.df:
         pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
-    return facts("Fit", pairs)
+    return facts(f"Fit · {fitted_rows(analysis)}", pairs)
 
 
 def inference_note(analysis: Inference) -> str:

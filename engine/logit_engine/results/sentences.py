@@ -1,10 +1,17 @@
 """One row of the model, read aloud."""
 
 from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.odds import Effect, OddsRow, effect_of, lone_variable, unit_of
+from logit_engine.explain.odds import (
+    Effect,
+    OddsRow,
+    baseline_of,
+    effect_of,
+    lone_variable,
+    unit_of,
+)
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
-from logit_engine.prepare.variables import Category, Spline
+from logit_engine.prepare.variables import Category
 from logit_engine.results.numbers import brief, exp, figure, span
 from logit_engine.results.overview import has_odds
 
@@ -24,6 +31,8 @@ def read_coefficient(analysis: Inference, row: Coefficient) -> str:
 
 
 def read_odds(analysis: Inference, row: OddsRow) -> str:
+    if row.lacking:
+        return _read(analysis, row.block, row.term, row.outcome, Effect(0, None, None, None), None)
     if row.adjusted is None:
         return (
             f"{row.term} is the reference: the other levels of {row.block.name} are set against it."
@@ -49,11 +58,10 @@ def _read(
     unit: float | None,
 ) -> str:
     variable, event = lone_variable(analysis.model, block), _event(analysis, versus)
-    if isinstance(variable, Spline):
-        return (
-            f"One of the terms that draw the curve of {block.name}. "
-            "Alone it has no meaning: see Curves."
-        )
+    if analysis.model.recipe.is_curved(block):
+        return f"{block.name} is a curve, which has no single odds ratio: see Curves."
+    if term in analysis.inestimable:
+        return f"The data cannot give the effect of {term}, since no row has a cell that it needs."
     if effect.value == 0:
         return f"{term} has been shrunk to zero, so it plays no part in the model."
     if len(block.parts) > 1:
@@ -67,9 +75,7 @@ def _read(
         subject = f"Moving {steps} along {block.name}"
     else:
         subject = f"Each extra {brief(unit or 1)} in {block.name}"
-    above = (other for other in analysis.model.blocks if other.contains(block))
-    partners = dict.fromkeys(p for other in above for p in other.parts if p not in block.parts)
-    where = f", where {' and '.join(partners)} is zero or at its reference" if partners else ""
+    where = f", where {at}" if (at := baseline_of(analysis.model, block)) else ""
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
     action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"

@@ -7,7 +7,6 @@ import numpy as np
 
 from logit_engine.explain.coefficients import finite
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import coefficient_records as coefficient_records
 from logit_engine.results.contents import SECTIONS
 from logit_engine.results.section import Json
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from logit_engine.fitter import Training
 from logit_engine.inference import Inference
-from logit_engine.pipeline import Training
 from logit_engine.results.coefficients import term_label
 from logit_engine.results.numbers import count, fixed
 from logit_engine.results.overview import short_method

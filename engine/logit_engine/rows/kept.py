@@ -19,7 +19,7 @@ class ColumnView(Column):
 
     def __init__(self, whole: Column, row_count: int) -> None:
         self.whole, self._row_count = whole, row_count
-        self.name, self.order = whole.name, whole.order
+        self.name, self.order, self.declared = whole.name, whole.order, whole.declared
 
     @lazy
     def kind(self) -> Kind:  # type: ignore[override]

@@ -1,6 +1,6 @@
 """The Spec held against a table: which column is the outcome, and what each other one is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -8,7 +8,14 @@ import numpy as np
 
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.tree import columns_in
+from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.shaping import Shaping
+from logit_engine.rows.target import (
+    MOST_GUESSED_CLASSES,
+    candidates,
+    default_target,
+    distinct_at_least,
+)
 from logit_engine.spec.options import OPPOSITES, Spec
 from logit_engine.spec.syntax import (
     MOST_SPLINE_TERMS,
@@ -23,8 +30,14 @@ from logit_engine.table.names import find, find_all, match
 from logit_engine.table.types.numerals import name_of
 
 MOST_CLASSES = 50
-_MOST_NUMERIC_CLASSES = 20
+_MOST_MISSING = 2 / 3
 _UNSHAPED = Shaping()
+_REASONS = {
+    Kind.DATE: "date",
+    Kind.IDENTIFIER: "identifier or free text",
+    Kind.CONSTANT: "constant or empty",
+}
+_EMPTY = "over two thirds missing"
 _OTHER_TARGET = Fix.choose("target")
 _LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label")
 
@@ -35,6 +48,7 @@ class Role:
     categorical: bool
     label: bool = False
     spline: int = 0  # degrees of freedom
+    is_tick_box: bool = False  # blank is a level, and the reference
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,7 @@ class Plan:
     scales: bool
     notices: tuple[Notice, ...]
     interactions: tuple[tuple[str, ...], ...] = ()  # each after those that it contains
+    decisions: tuple[Notice, ...] = ()  # the defaults that settle what the model means
 
     @property
     def columns(self) -> list[str]:
@@ -99,7 +114,8 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
                 f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.",
                 *(Fix(f"keep it in {kept}", {kept: sorted(both)}) for kept in (one, other)),
             )
-    target = spec.target or default_target(spec, table, shaping)
+    weights = spec.weights or count_column(spec, table)
+    target = target_of(spec, table, shaping)
     _check_target(table.columns[target], spec)
     if target == spec.weights:
         raise Refusal(
@@ -112,23 +128,44 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
             f"--weights needs counts, and {spec.weights} has none above 0. Choose another column.",
             Fix.choose("weights"),
         )
-    roles, notices = [], []
+    roles, notices, unusable = [], [], []
     barred = barred_columns(spec, table, shaping, target)
     for name, column in table.columns.items():
-        if name in (target, spec.weights) or not is_wanted(name, spec):
+        if name in (target, weights) or not is_wanted(name, spec):
             continue
         if name in barred:
             notices.append(Notice(f"{name} is left out, since {barred[name]}."))
         elif role := role_of(column, spec):
             roles.append(role)
         else:
-            notices.append(_left_out(column))
+            unusable.append(column)
+    notices += _left_out(unusable)
     by_name = {role.name: role for role in roles}
     _check_terms(spec, table, by_name)
     interactions = _interactions(spec, table, by_name)
     fills_gaps, scales = spec.missing == "impute", spec.scale != "none"
+    decisions = () if spec.weights or not weights else (_as_weights(table.columns[weights]),)
     return Plan(
-        target, tuple(roles), spec.weights, fills_gaps, scales, tuple(notices), interactions
+        target, tuple(roles), weights, fills_gaps, scales, tuple(notices), interactions, decisions
+    )
+
+
+def target_of(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
+    """A column that is derived as a predictor must not take the place of the file's own outcome."""
+    if spec.target:
+        return spec.target
+    derived = {step.name for step in shaping.derivations}
+    added = {name for name in derived if name not in shaping.steps_for([name])[1]}
+    own = replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
+    weights = [spec.weights or count_column(spec, table)]
+    return default_target(spec, own if candidates(spec, own, weights) else table, weights)
+
+
+def _as_weights(column: Column) -> Notice:
+    return Notice(
+        f"This is a frequency table: each row stands for {column.name} subjects, "
+        f"{column.numbers.sum():,.0f} in all.",
+        fixes=(Fix(f"use {column.name} as a predictor", {"numeric": (column.name,)}),),
     )
 
 
@@ -150,6 +187,9 @@ def role_of(column: Column, spec: Spec) -> Role | None:
     """How the column would enter the model, or None if it is of no use as it is."""
     name = column.name
     if column.kind is Kind.CONSTANT:
+        is_ticked = column.missing is not None and not column.missing.all()
+        return Role(name, categorical=True, is_tick_box=True) if is_ticked else None
+    if _is_mostly_empty(column) and not _is_named(name, spec):
         return None
     is_declared = name in spec.categorical or name in dict(spec.lump)
     if is_declared or (column.kind is Kind.CATEGORY and name not in spec.numeric):
@@ -162,41 +202,20 @@ def role_of(column: Column, spec: Spec) -> Role | None:
     return None
 
 
+def _is_mostly_empty(column: Column) -> bool:
+    absent = column.missing if column.kind in (Kind.NUMBER, Kind.CATEGORY) else None
+    return absent is not None and int(np.count_nonzero(absent)) > _MOST_MISSING * len(absent)
+
+
+def _is_named(name: str, spec: Spec) -> bool:
+    """By an option that would be idle without the column."""
+    lists = (spec.use, spec.numeric, spec.categorical, spec.dummy, spec.label, spec.splines)
+    pairs = (spec.reference, spec.merge, spec.lump)
+    return any(name in each for each in (*lists, *spec.interact, *map(dict, pairs)))
+
+
 def has_numbers(column: Column) -> bool:
     return not np.isnan(column.numbers).all()
-
-
-def could_be_outcome(column: Column) -> bool:
-    if column.kind is Kind.CATEGORY:
-        return 2 <= len(column.levels.names) <= _MOST_NUMERIC_CLASSES
-    if column.kind is not Kind.NUMBER or _distinct_at_least(column) > 10:
-        return False
-    count = len(column.levels.names)
-    few = 2 < count <= min(10, len(column.numbers) // 5)
-    return count == 2 or (few and all(float(name) % 1 == 0 for name in column.levels.names))
-
-
-def default_target(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
-    """A column that is derived as a predictor must not take the place of the file's own outcome."""
-    derived = {step.name for step in shaping.derivations}
-    added = {name for name in derived if name not in shaping.steps_for([name])[1]}
-    ranked = sorted(table.columns, key=lambda name: name not in added)
-    for name in reversed(ranked):
-        column = table.columns[name]
-        if name not in (*spec.drop, spec.weights) and could_be_outcome(column):
-            return name
-    raise Refusal(
-        "No column could be the outcome, which needs two or a few classes, such as Yes and No. "
-        "Name one with --target, or make one with --derive.",
-        _OTHER_TARGET,
-        Fix.choose("derive", "derive an outcome"),
-    )
-
-
-def _distinct_at_least(column: Column) -> int:
-    """A look at the first rows spares sorting a long column of measurements."""
-    head = column.numbers[:2000]
-    return len(set(head[~np.isnan(head)].tolist()))
 
 
 def _halving(column: Column) -> Fix:
@@ -216,9 +235,9 @@ def _halving(column: Column) -> Fix:
 def _check_target(column: Column, spec: Spec) -> None:
     name = column.name
     if column.kind is Kind.NUMBER:
-        many = _distinct_at_least(column) > _MOST_NUMERIC_CLASSES
+        many = distinct_at_least(column) > MOST_GUESSED_CLASSES
         count = 0 if many else len(column.levels.names)
-        if many or count > _MOST_NUMERIC_CLASSES or count > max(2, len(column.numbers) / 2):
+        if many or count > MOST_GUESSED_CLASSES or count > max(2, len(column.numbers) / 2):
             raise Refusal(
                 f"{name} is continuous, and logistic regression needs classes. "
                 "Cut it into two or a few classes with --derive, or choose another --target.",
@@ -302,11 +321,18 @@ def _interactions(spec: Spec, table: Table, roles: dict[str, Role]) -> tuple[tup
     return tuple(sorted(found.values(), key=len))
 
 
-def _left_out(column: Column) -> Notice:
-    name = column.name
-    if column.kind is Kind.DATE:
-        fix = Fix("use it as a count of days", {"numeric": (name,)})
-        return Notice(f"{name} is a date, so it is left out.", fixes=(fix,))
-    if column.kind is Kind.IDENTIFIER:
-        return Notice(f"{name} is an identifier or free text, so it is left out.")
-    return Notice(f"{name} is constant or empty, so it is left out.")
+def _left_out(columns: list[Column]) -> list[Notice]:
+    by_reason: dict[str, list[Column]] = {}
+    for column in columns:
+        by_reason.setdefault(_REASONS.get(column.kind, _EMPTY), []).append(column)
+    clauses = (f"{listed(c.name for c in own)} ({reason})" for reason, own in by_reason.items())
+    fixes = []
+    if dates := [column.name for column in by_reason.get(_REASONS[Kind.DATE], ())]:
+        fixes.append(Fix(f"use {listed(dates, 3)} as a count of days", {"numeric": dates}))
+    if empty := by_reason.get(_EMPTY):
+        numbers = [column.name for column in empty if column.kind is Kind.NUMBER]
+        words = [column.name for column in empty if column.kind is not Kind.NUMBER]
+        edit = {"numeric": numbers, "categorical": words, "missing": "impute"}
+        label = f"fill in and use {listed((column.name for column in empty), 3)}"
+        fixes.append(Fix(label, {option: value for option, value in edit.items() if value}))
+    return [Notice(f"Left out: {'; '.join(clauses)}.", fixes=tuple(fixes))] if columns else []

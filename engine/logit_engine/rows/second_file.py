@@ -45,6 +45,7 @@ class Stacked(Column):
 
     def __init__(self, upper: Column, lower: Column | None, edge: int, second: Table) -> None:
         self.name, self.kind, self.order = upper.name, upper.kind, upper.order
+        self.declared = upper.declared
         self._upper, self._edge, self._file = upper, edge, second.name
         self._lower = lower or lacking(second.row_count)
 

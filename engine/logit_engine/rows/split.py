@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 from SyncRNG import SyncRNG
 
-from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.progress import report
 from logit_engine.table.columns import Column
@@ -21,10 +20,6 @@ class SplitRule:
     share: float  # of the rows, that are held out
     stratify: bool
     seed: int
-
-    @classmethod
-    def of(cls, spec: Spec) -> "SplitRule":
-        return cls(spec.test_share, spec.stratify, spec.seed)
 
     def held_out(self, target: Column, count: int, part: int | None = None) -> Mask:
         """Of a whole table, or of one of its parts, which then has draws of its own."""

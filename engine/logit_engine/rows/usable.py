@@ -33,6 +33,8 @@ def _gaps(table: Table, plan: Plan) -> dict[str, Mask]:
 
     def gaps_in(role: Role) -> Mask | None:
         column = table.columns[role.name]
+        if role.is_tick_box:
+            return None
         as_it_is = role.categorical or column.kind is Kind.NUMBER
         return column.missing if as_it_is else np.isnan(column.numbers)
 

@@ -6,6 +6,9 @@ from typing import Any
 def _from_1(model: Any) -> None:
     # The spec holds only what differs from the defaults, so those of format 1 are written out.
     model["spec"] = {"test_size": 0.0 if "weights" in model["spec"] else 0.3} | model["spec"]
+    outcome = model["recipe"]["outcome"]
+    if outcome["family"] == "binomial":
+        model["spec"].setdefault("event", outcome["category"]["levels"][-1])
     model["shaping"] = {"markers": {}, "sources": {}, "derived": []}
     recipe = model["recipe"]
     model["columns"] = {weights: "number" for weights in [model["spec"].get("weights")] if weights}

@@ -37,6 +37,7 @@ READ, SHAPE, PREPARE, FIT, REPORT = Topic
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
 OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
+USUAL_TEST_SHARE = 0.3
 EXTRAS = ("odds", "effects", "diagnostics", "calibration")
 
 
@@ -72,10 +73,10 @@ class Spec(Traceable):
     )
 
     target: str | None = _option(
-        None, PREPARE, syntax.COLUMN, "the outcome (the last column that could be one)"
+        None, PREPARE, syntax.COLUMN, "the outcome (by its name, place and classes)"
     )
     event: str | None = _option(
-        None, PREPARE, syntax.text("LEVEL"), "the class to predict (the last level)"
+        None, PREPARE, syntax.text("LEVEL"), "the class to predict (1, Yes, or else the rarer)"
     )
     family: str | None = _option(
         None,
@@ -116,7 +117,10 @@ class Spec(Traceable):
         (), PREPARE, syntax.SPLINES, "natural splines, as R's ns(x, DF); DF is 3 unless given"
     )
     test_size: float | None = _option(
-        None, PREPARE, syntax.SHARE, "share of rows held out (0.3, or 0 with --weights)"
+        None,
+        PREPARE,
+        syntax.SHARE,
+        "share of rows that the model never sees (none: a twin is tested)",
     )
     # SyncRNG gives only zeros for the seed 2³²−1.
     seed: int = _option(42, PREPARE, syntax.whole(0, 2**32 - 2), "seed of all that is random")
@@ -189,12 +193,6 @@ class Spec(Traceable):
             except (TypeError, ValueError) as error:
                 raise Refusal(f"{flag(name)} cannot be {value!r}. {error}") from None
             object.__setattr__(self, name, parsed)
-
-    @property
-    def test_share(self) -> float:
-        if self.test_size is not None:
-            return self.test_size
-        return 0.0 if self.weights or self.chooses_test_rows else 0.3
 
     @property
     def chooses_test_rows(self) -> bool:

@@ -35,11 +35,17 @@ class Staged:
         other._own = {name: kept for name, kept in own if kept.trace.holds_for(other.spec)}
         return other
 
+    def apart(self, **changes: Any) -> Self:
+        """A revision for a trial, which takes no room from the results that undo needs."""
+        other = self.revise(**changes)
+        other._recent = defaultdict(list)
+        return other
+
 
 class stage(Generic[Result]):
     """A lazy attribute. Its result must not hold a Spec, whose other options would go stale."""
 
-    remembered = 3  # results under recent choices, which make undo instant
+    remembered = 4  # results under recent choices, the twin's too, which make undo instant
 
     def __init__(self, compute: Callable[[Any], Result]) -> None:
         self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__

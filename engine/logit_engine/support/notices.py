@@ -34,6 +34,8 @@ class Notice:
     text: str
     severity: Severity = Severity.NOTE
     fixes: tuple[Fix, ...] = ()
+    kind: str = ""  # findings of one kind are told as one: the first whole, the others in brief
+    brief: str = ""
 
 
 class Refusal(ValueError):

@@ -51,6 +51,7 @@ class Column(ABC):
     name: str
     kind: Kind
     order: tuple[str, ...] = ()  # the order of the levels, where the file declares one
+    declared: tuple[str, ...] = ()  # the file's own order of levels that have no ranks
 
     @property
     @abstractmethod

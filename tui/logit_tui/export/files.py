@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.summary import coefficient_records
+from logit_engine.results.coefficients import coefficient_records
 from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import ANYONE, replacing
 from logit_engine.table.outputs import check_outputs, most_open

@@ -108,7 +108,7 @@ def _data(analysis: Analysis) -> Listing:
 
 
 def _choices(analysis: Analysis) -> Listing:
-    spec = analysis.spelled_out.but(test_size=analysis.spec.test_share)
+    spec = analysis.spelled_out.but(test_size=analysis.test_share)
     shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {"target", "formula", "tests", "show"}
     shown -= {"test_size"} if spec.chooses_test_rows else set()
     pairs: list[tuple[str, Cell]] = []
@@ -116,5 +116,8 @@ def _choices(analysis: Analysis) -> Listing:
         if name in shown:
             value = getattr(spec, name)
             text = "yes" if value is True else "; ".join(option.syntax.write(value))
+            text += " from the twin, none from the model" * (
+                name == "test_size" and bool(analysis.twin)
+            )
             pairs.append((_CHOICES.get(name, name.replace("_", " ").capitalize()), text or "none"))
     return _described("Choices", pairs)

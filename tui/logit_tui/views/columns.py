@@ -8,7 +8,8 @@ from logit_engine.analysis import Analysis
 from logit_engine.browse.profile import profile
 from logit_engine.results.numbers import brief, percent
 from logit_engine.results.parts import Bar, Cell, Col, Listing
-from logit_engine.rows.plan import default_target, is_wanted, role_of, with_exact_names
+from logit_engine.rows.frequencies import count_column
+from logit_engine.rows.plan import is_wanted, role_of, target_of, with_exact_names
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
@@ -44,14 +45,14 @@ def _exact(analysis: Analysis) -> Spec:
 def standings(analysis: Analysis) -> list[Standing]:
     spec, table = _exact(analysis), analysis.table
     try:
-        target = spec.target or default_target(spec, table)
+        target = target_of(spec, table, analysis.shaping)
     except Refusal:
         target = None
-    found = []
+    weights, found = spec.weights or count_column(spec, table), []
     for name, column in table.columns.items():
         role = role_of(column, spec)
         part = "unusable" if role is None else "in" if is_wanted(name, spec) else "out"
-        part = {spec.weights: "weights", target: "target"}.get(name, part)
+        part = {weights: "weights", target: "target"}.get(name, part)
         kind = column.kind if role is None else Kind.CATEGORY if role.categorical else Kind.NUMBER
         found.append(Standing(column, part, kind, bool(role and role.label)))
     return found

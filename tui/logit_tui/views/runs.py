@@ -156,7 +156,7 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
         rows.append([("AIC", "muted"), *(fixed(run.fit.aic, 1) for run in runs)])
     findings = [f"Run {numbers[1]} differs by: {difference(*(s.model_choices for s in specs))}."]
     if not found.all_shared:
-        findings.append(f"Both are judged on the {judged_rows(scores[0])} that they share.")
+        findings.append(f"Both are judged on {judged_rows(scores[0])}, which they share.")
     if found.delong_z is not None and found.delong_p is not None:
         sure = "and" if found.delong_p < 0.05 else "but that may be chance:"
         verdict = (

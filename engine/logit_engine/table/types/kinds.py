@@ -32,7 +32,7 @@ _MEASURED = re.compile(
 _DATED = re.compile(r"\b(date|datum|fecha|dob)\b|날짜|일자")
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """PassengerId and passenger_id both give 'passenger id'."""
     return " ".join(re.findall(r"[^\W_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
@@ -45,7 +45,7 @@ def distinct(values: Floats) -> Floats:
 
 
 def names_a_measurement(name: str) -> bool:
-    return bool(_MEASURED.search(_words(name)))
+    return bool(_MEASURED.search(words_of(name)))
 
 
 def _are_serial(values: Floats) -> Mask:
@@ -54,7 +54,7 @@ def _are_serial(values: Floats) -> Mask:
 
 
 def are_serial_days(name: str, values: Floats) -> bool:
-    return bool(_DATED.search(_words(name)) and _are_serial(values).all())
+    return bool(_DATED.search(words_of(name)) and _are_serial(values).all())
 
 
 def as_known(name: str, values: Floats, known: ValueType) -> Floats:
@@ -73,7 +73,7 @@ def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], 
     seen = distinct(sample)
     if len(seen) < 2 and len(seen := distinct(everything())) < 2:
         return Kind.CONSTANT
-    words = _words(name)
+    words = words_of(name)
     if are_serial_days(name, seen):
         return Kind.DATE
     if (seen != np.floor(seen)).any():
@@ -91,7 +91,7 @@ def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], 
 
 
 def _numbers_the_rows(name: str, first: bool, everything: Callable[[], Floats]) -> bool:
-    words, values = _words(name), everything()
+    words, values = words_of(name), everything()
     # R calls the row names of a file that it wrote itself X, or ...1.
     if _UNNAMED.fullmatch(words) or _ID.fullmatch(words) or name == "...1":
         return True
@@ -111,7 +111,7 @@ def of_words(name: str, levels: int, filled: int) -> Kind:
     if levels < 2:
         return Kind.CONSTANT
     rows_a_level = filled / levels
-    named_so = _ID.fullmatch(words := _words(name)) or _UNNAMED.fullmatch(words)
+    named_so = _ID.fullmatch(words := words_of(name)) or _UNNAMED.fullmatch(words)
     too_thin = (
         (rows_a_level < 1.1 and (levels >= 10 or named_so))
         or (rows_a_level < 2 and levels > FEW_LEVELS)

@@ -96,7 +96,11 @@ class PreparePane(Pane):
             Field("scale", "Scale"),
             Field("missing", "Missing"),
             Field(
-                "test_size", "Test size", f"{spec.test_share:g}", _TEST_SIZES, start=spec.test_share
+                "test_size",
+                "Test size",
+                "twin" if spec.test_size is None else f"{spec.test_size:g}",
+                _TEST_SIZES,
+                start=spec.test_size or 0,
             ),
             Field("seed", "Seed", steps=range(max(spec.seed - 1, 0), spec.seed + 2)),
             Field("stratify", "Stratify"),

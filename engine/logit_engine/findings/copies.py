@@ -1,0 +1,48 @@
+"""Copies of rows that chance cannot explain."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from logit_engine.pipeline import Pipeline
+from logit_engine.rows.distinct import repeated_rows
+from logit_engine.rows.frequencies import copies_by_chance
+from logit_engine.rows.kept import kept_rows
+from logit_engine.support.notices import Fix, Notice, Severity
+from logit_engine.support.wording import counted
+
+_LEAST_SHARE = 0.02
+_TIMES_CHANCE = 3
+_LEAST_EXPECTED = 4  # copies with another outcome, for the lack of them to tell
+
+
+def duplicates(run: Pipeline) -> Iterator[Notice]:
+    """Subjects who are alike by chance would often differ in their outcome. Copies never do."""
+    if not run.source.has_all_rows or run.plan.weights or run.spec.distinct:
+        return
+    scores = run.train_scores
+    table, least = run.table, max(_LEAST_SHARE * len(scores.rows), _LEAST_EXPECTED)
+    others = {name: column for name, column in table.columns.items() if name != run.outcome.name}
+    alike = repeated_rows(replace(table, columns=others))
+    if alike[scores.rows].sum() < least:
+        return
+    copies = int(repeated_rows(table)[scores.rows].sum())
+    # One row of each set that is alike, as a set shows only once that its outcomes differ.
+    later, seconds = np.flatnonzero(alike), alike.copy()
+    seconds[later[repeated_rows(kept_rows(replace(table, columns=others), later))]] = False
+    chances = scores.probabilities[:, seconds[scores.rows]]
+    expected = chances.shape[1] - float(np.square(chances).sum())
+    codes = (column.levels.codes[scores.rows] + 1 for column in others.values())
+    if (
+        expected >= _LEAST_EXPECTED
+        and alike[scores.rows].sum() - copies <= expected / 4
+        and copies > _TIMES_CHANCE * copies_by_chance(codes, len(scores.rows))
+    ):
+        split = ", and copies in the test rows flatter the model" * (run.scores.part == "test")
+        yield Notice(
+            f"{counted(copies, 'row')} ({copies / len(scores.rows):.0%}) duplicate others in every "
+            f"column, more than chance explains. That makes the standard errors too small{split}.",
+            Severity.ALARM if copies > 0.2 * len(scores.rows) else Severity.CAUTION,
+            (Fix("keep the first of each", {"distinct": True}),),
+        )

@@ -1,0 +1,58 @@
+"""Recognises a frequency table: each row a different combination, with a column of counts."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from logit_engine.rows.target import distinct_at_least
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Ints
+from logit_engine.table.columns import Column, Kind, Table
+from logit_engine.table.types.kinds import words_of
+
+_COUNTS = re.compile(r"n|freq(uency|uencies)?|counts?|cnt|number|n obs|anzahl|빈도|도수|인원|건수")
+_MOST_LEVELS = 150  # enough for single years of age
+_EXPECTED_COPIES = 3  # of which none at all is one chance in twenty
+
+
+def count_column(spec: Spec, table: Table) -> str | None:
+    """Unless an option has given it, or the weights, another part."""
+    taken = (spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical)
+    for name, column in () if spec.weights else table.columns.items():
+        if name not in taken and _COUNTS.fullmatch(words_of(name)) and _are_counts(column):
+            crossed = [c for c in table.columns.values() if c is not column and _is_crossed(c)]
+            if len(crossed) > 1 and _differ_by_design(crossed, table.row_count):
+                return name
+    return None
+
+
+def _are_counts(column: Column) -> bool:
+    if column.kind is not Kind.NUMBER or column.missing is not None:
+        return False
+    return bool(column.numbers.min() >= 0 and not (column.numbers % 1).any())
+
+
+def _is_crossed(column: Column) -> bool:
+    """R writes a table with its row numbers, which are no part of the combinations."""
+    return column.kind in (Kind.CATEGORY, Kind.NUMBER, Kind.DATE)
+
+
+def _differ_by_design(columns: list[Column], row_count: int) -> bool:
+    """Whether all rows differ, where rows of single subjects would have had copies."""
+    if any(distinct_at_least(column) > _MOST_LEVELS for column in columns):
+        return False
+    codes = [column.levels.codes + 1 for column in columns]
+    # On a cluster, a long table's columns are stand-ins that have no rows in common.
+    if any(len(own) != row_count for own in codes):
+        return False
+    is_full = 2 * row_count > math.prod(len(column.levels.names) for column in columns)
+    is_dense = is_full or copies_by_chance(codes, row_count) >= _EXPECTED_COPIES
+    return is_dense and len(np.unique(codes, axis=1).T) == row_count
+
+
+def copies_by_chance(codes: Iterable[Ints], row_count: int) -> float:
+    """How many pairs of rows would agree in every column, were the columns independent."""
+    agreeing = (float(np.square(np.bincount(own) / row_count).sum()) for own in codes)
+    return row_count * (row_count - 1) / 2 * math.prod(agreeing)

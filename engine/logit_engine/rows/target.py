@@ -1,0 +1,123 @@
+"""Which column is the outcome, by the evidence of its name, its place and its classes."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.wording import listed
+from logit_engine.table.columns import Column, Kind, Table
+from logit_engine.table.names import match
+from logit_engine.table.negation import affirmed
+from logit_engine.table.types.kinds import words_of
+
+MOST_GUESSED_CLASSES = 20
+_MOST_GUESSED_NUMBERS = 10
+_OUTCOME = re.compile(
+    r"y|target|outcome|label|class|resp(onse)?|result|event|case|diagnosis|died|dead|death|"
+    r"mortality|surviv(ed|al)|relapse|readmi(tted|ssion)|admit(ted)?|churn(ed)?|attrition|exited|"
+    r"default(ed)?|fraud|converted|approved|success|failure|결과|사망|생존|이탈"
+)
+_TRAIT = re.compile(r"sex\b|gende?r|\brace|ethnic|\bregion|married|marital|\bsmok|성별|지역")
+_CLEAR_LEAD = 1.5
+_CLEAR_EVIDENCE = 4
+_MOST_OFFERED = 6
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    classes: tuple[str, ...]
+    evidence: float
+
+    def __str__(self) -> str:
+        return f"{self.name} ({', '.join(self.classes[:3])}{', …' * (len(self.classes) > 3)})"
+
+
+class UnclearTarget(Refusal):
+    """Its fixes name the candidates, the likeliest first."""
+
+
+def default_target(spec: Spec, table: Table, others: Collection[str | None] = ()) -> str:
+    """`others` are the columns that have another role."""
+    ranked = candidates(spec, table, others)
+    if not ranked:
+        raise Refusal(
+            "No column could be the outcome, which needs two or a few classes, such as Yes and No. "
+            "Name one with --target, or make one with --derive.",
+            Fix.choose("target"),
+            Fix.choose("derive", "derive a column"),
+        )
+    best, *rest = ranked
+    if not rest or best.evidence >= max(_CLEAR_EVIDENCE, rest[0].evidence + _CLEAR_LEAD):
+        return best.name
+    offered = ranked[:_MOST_OFFERED]
+    raise UnclearTarget(
+        f"It is not clear which column is the outcome. The likeliest are {listed(offered)}. "
+        "Name it with --target.",
+        *(Fix(f"model {each}", {"target": each.name}) for each in offered),
+    )
+
+
+def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) -> list[Candidate]:
+    """The columns that could be the outcome under these choices, the likeliest first."""
+    # Identifiers and dates stand around a table's real columns, and do not take their places.
+    telling = [c for c in table.columns.values() if c.kind in (Kind.NUMBER, Kind.CATEGORY)]
+    last = telling[-1].name if telling else None
+    free = [c for c in telling if c.name not in (*spec.drop, spec.weights, *others)]
+    # In a frequency table the last column before the counts is often just the last one crossed.
+    places = {c.name: 2.0 if last in (spec.weights, *others) else 4.0 for c in free[-1:]}
+    places = {c.name: 1.0 for c in free[:1]} | places
+    possible = [column for column in free if could_be_outcome(column)]
+    found = [
+        Candidate(
+            column.name, column.levels.names, places.get(column.name, 0) + _evidence(column, spec)
+        )
+        for column in possible
+    ]
+    return sorted(found, key=lambda candidate: candidate.evidence)[::-1]
+
+
+def _by_options(column: Column, spec: Spec) -> float:
+    """They may tell what the outcome is like, or that a column is a predictor."""
+    levels, named = column.levels.names, [*spec.order, *filter(None, [spec.event])]
+    has_those = bool(named) and all(match(level, levels) for level in named)
+    has_enough = spec.family_for(2) != "binomial" and len(levels) > 2
+    is_predictor = column.name in (*spec.use, *spec.dummy, *spec.label, *spec.numeric)
+    return 5 * (has_those + has_enough) - 3 * is_predictor
+
+
+def _evidence(column: Column, spec: Spec) -> float:
+    words, classes = words_of(column.name), column.levels.names
+    if _OUTCOME.fullmatch(words.removeprefix("is ").removeprefix("has ")):
+        by_name = 5
+    elif any(_OUTCOME.fullmatch(word) for word in words.split() if word not in ("y", "class")):
+        by_name = 2
+    else:
+        by_name = -4 if _TRAIT.search(words) else 0
+    if len(classes) > 2:
+        return by_name + _by_options(column, spec) - (column.kind is Kind.NUMBER)
+    return (
+        by_name
+        + _by_options(column, spec)
+        + (2.5 if classes == ("0", "1") or affirmed(*classes) else 1.5)
+    )
+
+
+def could_be_outcome(column: Column) -> bool:
+    if column.kind is Kind.CATEGORY:
+        return 2 <= len(column.levels.names) <= MOST_GUESSED_CLASSES
+    if column.kind is not Kind.NUMBER or distinct_at_least(column) > _MOST_GUESSED_NUMBERS:
+        return False
+    count = len(column.levels.names)
+    few = 2 < count <= min(_MOST_GUESSED_NUMBERS, len(column.numbers) // 5)
+    return count == 2 or (few and all(float(name) % 1 == 0 for name in column.levels.names))
+
+
+def distinct_at_least(column: Column) -> int:
+    """A look at the first rows spares sorting a long column of measurements."""
+    head = column.numbers[:2000]
+    return len(set(head[~np.isnan(head)].tolist()))

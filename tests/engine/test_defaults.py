@@ -1,0 +1,168 @@
+"""What is decided with no options: the rows, the target, the event and the columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from logit_engine import LogitClassifier, Refusal, analyze
+from logit_engine.fitter import Fitter
+from logit_engine.rows.target import UnclearTarget
+from tests.engine.tables import close, column, made_up, on_all_rows, said
+
+FRAME = made_up()
+RANDOM = np.random.default_rng(4)
+
+
+def test_the_model_is_of_all_rows_and_its_twin_is_judged():
+    analysis, split = analyze(FRAME, threshold="youden"), analyze(FRAME, test_size=0.3)
+    assert column(analysis).tolist() == column(on_all_rows(FRAME)).tolist()
+    assert analysis.scores.auc == split.scores.auc
+    assert analysis.predictor.threshold == split.revise(threshold="youden").threshold
+    rows = analysis.to_dict()["rows"]
+    assert (rows["fitted"], rows["train"], rows["test"]) == (400, 280, 120)
+    assert split.to_dict()["rows"]["fitted"] == 280
+
+
+def test_the_twin_is_fitted_only_when_asked_for(monkeypatch):
+    sizes, fit = [], Fitter.fit._compute
+    monkeypatch.setattr(Fitter.fit, "_compute", lambda a: sizes.append(len(a.rows.train)) or fit(a))
+    analysis = analyze(FRAME)
+    assert len(analysis.coefficients) and analysis.odds and analysis.predictor
+    assert sizes == [400]
+    assert analysis.scores.auc == analysis.revise(threshold=0.2).scores.auc
+    assert sizes == [400, 280]
+
+
+@pytest.mark.parametrize(
+    "options", [{"solver": "sgd"}, {"weights": "noise"}, {"test_where": "b > 55"}], ids=str
+)
+def test_there_is_no_twin(options):
+    assert analyze(FRAME, **options).twin is None
+
+
+def test_a_stochastic_run_aims_at_the_optimum_of_its_own_rows():
+    optimum = analyze(FRAME, solver="sgd").optimum
+    assert optimum.deviance == analyze(FRAME, test_size=0.3).fit.deviance
+
+
+def test_the_twin_takes_the_step_of_its_own_search():
+    analysis = analyze(FRAME, select="forward", adopt="noise")
+    own = analyze(FRAME, select="forward", test_size=0.3).search.steps[1].variables
+    assert tuple(block.name for block in analysis.twin.blocks) == own != ("noise",)
+
+
+def test_a_model_stands_though_its_twin_cannot():
+    analysis = analyze(FRAME[:12], target="y")
+    assert analysis.twin is None and analysis.to_dict()["evaluation"]["rows"] == "train"
+    assert said(analysis, "too few to fit a twin")
+
+
+def table(**columns):
+    return pd.DataFrame(
+        {
+            name: RANDOM.normal(size=200) if values is None else RANDOM.choice(values, 200)
+            for name, values in columns.items()
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("frame", "target"),
+    [
+        (table(Survived=[0, 1], fare=None, port=["C", "Q", "S"]), "Survived"),
+        (table(age=None, default=[1, 2], phone=["none", "yes"], job=[*"abcd"]), "default"),
+        (table(treated=[0, 1], x=None, diabetic=[0, 1], stroke=[0, 1]), "stroke"),
+        (table(owner=["No", "Yes"], age=None, income=["<=50K", ">50K"]), "income"),
+        (table(x=None, sex=["F", "M"], species=[*"abc"]), "species"),
+        (table(age=None, sick=[0, 1], sex=["F", "M"], is_fraud=[0, 1], z=None), "is_fraud"),
+        (table(grade=[*"abc"], x=None), "grade"),
+    ],
+)
+def test_the_target_by_its_evidence(frame, target):
+    assert analyze(frame).outcome.name == target
+
+
+def test_an_unclear_target_is_refused_with_its_candidates_ranked():
+    frame = table(low=[0, 1], age=None, ui=[0, 1], visits=[0, 1, 2, 3], weight=None)
+    with pytest.raises(UnclearTarget, match=r"low \(0, 1\), ui") as refusal:
+        analyze(frame).to_dict()
+    assert [fix.edit["target"] for fix in refusal.value.fixes] == ["low", "ui", "visits"]
+    assert analyze(frame, family="ordinal", use="age,low,ui").outcome.name == "visits"
+
+
+@pytest.mark.parametrize(
+    ("event", "other"),
+    [
+        ("Yes", "No"),
+        ("Checked", "Unchecked"),
+        ("case", "control"),
+        ("fraud", "not fraud"),
+        ("Smoker", "Non-smoker"),
+        ("Positive", "Negative"),
+        ("있음", "없음"),
+        ("10", "9"),
+    ],
+)
+def test_the_event_is_what_happened_though_it_is_commoner(event, other):
+    frame = FRAME.assign(y=np.where(FRAME.noise > 0.3, event, other))
+    assert analyze(frame).outcome.event == event
+
+
+def test_otherwise_the_event_is_the_rarer_class_of_all_subjects():
+    frame = FRAME.assign(y=np.where(FRAME.noise > 0.3, "good", "bad"))
+    assert analyze(frame).outcome.event == "bad"
+    weighted = frame.assign(w=np.where(frame.y == "bad", 9, 1))
+    assert analyze(weighted, weights="w").outcome.event == "good"
+    model = LogitClassifier().fit(frame[["a"]], frame.y)
+    assert model.analysis_.outcome.event == "good"
+
+
+def test_a_declared_order_gives_the_reference_and_the_event():
+    order = ["west", "east", "south", "north"]
+    fate = pd.Categorical.from_codes((FRAME.noise > 0.3) * 1, ["Survived", "Died"], ordered=True)
+    analysis = analyze(FRAME.assign(g=pd.Categorical(FRAME.g, order, ordered=True), y=fate))
+    assert analysis.recipe.variables["g"].levels == tuple(order)
+    assert analysis.outcome.event == "Died"
+
+
+def test_a_frequency_table_is_its_subjects():
+    subjects = FRAME[["g", "h", "flag", "y"]]
+    counts = subjects.value_counts().rename("Freq").reset_index()
+    analysis = analyze(counts)
+    close(column(analysis, "se"), column(analyze(subjects), "se"))
+    assert analysis.notices[0].text.startswith("This is a frequency table")
+    assert analysis.predictor.spec.weights == "Freq"
+    assert "Freq" in analyze(counts, use="g,Freq").recipe.variables
+
+
+def test_a_count_among_subjects_is_a_predictor():
+    frame = FRAME.assign(count=FRAME.index % 17, y=FRAME.y)
+    assert analyze(frame, target="y").plan.weights is None
+    assert analyze(frame[["g", "count", "y"]]).plan.weights is None
+
+
+def test_a_mostly_empty_column_is_left_out_unless_it_is_named():
+    frame = FRAME.assign(b=FRAME.b.where(FRAME.index % 4 == 0))
+    analysis = analyze(frame)
+    assert analysis.row_counts.fitted == 400
+    (notice,) = said(analysis, "b (over two thirds missing)")
+    assert "b" in analysis.revise(analysis.spec.mended(notice.fixes[0].edit)).recipe.variables
+    assert analyze(frame, use="a,b").row_counts.fitted == 100
+
+
+@pytest.mark.parametrize("tick", ["x", 1])
+def test_one_value_and_blanks_is_a_tick_box(tick):
+    ticked = FRAME.index % 5 == 0
+    frame = FRAME.assign(flag=pd.Series(tick, FRAME.index).where(ticked))
+    analysis, written = analyze(frame), analyze(FRAME.assign(flag=ticked * 1))
+    close(column(analysis), column(written))
+    found = analysis.predictor.predict(frame[:9])
+    close(
+        found.probability, written.predictor.predict(FRAME.assign(flag=ticked * 1)[:9]).probability
+    )
+    assert not found.note.any()
+
+
+def test_a_table_with_no_candidate_is_refused():
+    with pytest.raises(Refusal, match="No column could be"):
+        analyze(table(a=None, b=None)).check()
