@@ -10,6 +10,7 @@ import pytest
 from benchmarks.terminal import program
 from logit_engine import analyze
 from logit_engine.spec.options import OPTIONS, flag
+from logit_engine.spec.options import arguments
 from logit_tui.cli.main import main
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.samples import SAMPLES, sample_path
@@ -24,9 +25,10 @@ def run(capsys, *words):
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_json_is_what_python_gives(capsys, sample):
-    code, out, _ = run(capsys, "fit", "--sample", sample, "--json")
+    options = {"target": "low"} if sample == "clinic" else {}
+    code, out, _ = run(capsys, "fit", "--sample", sample, "--json", *arguments(options))
     assert code == 0
-    assert json.loads(out) == analyze(sample_path(sample)).to_dict()
+    assert json.loads(out) == analyze(sample_path(sample), **options).to_dict()
 
 
 def test_the_summary_has_results_and_standard_error_has_notices_with_their_options(capsys):

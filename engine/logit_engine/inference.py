@@ -21,6 +21,7 @@ from logit_engine.fit.penalties import Lasso, Ridge
 from logit_engine.fit.result import Fit, PenaltyPath
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.recipe import Block
+from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.plan import exact_units
 from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
@@ -171,10 +172,10 @@ class Inference(Pipeline):
         def learn(split: Split) -> Pipeline:
             return Pipeline(InMemory(table, split), spec)
 
-        # Test rows that were chosen are in no fold.
-        chosen = self.shaped.is_test
-        is_test = np.zeros(table.row_count, bool) if chosen is None else chosen
-        usable = usable_split(table, plan, is_test).train
+        # Test rows that were chosen are in no fold, and do not move the others' folds.
+        if (chosen := self.shaped.is_test) is not None:
+            table = kept_rows(table, np.flatnonzero(~chosen))
+        usable = usable_split(table, plan, np.zeros(table.row_count, bool)).train
         return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
 
     @stage

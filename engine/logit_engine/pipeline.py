@@ -9,7 +9,6 @@ from logit_engine.evaluate.binned import ScoreBins
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fitter import Fitter
-from logit_engine.fitter import Training as Training
 from logit_engine.spec.options import USUAL_TEST_SHARE, Spec
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Refusal

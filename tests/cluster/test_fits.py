@@ -47,7 +47,7 @@ def test_aliasing_lost_rows_and_unseen_levels_are_told_as_in_memory(address, tmp
     frame = people(900).drop(columns="grade")
     frame.insert(1, "months", frame.age * 12)
     frame.loc[:4, "bought"] = None
-    frame.loc[Analysis(frame, Spec()).rows.test.positions[-1], "city"] = "Jeju"
+    frame.loc[Analysis(frame, Spec()).twin.rows.test.positions[-1], "city"] = "Jeju"
     found, expected = both_ways(write_parts(frame, tmp_path / "parts", 3), frame, address)
     assert_same(found, expected)
     assert found["notices"] == expected["notices"]

@@ -95,7 +95,7 @@ def test_r_gives_our_numbers(runs, name):
     _, analyses, found = runs
     analysis, theirs = analyses[name], found[name]
     if name == "sgd":
-        analysis = analysis.revise(solver="newton")
+        analysis = analysis.revise(solver="newton", test_size=0.3)
     estimates = column(analysis)
     # R puts written-out terms before interactions, and cutpoints last.
     ours = np.sort(estimates[estimates != 0])

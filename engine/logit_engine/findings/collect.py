@@ -32,7 +32,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *fit.convergence(run),
         *fit.trust(run),
         *run.schema.notices,
-        *run.division.notices(),
+        *run.judged.division.notices(),
         *run.plan.notices,
         *fit.judging(run),
     ]

@@ -5,11 +5,12 @@ from typing import Any
 from logit_engine.expressions.formula import formula_edit
 from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Type
+from logit_engine.rows.plan import role_of
 from logit_engine.rows.shaping import Shaping, derivations_of, typed_in, with_derived
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
-from logit_engine.table.columns import Kind, Table
+from logit_engine.table.columns import Table
 from logit_engine.table.names import match
 
 
@@ -22,9 +23,7 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
         return {name for each in typed if each and (name := match(each, types))}
 
     def usable(outcome: tuple[str, ...]) -> list[str]:
-        fit = {
-            name: own.kind in (Kind.NUMBER, Kind.CATEGORY) for name, own in table.columns.items()
-        }
+        fit = {name: bool(role_of(own, Spec())) for name, own in table.columns.items()}
         fit |= {step.name: step.known.type is not Type.DATE for step in shaping.derivations}
         fit |= dict.fromkeys(categories | named(*spec.numeric), True)
         left_out = {*outcome, *shaping.behind(*outcome), *named(*spec.drop, spec.weights)}

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TypeVar
 
-from logit_engine.pipeline import Training
+from logit_engine.fitter import Training
 from logit_engine.select.search import Search
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.dialogs import outputs

@@ -193,7 +193,7 @@ class ModelPane(PaneOfViews):
         assert self._shown is not None
         spec = self._toggles.toggled(analysis, self.bench.exact_spec, name)
         self._list.cursor = names.index(name)
-        move = Move(view, self._shown[0], analysis.row_counts.train, (analysis.source, spec))
+        move = Move(view, self._shown[0], analysis.row_counts.fitted, (analysis.source, spec))
         self._toggles.note(name, self._list.cursor, move)
         self.bench.edit(spec)
 

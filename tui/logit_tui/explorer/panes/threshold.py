@@ -51,7 +51,7 @@ class Threshold(Panel):
     def action_step(self, direction: int, size: float = 1) -> None:
         """Steps land on round numbers, and are smaller where all the probabilities are small."""
         analysis = self._bench.fitted()
-        scores = analysis.train_scores.roc.scores
+        scores = analysis.judged.train_scores.roc.scores
         high_score = max(float(scores[len(scores) * 99 // 100]), 1e-6)
         step = min(0.01, round_step(high_score, 20)) * size
         steps = direction * (math.floor(direction * (analysis.threshold or 0) / step + 1e-6) + 1)

@@ -80,7 +80,7 @@ class Toggles:
         return replace(listing, rows=rows, items=items)
 
     def caveat(self, view: str, analysis: Analysis) -> str:
-        move, rows = self._move_in(view, analysis), analysis.row_counts.train
+        move, rows = self._move_in(view, analysis), analysis.row_counts.fitted
         if move is None or move.rows_before == rows:
             return ""
         return f"Part of the move may be the rows: {move.rows_before:,} before, {rows:,} now."

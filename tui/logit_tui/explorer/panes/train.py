@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
-from logit_engine.pipeline import Training
+from logit_engine.fitter import Training
 from logit_engine.results.parts import Chart
 from logit_engine.results.training import (
     gap_chart,

@@ -28,12 +28,13 @@ class Field:
 
 
 class Frame:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, model: "Frame | None" = None) -> None:
+        """A twin's frame adds to its `model`'s only the columns that it prepares otherwise."""
         self._analysis, self._recipe = analysis, analysis.fitted.recipe
-        self._rows = rows = np.sort(
-            np.concatenate([analysis.rows.train.positions, analysis.test_rows.positions])
-        )
-        self.fields: list[Field] = []
+        train, test = analysis.rows.train.positions, analysis.test_rows.positions
+        self._rows: Ints = model._rows if model else np.sort(np.concatenate([train, test]))
+        self.fields: list[Field] = model.fields if model else []
+        self._shared, rows = list(self.fields), self._rows
         target, weights = analysis.outcome.category, analysis.plan.weights
         classes = target.codes(target.read(analysis.table.columns[target.name]), rows)
         self.outcome = self._add_factor(target.name, target.levels, classes)
@@ -43,9 +44,11 @@ class Frame:
         self.weights = None
         if weights is not None:
             self.weights = self._add_numbers(weights, analysis.table.columns[weights].numbers[rows])
-        is_test = np.isin(rows, analysis.test_rows.positions).astype(np.int32)
-        header = new_name("part", (field.header for field in self.fields))
-        self.part = self._add_factor(header, ("train", "test"), is_test)
+        self.part = ""
+        if len(test) or model:
+            sides = np.select([np.isin(rows, train), np.isin(rows, test)], [0, 1], 2)
+            header = new_name("part", (field.header for field in self.fields))
+            self.part = self._add_factor(header, ("train", "test", "unscored"), sides)
 
     def csv(self) -> bytes:
         header = header_line([printable(field.header) for field in self.fields])
@@ -104,10 +107,15 @@ class Frame:
 
     def _add_factor(self, header: str, levels: Sequence[str], codes: Ints) -> str:
         spellings = _spellings(levels)
-        cells = strings(spellings).take(to_arrow(codes))
+        cells = strings(spellings).take(to_arrow(codes.clip(min=0)))  # −1 is in no fit
         return self._add(Field(header, "", cells, list(levels), spellings))
 
     def _add(self, field: Field) -> str:
+        for other in self._shared:
+            if replace(other, name="") == field:
+                return other.name
+        if self._shared:
+            field = replace(field, header=f"twin {field.header}")
         name = new_name(field.header, (other.name for other in self.fields))
         self.fields.append(replace(field, name=name))
         return name

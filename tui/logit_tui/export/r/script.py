@@ -18,7 +18,10 @@ _WIDTH = 96
 
 
 def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[str, bytes]:
-    function, frame = _function(analysis), Frame(analysis)
+    frame = Frame(analysis)
+    fits = [(analysis, frame)] + [
+        (twin, Frame(twin, frame)) for twin in filter(None, [analysis.twin])
+    ]
     rows = frame.csv()
     script = render(
         "script.R.jinja",
@@ -35,10 +38,8 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
         # The byte order mark that text beyond ASCII brings would stick to the first name.
         beyond_ascii=not _is_ascii(frame, rows_name),
         renamed=any(field.name != field.header for field in frame.fields),
-        formula=_formula(frame),
-        function=function,
-        analysis=analysis,
-        judged="test" if analysis.row_counts.test else "train",
+        parts=[own.part for _, own in fits],
+        fits=[(run, own, _formula(own), _function(run)) for run, own in fits],
     )
     return script, rows
 
