@@ -9,8 +9,7 @@ import pytest
 
 from benchmarks.terminal import program
 from logit_engine import analyze
-from logit_engine.spec.options import OPTIONS, flag
-from logit_engine.spec.options import arguments
+from logit_engine.spec.options import OPTIONS, arguments, flag
 from logit_tui.cli.main import main
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.samples import SAMPLES, sample_path

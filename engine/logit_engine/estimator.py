@@ -89,7 +89,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = Table("X", columns, len(frame))
         # scikit-learn's rule: the first class is the base, and every feature is wanted.
         base = levels.names[np.flatnonzero(np.bincount(codes, counts))[0]]
-        spec = AS_DECLARED.but(target=target, use=list(features), **options)
+        spec = AS_DECLARED.but(target=target, **options)
+        spec = spec.but(use=[*features, *dict(spec.derive)])
         analysis = Analysis(table, spec.mended({"reference": {target: base}}))
         used = [role.name for role in analysis.plan.predictors]
         derived = {step.name for step in analysis.shaping.derivations}

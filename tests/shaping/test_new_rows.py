@@ -149,7 +149,7 @@ def test_the_report_has_the_flow_the_formula_and_a_command_that_repeats_it(tmp_p
 def test_a_plain_fit_loads_no_parser():
     code = (
         "import sys, logit_engine;"
-        f"logit_engine.analyze({str(SAMPLES / 'clinic.csv')!r}).to_dict();"
+        f"logit_engine.analyze({str(SAMPLES / 'weather.csv')!r}).to_dict();"
         "sys.exit(any(name.endswith(('lark', '.grammar')) for name in sys.modules))"
     )
     assert not subprocess.run([sys.executable, "-c", code]).returncode
