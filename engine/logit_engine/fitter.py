@@ -154,6 +154,9 @@ class Fitter(Shaper):
 
     @stage
     def search(self) -> Search | None:
+        return self._searched()
+
+    def _searched(self, stop_at: int | None = None) -> Search | None:
         spec = self.spec
         if not spec.select:
             return None
@@ -162,7 +165,7 @@ class Fitter(Shaper):
             Likelihood(self.design, self.family), self.recipe, self.aliasing, spec.criterion
         )
         keep = frozenset(map(judge.blocks.index, self._blocks_named(spec.keep)))
-        return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run()
+        return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run(stop_at)
 
     def _blocks_named(self, typed: tuple[str, ...]) -> list[Block]:
         blocks = {block.name: block for block in self.recipe.blocks}

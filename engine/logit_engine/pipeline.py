@@ -52,9 +52,10 @@ class Pipeline(Fitter):
         edit: dict[str, Any] = {"test_size": USUAL_TEST_SHARE}
         try:
             with step("Fitting the twin", 0):
-                if self.spec.adopt is not None and (search := self.revise(**edit).search):
+                if self.spec.adopt is not None and (
+                    search := self.revise(**edit)._searched(size := len(self.blocks))
+                ):
                     # The adopted variables were chosen with the test rows in view.
-                    size = len(self.blocks)
                     steps = [each.variables for each in reversed(search.steps)]
                     edit["adopt"] = min(steps, key=lambda variables: abs(len(variables) - size))
                 twin = self._twin_with(edit)

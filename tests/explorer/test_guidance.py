@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from logit_engine import Refusal, pipeline
+from logit_engine import Refusal, fitter
 from logit_engine.support.notices import Fix
 from logit_tui.views.remedies import without_flags
 from tests.explorer.driver import explore
@@ -67,7 +67,7 @@ async def test_a_fix_that_asks_opens_the_chooser_of_its_option(monkeypatch, opti
     def refuse(*_):
         raise Refusal("This will not do. Use --link probit.", Fix.choose(option))
 
-    monkeypatch.setattr(pipeline, "fit_exactly", refuse)
+    monkeypatch.setattr(fitter, "fit_exactly", refuse)
     async with explore("weather") as driver:
         await driver.press("!")
         assert driver.screen.count("→") == 1

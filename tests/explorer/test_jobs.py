@@ -38,13 +38,14 @@ async def test_a_student_compares_encodings_trains_selects_and_tunes(capsys):
 
 
 async def test_a_clinician_mends_a_leak_reads_odds_and_exports():
-    async with explore("clinic") as driver:
-        await driver.press("T !")
+    async with explore("clinic", target="low") as driver:
+        await driver.press("!")
         assert "weight_g gives the answer away" in driver.words
         await driver.press("enter !")
         assert driver.spec.drop == ("weight_g",)
-        while "▸ → Treat it as a category" not in driver.screen:
-            await driver.press("down")
+        for _ in range(9):
+            if "▸ → Treat group as a category" not in driver.screen:
+                await driver.press("down")
         await driver.press("enter 4 v")
         assert driver.spec.categorical == ("group",)
         assert "crude OR" in driver.screen

@@ -71,7 +71,7 @@ async def test_the_threshold_moves_without_a_refit_and_undoes_as_one_step():
         ("2 down down down down m space down space enter", {"merge": (("WindDir", ("E", "N")),)}),
         ("2 end up T", {"target": "RainToday"}),
         ("2 tab down enter up enter", {"event": "No"}),
-        ("2 tab" + " down" * 7 + " left", {"test_size": 0.25}),
+        ("2 tab" + " down" * 7 + " right", {"test_size": 0.0}),
         ("2 tab" + " down" * 8 + " enter 7 enter", {"seed": 7}),
         ("t", {"solver": "sgd"}),
         ("3 end right", {"link": "probit"}),
@@ -128,7 +128,7 @@ async def test_going_back_to_a_run():
         await driver.press("2 down down down down space r")
         assert "Only figures with the same letter" in driver.screen
         await driver.press("c")
-        assert "Both are judged on the 107 test" in driver.screen
+        assert "Both are judged on the twin's 107" in driver.screen
         assert "AIC" not in driver.screen
         await driver.press("escape up enter")
         assert driver.spec == Spec()

@@ -3,7 +3,7 @@
 import pytest
 from textual import events
 
-from logit_engine import pipeline
+from logit_engine import fitter
 from logit_engine.rows import source
 from logit_tui.explorer import keyboard
 from tests.explorer.driver import explore
@@ -34,7 +34,7 @@ async def test_a_burst_of_keys_does_what_they_would_one_by_one(keys, changes, ea
 async def test_a_key_that_waits_for_long_gives_way_to_the_next(monkeypatch):
     monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", 0.05)
     async with explore("weather") as driver:
-        release = hold(monkeypatch, pipeline, "fit_exactly")
+        release = hold(monkeypatch, fitter, "fit_exactly")
         await driver.send("space", "right", "space", "5", "right", "1")
         await driver.until(lambda: driver.explorer.pane.TITLE == "Data")
         release.set()

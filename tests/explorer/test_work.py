@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from logit_engine import analyze, pipeline
+from logit_engine import analyze, fitter
 from logit_engine.results.numbers import fixed
 from logit_engine.rows import source
 from logit_engine.select.judge import Judge
@@ -34,7 +34,7 @@ def hold(monkeypatch, owner, name, when=lambda *_: True):
 async def test_a_stale_result_never_shows_and_escape_cancels(monkeypatch):
     async with explore("weather") as driver:
         await driver.press("4")
-        release = hold(monkeypatch, pipeline, "fit_exactly")
+        release = hold(monkeypatch, fitter, "fit_exactly")
         await driver.send("space")
         await driver.until(lambda: "esc stops" in driver.screen)
         assert "AUC" not in driver.screen
@@ -82,7 +82,7 @@ async def test_escape_keeps_the_best_model_of_a_search(monkeypatch):
 
 async def test_a_fault_is_a_message(monkeypatch, faults):
     async with explore("weather") as driver:
-        monkeypatch.setattr(pipeline, "fit_exactly", lambda *_: 1 / 0)
+        monkeypatch.setattr(fitter, "fit_exactly", lambda *_: 1 / 0)
         await driver.press("4 space")
         assert "ZeroDivisionError" in driver.words
         faults.clear()

@@ -45,7 +45,9 @@ class Searcher:
         self._free = [p for p, b in enumerate(judge.blocks) if p not in self._keep and b.names]
         self._search = Search(method, criterion)
 
-    def run(self) -> Search:
+    def run(self, stop_at: int | None = None) -> Search:
+        """A backward or forward search may end early, once it has `stop_at` variables."""
+        self._stop_at = stop_at if self._search.method in ("backward", "forward") else None
         method = self._search.method
         if method == "genetic":
             start = self._evolve()
@@ -79,7 +81,7 @@ class Searcher:
     def _descend(self, subset: Subset, drop: bool, add: bool) -> None:
         """Takes the best single move until none helps, as R's `step` does."""
         judge = self._judge
-        while True:
+        while len(self._search.variables) != self._stop_at:
             with step("Searching", 0, None, self._search):
                 here = judge.stand_at(subset)
             best, move = here.criterion - _NO_GAIN, None

@@ -18,7 +18,7 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views.columns import Standing, columns_listing
 from logit_tui.views.preview import preview_listing
 
-_TEST_SIZES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
+_TEST_SIZES = (None, 0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 
 class PreparePane(Pane):
@@ -95,13 +95,7 @@ class PreparePane(Pane):
             Field("categories", "Categories"),
             Field("scale", "Scale"),
             Field("missing", "Missing"),
-            Field(
-                "test_size",
-                "Test size",
-                "twin" if spec.test_size is None else f"{spec.test_size:g}",
-                _TEST_SIZES,
-                start=spec.test_size or 0,
-            ),
+            Field("test_size", "Test size", "auto" if spec.is_stochastic else "twin", _TEST_SIZES),
             Field("seed", "Seed", steps=range(max(spec.seed - 1, 0), spec.seed + 2)),
             Field("stratify", "Stratify"),
             Field("weights", "Weights", "none"),
