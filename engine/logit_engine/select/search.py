@@ -44,6 +44,7 @@ class Searcher:
         self._judge, self._keep, self._seed = judge, judge.needs(keep), seed
         self._free = [p for p, b in enumerate(judge.blocks) if p not in self._keep and b.names]
         self._search = Search(method, criterion)
+        self._stop_at: int | None = None
 
     def run(self, stop_at: int | None = None) -> Search:
         """A backward or forward search may end early, once it has `stop_at` variables."""
