@@ -134,7 +134,7 @@ async def test_escape_never_keeps_the_training_of_a_run_that_was_being_compared(
         for seed in (1, 2, 3, 4, 42):
             driver.bench.edit(Spec(seed=seed))
             await driver.press("x")
-        trained, train = threading.Event(), pipeline.train
+        trained, train = threading.Event(), fitter.train
 
         def train_and_stay(*arguments):
             yield from train(*arguments)
