@@ -142,7 +142,7 @@ async def test_escape_never_keeps_the_training_of_a_run_that_was_being_compared(
             while True:
                 yield from train(*arguments)
 
-        monkeypatch.setattr(pipeline, "train", train_and_stay)
+        monkeypatch.setattr(fitter, "train", train_and_stay)
         await driver.press("r home space end")
         await driver.send("space")
         await driver.until(trained.is_set)
