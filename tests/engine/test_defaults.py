@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import LogitClassifier, Refusal, analyze
+from logit_engine.first_defaults import with_first_defaults
 from logit_engine.fitter import Fitter
 from logit_engine.rows.target import UnclearTarget
 from tests.engine.tables import close, column, made_up, on_all_rows, said
@@ -166,3 +167,19 @@ def test_one_value_and_blanks_is_a_tick_box(tick):
 def test_a_table_with_no_candidate_is_refused():
     with pytest.raises(Refusal, match="No column could be"):
         analyze(table(a=None, b=None)).check()
+
+
+def test_the_first_releases_defaults_can_be_written_out():
+    frame = FRAME.assign(
+        b=FRAME.b.where(FRAME.index % 4 == 0),
+        g=pd.Categorical(FRAME.g, ["west", "east", "south", "north"], ordered=True),
+        flag=FRAME.flag.where(FRAME.flag == "on"),
+        last=np.where(FRAME.noise > 0.3, "good", "bad"),
+    ).drop(columns="noise")
+    analysis = analyze(frame)
+    then = analysis.revise(with_first_defaults(analysis, analysis.spec))
+    assert (analysis.outcome.name, then.outcome.name, then.outcome.event) == ("y", "last", "good")
+    assert list(then.recipe.variables) == ["a", "b", "g", "h", "y"]
+    assert then.recipe.variables["g"].levels[0] == "east"
+    counts = analyze(FRAME[["g", "h", "y"]].value_counts().rename("Freq").reset_index())
+    assert "Freq" in counts.revise(with_first_defaults(counts, counts.spec)).recipe.variables

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from logit_engine import analyze
+from logit_engine.first_defaults import with_first_defaults
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.state.visits import read_visit
 from logit_tui.samples import sample_path
@@ -102,7 +103,7 @@ async def test_version_1_opens_whole_and_is_left_as_it_was(folder, sample):
         assert (again.fit.aic, again.scores.auc) == pytest.approx((was["aic"], was["auc"]))
     async with explore(sample) as driver:
         await driver.press("R")
-        assert driver.spec == read_visit(place).spec
+        assert driver.spec == with_first_defaults(driver.bench.analysis, read_visit(place).spec)
         assert Spec(**stored["choices"]).changes().items() <= driver.spec.changes().items()
         assert len(driver.bench.journal.runs) >= len(stored["runs"])
     assert place.read_text() == text

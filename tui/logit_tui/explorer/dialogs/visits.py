@@ -1,9 +1,12 @@
 """Behind `R`: the earlier visits to this file."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from logit_engine.analysis import Analysis
+from logit_engine.first_defaults import with_first_defaults
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
@@ -41,7 +44,15 @@ def _when(visit: Visit) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(visit.ended))
 
 
+def _as_first_meant(analysis: Analysis, *specs: Spec) -> list[Spec]:
+    return [with_first_defaults(analysis, spec) for spec in specs]
+
+
 def _resume(bench: Workbench, visit: Visit) -> None:
-    bench.journal.resume(visit)
-    bench.edit(visit.spec)
+    spec, runs = visit.spec, visit.runs
+    if visit.is_of_version_1:
+        spec, *of_runs = bench.need(_as_first_meant, spec, *(run.spec for run in runs))
+        runs = [replace(run, spec=own) for run, own in zip(runs, of_runs, strict=True)]
+    bench.journal.resume(runs)
+    bench.edit(spec)
     bench.say(f"Resumed: {_told(visit)}")

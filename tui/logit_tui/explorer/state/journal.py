@@ -59,8 +59,8 @@ class Journal:
         key = spec.model_choices
         return next((at for at, run in enumerate(self.runs) if run.spec.model_choices == key), None)
 
-    def resume(self, visit: Visit) -> None:
-        merged = {run.spec.model_choices: run for run in (*visit.runs, *self.runs)}
+    def resume(self, runs: list[Run]) -> None:
+        merged = {run.spec.model_choices: run for run in (*runs, *self.runs)}
         self.runs = list(merged.values())
 
     def keep(self, spec: Spec) -> None:

@@ -17,7 +17,8 @@ _MOST_BYTES = 50_000_000
 Json = dict[str, Any]
 
 # Only choices that differ from the defaults are stored, so a migration writes out the old ones.
-# Where the meaning of an option that is left unset changes, `_choices_from_1` says what it was.
+# Where the meaning of an option that is left unset changes, `_choices_from_1` says what it was or,
+# if that depended on the table, `with_first_defaults` does when the visit is resumed.
 _DEFAULTS_OF_1 = {
     "categories": "dummy",
     "scale": "none",
@@ -38,7 +39,7 @@ _DEFAULTS_OF_1 = {
 
 
 def _choices_from_1(choices: Json) -> Json:
-    return _DEFAULTS_OF_1 | choices
+    return _DEFAULTS_OF_1 | {"test_size": 0 if choices.get("weights") else 0.3} | choices
 
 
 def _from_1(stored: Json) -> Json:
@@ -64,6 +65,7 @@ class Visit:
     ended: float  # as a timestamp
     spec: Spec
     stored_runs: list[Json]
+    is_of_version_1: bool
 
     @property
     def runs(self) -> list[Run]:
@@ -82,10 +84,11 @@ def read_visit(path: Path) -> Visit | None:
         if path.is_file() and (found := path.stat()).st_size < _MOST_BYTES:
             # Unlike msgspec's parser, this one takes the NaN of a figure that does not exist.
             stored = json.loads(path.read_bytes())
+            is_of_version_1 = stored["version"] == 1
             while stored["version"] != VERSION:
                 stored = _MIGRATIONS[stored["version"]](stored)
             checked = msgspec.convert(stored, _Stored)
-            return Visit(found.st_mtime, Spec(**checked.choices), checked.runs)
+            return Visit(found.st_mtime, Spec(**checked.choices), checked.runs, is_of_version_1)
     return None
 
 
