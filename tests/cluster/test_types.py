@@ -119,3 +119,16 @@ def test_a_count_of_rows_is_told_only_where_it_is_known(address, tmp_path, rows,
         write_parts(frame, tmp_path / "parts", 2, "csv"), Spec(target="bought"), address
     ) as found:
         assert any(notice.text.startswith(told) for notice in found.notices)
+
+
+@pytest.mark.parametrize("digits", [0, 4], ids=["counted", "too varied to count"])
+def test_limits_of_detection(address, tmp_path, digits):
+    frame = people(18_000)[["noise", "bought"]]
+    measured = (50 + 10 * frame.pop("noise")).round(digits)
+    frame["egfr"] = measured.astype(str).where(measured <= 60, ">60")
+    frame.to_csv(tmp_path / "whole.csv", index=False)
+    parts = write_parts(frame, tmp_path / "parts", 3, "csv")
+    found, expected = both_ways(parts, tmp_path / "whole.csv", address, target="bought")
+    assert "egfr" in terms(found)
+    assert_same(found, expected)
+    assert sum("read as the limit" in notice for notice in found["notices"]) == 1

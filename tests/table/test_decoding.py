@@ -46,6 +46,10 @@ def test_parts_share_one_code_page(tmp_path):
     assert levels == ("York", "부산", "서울", "인천")
 
 
+def test_control_characters_in_cells_make_no_binary_file(read):
+    assert read("x,line,y\n" + "1,\x1b[31ma,0\n2,\x1b[0mb,1\n" * 30).row_count == 60
+
+
 def test_a_late_accent_is_seen(read):
     table = read(("town,y\n" + "York,1\nBath,0\n" * 30_000 + "Zürich,1\n").encode("cp1252"))
     assert "Zürich" in table.columns["town"].levels.names

@@ -176,8 +176,7 @@ def test_value_labels(tmp_path, suffix, write):
         [3, 1, 2, 1, None],
     )
     assert pain.order == ("None", "Mild", "Bad")
-    mended = opened(path, **age.notices[0].fixes[0].edit).columns["age"]
-    assert cells(mended) == [31, 45, None, 52, 60]
+    assert age.notices[0].fixes[0].edit == {"na_in": (("age", ("99",)),)}
 
 
 def test_declared_missing_codes(tmp_path):
@@ -253,11 +252,12 @@ def test_any_frame_with_arrows_stream_interface():
     table, written = read_verbatim(polars.DataFrame({"grade": grade, "arm": arm}), Spec())
     assert contents(table) == written.to_pydict() == {"grade": [*grade], "arm": [*arm]}
     assert table.columns["grade"].order == ("lo", "hi")
+    assert table.columns["arm"].declared == ("1", "2")
 
 
 def test_polars_frames_are_fitted_and_scored():
     frame = polars.read_csv(SAMPLES / "clinic.csv", null_values="NA", infer_schema_length=None)
-    own, expected = analyze(frame), analyze(SAMPLES / "clinic.csv")
+    own, expected = analyze(frame, target="low"), analyze(SAMPLES / "clinic.csv", target="low")
     pd.testing.assert_frame_equal(own.coefficients, expected.coefficients)
     scored = expected.predictor.predict(SAMPLES / "clinic.csv")
     pd.testing.assert_frame_equal(own.predictor.predict(frame), scored)

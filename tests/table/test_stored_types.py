@@ -21,7 +21,7 @@ SAV, DTA, XPT = pyreadstat.write_sav, pyreadstat.write_dta, pyreadstat.write_xpo
 
 @pytest.mark.parametrize("levels", [["1", "2", "10"], [1, 2, 10], [1.125, 2.5, 10]])
 def test_a_declared_category_of_digits_is_one(tmp_path, levels):
-    frame = pd.DataFrame({"arm": pd.Categorical(levels[::-1] * 4)})
+    frame = pd.DataFrame({"arm": pd.Categorical(levels[::-1] * 4, levels)})
     frame.to_feather(tmp_path / "a.feather")
     frame.to_parquet(parquet := tmp_path / "a.parquet")
     spec = Spec(decimal=None if isinstance(levels[0], str) else "comma")
@@ -31,6 +31,18 @@ def test_a_declared_category_of_digits_is_one(tmp_path, levels):
         assert (arm.kind, said(arm)) == (Kind.CATEGORY, "")
         assert arm.levels.names == arm.order == tuple(map(str, levels))
         assert numbers(arm)[:3] == list(map(float, levels[::-1]))
+
+
+def test_levels_without_ranks_keep_the_files_order(tmp_path):
+    frame = pd.DataFrame({"smoker": pd.Categorical(["Now", "Never"] * 3, ["Now", "Once", "Never"])})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    for table in (
+        read_table(frame, Spec()),
+        read_table(path, Spec()),
+        read_sample(str(path), Spec())[0],
+    ):
+        smoker = table.columns["smoker"]
+        assert (smoker.declared, smoker.order) == (("Now", "Never"), ())
 
 
 def test_floats_among_typed_commas_in_a_frame_and_in_parts(tmp_path):

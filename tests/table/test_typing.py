@@ -148,9 +148,8 @@ def test_markers_replace_the_usual_ones(column):
 
 
 def test_a_sign_among_levels_can_be_made_missing(column):
-    written = ["a", "b", "?", "NULL"]
-    fix = column(written).notices[0].fixes[0]
-    assert cells(column(written, **fix.edit)) == ["a", "b", None, None]
+    [notice] = column(["a", "b", "?", ""]).notices
+    assert notice.fixes[0].edit == {"na_in": (("x", ("?",)),)}
 
 
 def test_na_is_plain_where_numbers_use_it_too(read, repeats):

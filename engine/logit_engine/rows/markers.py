@@ -17,14 +17,17 @@ from logit_engine.table.types.spellings import in_level_order
 
 
 def marked_by(column: Column, marker: str) -> Mask:
-    """The cells that the marker stands for: a number, a level, the code behind one, or a day."""
+    """The cells that the marker stands for: a number, a level or its code, a limit, or a day."""
+    if (limits := column.limits) and (cell := match(marker, limits.names)):
+        return np.asarray(limits.codes == limits.names.index(cell))
     number = as_number(marker)
     if column.kind in (Kind.DATE, Kind.NUMBER) and (day := days_of(marker)) is not None:
         return np.asarray((column.numbers if day % 1 else np.floor(column.numbers)) == day)
     is_measured = column.kind is Kind.NUMBER or (column.kind is Kind.IDENTIFIER and number)
     if not is_measured and (level := match(marker, column.levels.names)):
         return np.asarray(column.levels.codes == column.levels.names.index(level))
-    return np.asarray(column.numbers == (np.nan if number is None else number))
+    is_equal: Mask = column.numbers == (np.nan if number is None else number)
+    return is_equal & (limits.codes == MISSING) if limits else is_equal
 
 
 def idle_markers(column: Column, markers: Sequence[str]) -> list[str]:
@@ -92,9 +95,11 @@ class MarkedColumn(ColumnView):
         return tuple(notice for notice in self.whole.notices if not self._settles(notice))
 
     def _settles(self, notice: Notice) -> bool:
+        if notice.kind == "limits" and (limits := self.whole.limits):
+            return bool(self._marked[limits.codes != MISSING].all())
         for fix in notice.fixes:
             if "numeric" in fix.edit:
                 return self.kind is Kind.NUMBER
-            if offered := set(fix.edit.get("na", ())) & set(self.whole.levels.names):
-                return offered.isdisjoint(self.levels.names)
+            for _, offered in fix.edit.get("na_in", ()):
+                return set(offered).isdisjoint(self.levels.names)
         return False

@@ -11,8 +11,9 @@ from logit_engine.expressions.tree import Type
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
-from logit_engine.table.columns import UNSEEN, Column, Kind, Levels, Table, ValueType
+from logit_engine.table.columns import MISSING, UNSEEN, Column, Kind, Levels, Table, ValueType
 from logit_engine.table.known import namesakes, read_as
+from logit_engine.table.types.number_column import recoded
 
 
 def lacking(row_count: int) -> Column:
@@ -72,6 +73,17 @@ class Stacked(Column):
         is_measured = self.kind in (Kind.NUMBER, Kind.DATE)
         gaps: Mask = np.isnan(self.numbers) if is_measured else self.levels.codes < 0
         return gaps if gaps.any() else None
+
+    @lazy
+    def limits(self) -> Levels | None:
+        names = tuple(dict.fromkeys((*self._upper.limit_cells, *self._lower.limit_cells)))
+
+        def codes(side: Column) -> Ints:
+            if not side.limits:
+                return np.full(len(side.numbers), MISSING, np.int32)
+            return recoded(side.limits.codes, np.array([*map(names.index, side.limit_cells)]))
+
+        return Levels(np.append(codes(self._upper), codes(self._lower)), names) if names else None
 
     def text(self, rows: Ints) -> list[str]:
         below = rows >= self._edge

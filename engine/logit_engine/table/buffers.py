@@ -80,6 +80,20 @@ def without_views(cells: Cells) -> Cells:
     return cells.cast(wider[stored]) if stored in wider else cells
 
 
+def as_meant(cells: Cells, field: pa.Field) -> Cells:
+    """polars keeps a Categorical's levels as they came, which is no order of the user's."""
+    cells = without_views(cells)
+    if not any(key.startswith(b"_PL_CATEGORICAL") for key in field.metadata or ()):
+        return cells
+    return as_category(cells.cast(pa.large_string()), ordered=False)
+
+
+def as_category(cells: Cells, ordered: bool) -> pa.Array:
+    levels = cells.unique().drop_null().sort()
+    codes = whole(pc.index_in(cells, levels))
+    return pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)
+
+
 def repeated_text(cells: Cells) -> int:
     """The bytes of texts that rows may share, were they written out for each row."""
     return sum(_repeated_text(chunk) for chunk in chunks_of(cells) if len(chunk))

@@ -89,6 +89,15 @@ class Column(ABC):
         ends = np.fmin.reduce(self.numbers), np.fmax.reduce(self.numbers)
         return ValueType.ZERO_OR_ONE if ends == (0, 1) else ValueType.NUMBER
 
+    @property
+    def limits(self) -> Levels | None:
+        """Where a cell such as `>60` stands for its limit, and MISSING in the other rows."""
+        return None
+
+    @property
+    def limit_cells(self) -> tuple[str, ...]:
+        return self.limits.names if self.limits else ()
+
     def numbers_as(self, known: ValueType) -> Floats:
         """`numbers`, where their type is known and need not be guessed from these rows."""
         return self.numbers

@@ -53,6 +53,10 @@ class _Known(Column):
     def levels(self) -> Levels:
         return self._own.levels
 
+    @property
+    def limits(self) -> Levels | None:
+        return self._own.limits
+
     def text(self, rows: Ints) -> list[str]:
         return self._own.text(rows)
 

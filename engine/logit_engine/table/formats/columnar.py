@@ -6,7 +6,7 @@ import warnings
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.buffers import Cells, repeated_text, without_views
+from logit_engine.table.buffers import Cells, as_meant, repeated_text
 from logit_engine.table.file_bytes import Source, unreadable
 from logit_engine.table.formats.arrow_sizes import unpacked_size
 from logit_engine.table.limits import check_memory, check_width
@@ -29,7 +29,8 @@ def read_columnar(source: Source, spec: Spec) -> Grid:
 def arrow_grid(name: str, table: pa.Table, spec: Spec, read_as: str) -> Grid:
     check_width(name, table.num_columns)
     _check_size(name, table.num_rows * table.num_columns, sum(map(repeated_text, table.columns)))
-    return _grid(name, table.column_names, list(map(without_views, table.columns)), spec, read_as)
+    cells = list(map(as_meant, table.columns, table.schema))
+    return _grid(name, table.column_names, cells, spec, read_as)
 
 
 def _grid(name: str, headers: list[str], cells: list[Cells], spec: Spec, read_as: str) -> Grid:

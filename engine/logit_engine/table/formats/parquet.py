@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
-from logit_engine.table.buffers import Cells, repeated_text, whole, without_views
+from logit_engine.table.buffers import Cells, as_category, as_meant, repeated_text
 
 # The timestamps of Spark and Hive would wrap around after 2262 as nanoseconds.
 OLD_STAMPS = "us"
@@ -67,15 +67,8 @@ def with_categories(file: ParquetFile, cells: pa.Table | pa.RecordBatch) -> list
     fields = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written))) if written else ()
     declared = {field.name: field.type for field in fields if pa.types.is_dictionary(field.type)}
     return [
-        _as_category(column, declared[name].ordered)
-        if name in declared and not pa.types.is_dictionary(column.type)
-        else without_views(column)
-        for name, column in zip(cells.column_names, cells.columns, strict=True)
+        as_category(column, declared[field.name].ordered)
+        if field.name in declared and not pa.types.is_dictionary(column.type)
+        else as_meant(column, field)
+        for field, column in zip(cells.schema, cells.columns, strict=True)
     ]
-
-
-def _as_category(cells: Cells, ordered: bool) -> pa.Array:
-    levels = cells.unique().drop_null().sort()
-    return pa.DictionaryArray.from_arrays(
-        whole(pc.index_in(cells, levels)), levels, ordered=ordered
-    )

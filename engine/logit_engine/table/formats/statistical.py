@@ -168,7 +168,7 @@ def _typed(
         positions = to_arrow(np.searchsorted(codes, numbers).astype(np.int32), ~np.isnan(numbers))
         return _labelled(positions, codes.tolist(), labels)
     if labels and pa.types.is_string(cells.type):
-        letters = cells.unique().drop_null()
+        letters = cells.unique().drop_null().sort()
         return _labelled(pc.index_in(cells, letters), letters.to_pylist(), labels)
     return cells, None
 
@@ -193,5 +193,5 @@ def _partly_labelled(
         for value in values
         if value in labels and (value < 0 or not unlabelled[0] - 1 <= value <= unlabelled[-1] + 1)
     }
-    told = column_notices.labelled_numbers(name, odd, reading) if odd else ()
+    told = column_notices.labelled_numbers(name, odd) if odd else ()
     return NumberColumn(name, numbers, reading, first, told)

@@ -31,13 +31,15 @@ class CountedType:
     numbers: Floats
     levels: Levels
     missing: Mask
+    limits: Levels | None = None
 
     @classmethod
     def of(cls, column: Column, cells: pa.Array, rows: Ints) -> Self:
         """`rows` tells where each of the cells is in the column."""
         levels = Levels(column.levels.codes[rows], column.levels.names)
         missing = np.zeros(len(rows), bool) if column.missing is None else column.missing[rows]
-        return cls(column.name, column.kind, cells, column.numbers[rows], levels, missing)
+        limits = column.limits and Levels(column.limits.codes[rows], column.limits.names)
+        return cls(column.name, column.kind, cells, column.numbers[rows], levels, missing, limits)
 
     def column(self, cells: Cells, grid: Grid) -> "LookedUp":
         cells = whole(cells)
@@ -73,6 +75,11 @@ class LookedUp(Column):
     def missing(self) -> Mask | None:
         missing = self._meanings.missing
         return missing.take(self.entries) if missing.any() else None
+
+    @property
+    def limits(self) -> Levels | None:
+        limits = self._meanings.limits
+        return limits and Levels(limits.codes.take(self.entries), limits.names)
 
     def codes_for(self, names: Sequence[str]) -> Ints:
         levels, places = self._meanings.levels, {name: at for at, name in enumerate(names)}

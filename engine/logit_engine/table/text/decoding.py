@@ -31,9 +31,11 @@ def find_encoding(
     ranked = chardet.detect_all(
         data, ignore_threshold=True, include_encodings=(*_UNICODE, *code_pages), max_bytes=len(data)
     )
-    if not (names := [codec_name(each["encoding"]) for each in ranked if each["encoding"]]):
+    names = [codec_name(each["encoding"]) for each in ranked if each["encoding"]]
+    # To chardet, ASCII with a few control characters, such as a log's colours, is binary.
+    if not names and not data.isascii():
         raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
-    found, *runners_up = dict.fromkeys(names)
+    found, *runners_up = dict.fromkeys(names or ["utf-8"])
     if found == "utf-8":
         return Encoding(found)
     fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in runners_up[:3]]

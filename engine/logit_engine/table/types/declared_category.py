@@ -25,25 +25,28 @@ class DeclaredCategory(TextColumn):
         """`codes` has the number behind each level, in the order of the cells' dictionary."""
         self._codes = codes
         super().__init__(name, cells, reading)
+        if self.kind is Kind.IDENTIFIER and not cells.type.ordered:
+            return
+        words = self._words
+        own = tuple(dict.fromkeys(words.merges.get(text, text) for text in words.spelled if text))
         if cells.type.ordered:
-            merges = self._words.merges
-            declared = (merges.get(text, text) for text in self._words.spelled if text)
-            self.order = tuple(dict.fromkeys(declared))
-        elif self.kind is Kind.CATEGORY and not self._words.no_numbers.any():
-            self.order = self.levels.names
+            self.order = own
+        else:
+            self.declared = own
+            are_numbers = not (words.no_numbers | words.limits).any()
+            self.order = own if are_numbers and own == self.levels.names else ()
 
     def _kind(self, first: bool) -> Kind:
         return self._kind_of_words()
 
-    @property
-    def _stated(self) -> Floats:
-        if self._codes is None:
-            return super()._stated
-        return np.where(self._words.filled, np.append(self._codes, np.nan), np.nan)
+    def _stated(self, with_limits: bool) -> Floats:
+        return super()._stated(with_limits) if self._codes is None else self._values
 
     @lazy
     def _values(self) -> Floats:
-        return super()._values if self._codes is None else self._stated
+        if self._codes is None:
+            return super()._values
+        return np.where(self._words.filled, np.append(self._codes, np.nan), np.nan)
 
     def _about_numbers_among_words(self) -> tuple[Notice, ...]:
         return ()

@@ -34,6 +34,8 @@ CODE = "^'?(?:0[0-9]+|[0-9]{17,})$"
 # Short to compile, which spares columns of words the long patterns.
 NUMBER_LIKE = "^[^a-zA-Z]*(?:[A-Z]{3}|[A-Z]{1,2}[$]|kr|zł|Kč)?[^a-zA-Z]*[0-9]"
 NEVER_NUMBER = "[0-9][-/:][0-9]"  # as in dates and times
+# Before a number, as a laboratory reports what it cannot measure: <0.01, >= 60.
+BEYOND = "^(?:[<>]=?|=[<>]|[≤≥≦≧⩽⩾＜＞]) ?"
 _PYTHON = {mark: re.compile(pattern) for mark, pattern in PATTERNS.items()}
 
 

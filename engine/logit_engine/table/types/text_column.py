@@ -94,10 +94,17 @@ class TextColumn(Column):
             values = np.where(among(lowered, (word,)), number, values)
         return values
 
-    @property
-    def _stated(self) -> Floats:
+    def _stated(self, with_limits: bool) -> Floats:
         """The number that each entry of the vocabulary states."""
-        return self._words.values
+        return self._words.with_limits(self._words.values, with_limits)
+
+    @lazy
+    def limits(self) -> Levels | None:
+        words = self._words
+        if not words.limits.any():
+            return None
+        codes = np.where(words.limits, np.cumsum(words.limits) - 1, MISSING).astype(np.int32)
+        return Levels(codes.take(words.entries), tuple(words.listing(words.limits)))
 
     @property
     def number_type(self) -> ValueType:
@@ -110,8 +117,9 @@ class TextColumn(Column):
 
     def numbers_as(self, known: ValueType) -> Floats:
         words, truths = self._words, spellings.TRUTH
+        stated = self._stated(with_limits=known is not ValueType.NUMBER_OR_DATE)
         values = self._with_truths(
-            kinds.as_known(self.name, self._stated, known),
+            kinds.as_known(self.name, stated, known),
             truths if known is ValueType.ZERO_OR_ONE else dict.fromkeys(truths, np.nan),
         )
         if known is ValueType.DURATION:
@@ -148,6 +156,8 @@ class TextColumn(Column):
             return self.levels.codes
         words = self._words
         values = words.values if self.kind is Kind.DATE else self._values
+        if not self._numeric:  # the band >2 is not the level 2
+            values = np.where(words.limits, np.nan, values)
         lookup = spellings.positions(words.spelled, values, names)
         absent = ~words.filled
         if self._numeric:
@@ -181,6 +191,8 @@ class TextColumn(Column):
         if with_words and (strays := words.no_numbers & np.isnan(self._values)).any():
             rows = np.flatnonzero(strays.take(words.entries))
             found += column_notices.strays(name, words.listing(strays), rows, self._reading)
+        if words.limits.any():
+            found += column_notices.limits(name, words.listing(words.limits))
         if words.holds_durations:
             return found + column_notices.durations(name)
         if words.is_bare:
@@ -227,7 +239,7 @@ class TextColumn(Column):
         if reading.na is None and words.na_rows and could_be_level:
             found += column_notices.na_as_level(name, words.na_rows, reading)
         if reading.na is None and words.placeholders.any() and "+" not in groups:
-            found += column_notices.placeholders(name, words.listing(words.placeholders), reading)
+            found += column_notices.placeholders(name, words.listing(words.placeholders))
         if words.merges:
             found += column_notices.merged(name, words.merges)
         apart = (g for g in groups.values() if len(g) > 1 and not words.merges.keys() & g)
@@ -237,9 +249,12 @@ class TextColumn(Column):
 
     def _about_numbers_among_words(self) -> tuple[Notice, ...]:
         words = self._words
-        numbers = words.filled & ~words.no_numbers
-        if words.rows_of(numbers) > words.rows_of(words.no_numbers) > 0 and not words.has_codes:
-            return column_notices.mixed(self.name, words.listing(words.no_numbers))
+        others = words.no_numbers | words.limits
+        if (
+            words.rows_of(words.filled & ~others) > words.rows_of(others) > 0
+            and not words.has_codes
+        ):
+            return column_notices.mixed(self.name, words.listing(others))
         return ()
 
 

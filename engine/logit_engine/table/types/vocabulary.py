@@ -47,7 +47,6 @@ class Vocabulary:
         self.present = only(self.texts, self.filled)
         self._stored = np.full(size + 1, np.nan) if stored is None else np.append(stored, np.nan)
         self._is_stored = self.filled & ~np.isnan(self._stored)
-        self._typed = only(self.present, ~self._is_stored)
 
     def rows_of(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
@@ -64,6 +63,26 @@ class Vocabulary:
     @property
     def _letters(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.texts.buffers()[2] or b"", np.uint8)
+
+    @lazy
+    def _is_beyond(self) -> Mask:
+        # Each of the signs has one of these bytes.
+        if not self.has_digits or not any((self._letters == byte).any() for byte in b"<>\xe2\xef"):
+            return np.zeros_like(self.filled)
+        return matching(self.present, numerals.BEYOND)
+
+    @lazy
+    def _typed(self) -> pa.Array:
+        """The texts that are left to parse, without the sign of a limit."""
+        texts = only(self.present, ~self._is_stored)
+        if not self._is_beyond.any():
+            return texts
+        return pc.replace_substring_regex(texts, numerals.BEYOND, "")
+
+    @lazy
+    def limits(self) -> Mask:
+        """Cells such as <0.01 and >60."""
+        return self._is_beyond & ~np.isnan(self._numbers_and_limits)
 
     @lazy
     def clocks(self) -> Floats | None:
@@ -102,13 +121,15 @@ class Vocabulary:
     @lazy
     def unit(self) -> str:
         """The kg of 80 kg, where the column has that one unit."""
-        if self.is_bare or not (measured := matching(self.present, _WITH_UNIT)).any():
+        if self.is_bare or not (measured := matching(self._typed, _WITH_UNIT)).any():
             return ""
         if 2 * self.rows_of(measured) < self.rows_of(
             self.filled & ~matching(self.present, PLACEHOLDER)
         ):
             return ""
-        units = pc.replace_substring_regex(self.texts.filter(to_arrow(measured)), _WITH_UNIT, r"\1")
+        units = pc.replace_substring_regex(
+            self._typed.filter(to_arrow(measured)), _WITH_UNIT, r"\1"
+        )
         unit, *others = units.unique().to_pylist()
         return "" if others or numerals.is_number(f"1{unit}") else str(unit)
 
@@ -171,6 +192,13 @@ class Vocabulary:
 
     @lazy
     def _parsed(self) -> Floats:
+        """With no number beside them, the likes of <50 and >=50 are bands."""
+        values = self._numbers_and_limits
+        are_bands = self.limits.any() and np.isnan(values[~self.limits]).all()
+        return np.full_like(values, np.nan) if are_bands else values
+
+    @lazy
+    def _numbers_and_limits(self) -> Floats:
         stored = np.where(np.isfinite(self._stored), self._stored, np.nan)
         return np.where(self._is_stored, stored, self._from_texts())
 
@@ -189,7 +217,11 @@ class Vocabulary:
         markers = self._reading.marker_numbers
         if not len(markers):
             return self._parsed
-        return np.where(np.isin(self._parsed, markers), np.nan, self._parsed)
+        return np.where(np.isin(self._parsed, markers) & ~self.limits, np.nan, self._parsed)
+
+    def with_limits(self, values: Floats, count: bool) -> Floats:
+        """For a caller who knows whether they count as numbers."""
+        return np.where(self.limits, self._numbers_and_limits if count else np.nan, values)
 
     @lazy
     def no_numbers(self) -> Mask:
@@ -214,10 +246,13 @@ class Vocabulary:
         if not numbers.any() or self.has_codes or (self.unit and numbers.sum() <= 10):
             return False
         words = self.no_numbers & ~self.placeholders
-        if not words.any():
+        if not (words | self.limits).any():
             return True
-        # In 0, 1, 2, 3+ the last is a class like the others, however rare.
-        if numbers.sum() <= 10 and self.rows_of(words & matching(self.present, "[0-9]")) > 2:
+        # In 0, 1, 2, 3+ or 0, 1, 2, >2 the last is a class like the others, however rare.
+        classes = words & matching(self.present, "[0-9]")
+        if not (self._parsed % 1 > 0).any():
+            classes |= self.limits
+        if (numbers & ~self.limits).sum() <= 10 and self.rows_of(classes) > 2:
             return False
         return kinds.words_are_strays(
             int(numbers.sum()), self.rows_of(numbers), int(words.sum()), self.rows_of(words)
