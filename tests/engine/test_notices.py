@@ -38,6 +38,10 @@ FINDINGS = {
     "a is -999 or 9999 in 3 rows": (with_value("a", [4, 5, 6], [-999, 9999, -999]), {}),
     "different long whole number": (FRAME.assign(noise=4_155_550_000 + FRAME.index**2), {}),
     "the rarer class, though only just": (FRAME.assign(y=np.where(FRAME.y, "up", "down")), {}),
+    "have an order (low < medium < high)": (
+        FRAME.assign(y=np.resize(["low", "high", "medium"], len(FRAME))),
+        {},
+    ),
     "7 different numbers": (FRAME.assign(y=FRAME.index % 7), {}),
     "Few events": (FRAME[:120], {"use": "a,noise,g,h"}),
     "should be a category": (

@@ -7,6 +7,7 @@ import numpy as np
 from logit_engine.findings.pooling import RARE
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
+from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import known_event
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
@@ -44,6 +45,13 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (Fix("keep their order", {"family": "ordinal"}),),
         )
+    elif outcome.family == "multinomial" and not (is_number or run.spec.family):
+        if order := natural_order(classes, run.schema.columns[outcome.name]):
+            yield Notice(
+                f"The classes of {outcome.name} have an order ({' < '.join(order)}), which this "
+                "model does not use.",
+                fixes=(Fix("keep their order", {"family": "ordinal"}),),
+            )
     if len(classes) == 2 or not len(rare):
         return
     found = listed(f"{classes[k]} ({counted(sizes[k], 'row')})" for k in rare)
