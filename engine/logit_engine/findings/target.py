@@ -45,13 +45,13 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (Fix("keep their order", {"family": "ordinal"}),),
         )
-    elif outcome.family == "multinomial" and not (is_number or run.spec.family):
-        if order := natural_order(classes, run.schema.columns[outcome.name]):
-            yield Notice(
-                f"The classes of {outcome.name} have an order ({' < '.join(order)}), which this "
-                "model does not use.",
-                fixes=(Fix("keep their order", {"family": "ordinal"}),),
-            )
+    is_unsaid = outcome.family == "multinomial" and not (is_number or run.spec.family)
+    if is_unsaid and (order := natural_order(classes, run.schema.columns[outcome.name])):
+        yield Notice(
+            f"The classes of {outcome.name} have an order ({' < '.join(order)}), which this model "
+            "does not use.",
+            fixes=(Fix("keep their order", {"family": "ordinal"}),),
+        )
     if len(classes) == 2 or not len(rare):
         return
     found = listed(f"{classes[k]} ({counted(sizes[k], 'row')})" for k in rare)
