@@ -122,7 +122,7 @@ def stand_ins(
         sizes = np.array([counts[level] for level in (*kind.levels.names, "")])
         repeats = np.ceil(sizes * min(_STAND_IN_ROWS / sizes.sum(), 1)).astype(np.int64)
         columns[name] = kind.held(np.repeat(kind.levels.codes, repeats))
-        columns[name].order = like.order
+        columns[name].order, columns[name].declared = like.order, like.declared
     return columns, types
 
 
@@ -136,11 +136,12 @@ class _Like:
     kind: Kind
     levels: tuple[str, ...]
     order: tuple[str, ...]
+    declared: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, column: Column) -> "_Like":
         levels = column.levels.names if column.kind is Kind.CATEGORY else ()
-        return cls(column.kind, levels, column.order)
+        return cls(column.kind, levels, column.order, column.declared)
 
     def counted(self, name: str, counts: Counter[str], numbers: dict[str, float]) -> CountedType:
         """Its entries are the levels' codes, of which the last is MISSING."""

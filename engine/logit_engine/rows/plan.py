@@ -187,7 +187,7 @@ def role_of(column: Column, spec: Spec) -> Role | None:
     """How the column would enter the model, or None if it is of no use as it is."""
     name = column.name
     if column.kind is Kind.CONSTANT:
-        is_ticked = column.missing is not None and not column.missing.all()
+        is_ticked = column.missing is not None and 0 < column.missing.mean() < 1
         return Role(name, categorical=True, is_tick_box=True) if is_ticked else None
     if _is_mostly_empty(column) and not _is_named(name, spec):
         return None
