@@ -27,14 +27,14 @@ from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Levels, Table
 from logit_engine.table.types.typed import unique_names
 
-_OWN_CHOICES = {"missing": ("error", "impute"), "unseen": ("error", "commonest")}
+_OWN_CHOICES = {"missing": ("error", "impute", "multiple"), "unseen": ("error", "commonest")}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Logistic regression on arrays, or on DataFrames with categories. Unpenalised by default.
 
-    The parameters are the options of `analyze`, except that `missing` is "error" or "impute".
+    The parameters are the options of `analyze`, but `missing` has "error" in place of "drop".
     `unseen` is "error", or "commonest" to score an unseen level as the commonest one.
     """
 
@@ -57,6 +57,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     spline: Any = None
     scale: str = "none"
     missing: str = "error"
+    imputations: int = 20
     unseen: str = "error"
     select: str | None = None
     criterion: str = "aic"
@@ -115,7 +116,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.missing == "impute"
+        tags.input_tags.allow_nan = self.missing != "error"
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -127,14 +128,14 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for name, allowed in _OWN_CHOICES.items():
             if (value := options.pop(name)) not in allowed:
                 raise Refusal(f"{name} cannot be {value!r}. Choose {listed(allowed, last='or')}.")
-        return options | {"missing": "impute" if self.missing == "impute" else "drop"}
+        return options | {"missing": "drop" if self.missing == "error" else self.missing}
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)
             frame = X.copy(deep=False)
         else:
-            finite = "allow-nan" if self.missing == "impute" else True
+            finite = "allow-nan" if self.missing != "error" else True
             frame = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite=finite))
         numbered = [f"x{position}" for position in range(self.n_features_in_)]
         return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
@@ -205,7 +206,7 @@ def _refuse_gaps(columns: Iterable[Column]) -> None:
     if names := [column.name for column in columns if column.missing is not None]:
         raise Refusal(
             f"X has missing values (NaN) or infinities in {listed(names)}. "
-            "Drop those rows, or set missing='impute'."
+            "Drop those rows, or set missing='impute' or 'multiple'."
         )
 
 

@@ -24,7 +24,7 @@ from logit_engine.prepare.ties import ties_among
 from logit_engine.prepare.variables import Inputs
 from logit_engine.rows.plan import Plan, exact_units, make_plan
 from logit_engine.rows.shaped_checks import check_test_file
-from logit_engine.rows.source import Division, RowsNeeded
+from logit_engine.rows.source import Division, RowsNeeded, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.rows.summary import RowSummary
@@ -78,10 +78,13 @@ class Fitter(Shaper):
 
     @stage
     def division(self) -> Division:
+        return self._divided(self.source)
+
+    def _divided(self, source: Source) -> Division:
         rule = SplitRule(
             0 if self.wants_twin else self.test_share, self.spec.stratify, self.spec.seed
         )
-        return self.source.divided(self.shaped, self.plan, rule)
+        return source.divided(self.shaped, self.plan, rule)
 
     @property
     def rows(self) -> Split:
@@ -139,6 +142,9 @@ class Fitter(Shaper):
 
     @stage
     def aliasing(self) -> Aliasing:
+        return self._aliasing()
+
+    def _aliasing(self) -> Aliasing:
         return Aliasing(self.design)
 
     def check(self) -> None:
@@ -161,11 +167,13 @@ class Fitter(Shaper):
         if not spec.select:
             return None
         self._check_fit()
-        judge = Judge(
-            Likelihood(self.design, self.family), self.recipe, self.aliasing, spec.criterion
-        )
+        judge = self._judge()
         keep = frozenset(map(judge.blocks.index, self._blocks_named(spec.keep)))
         return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run(stop_at)
+
+    def _judge(self) -> Judge:
+        whole = Likelihood(self.design, self.family)
+        return Judge(whole, self.recipe, self.aliasing, self.spec.criterion)
 
     def _blocks_named(self, typed: tuple[str, ...]) -> list[Block]:
         blocks = {block.name: block for block in self.recipe.blocks}
@@ -199,19 +207,29 @@ class Fitter(Shaper):
 
     @stage
     def fit(self) -> Fit:
-        spec, likelihood = self.spec, self.likelihood
-        if spec.is_stochastic:
-            return self._trained(likelihood)
-        if spec.is_shrunk:
-            if not likelihood.terms.any():
-                raise Refusal(
-                    f"There are no terms to shrink. Leave out --penalty {spec.penalty}.",
-                    Fix.without("penalty"),
-                )
-            if spec.strength is None:
-                return self._tuned(likelihood)
-            return fit_shrunk(likelihood, spec.penalty, spec.strength, spec.seed)
-        return fit_exactly(likelihood, spec.penalty, bool(self.pure_levels))
+        return self._fit()
+
+    def _fit(self) -> Fit:
+        if self.spec.is_stochastic:
+            return self._trained(self.likelihood)
+        if self.spec.is_shrunk:
+            return self._shrunk(self.likelihood)
+        return self._exactly(self.likelihood, bool(self.pure_levels))
+
+    def _exactly(self, likelihood: Likelihood, is_separated: bool = False) -> Fit:
+        penalty = "auto" if self.spec.is_shrunk else self.spec.penalty
+        return fit_exactly(likelihood, penalty, is_separated)
+
+    def _shrunk(self, likelihood: Likelihood) -> Fit:
+        spec = self.spec
+        if not likelihood.terms.any():
+            raise Refusal(
+                f"There are no terms to shrink. Leave out --penalty {spec.penalty}.",
+                Fix.without("penalty"),
+            )
+        if spec.strength is None:
+            return self._tuned(likelihood)
+        return fit_shrunk(likelihood, spec.penalty, spec.strength, spec.seed)
 
     @RowsNeeded(
         lambda spec: spec.is_shrunk and spec.strength is None,

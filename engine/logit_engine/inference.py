@@ -13,12 +13,17 @@ from logit_engine.explain.odds import OddsRow, odds_table
 from logit_engine.explain.profile import profile_intervals
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.findings.collect import collect
-from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model
 from logit_engine.fit.path import penalty_path, strengths_to_try
 from logit_engine.fit.penalties import Lasso, Ridge
 from logit_engine.fit.result import Fit, PenaltyPath
+from logit_engine.impute.estimates import (
+    PooledModel,
+    pooled_coefficients,
+    pooled_effects,
+    pooled_tests,
+)
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.recipe import Block
 from logit_engine.rows.kept import kept_rows
@@ -50,14 +55,25 @@ class Inference(Pipeline):
     @stage
     def model(self) -> Model:
         self.check()
+        if self.imputations:
+            return self._pooled.model if self._pooled else self.fitted
         return self._with_errors(self.fitted, self.fit)
+
+    @stage
+    def _pooled(self) -> PooledModel | None:
+        """Of several imputations, if their fits have standard errors."""
+        if not self.imputations or self.fit.covariance is None:
+            return None
+        models = self.each_completed("Pooling", lambda run: run.model)
+        return PooledModel.of(models, self.design.total_weight)
 
     def _with_errors(self, model: Model, fit: Fit) -> Model:
         return with_robust_errors(model, fit) if self.spec.se == "robust" else model
 
     @stage
     def coefficient_rows(self) -> list[Coefficient]:
-        rows, unknown = self._table_of(self.model, self.fit), self.inestimable
+        model, unknown = self.model, self.inestimable
+        rows = self._pooled.coefficients if self._pooled else self._table_of(model, self.fit)
         return [replace(row, odds_ratio=None) if row.term in unknown else row for row in rows]
 
     @stage
@@ -90,15 +106,17 @@ class Inference(Pipeline):
                 Fix.choose("penalty"),
             )
         kind = Lasso if self.fit.method == "lasso" else Ridge
-        likelihood = self.likelihood
+        likelihood = self.penalised
         return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
 
     @stage
     def model_test(self) -> Test | None:
-        return model_test(self.fit)
+        return self._pooled.model_test if self._pooled else model_test(self.fit)
 
     @stage
     def tests(self) -> dict[str, Test]:
+        if self._pooled:
+            return self._pooled.variable_tests
         whole = Likelihood(self.design, self.family)
         return variable_tests(self.fit, whole, self.recipe, self.aliasing)
 
@@ -107,6 +125,8 @@ class Inference(Pipeline):
         """Brant's tests, or why there are none."""
         if self.family.name != "ordinal" or self.fit.method != "mle":
             return "Proportional odds are tested for an ordinal maximum-likelihood fit."
+        if self.imputations:
+            return pooled_tests(self.each_completed("Testing", lambda run: run.proportional_odds))
         try:
             return brant(self.fit, self.recipe)
         except Refusal as refusal:
@@ -119,7 +139,7 @@ class Inference(Pipeline):
                 self.model,
                 self.coefficient_rows,
                 self._alone,
-                self.summary,
+                self._class_counts,
                 self.units,
                 self.inestimable,
             )
@@ -128,9 +148,14 @@ class Inference(Pipeline):
     def _alone(self, block: Block) -> list[Coefficient]:
         own = [each for each in self.recipe.blocks if each.parts == block.parts]
         terms = self.aliasing.independent(self.recipe.terms_of(own))
-        penalty = self.spec.penalty if self.spec.penalty in ("none", "firth") else "auto"
-        fit = fit_exactly(Likelihood(self.design, self.family).only(terms), penalty)
-        return self._table_of(self._with_errors(Model.of(fit, self.recipe), fit), fit)
+        if self._has_draws(*block.parts):
+            models = self._each_alike(terms, type(self)._model_of)
+            return pooled_coefficients(models, self.design.total_weight)
+        fit = self._exactly(Likelihood(self.design, self.family).only(terms))
+        return self._table_of(self._model_of(fit), fit)
+
+    def _model_of(self, fit: Fit) -> Model:
+        return self._with_errors(Model.of(fit, self.recipe), fit)
 
     @stage
     @RowsNeeded(
@@ -140,11 +165,15 @@ class Inference(Pipeline):
         Fix.without("show"),
     )
     def effects(self) -> list[MarginalEffect]:
+        if self.imputations:
+            each = self.each_completed("Averaging effects", lambda run: run.effects)
+            return pooled_effects(each, self._pooled)
         return marginal_effects(self.model, self.rows.train, self.units, self.empty_cells)
 
     @stage
     def diagnostics(self) -> Diagnostics:
-        return diagnose(self.fit, self.fitted, self.train_scores.roc)
+        within = self._pooled.parameters.within if self._pooled else None
+        return diagnose(self.fit, self.fitted, self.train_scores.roc, within)
 
     @stage
     def calibrations(self) -> list[Calibration]:

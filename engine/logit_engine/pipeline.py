@@ -8,7 +8,7 @@ from typing import Any, Self
 from logit_engine.evaluate.binned import ScoreBins
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fitter import Fitter
+from logit_engine.imputer import Imputer
 from logit_engine.spec.options import USUAL_TEST_SHARE, Spec
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Refusal
@@ -26,7 +26,7 @@ class RowCounts:
     fitted: int  # behind the coefficients: with a twin, both its training and its test rows
 
 
-class Pipeline(Fitter):
+class Pipeline(Imputer):
     _twin: "tuple[Spec, Self] | None" = None  # with the choices that it was made for
 
     @property

@@ -25,6 +25,8 @@ class Coefficient:
     odds_ratio: float | None = None
     outcome: str | None = None  # in a multinomial model
     block: Block | None = None  # None for an intercept or a cutpoint
+    df: float | None = None  # of a pooled estimate's t test
+    fmi: float | None = None  # its fraction of missing information
 
 
 def with_robust_errors(model: Model, fit: Fit) -> Model:

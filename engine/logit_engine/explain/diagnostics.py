@@ -55,7 +55,10 @@ class Diagnostics:
     influence: Influence | None
 
 
-def diagnose(fit: Fit, model: Model, roc: Roc) -> Diagnostics:
+def diagnose(fit: Fit, model: Model, roc: Roc, within: Floats | None = None) -> Diagnostics:
+    """`within` is the mean covariance of several imputations, which have no one set of rows."""
+    if within is not None and np.isfinite(within).all():
+        return Diagnostics(_inflation(model, within), _binned(roc), None)
     if fit.covariance is None or not np.isfinite(fit.covariance).all():
         return Diagnostics([], _binned(roc), None)
     return Diagnostics(

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.fit.model import Model
-from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline, Variable
-from logit_engine.rows.summary import RowSummary
+from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import step
 
 
@@ -61,7 +60,7 @@ def odds_table(
     model: Model,
     adjusted: list[Coefficient],
     alone: Callable[[Block], list[Coefficient]],
-    summary: RowSummary,
+    class_counts: Callable[[Category], Floats],
     units: dict[str, float],
     inestimable: Collection[str],
 ) -> Iterator[OddsRow]:
@@ -75,7 +74,7 @@ def odds_table(
         own = [row for row in adjusted if row.block == block]
         (unit, times), at = unit_of(model, block, units), baseline_of(model, block)
         for versus in dict.fromkeys(row.outcome for row in own):
-            sizes = _level_sizes(model, block, versus, summary)
+            sizes = _level_sizes(model, block, versus, class_counts)
             for reference in list(sizes)[:1]:
                 yield OddsRow(block, reference, versus, None, None, None, *sizes[reference])
             for row in (row for row in own if row.outcome == versus):
@@ -102,14 +101,14 @@ def _at_zero(variable: Variable) -> str:
 
 
 def _level_sizes(
-    model: Model, block: Block, versus: str | None, summary: RowSummary
+    model: Model, block: Block, versus: str | None, class_counts: Callable[[Category], Floats]
 ) -> dict[str, tuple[float, float | None]]:
     """The rows and events of each level's term, the reference first."""
     variable, outcome = lone_variable(model, block), model.recipe.outcome
     if not isinstance(variable, Category) or variable.label:
         return {}
     event = versus or outcome.event
-    counts = class_counts(variable, outcome.category, summary)
+    counts = class_counts(variable)
     return {
         f"{variable.name}[{level}]": (
             float(row.sum()),

@@ -34,10 +34,17 @@ class Test:
 
     chi2: float
     df: int
+    denominator_df: float = math.inf
 
     @property
     def p(self) -> float:
-        return chi2_p(self.chi2, self.df)
+        from scipy.special import fdtrc
+
+        return (
+            chi2_p(self.chi2, self.df)
+            if self.denominator_df == math.inf
+            else float(fdtrc(self.df, self.denominator_df, self.chi2 / self.df))
+        )
 
 
 def mcfadden(fit: Fit) -> float:

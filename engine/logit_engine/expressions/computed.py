@@ -1,6 +1,7 @@
 """The values of an expression as a column of a table."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from logit_engine.expressions.computing import TRUE, UNKNOWN, Computer, Undefined
 from logit_engine.expressions.schema import Known
-from logit_engine.expressions.tree import Expression, Field, Type
+from logit_engine.expressions.tree import Expression, Field, Type, columns_in
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
@@ -19,7 +20,17 @@ from logit_engine.table.types import dates, kinds, numerals, spellings
 from logit_engine.table.types.number_column import MeasuredColumn, recoded
 
 
+@dataclass(frozen=True)
+class Origin:
+    """By which a column can be computed again, for values that are filled in."""
+
+    expression: Expression
+    known: Known
+    sources: dict[str, Column]
+
+
 class Computed(Column):
+    origin: Origin | None = None
     undefined: Sequence[Undefined] = ()  # where it is missing because a part of it had no value
 
     @property
@@ -42,6 +53,7 @@ def computed(name: str, expression: Expression, known: Known, table: Table) -> C
         column = ComputedNumbers(name, values, expression.type is Type.DATE)
     if isinstance(expression, Field):
         column.kind = table.columns[expression.name].kind
+    column.origin = Origin(expression, known, {n: table.columns[n] for n in columns_in(expression)})
     column.undefined = _costly(computer, column.missing if computer.undefined else None)
     return column
 

@@ -3,22 +3,28 @@
 from collections.abc import Iterator
 
 from logit_engine.expressions.quoting import quoted_name
+from logit_engine.findings.imputed import imputed_values
 from logit_engine.findings.phrases import fitted_row, leave_out, leave_out_if_idle
 from logit_engine.findings.pooling import RARE
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
 from logit_engine.prepare.variables import MISSING_LEVEL, Category
 from logit_engine.rows.usable import LostRows
+from logit_engine.spec.conflicts import IMPUTE_MULTIPLY
 from logit_engine.support.distributions import Z_95
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 
 _MOST_LEFT_OUT = 3
+_MANY = 0.2  # of the rows
+_MOST_FOR_MULTIPLE = 50_000  # rows, for it to be the first remedy. Beyond that it takes long
 
 
 def missing_values(run: Pipeline) -> Iterator[Notice]:
     yield from _lost(run, run.division.lost)
-    if run.plan.fills_gaps:
+    if run.spec.missing == "multiple":
+        yield from imputed_values(run)
+    elif run.plan.fills_gaps:
         yield from _filled(run)
 
 
@@ -36,7 +42,8 @@ def _filled(run: Pipeline) -> Iterator[Notice]:
         yield Notice(
             f"Filled in {counted(sum(each[0] for each in found), 'missing value')}: "
             f"{listed(clauses, 5)}. The standard errors take them as known.",
-            Severity(found[0][0] > 0.2 * total),
+            Severity(is_much := found[0][0] > _MANY * total),
+            (IMPUTE_MULTIPLY,) * is_much,
         )
 
 
@@ -51,6 +58,9 @@ def _lost(run: Pipeline, lost_rows: LostRows) -> Iterator[Notice]:
     rates, differs = _event_rates(lost_rows, spellings, target)
     severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
     fixes, costly = _imputing(run, lost_rows) if severity else [], list(+lost_rows.costs)
+    if severity:
+        is_first = share > _MANY and lost_rows.rows <= _MOST_FOR_MULTIPLE
+        fixes.insert(0 if is_first else len(fixes), IMPUTE_MULTIPLY)
     if severity and len(costly) <= _MOST_LEFT_OUT:
         # Columns that cost most of the rows are worth less than those rows, whatever they tell.
         fixes += [leave_out(costly)] if share > 0.5 else leave_out_if_idle(run, costly)

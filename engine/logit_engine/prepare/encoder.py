@@ -40,6 +40,9 @@ class Encoder:
     def can_code(recipe: Recipe, block: Block) -> bool:
         return len(block.names) > 1 and recipe.is_dummies(block)
 
+    def bytes_for(self, row_count: int) -> int:
+        return row_count * (8 * self.numeric_count + 4 * len(self.recipe.blocks) + 50)
+
     def slices(self, row_count: int) -> list[slice]:
         return chunk_slices(row_count, self.numeric_count, self.width)
 

@@ -74,7 +74,7 @@ def check_rows(
 
 
 def check_memory(encoder: Encoder, row_count: int) -> None:
-    needed = row_count * (8 * encoder.numeric_count + 4 * len(encoder.recipe.blocks) + 50)
+    needed = encoder.bytes_for(row_count)
     if needed > _SURELY_FITS and needed > (free := available_memory()):
         raise Refusal(
             f"The model needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free. "

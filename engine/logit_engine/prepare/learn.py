@@ -65,10 +65,12 @@ def _learn_variable(spec: Spec, summary: RowSummary, schema: Table, role: Role) 
     if role.categorical:
         return _learn_category(spec, summary, role, schema.columns[role.name])
     name = role.name
-    fill = summary.quantiles(name, [0.5])[0] if spec.missing == "impute" else None
+    fill = summary.quantiles(name, [0.5])[0] if spec.missing != "drop" else None
+    # Drawn values keep the spread of the known ones, where a median in every gap narrows it.
+    fitted_fill = fill if spec.missing == "impute" else None
     if role.spline:
         shares = [at / role.spline for at in range(role.spline + 1)]
-        knots = summary.quantiles(name, shares, np.nan if fill is None else fill)
+        knots = summary.quantiles(name, shares, np.nan if fitted_fill is None else fitted_fill)
         if len(set(knots)) < len(knots):
             fewer = Fix("use one term fewer", {"spline": {name: role.spline - 1}})
             raise Refusal(
@@ -82,9 +84,9 @@ def _learn_variable(spec: Spec, summary: RowSummary, schema: Table, role: Role) 
     if spec.scale == "none":
         return Number(name=name, fill=fill)
     moments = summary.moments(name)
-    if fill is not None:
+    if fitted_fill is not None:
         absent = max(float(summary.class_weights.sum()) - moments.weight, 0)
-        moments = moments.plus(Moments(absent, fill, fill, fill, 0))
+        moments = moments.plus(Moments(absent, fitted_fill, fitted_fill, fitted_fill, 0))
     shift, spread = _scaling(spec.scale, moments)
     return Number(name=name, fill=fill, shift=shift, spread=spread)
 
@@ -95,6 +97,10 @@ def _learn_category(spec: Spec, summary: RowSummary, role: Role, column: Column)
     order = column.order or column.declared
     if role.is_tick_box:
         category = learn_tick_box(role.name, tally.levels, weights[:-1], spec)
+    elif spec.missing == "multiple" and weights[:-1].any():
+        category = learn_levels(role.name, tally.levels, weights[:-1], spec, order=order)
+        commonest = int(pooled(category, tally.levels, weights).argmax())
+        category = replace(category, missing_level=commonest)
     else:
         category = learn_levels(
             role.name, tally.levels, weights[:-1], spec, bool(weights[-1]), order

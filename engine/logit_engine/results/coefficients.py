@@ -12,7 +12,17 @@ from logit_engine.explain.odds import Effect, OddsRow, baseline_of, effect_of, l
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Spline
-from logit_engine.results.numbers import NONE, brief, count, exp, figure, fixed, p_value, span
+from logit_engine.results.numbers import (
+    NONE,
+    brief,
+    count,
+    exp,
+    figure,
+    fixed,
+    p_value,
+    percent,
+    span,
+)
 from logit_engine.results.overview import fitted_rows, has_odds, inference_note, p_header
 from logit_engine.results.parts import (
     Cell,
@@ -68,7 +78,8 @@ def p_cell(p: float | None) -> Cell:
 
 
 def coefficient_records(rows: list[Coefficient]) -> list[Json]:
-    names = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
+    names: tuple[str, ...] = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
+    names += ("df", "fmi") * (rows[0].df is not None)
     columns = ("outcome", *names) if rows[0].outcome is not None else names
     return [{name: getattr(row, name) for name in columns} for row in rows]
 
@@ -106,9 +117,11 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
     if tested:
         columns += [
             (Col("SE", spare=3), lambda r: figure(r.se)),
-            (Col("z", spare=2), lambda r: fixed(r.z, 2)),
+            (Col("z" if analysis.model.df is None else "t", spare=2), lambda r: fixed(r.z, 2)),
         ]
         columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
+    if rows[0].df is not None:
+        columns += [(Col("FMI"), lambda r: (percent(r.fmi), "muted"))]
     if odds:
         columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if has_ratio(r) else "")]
     if tested:

@@ -8,6 +8,7 @@ from logit_engine.results import (
     curves,
     evaluation,
     flow,
+    imputation,
     inference,
     overview,
     reduction,
@@ -20,6 +21,7 @@ from logit_engine.spec.options import EXTRAS
 
 _TOPICS = (
     flow,
+    imputation,
     selection,
     reduction,
     training,

@@ -143,7 +143,7 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
     by_name = {role.name: role for role in roles}
     _check_terms(spec, table, by_name)
     interactions = _interactions(spec, table, by_name)
-    fills_gaps, scales = spec.missing == "impute", spec.scale != "none"
+    fills_gaps, scales = spec.missing != "drop", spec.scale != "none"
     decisions = () if spec.weights or not weights else (_as_weights(table.columns[weights]),)
     return Plan(
         target, tuple(roles), weights, fills_gaps, scales, tuple(notices), interactions, decisions

@@ -67,13 +67,13 @@ class Judge:
         self.trials: dict[Subset, Trial] = {}
         self._anchor: _Anchor | None = None
 
-    def _likelihood(self, subset: Subset) -> Likelihood:
+    def likelihood(self, subset: Subset) -> Likelihood:
         terms = self._recipe.terms_of([self.blocks[position] for position in subset])
         return self._whole.only(self._aliasing.independent(terms))
 
     def stand_at(self, subset: Subset) -> Trial:
         """The subsets that are tried next will be close to this one."""
-        trial, likelihood = self.trial(subset), self._likelihood(subset)
+        trial, likelihood = self.trial(subset), self.likelihood(subset)
         factor = Factor.of(likelihood.matrix(trial.parameters, "observed"))
         covariance = factor.inverse()
         # The runaway coefficients of a separated model would be a bad start for any other.
@@ -84,7 +84,7 @@ class Judge:
 
     def trial(self, subset: Subset) -> Trial:
         if subset not in self.trials:
-            solution = self._solve(self._likelihood(subset))
+            solution = self._solve(self.likelihood(subset))
             deviance, size = 2 * solution.point.loss, len(solution.parameters)
             self.trials[subset] = Trial(
                 deviance, size, deviance + self.cost * size, solution.parameters

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logit_engine.spec.options import Spec, flag
+from logit_engine.spec.options import DEFAULTS, Spec, flag
 from logit_engine.support.notices import Fix, Refusal
+
+IMPUTE_MULTIPLY = Fix("use multiple imputation", {"missing": "multiple"})
+FILL_ONCE = Fix("fill in once", {"missing": "impute", "imputations": None})
 
 
 class Conflict(NamedTuple):
@@ -90,11 +93,29 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
         )
         yield Conflict(("threshold", "family"), reason)
     yield from _of_test_rows(spec)
+    yield from _of_imputations(spec)
     if spec.order and family not in ("ordinal", None):
         yield Conflict(
             ("order", "family"),
             f"--order is for an ordinal model, and this one is {family}. Leave out one of them.",
         )
+
+
+def _of_imputations(spec: Spec) -> Iterator[Conflict]:
+    if spec.missing != "multiple":
+        if spec.imputations != DEFAULTS["imputations"]:
+            reason = "--imputations counts those of --missing multiple. Add that, or leave it out."
+            yield Conflict(("imputations", "missing"), reason, (IMPUTE_MULTIPLY,))
+        return
+    for option, is_asked, why in (
+        ("ci", spec.ci == "profile", "pooled estimates have no likelihood to profile"),
+        ("extract", spec.extract, "each imputation would have other components"),
+        ("solver", spec.is_stochastic, "it is one run, with no standard errors to pool"),
+    ):
+        if is_asked:
+            typed = f"--{option} {getattr(spec, option)}"
+            reason = f"{typed} does not go with --missing multiple: {why}. Use --missing impute."
+            yield Conflict((option, "missing"), reason, (FILL_ONCE,))
 
 
 def check_test_rows(spec: Spec) -> None:

@@ -107,7 +107,13 @@ class Spec(Traceable):
         "none", PREPARE, syntax.choice("none", "minmax", "standard"), "units of the coefficients"
     )
     missing: str = _option(
-        "drop", PREPARE, syntax.choice("drop", "impute"), "what to do with missing values"
+        "drop",
+        PREPARE,
+        syntax.choice("drop", "impute", "multiple"),
+        "drop their rows, fill them in once, or impute them many times and pool",
+    )
+    imputations: int = _option(
+        20, PREPARE, syntax.whole(2, 1000), "how many, with --missing multiple"
     )
     weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency weights")
     interact: tuple[Any, ...] = _option(
@@ -231,6 +237,8 @@ class Spec(Traceable):
             if edit.get(one) and other not in edit:
                 added = syntax.NAMES.parse(edit[one])
                 changes[other] = tuple(name for name in getattr(self, other) if name not in added)
+        if edit.get("missing", "multiple") != "multiple":
+            changes["imputations"] = None
         return self.but(**changes)
 
     def about(self, *topics: Topic) -> "Spec":

@@ -1,0 +1,219 @@
+"""The terms from which gaps are predicted, and each incomplete column's choice among them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_engine.impute.gaps import Quantities, Quantity
+from logit_engine.impute.subjects import Subjects
+from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.prepare.variables import Category, Inputs, Number, Variable
+from logit_engine.spec.conflicts import FILL_ONCE
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.threads import CORES
+from logit_engine.table.limits import available_memory
+
+_OUTCOME = "outcome"
+_MOST_TERMS = 200
+_DONORS_PER_TERM = 3
+_FEWEST_IN_CLASS = 30  # donors, for a class to supply its own gaps
+_FEWEST_REPEATS = 10  # that must agree, for a column to count as the group's
+
+
+@dataclass(frozen=True)
+class Equation:
+    """How one column's gaps are predicted. Terms are columns of `Equations.matrix`."""
+
+    quantity: Quantity
+    known: Mask
+    response: Floats  # for a number: the matrix times this
+    terms: Ints  # the intercept first
+    blocks: tuple[Block, ...]  # that change with the column
+    changed: Ints  # their terms
+    pools: tuple[tuple[Ints, Ints], ...]  # donors, and the places among the gaps that they supply
+    followers: tuple[Quantity, ...]  # that are derived from it
+    # Of a column that is the same throughout a group: for each gap, the row whose value it takes.
+    leaders: Ints | None
+
+
+class Equations:
+    def __init__(self, subjects: Subjects, model: Recipe) -> None:
+        self.subjects, self.quantities = subjects, Quantities(subjects, model)
+        self.inputs: Inputs = dict(self.quantities.inputs)
+        self._variables: dict[str, Variable] = {
+            _OUTCOME: _classes(int(subjects.classes.max()) + 1),
+            **{each.variable.name: each.variable for each in self.quantities.all},
+        }
+        self.inputs[_OUTCOME] = subjects.classes
+        self._context = [self._added(values) for values in subjects.context]
+        incomplete = self.quantities.incomplete
+        self._leaders = {each: self._leaders_of(each) for each in incomplete}
+        self._peers = {each: self._peers_of(each) for each in incomplete}
+        self.recipe = Recipe(model.outcome, self._variables, self._interactions(model))
+        self._check_memory()
+        self.matrix = self._standardised()
+        self.chain = {each: self._equation(each, incomplete) for each in incomplete}
+
+    def encoded(self, blocks: tuple[Block, ...], inputs: Inputs, rows: Ints) -> Floats:
+        """(the blocks' terms, rows), scaled as in `matrix`."""
+        out, start = np.empty((sum(len(block.names) for block in blocks), len(rows))), 0
+        for block in blocks:
+            own = out[start : (start := start + len(block.names))]
+            self.recipe.write(block, inputs, rows, own)
+            own -= self._centres[block.terms, None]
+            own /= self._spreads[block.terms, None]
+        return out
+
+    def _added(self, values: Floats) -> str:
+        name = f"context {len(self.inputs)}"
+        self._variables[name], self.inputs[name] = Number(name=name), values
+        return name
+
+    def _interactions(self, model: Recipe) -> tuple[tuple[str, ...], ...]:
+        """The model's own, and the outcome's with all that may modify the effect of a gap.
+
+        If z modifies the effect of x, the outcome says more of x at some z than at others. Draws
+        that ignored this would wash the interaction out.
+        """
+        own = [[self.quantities.of_model[name] for name in each] for each in model.interactions]
+        derived = [[*q.formula.sources.values()] for q in self.quantities.all if q.formula]
+        partners = [[q for q in each if q is not g] for each in own for g in each if len(g.gaps)]
+        partners += [[q] for each in derived for q in each if len(each) > 1]
+        outcomes = [_OUTCOME] if self.subjects.classes.any() else self._context[:1]
+        found = [tuple(q.variable.name for q in each) for each in own]
+        found += [(y, *(q.variable.name for q in each)) for each in partners for y in outcomes]
+        return tuple(dict.fromkeys(found))
+
+    def _known(self, quantity: Quantity) -> Mask:
+        known = np.ones(len(self.subjects.classes), bool)
+        known[quantity.gaps] = False
+        return known
+
+    def _values(self, quantity: Quantity) -> Floats | Ints:
+        variable = quantity.variable
+        values = self.inputs[variable.name]
+        return variable.lookup[values] if isinstance(variable, Category) else values
+
+    def _leaders_of(self, quantity: Quantity) -> Ints | None:
+        if (groups := self.subjects.groups) is None:
+            return None
+        donors, values = np.flatnonzero(self._known(quantity)), self._values(quantity)
+        leader = np.zeros(groups.max() + 1, np.intp)
+        for rows in (quantity.gaps, donors):
+            present, firsts = np.unique(groups[rows], return_index=True)
+            leader[present] = rows[firsts]
+        agree = (values[leader[groups[donors]]] == values[donors]).all()
+        has_repeats = len(donors) - len(present) >= _FEWEST_REPEATS
+        return leader[groups[quantity.gaps]] if agree and has_repeats else None
+
+    def _peers_of(self, quantity: Quantity) -> list[str]:
+        """What the rest of its group holds in the column."""
+        if self.subjects.groups is None or self._leaders[quantity] is not None:
+            return []
+        known, responses = self._known(quantity), _as_numbers(self._values(quantity))
+        return [self._added(self.subjects.among_peers(each, known)) for each in responses]
+
+    def _check_memory(self) -> None:
+        """Each chain at work has its own copy of the matrix, and of the rows that it fits."""
+        needed = 8 * len(self.subjects.classes) * len(self.recipe.term_names) * (1 + 2 * CORES)
+        if needed > 100e6 and needed > (free := available_memory()):
+            raise Refusal(
+                f"Multiple imputation needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} "
+                "GB are free. Leave out columns or interactions, or use --missing impute.",
+                Fix.choose("drop", "leave columns out"),
+                FILL_ONCE,
+            )
+
+    def _standardised(self) -> Floats:
+        """(rows, terms). Dummies keep their scale, so that the prior holds rare ones firmly."""
+        count = len(self.subjects.classes)
+        terms = np.vstack([np.ones(count), self.recipe.matrix(self.inputs, np.arange(count))])
+        self._centres, self._spreads = terms.mean(axis=1), terms.std(axis=1)
+        self._centres[0], self._spreads[self._spreads == 0] = 0, 1
+        for block in filter(self.recipe.is_dummies, self.recipe.blocks):
+            self._spreads[block.terms] = 1
+        terms -= self._centres[:, None]
+        terms /= self._spreads[:, None]
+        return np.ascontiguousarray(terms.T)
+
+    def _equation(self, quantity: Quantity, incomplete: list[Quantity]) -> Equation:
+        known, blocks = self._known(quantity), self._blocks_with([quantity.variable.name])
+        followers = tuple(q for q in incomplete if q is not quantity and q.needs(quantity))
+        barred = [each.variable.name for each in (quantity, *followers)]
+        barred += [name for q, peers in self._peers.items() if q is not quantity for name in peers]
+        allowed = np.ones(len(self._centres), bool)
+        allowed[self.recipe.terms_of(self._blocks_with(barred))[1:]] = False
+        response = np.zeros(len(allowed))
+        if isinstance(quantity.variable, Number):
+            # A spline's terms add up to the number itself.
+            own, values = blocks[0].terms, self._values(quantity)[known]
+            terms = self.matrix[:, own][known]
+            centred = terms - terms.mean(axis=0), (values - values.mean()) / (values.std() or 1)
+            response[own] = np.linalg.lstsq(*centred)[0]
+        return Equation(
+            quantity,
+            known,
+            response,
+            self._strongest(np.flatnonzero(allowed), quantity, known),
+            blocks,
+            self.recipe.terms_of(blocks)[1:],
+            self._pools(known, quantity.gaps),
+            followers,
+            self._leaders[quantity],
+        )
+
+    @cached_property
+    def _blocks_by_part(self) -> dict[str, list[Block]]:
+        found: dict[str, list[Block]] = {name: [] for name in self._variables}
+        for block in self.recipe.blocks:
+            for part in block.parts if block.names else ():
+                found[part].append(block)
+        return found
+
+    def _blocks_with(self, names: list[str]) -> tuple[Block, ...]:
+        blocks = {block for name in names for block in self._blocks_by_part[name]}
+        return tuple(sorted(blocks, key=lambda block: block.start))
+
+    def _strongest(self, terms: Ints, quantity: Quantity, known: Mask) -> Ints:
+        """Where the donors are too few for all terms: the outcome, and the closest others."""
+        first = self.recipe.terms_of(self._blocks_with(self._context) + self.recipe.blocks[:1])
+        most = min(int(self._donor_counts(known).sum()) // _DONORS_PER_TERM, _MOST_TERMS)
+        if len(terms) <= max(most, len(first)):
+            return terms
+        own = self.matrix[known]
+        own -= own.mean(axis=0)
+        squares = np.maximum(np.einsum("ij,ij->j", own, own), 1e-9)
+        responses = _as_numbers(self._values(quantity)[known])
+        strengths = sum(np.square((r - r.mean()) @ own) / (r.var() or 1) for r in responses)
+        strengths = strengths / squares
+        strengths[first] = np.inf
+        return np.sort(terms[np.argsort(-strengths[terms], kind="stable")[: max(most, len(first))]])
+
+    def _donor_counts(self, known: Mask) -> Floats:
+        """In each class of the outcome."""
+        copies = self.subjects.copies
+        counts = known if copies is None else known * copies
+        return np.bincount(self.subjects.classes, counts).astype(float)
+
+    def _pools(self, known: Mask, gaps: Ints) -> tuple[tuple[Ints, Ints], ...]:
+        """Donors with a row's own outcome keep even a curved effect of the column."""
+        classes, sizes = self.subjects.classes, self._donor_counts(known)
+        pool_of = np.where(sizes >= _FEWEST_IN_CLASS, np.arange(len(sizes)), -1)[classes[gaps]]
+        return tuple(
+            (np.flatnonzero(known & ((classes == k) | (k < 0))), np.flatnonzero(pool_of == k))
+            for k in np.unique(pool_of)
+        )
+
+
+def _classes(count: int) -> Category:
+    names = tuple(map(str, range(count)))
+    return Category(name=_OUTCOME, levels=names, spellings=names, level_of=tuple(range(count)))
+
+
+def _as_numbers(values: Floats | Ints) -> list[Floats]:
+    """Levels become dummies."""
+    if values.dtype.kind == "f":
+        return [np.asarray(values, float)]
+    return [(values == level).astype(float) for level in range(1, max(values.max(), 1) + 1)]

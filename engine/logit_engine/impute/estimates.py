@@ -1,0 +1,124 @@
+"""Pooled coefficients, tests and effects, from each imputation's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from logit_engine.design.factor import Factor
+from logit_engine.explain.coefficients import Coefficient, coefficient_table, finite
+from logit_engine.explain.effects import MarginalEffect
+from logit_engine.explain.odds import Effect
+from logit_engine.explain.tests import Test
+from logit_engine.fit.model import Model
+from logit_engine.impute.pooling import FTest, Pooled, pooled_chi2
+from logit_engine.prepare.recipe import Block
+from logit_engine.support.arrays import Mask
+from logit_engine.support.distributions import critical_value, two_sided_p
+
+
+@dataclass(frozen=True)
+class PooledModel:
+    like: Model  # any of the imputations', for its terms
+    parameters: Pooled
+
+    @classmethod
+    def of(cls, models: Sequence[Model], observations: float) -> "PooledModel | None":
+        """None if the models have no standard errors."""
+        fits = [(m.parameters, m.covariance) for m in models if m.covariance is not None]
+        if not fits:
+            return None
+        first = models[0]
+        df = observations - len(first.parameters) if first.df is None else first.df.min()
+        return cls(first, Pooled.of(fits, max(float(df), 1)))
+
+    @cached_property
+    def _estimates(self) -> Pooled:
+        """In the user's units, which have other intercepts."""
+        pooled, uncentred = self.parameters, self.like.uncentred
+        within = uncentred(uncentred(pooled.within).T)
+        return Pooled(uncentred(pooled.draws.T).T, within, pooled.complete_df)
+
+    @cached_property
+    def model(self) -> Model:
+        pooled, df = self.parameters, self._estimates.df
+        return replace(self.like, parameters=pooled.estimates, covariance=pooled.covariance, df=df)
+
+    @property
+    def coefficients(self) -> list[Coefficient]:
+        pooled = self._estimates
+        rows = zip(
+            coefficient_table(self.model), pooled.df, pooled.missing_information, strict=True
+        )
+        return [
+            replace(row, df=float(df), fmi=finite(fmi) if row.se else None) for row, df, fmi in rows
+        ]
+
+    @property
+    def model_test(self) -> Test:
+        slopes = self.like.parameter_terms > 0
+        return self._test(slopes, np.zeros_like(slopes))
+
+    @property
+    def variable_tests(self) -> dict[str, Test]:
+        """Type II: a main effect is tested as if its interactions were not there."""
+        model = self.like
+
+        def among(blocks: list[Block]) -> Mask:
+            return np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
+
+        return {
+            block.name: self._test(
+                among([block]), among([other for other in model.blocks if other.contains(block)])
+            )
+            for block in model.blocks
+        }
+
+    def _test(self, tested: Mask, absent: Mask) -> Test:
+        within = np.nan_to_num(self.parameters.within)
+        contrasts = np.zeros((tested.sum(), len(tested)))
+        contrasts[:, tested] = np.eye(len(contrasts))
+        above = Factor.of(within[np.ix_(absent, absent)])
+        contrasts[:, absent] = -above.solve(within[np.ix_(absent, tested)]).T
+        return _as_test(replace(self.parameters, within=within).turned(contrasts).test())
+
+
+def pooled_coefficients(models: Sequence[Model], observations: float) -> list[Coefficient]:
+    if pooled := PooledModel.of(models, observations):
+        return pooled.coefficients
+    mean = np.mean([model.parameters for model in models], axis=0)
+    return coefficient_table(replace(models[0], parameters=mean))
+
+
+def _as_test(test: FTest) -> Test:
+    return Test(test.statistic * test.df, test.df, test.denominator_df)
+
+
+def pooled_tests(each: Sequence[dict[str | None, Test] | str]) -> dict[str | None, Test] | str:
+    """Of χ² tests with no estimates behind them. A reason why any has none holds for all."""
+    found = [tests for tests in each if isinstance(tests, dict)]
+    if len(found) < len(each):
+        return next(reason for reason in each if isinstance(reason, str))
+    return {
+        name: _as_test(pooled_chi2([tests[name].chi2 for tests in found], test.df))
+        for name, test in found[0].items()
+    }
+
+
+def pooled_effects(
+    each: Sequence[list[MarginalEffect]], model: PooledModel | None
+) -> list[MarginalEffect]:
+    df = model.parameters.complete_df if model else math.inf
+    return [_pooled_effect(alike, df) for alike in zip(*each, strict=True)]
+
+
+def _pooled_effect(alike: Sequence[MarginalEffect], df: float) -> MarginalEffect:
+    figures = np.array([(each.effect.value, each.se or math.nan) for each in alike])
+    pooled = Pooled(figures[:, :1], np.square(figures[:, 1]).mean().reshape(1, 1), df)
+    value, se = float(pooled.estimates[0]), float(pooled.covariance[0, 0]) ** 0.5
+    if math.isnan(se):
+        return replace(alike[0], effect=Effect(value, None, None, None), se=None)
+    margin, p = critical_value(pooled.df[0]) * se, two_sided_p(value / se, pooled.df[0])
+    return replace(alike[0], effect=Effect(value, value - margin, value + margin, p), se=se)

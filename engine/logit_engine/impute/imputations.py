@@ -1,0 +1,91 @@
+"""Several completed copies of the training rows, of which only the filled-in cells are kept."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from logit_engine.expressions.computed import ComputedNumbers, LevelColumn, occurring
+from logit_engine.impute.chain import Chain
+from logit_engine.impute.equations import Equations
+from logit_engine.impute.subjects import Subjects, have_gaps, subjects_of
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import Category, Inputs, Variable
+from logit_engine.rows.subset import Rows
+from logit_engine.support.arrays import Ints
+from logit_engine.support.progress import step
+from logit_engine.support.threads import in_parallel, one_blas_thread
+from logit_engine.table.columns import Column, Levels
+
+Result = TypeVar("Result")
+
+_STREAM = 1  # apart from all else that the seed starts
+_FEWEST_FOR_THREADS, _MOST_FOR_THREADS = 4000, 300_000  # rows
+
+
+@dataclass(frozen=True)
+class Imputations:
+    subjects: Subjects
+    variables: dict[str, Variable]
+    gaps: dict[str, Ints]  # of each variable that is filled in, in the rows' table
+    draws: list[Inputs]  # for each imputation, the values in those gaps
+
+    def __len__(self) -> int:
+        return len(self.draws)
+
+    @property
+    def rows(self) -> Rows:
+        """With their gaps."""
+        return self.subjects.rows
+
+    def completed(self, number: int) -> Rows:
+        table = self.rows.table
+        filled = {name: self._column(name, number) for name in self.gaps}
+        return replace(self.rows, table=replace(table, columns=table.columns | filled))
+
+    def _column(self, name: str, number: int) -> Column:
+        variable = self.variables[name]
+        values = variable.read(self.rows.table.columns[name]).copy()
+        values[self.gaps[name]] = self.draws[number][name]
+        if isinstance(variable, Category):
+            return LevelColumn(name, occurring(Levels(values, variable.spellings)))
+        return ComputedNumbers(name, values)
+
+
+def impute(
+    rows: Rows, recipe: Recipe, count: int, seed: int, are_sampled: bool = False
+) -> Imputations | None:
+    """None if there is nothing to fill in.
+
+    Each imputation has a random stream of its own, whatever the count and the number of cores.
+    """
+    if not have_gaps(rows, recipe).any():
+        return None
+    with one_blas_thread():
+        equations = Equations(subjects_of(rows, recipe, are_sampled), recipe)
+        filled = {n: q for n, q in equations.quantities.of_model.items() if q in equations.chain}
+
+        if not filled:
+            return None
+
+        def drawn(number: int) -> Inputs:
+            inputs = Chain(equations, np.random.default_rng([seed, _STREAM, number])).run()
+            return {name: inputs[q.variable.name][q.gaps] for name, q in filled.items()}
+
+        draws = list(each_number("Imputing", drawn, count, len(rows)))
+    gaps = {name: quantity.gaps for name, quantity in filled.items()}
+    return Imputations(equations.subjects, recipe.variables, gaps, draws)
+
+
+def each_number(
+    task: str, work: Callable[[int], Result], count: int, rows: int
+) -> Iterator[Result]:
+    """A result for each imputation, in order."""
+    # Threads pay once the arrays are long, and until one piece of work is too long to wait for.
+    is_shared = _FEWEST_FOR_THREADS < rows < _MOST_FOR_THREADS
+    results = (in_parallel if is_shared else map)(work, range(count))
+    for number in range(count):
+        with step(task, number, count):
+            result = next(results)
+        yield result
