@@ -90,6 +90,8 @@ def _delong(first: Scores, second: Scores) -> float | None:
 
 
 def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
+    if first.imputations or second.imputations:
+        return "a pooled fit has no likelihood of its own"
     if first.fit.method != "mle" or second.fit.method != "mle":
         return "it needs two maximum-likelihood fits"
     small, large = sorted((first, second), key=lambda run: run.fit.size)

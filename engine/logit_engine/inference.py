@@ -56,11 +56,11 @@ class Inference(Pipeline):
     def model(self) -> Model:
         self.check()
         if self.imputations:
-            return self._pooled.model if self._pooled else self.fitted
+            return self.pooled.model if self.pooled else self.fitted
         return self._with_errors(self.fitted, self.fit)
 
     @stage
-    def _pooled(self) -> PooledModel | None:
+    def pooled(self) -> PooledModel | None:
         """Of several imputations, if their fits have standard errors."""
         if not self.imputations or self.fit.covariance is None:
             return None
@@ -73,7 +73,7 @@ class Inference(Pipeline):
     @stage
     def coefficient_rows(self) -> list[Coefficient]:
         model, unknown = self.model, self.inestimable
-        rows = self._pooled.coefficients if self._pooled else self._table_of(model, self.fit)
+        rows = self.pooled.coefficients if self.pooled else self._table_of(model, self.fit)
         return [replace(row, odds_ratio=None) if row.term in unknown else row for row in rows]
 
     @stage
@@ -111,12 +111,12 @@ class Inference(Pipeline):
 
     @stage
     def model_test(self) -> Test | None:
-        return self._pooled.model_test if self._pooled else model_test(self.fit)
+        return self.pooled.model_test if self.pooled else model_test(self.fit)
 
     @stage
     def tests(self) -> dict[str, Test]:
-        if self._pooled:
-            return self._pooled.variable_tests
+        if self.pooled:
+            return self.pooled.variable_tests
         whole = Likelihood(self.design, self.family)
         return variable_tests(self.fit, whole, self.recipe, self.aliasing)
 
@@ -167,12 +167,12 @@ class Inference(Pipeline):
     def effects(self) -> list[MarginalEffect]:
         if self.imputations:
             each = self.each_completed("Averaging effects", lambda run: run.effects)
-            return pooled_effects(each, self._pooled)
+            return pooled_effects(each, self.pooled)
         return marginal_effects(self.model, self.rows.train, self.units, self.empty_cells)
 
     @stage
     def diagnostics(self) -> Diagnostics:
-        within = self._pooled.parameters.within if self._pooled else None
+        within = self.pooled.parameters.within if self.pooled else None
         return diagnose(self.fit, self.fitted, self.train_scores.roc, within)
 
     @stage

@@ -150,7 +150,8 @@ def residual_chart(analysis: Inference) -> Chart:
 def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
     columns = [Col("row"), Col("class", "text"), Col("P(class)"), Col("Cook's D"), BARS]
     if (found := analysis.diagnostics.influence) is None:
-        return Listing("Influential rows", columns, [], _NEEDS_ERRORS)
+        why = "Each imputation has other values in its rows, so none are singled out."
+        return Listing("Influential rows", columns, [], why if analysis.pooled else _NEEDS_ERRORS)
     classes, largest = analysis.outcome.classes, found.distances[0] or 1
     details = zip(found.rows[:most], found.y, found.own_probability, found.distances, strict=False)
     rows: list[list[Cell]] = [

@@ -85,6 +85,8 @@ def model_text(analysis: Inference) -> str:
         text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
     if spec.solver != "newton":
         text += f", {counted(len(fit.loss), 'epoch')}"
+    if analysis.imputations:
+        text += f", pooled over {len(analysis.imputations)} imputations"
     if analysis.plan.weights:
         text += f", weighted to {count(design.total_weight)} rows"
     return text
@@ -94,7 +96,8 @@ def fit_facts(analysis: Inference) -> Listing:
     pairs = texts(FIT, analysis.fit)
     if (test := analysis.model_test) and test.df:
         pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
-    return facts(f"Fit · {fitted_rows(analysis)}", pairs)
+    note = "Averaged over the imputations, at the pooled estimates." * bool(analysis.imputations)
+    return facts(f"Fit · {fitted_rows(analysis)}", pairs, note)
 
 
 def inference_note(analysis: Inference) -> str:
@@ -104,6 +107,8 @@ def inference_note(analysis: Inference) -> str:
         return f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
     kind = "Robust (HC0) Wald" if spec.se == "robust" else "Wald"
     note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
+    if analysis.imputations:
+        note = f"{note[:-1]}, pooled by Rubin's rules."
     if analysis.is_selected:
         note += " After selection, p-values and intervals are optimistic."
     return note

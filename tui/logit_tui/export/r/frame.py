@@ -15,6 +15,7 @@ from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lin
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.buffers import strings, to_arrow
 from logit_tui.drawing.text import printable
+from logit_tui.export.r.layout import PARTS, Layout
 from logit_tui.export.r.syntax import new_name, vector
 
 
@@ -31,24 +32,29 @@ class Frame:
     def __init__(self, analysis: Analysis, model: "Frame | None" = None) -> None:
         """A twin's frame adds to its `model`'s only the columns that it prepares otherwise."""
         self._analysis, self._recipe = analysis, analysis.fitted.recipe
-        train, test = analysis.rows.train.positions, analysis.test_rows.positions
-        self._rows: Ints = model._rows if model else np.sort(np.concatenate([train, test]))
+        self._layout: Layout = model._layout if model else Layout(analysis)
         self.fields: list[Field] = model.fields if model else []
-        self._shared, rows = list(self.fields), self._rows
+        self._shared, layout = list(self.fields), self._layout
+        self._inputs = {name: layout.read(own) for name, own in self._recipe.variables.items()}
+        self._rows = np.arange(layout.row_count)
         target, weights = analysis.outcome.category, analysis.plan.weights
-        classes = target.codes(target.read(analysis.table.columns[target.name]), rows)
+        classes = target.codes(layout.read(target), self._rows)
         self.outcome = self._add_factor(target.name, target.levels, classes)
         self._whole: dict[str, str] = {}  # a variable's place in the formula
         self.written_out = False
         self.terms = self._components() if self._recipe.extraction else self._variables()
-        self.weights = None
-        if weights is not None:
-            self.weights = self._add_numbers(weights, analysis.table.columns[weights].numbers[rows])
-        self.part = ""
-        if len(test) or model:
-            sides = np.select([np.isin(rows, train), np.isin(rows, test)], [0, 1], 2)
-            header = new_name("part", (field.header for field in self.fields))
-            self.part = self._add_factor(header, ("train", "test", "unscored"), sides)
+        self.weights = None if weights is None else self._add_numbers(weights, layout.counts)
+        self.has_test_rows = bool(model or len(analysis.test_rows))
+        self.part = self.imputation = ""
+        if self.has_test_rows or layout.has_draws:
+            self.part = self._add_factor(self._own("part"), PARTS, layout.parts(analysis))
+        if model:
+            self.imputation = model.imputation
+        elif layout.has_draws:
+            self.imputation = self._add_numbers(self._own("imputation"), layout.imputations)
+
+    def _own(self, header: str) -> str:
+        return new_name(header, (field.header for field in self.fields))
 
     def csv(self) -> bytes:
         header = header_line([printable(field.header) for field in self.fields])
@@ -56,7 +62,7 @@ class Frame:
         return b"".join(for_spreadsheets([header, *lines]))
 
     def _components(self) -> list[str]:
-        places = self._recipe.matrix(self._analysis.inputs, self._rows)
+        places = self._recipe.matrix(self._inputs, self._rows)
         blocks = self._analysis.fitted.blocks
         return [self._add_numbers(block.name, places[block.start - 1]) for block in blocks]
 
@@ -80,11 +86,11 @@ class Frame:
         """A formula cannot name part of a factor, nor code an interaction alone as we do."""
         self.written_out = True
         values = np.empty((len(block.names), len(self._rows)))
-        self._recipe.write(block, self._analysis.inputs, self._rows, values)
+        self._recipe.write(block, self._inputs, self._rows, values)
         return [self._add_numbers(block.names[at], values[at]) for at in kept]
 
     def _add_variable(self, variable: Variable) -> str:
-        values = self._analysis.inputs[variable.name]
+        values = self._inputs[variable.name]
         if isinstance(variable, Category) and not variable.label:
             codes = variable.codes(values, self._rows)
             return self._add_factor(variable.name, variable.levels, codes)
@@ -96,8 +102,12 @@ class Frame:
         return self._spline(self._add_numbers(variable.name, numbers[0]), variable.knots)
 
     def _spline(self, name: str, knots: Sequence[float]) -> str:
-        # R's own knots would ignore the weights, and for glmnet would learn from the test rows.
-        if self._analysis.plan.weights is None and self._analysis.fit.strength is None:
+        # R's own knots would ignore the weights, differ by imputation, and
+        # for glmnet would learn from the test rows.
+        analysis = self._analysis
+        if not (
+            analysis.plan.weights or analysis.fit.strength or analysis.spec.missing == "multiple"
+        ):
             return f"ns({name}, {len(knots) - 1})"
         low, *inner, high = knots
         return f"ns({name}, knots = {vector(inner)}, Boundary.knots = {vector([low, high])})"

@@ -88,6 +88,11 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
     spec, fit = analysis.spec, analysis.fit
     remarks = {
         "Missing values have been filled in.": spec.missing == "impute",
+        "The drawn rows are our imputations. In the others a gap has the median or the commonest "
+        "level, as it has in any row that is scored.": analysis.imputations,
+        "R shrinks all imputations at once, where we average their weak ridges.": (
+            analysis.imputations and fit.separated and fit.method == "ridge"
+        ),
         "Repeated rows have been left out.": spec.distinct,
         "The test rows are those of a second file.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,
