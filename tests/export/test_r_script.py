@@ -11,10 +11,16 @@ from tests.engine.tables import INPUTS, MODELS, SAMPLES, column, made_up, with_g
 from tests.export.odd import LEVELS, OUTCOME, odd_file
 
 SHAPED = {"reference": "g=south", "merge": "h=p,q", "interact": ["a:flag", "g:flag"], "spline": "b"}
+POOLED = {"missing": "multiple", "imputations": 3}
 CASES = {
     "plain": ("logit", {"threshold": "youden"}),
     "probit": ("probit", {"event": "0", **SHAPED}),
     "imputed": ("logit", {"missing": "impute", "scale": "standard", "label": "h", "spline": "b"}),
+    "pooled": ("probit", {**POOLED, **SHAPED, "scale": "standard"}),
+    "pooled-weighted": ("logit", {**POOLED, "weights": "n", "se": "robust", "drop": ()}),
+    "pooled-lasso": ("logit", {**POOLED, "penalty": "lasso", "test_size": 0.3}),
+    "pooled-multinomial": ("multinomial", POOLED),
+    "pooled-ordinal": ("ordinal", {**POOLED, "test_size": 0}),
     "weighted": ("logit", {"weights": "n", "spline": "b", "scale": "minmax", "se": "robust"}),
     "selected": ("logit", {"select": "backward", "criterion": "bic"}),
     "empty": ("logit", {"adopt": ()}),
@@ -56,7 +62,11 @@ RUN_ALL = """
 home <- setwd("{folder}")
 for (file in dir(pattern = "R$")) out[[sub(".R$", "", file)]] <- local({{
   capture.output(source(file, local = TRUE))
-  own <- if (inherits(model, "glmnet")) list(estimates = c(estimates)[c(estimates) != 0]) else list(
+  own <- if (exists("pooled")) {{
+    list(estimates = pooled[, "estimate"], errors = pooled[, "se"], df = pooled[, "df"])
+  }} else if (inherits(model, "glmnet")) {{
+    list(estimates = c(estimates)[c(estimates) != 0])
+  }} else list(
     estimates = c(model$zeta, t(coef(model))),
     errors = if (exists("robust")) robust else
       sqrt(diag(if (exists("covariance")) covariance else vcov(model)))
@@ -86,7 +96,7 @@ def runs(tmp_path_factory):
     analyses["odd"] = analyze(odd_file(folder), target=OUTCOME, na=())
     for name, analysis in analyses.items():
         write_export(analysis, folder / f"{name}.R", 'in\nstop("ran")\n')
-    found = ask_r("MASS nnet glmnet brglm2 sandwich", RUN_ALL.format(folder=folder))
+    found = ask_r("MASS nnet glmnet brglm2 sandwich mice", RUN_ALL.format(folder=folder))
     return folder, analyses, found
 
 
@@ -104,6 +114,8 @@ def test_r_gives_our_numbers(runs, name):
         tolerance = 0.05 if name == "ordinal-probit" else 1e-4
         errors = np.sort(column(analysis, "se"))
         np.testing.assert_allclose(np.sort(theirs["errors"]), errors, rtol=tolerance)
+    if analysis.pooled:
+        np.testing.assert_allclose(np.sort(theirs["df"]), np.sort(column(analysis, "df")), 1e-2)
     assert theirs["confusion"] == np.ravel(analysis.to_dict()["evaluation"]["confusion"]).tolist()
     assert not theirs["gaps"]
 

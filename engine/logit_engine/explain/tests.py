@@ -21,7 +21,7 @@ from logit_engine.fit.result import Fit
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.judge import Judge
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.distributions import chi2_p
+from logit_engine.support.distributions import f_p
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
 
@@ -34,17 +34,11 @@ class Test:
 
     chi2: float
     df: int
-    denominator_df: float = math.inf
+    denominator_df: float = math.inf  # if finite, chi2 / df is tested as an F
 
     @property
     def p(self) -> float:
-        from scipy.special import fdtrc
-
-        return (
-            chi2_p(self.chi2, self.df)
-            if self.denominator_df == math.inf
-            else float(fdtrc(self.df, self.denominator_df, self.chi2 / self.df))
-        )
+        return f_p(self.chi2, self.df, self.denominator_df)
 
 
 def mcfadden(fit: Fit) -> float:

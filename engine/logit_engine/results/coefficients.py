@@ -38,6 +38,7 @@ from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.results.sentences import read_odds
 from logit_engine.support.rounding import round_step
 
+_FMI = " FMI, the fraction of missing information, is the share of the variance that gaps cause."
 _MOST_IN_FOREST = 45  # what one printed page holds
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
@@ -134,7 +135,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         f"Coefficients{order} · {fitted_rows(analysis)}",
         columns,
         rows,
-        inference_note(analysis) + _footnote(baselines),
+        inference_note(analysis) + _FMI * (rows[0].df is not None) + _footnote(baselines),
     )
 
 

@@ -28,13 +28,21 @@ from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.scoring.cases import across
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
+_RATIO_TESTS = (
+    "Likelihood-ratio tests",
+    "Each variable is taken out as a whole, and the loss of likelihood is tested.",
+)
+_POOLED_TESTS = (
+    "Pooled Wald tests",
+    "Each variable's terms are tested together, over the imputations: χ²/df is an F (D1).",
+)
 
 
 def tests_listing(analysis: Inference) -> Listing:
     tests, brant = analysis.tests, analysis.proportional_odds
     largest = max((test.chi2 for test in tests.values()), default=0) or 1
     columns = [Col("variable", "text"), Col("df"), Col("χ²"), Col(p_header(analysis))]
-    note = "Each variable is taken out as a whole, and the loss of likelihood is tested."
+    title, note = _POOLED_TESTS if analysis.pooled else _RATIO_TESTS
 
     def row(name: str, test: Test, key: str | None) -> list[Cell]:
         cells: list[Cell] = [name, str(test.df), fixed(test.chi2, 2), p_cell(test.p)]
@@ -53,7 +61,7 @@ def tests_listing(analysis: Inference) -> Listing:
     if analysis.fit.covariance is None:
         note = _NEEDS_ERRORS
     items = [*tests, None][: len(rows)]
-    return Listing("Likelihood-ratio tests", [*columns, BARS], rows, note, items)
+    return Listing(title, [*columns, BARS], rows, note, items)
 
 
 def effects_listing(analysis: Inference) -> Listing:

@@ -25,6 +25,15 @@ def chi2_p(statistic: float, df: int) -> float:
     return min(1.0, tail + (normal_p(math.sqrt(statistic)) if df % 2 else 0))
 
 
+def f_p(chi2: float, df: int, denominator_df: float) -> float:
+    """Of the F test of chi2 / df, which with endless degrees of freedom below is the χ² test."""
+    if denominator_df == math.inf or df < 1:
+        return chi2_p(chi2, df)
+    from scipy.special import fdtrc
+
+    return float(fdtrc(df, denominator_df, chi2 / df))
+
+
 def two_sided_p(statistic: float, df: float) -> float:
     """Of a t test, which with endless degrees of freedom is a z test."""
     if df == math.inf:

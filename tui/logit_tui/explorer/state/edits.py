@@ -35,6 +35,8 @@ def with_option(spec: Spec, name: str, value: Any) -> Spec:
         resets |= {"keep": without(spec.keep, value), "drop": without(spec.drop, value)}
     elif name == "family" and new.family != "binomial":
         resets = dict.fromkeys(("event",) if new.family else ("event", "order", "threshold"))
+    elif name == "imputations":
+        resets = {"missing": "multiple"}
     elif name == "solver" and new.is_stochastic:
         resets = dict.fromkeys(("epochs", "learning_rate"))
     return _consistent(new.but(**resets), name)
