@@ -42,7 +42,7 @@ def _filled(run: Pipeline) -> Iterator[Notice]:
         yield Notice(
             f"Filled in {counted(sum(each[0] for each in found), 'missing value')}: "
             f"{listed(clauses, 5)}. The standard errors take them as known.",
-            Severity(is_much := found[0][0] > _MANY * total),
+            Severity(is_much := bool(found[0][0] > _MANY * total)),
             (IMPUTE_MULTIPLY,) * is_much,
         )
 

@@ -110,7 +110,7 @@ class Spec(Traceable):
         "drop",
         PREPARE,
         syntax.choice("drop", "impute", "multiple"),
-        "drop their rows, fill them in once, or impute them many times and pool",
+        "drop rows with gaps, fill once, or impute many times",
     )
     imputations: int = _option(
         20, PREPARE, syntax.whole(2, 1000), "how many, with --missing multiple"
