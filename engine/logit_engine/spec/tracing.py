@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from operator import itemgetter
 from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
@@ -86,5 +87,7 @@ class Trace:
                 trace.options |= self.behind_answers
 
     def _differ(self, options: set[str], spec: Traceable) -> bool:
-        then, now = vars(self.spec), vars(spec)
-        return spec is not self.spec and any(then[name] != now[name] for name in tuple(options))
+        if spec is self.spec or not options:
+            return False
+        values = itemgetter(*tuple(options))  # a held key asks this of every result, so no loop
+        return bool(values(vars(self.spec)) != values(vars(spec)))

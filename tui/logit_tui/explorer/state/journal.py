@@ -71,6 +71,7 @@ class Journal:
     def _write(self, state: tuple[Spec, list[Run]]) -> None:
         if state is not self._kept:
             return
+        time.sleep(0.02)  # so as not to compete with the answer to the key
         try:
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
