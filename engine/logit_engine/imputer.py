@@ -1,6 +1,6 @@
 """The stages of --missing multiple: a fit on each completed copy of the rows, and one from all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -80,6 +80,12 @@ class Imputer(Fitter):
         """A result for each imputation, from an analysis of its rows that has its fit at hand."""
         fit, chosen = self.fit, self._chosen
         return self._each(task, lambda number: work(self._fitted_on(number, fit, chosen)))
+
+    def as_fitted(self) -> Iterator[Self]:
+        """The analyses whose rows were fitted: each imputation's in turn, or else this one."""
+        if not self.imputations:
+            return iter([self])
+        return (self._fitted_on(n, self.fit, self._chosen) for n in range(len(self.imputations)))
 
     def _fitted_on(self, number: int, fit: Fit, chosen: dict[str, object]) -> Self:
         run = self._completed(number, **chosen)

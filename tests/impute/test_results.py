@@ -12,6 +12,7 @@ from logit_engine.estimator import LogitClassifier
 from logit_engine.impute import designs
 from logit_engine.impute.pooling import Pooled, pooled_chi2
 from logit_engine.scoring.storage import load_model
+from logit_engine.spec.conflicts import making_way
 from tests.impute.patients import PATIENTS, each_completed, figures, imputed
 
 ORDINAL = {"target": "grade", "family": "ordinal"}
@@ -104,7 +105,7 @@ def test_separation_in_one_imputation_makes_all_fits_firths():
     assert {each.fit.method for each in plain(ours)} == {"mle", "firth"}
     firth = [figures(each, "estimate") for each in plain(ours, penalty="firth")]
     assert_allclose(figures(ours, "estimate"), np.mean(firth, axis=0), 1e-5)
-    assert any("Separation" in notice.text for notice in ours.notices)
+    assert any("Separation: in some imputations" in notice.text for notice in ours.notices)
 
 
 def test_a_lasso_is_fitted_to_all_imputations_at_once():
@@ -191,6 +192,12 @@ def test_what_cannot_be_pooled_is_refused_with_fixes_that_work(options, words):
     assert refusal.value.fixes
     for fix in refusal.value.fixes:
         analysis.revise(analysis.spec.mended(fix.edit)).check()
+
+
+def test_a_choice_that_cannot_be_pooled_leaves_the_gaps_filled():
+    spec = Spec(missing="multiple", imputations=50, solver="sgd")
+    assert making_way(spec, "solver") == Spec(missing="impute", solver="sgd")
+    assert making_way(spec, "missing") == spec.but(solver=None)
 
 
 def test_a_cluster_is_refused_before_it_starts(tmp_path):

@@ -81,7 +81,7 @@ def test_an_imputing_model_scores_gaps_and_names_words(score):
     rows, summary = score(HEADER + "50,,Seoul,no\n50,lots,Seoul,no\n", fitted("terms").predictor)
     assert rows.probability[0] == rows.probability[1] != ""
     assert list(rows.note) == ["", "dose is 'lots', not a number, so its median was used"]
-    assert "filled in as in training: dose in 1 row" in summary
+    assert "filled in: dose in 1 row" in summary
 
 
 def test_markers_carry_over_and_the_layout_does_not(score, tmp_path):

@@ -25,7 +25,7 @@ def merging(run: Pipeline, at_fault: Iterable[tuple[Category, Mask]]) -> list[Fi
     pools: Pools = []
     for category, picked in at_fault:
         counts = class_counts(category, run.outcome.category, run.summary)
-        if not (groups := pools_of(counts, picked, category.missing_level, run.outcome.family)):
+        if not (groups := pools_of(counts, picked, category.blank_level, run.outcome.family)):
             return []
         spelled = list(zip(category.spellings, category.level_of, strict=True))
         pools += [(category.name, tuple(s for s, at in spelled if at in each)) for each in groups]

@@ -105,10 +105,15 @@ def _causes(run: Pipeline) -> Iterator[Cause]:
         return
     named = {levels.category.name for levels in pure}
     rest = [block for block in run.blocks if block.names and not named & set(block.parts)]
-    for cause in splitters(Likelihood(run.design, run.family), run.recipe, run.aliasing, rest):
-        columns = tuple(dict.fromkeys(part for block in cause.blocks for part in block.parts))
-        named.update(columns)
-        yield Cause(columns, _split(run, cause))
+    where = "in some imputations " * bool(run.imputations)
+    for own in run.as_fitted():
+        found = list(splitters(Likelihood(own.design, run.family), run.recipe, run.aliasing, rest))
+        for cause in found:
+            columns = tuple(dict.fromkeys(part for block in cause.blocks for part in block.parts))
+            named.update(columns)
+            yield Cause(columns, where + _split(own, cause))
+        if found:
+            break
     if fit.separated and not named:
         yield Cause((), "the terms together split the classes")
 

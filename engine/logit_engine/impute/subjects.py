@@ -112,8 +112,7 @@ def is_gap(variable: Variable, values: Values) -> Mask:
     """The blank of a tick box is none: it is a level of its own."""
     if not isinstance(variable, Category):
         return np.asarray(np.isnan(values))
-    is_tick_box = variable.missing_level not in (-1, *variable.level_of)
-    return np.asarray(values < (MISSING if is_tick_box else 0))
+    return np.asarray(values < (0 if variable.blank_level < 0 else MISSING))
 
 
 def _pieces(counts: Floats, incomplete: Mask) -> Ints:

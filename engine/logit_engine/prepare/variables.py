@@ -105,6 +105,11 @@ class Category(Scaled):
         """The level for each value that `read` gives, or −1. UNSEEN and MISSING index the end."""
         return np.array([*self.level_of, self.unseen_level, self.missing_level], np.int32)
 
+    @property
+    def blank_level(self) -> int:
+        """The level that missing values have to themselves, or −1."""
+        return -1 if self.missing_level in self.level_of else self.missing_level
+
     def value_of(self, level: int) -> int:
         """A value that `read` would give for a row with this level."""
         return MISSING if level == self.missing_level else self.level_of.index(level)

@@ -20,7 +20,6 @@ from logit_engine.results.numbers import (
     figure,
     fixed,
     p_value,
-    percent,
     span,
 )
 from logit_engine.results.overview import fitted_rows, has_odds, inference_note, p_header
@@ -122,7 +121,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         ]
         columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
     if rows[0].df is not None:
-        columns += [(Col("FMI"), lambda r: (percent(r.fmi), "muted"))]
+        columns += [(Col("FMI"), lambda r: (NONE if r.fmi is None else f"{r.fmi:.0%}", "muted"))]
     if odds:
         columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if has_ratio(r) else "")]
     if tested:

@@ -12,7 +12,7 @@ from logit_engine.explain.odds import (
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
-from logit_engine.results.numbers import brief, exp, figure, percent, span
+from logit_engine.results.numbers import brief, exp, figure, span
 from logit_engine.results.overview import has_odds
 
 
@@ -28,7 +28,8 @@ def read_coefficient(analysis: Inference, row: Coefficient) -> str:
         )
     unit, times = unit_of(analysis.model, row.block, analysis.units)
     text = _read(analysis, row.block, row.term, row.outcome, effect_of(row, times), unit)
-    return text + (f" Gaps cost {percent(row.fmi)} of the information." if row.fmi else "")
+    fmi = row.fmi or 0
+    return text + f" Gaps cost {fmi:.0%} of the information on it (FMI)." * (fmi >= 0.05)
 
 
 def read_odds(analysis: Inference, row: OddsRow) -> str:

@@ -13,7 +13,7 @@ _OPENINGS = {
     Reason.UNSEEN: "Not scored for a level that training never saw",
     Reason.WORD: "Not scored for a word among numbers",
     Reason.HUGE: "Not scored for a value too large to compute with",
-    Reason.FILLED: "Missing values were filled in as in training",
+    Reason.FILLED: "Missing values were filled in",
     Reason.WORD_FILLED: "The median took the place of words among numbers",
     Reason.FAR: "Scored, but far outside the training range",
     Reason.LUMPED: "Levels that training never saw counted as (other)",

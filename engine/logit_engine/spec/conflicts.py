@@ -14,6 +14,7 @@ class Conflict(NamedTuple):
     options: tuple[str, ...]  # that take part in it
     reason: str
     instead: tuple[Fix, ...] = ()
+    giving_way: Fix | None = None  # for a choice that is better changed than let go
 
 
 def check_choices(spec: Spec, class_count: int) -> None:
@@ -40,7 +41,9 @@ def making_way(spec: Spec, *chosen: str) -> Spec:
     for conflict in _conflicts(spec, spec.family, 3 if many else 2):
         others = (set(conflict.options) - set(chosen)) & spec.changes().keys()
         if others and set(chosen) & set(conflict.options):
-            return making_way(spec.but(**dict.fromkeys(others)), *chosen, *others)
+            edit, way = dict.fromkeys(others), conflict.giving_way
+            edit |= way.edit if way and others <= way.edit.keys() else {}
+            return making_way(spec.but(**edit), *chosen, *others)
     return spec
 
 
@@ -115,7 +118,7 @@ def _of_imputations(spec: Spec) -> Iterator[Conflict]:
         if is_asked:
             typed = f"--{option} {getattr(spec, option)}"
             reason = f"{typed} does not go with --missing multiple: {why}. Use --missing impute."
-            yield Conflict((option, "missing"), reason, (FILL_ONCE,))
+            yield Conflict((option, "missing"), reason, (FILL_ONCE,), FILL_ONCE)
 
 
 def check_test_rows(spec: Spec) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from logit_engine.analysis import Analysis
+from logit_engine.impute.subjects import is_gap
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Spline
 from logit_engine.results.numbers import brief
@@ -37,11 +38,15 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
             {name: values}, np.flatnonzero(usable)
         )
     cells: list[list[Cell]] = []
-    for row, text, is_usable, after in zip(rows, column.text(rows), usable, encoded.T, strict=True):
+    is_drawn = analysis.spec.missing == "multiple"
+    details = column.text(rows), usable, is_gap(variable, values), encoded.T
+    for row, text, is_usable, lacks, after in zip(rows, *details, strict=True):
         numbers: list[Cell] = [
             (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
         ]
         arrow = ("→", "faint") if is_usable else ("dropped", "warn")
+        if is_drawn and is_usable and lacks:
+            arrow, numbers = ("drawn", "accent"), [""] * len(numbers)
         cells.append([(f"{row + 1:,}", "faint"), text or ("(missing)", "faint"), arrow, *numbers])
     short = [term.removeprefix(name) or term for term in terms]
     columns = [
@@ -50,7 +55,7 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
         Col("", "label"),
         *(Col(term, spare=at) for at, term in enumerate(short)),
     ]
-    return Listing(f"Before and after · {_how(variable, recipe)}", columns, cells)
+    return Listing(f"Before and after · {_how(variable, recipe, is_drawn)}", columns, cells)
 
 
 def _why_out(column: Column, spec: Spec) -> str:
@@ -76,7 +81,7 @@ def _varied_rows(column: Column, as_levels: bool) -> Ints:
     return np.array(rows, int)
 
 
-def _how(variable: Number | Category, recipe: Recipe) -> str:
+def _how(variable: Number | Category, recipe: Recipe, is_drawn: bool) -> str:
     if variable is recipe.outcome.category:
         return "the outcome"
     scaled = ""
@@ -86,6 +91,7 @@ def _how(variable: Number | Category, recipe: Recipe) -> str:
         dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
         how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
         return ", ".join(filter(None, [how, scaled]))
-    filled = f"median {brief(variable.fill)} if missing" if variable.fill is not None else ""
+    when = "in new rows" if is_drawn else "if missing"
+    filled = f"median {brief(variable.fill)} {when}" if variable.fill is not None else ""
     spline = "a natural spline" if isinstance(variable, Spline) else ""
     return ", ".join(filter(None, [spline, filled, scaled])) or "used as it is"

@@ -210,6 +210,8 @@ class ModelPane(PaneOfViews):
         spec = self.bench.spec
         if self.bench.fitted().fit.covariance is None:
             raise Refusal("A penalised or stochastic fit has no standard errors or intervals.")
+        if option == "ci" and spec.missing == "multiple":
+            raise Refusal("Pooled estimates have no likelihood to profile.")
         self.bench.edit(
             edits.with_option(spec, option, None if getattr(spec, option) == other else other)
         )

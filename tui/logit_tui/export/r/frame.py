@@ -47,7 +47,9 @@ class Frame:
         self.has_test_rows = bool(model or len(analysis.test_rows))
         self.part = self.imputation = ""
         if self.has_test_rows or layout.has_draws:
-            self.part = self._add_factor(self._own("part"), PARTS, layout.parts(analysis))
+            self.part = self._add_factor(
+                "part" if model else self._own("part"), PARTS, layout.parts(analysis)
+            )
         if model:
             self.imputation = model.imputation
         elif layout.has_draws:
