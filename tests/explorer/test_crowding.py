@@ -50,7 +50,7 @@ async def test_many_levels_keep_their_bars_and_their_preview(ten_classes):
         ten_classes, target="grade", family="binomial", event="grade no. 9"
     ) as driver:
         await driver.press("right")
-        assert sum("▆▆▆▆" in line for line in driver.screen.splitlines()) > 8
+        assert driver.screen.count("████") > 8
         await driver.press("2 down")
         assert "town01 → 1 0" in driver.words
 

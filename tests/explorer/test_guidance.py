@@ -105,7 +105,7 @@ async def test_a_remedy_can_be_to_leave_a_choice_out():
 
 async def test_the_focused_row_is_taken_to_predict():
     async with explore("weather", size=(140, 45)) as driver:
-        await driver.press("] down p")
+        await driver.press("left ] down p")
         assert "Row 362" in driver.screen
         assert "Across MinTemp" in driver.screen
 

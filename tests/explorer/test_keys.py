@@ -23,8 +23,8 @@ INPUTS = Path(__file__).parents[1] / "inputs"
 
 async def test_sorting_and_searching():
     async with explore("weather") as driver:
-        grid = driver.explorer.pane._grid
-        await driver.press("right right ]")
+        grid = driver.explorer.pane.keyed
+        await driver.press("right ]")
         assert grid.row == WEATHER.MaxTemp.idxmax()
         await driver.press("[")
         assert grid.row == WEATHER.MaxTemp.idxmin()

@@ -14,6 +14,9 @@ EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "calibrat
 SCREENS = {
     "data": ("weather", {}, "right right"),
     "data-hangul": ("hypertension", {}, "right right right"),
+    "data-columns": ("weather", {}, "v down"),
+    "data-missing": ("weather", {}, "v v"),
+    "data-correlations": ("weather", {}, "V n"),
     "prepare": ("weather", {}, "2 down down down down"),
     "prepare-order": ("survey", {}, "2 tab down down down enter"),
     "train": ("weather", {}, "3"),
@@ -60,7 +63,8 @@ SCREENS = {
 
 # The others differ from one of these only in what they list or draw.
 LARGE = """data prepare train-sgd model evaluate select reduce predict notices runs comparison help
-palette export ask merge prepare-order evaluate-rows row picker"""
+palette data-columns data-missing data-correlations export ask merge prepare-order
+evaluate-rows row picker"""
 LOOKS = {"80x24": {}, "140x45": {}, "light": {"theme": "light"}, "ascii": {"ascii_only": True}}
 PICTURES = [
     *((name, "80x24") for name in SCREENS),
@@ -89,7 +93,7 @@ def test_screen(name, look, snap_compare):
 
 async def test_ascii_draws_every_pane_and_view_in_ascii():
     async with explore("weather", ascii_only=True, penalty="ridge") as driver:
-        keys = "2 3 v u 4" + " v" * 7 + " 5" + " v" * 8 + " 6 b 7 p 8 s ? escape ! escape r c"
+        keys = "v v v 2 3 v u 4" + " v" * 7 + " 5" + " v" * 8 + " 6 b 7 p 8 s ? escape ! escape r c"
         for key in keys.split():
             await driver.press(key)
             assert driver.screen.isascii(), driver.screen

@@ -10,7 +10,7 @@ from tests.explorer.driver import explore
 from tests.explorer.test_work import hold
 
 BURSTS = [
-    ("right right space", {"drop": ("MaxTemp",)}),
+    ("right space", {"drop": ("MaxTemp",)}),
     ("2 down space down s", {"drop": ("MinTemp",), "spline": ("MaxTemp",)}),
     ("4 T t o d a y enter 5 y", {"target": "RainToday", "threshold": "youden"}),
     ("5 c 3 enter e escape 4 i", {"threshold": "cost:3", "ci": "profile"}),
@@ -35,7 +35,7 @@ async def test_a_key_that_waits_for_long_gives_way_to_the_next(monkeypatch):
     monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", 0.05)
     async with explore("weather") as driver:
         release = hold(monkeypatch, fitter, "fit_exactly")
-        await driver.send("space", "right", "space", "5", "right", "1")
+        await driver.send("space", "5", "right", "1")
         await driver.until(lambda: driver.explorer.pane.TITLE == "Data")
         release.set()
         await driver.settle()

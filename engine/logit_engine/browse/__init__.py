@@ -1,1 +1,1 @@
-"""Looking through a table: profiles, sorting and searching."""
+"""Looking through a table: profiles, an overview, gaps, correlations, sorting and searching."""

@@ -18,7 +18,7 @@ class Band:
 
     label: str
     rows: float
-    event_rate: float | None
+    event_rate: float  # NaN where it is not known
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Profile:
     missing: int
     summary: dict[str, float | str]
     bands: list[Band]
+    edges: list[str]  # where each range starts and the last ends; empty at an open end
 
 
 def profile(
@@ -36,25 +37,28 @@ def profile(
     missing = 0 if absent is None else int(absent.sum())
     weights = None if weights is None else np.nan_to_num(weights)
     room = max(most - bool(missing), 2)
+    edges: list[str] = []
     if column.kind is Kind.DATE and not as_levels:
         summary, (codes, labels) = _dates(column), _by_period(column, room)
     elif column.kind is Kind.NUMBER and not as_levels:
-        summary, (codes, labels) = _numbers(column.numbers, weights), _by_range(column, room)
+        summary, (codes, labels, edges) = _numbers(column.numbers, weights), _by_range(column, room)
     else:
         summary, (codes, labels) = {"levels": len(column.levels.names)}, _by_level(column, room)
     codes = np.where(codes < 0, len(labels), codes)
     labels = [*labels, "(missing)"][: len(labels) + bool(missing)]
     sizes = np.bincount(codes, weights, len(labels))
-    rates: list[float | None] = [None] * len(labels)
-    if events is not None:
-        known = ~np.isnan(events) * (1.0 if weights is None else weights)
-        totals, hits = (np.bincount(codes, w, len(labels)) for w in (known, known * (events == 1)))
-        rates = [
-            float(hit / total) if total else None for hit, total in zip(hits, totals, strict=True)
-        ]
-    return Profile(
-        missing, summary, [Band(*each) for each in zip(labels, sizes.tolist(), rates, strict=False)]
-    )
+    rates = event_rates(codes, len(labels), events, weights)
+    bands = [Band(*each) for each in zip(labels, sizes.tolist(), rates.tolist(), strict=True)]
+    return Profile(missing, summary, bands, edges)
+
+
+def event_rates(groups: Ints, count: int, events: Floats | None, weights: Floats | None) -> Floats:
+    """In each of `count` groups of rows. NaN where no row's outcome is known."""
+    if events is None:
+        return np.full(count, np.nan)
+    known = ~np.isnan(events) * (1.0 if weights is None else np.nan_to_num(weights))
+    totals, hits = (np.bincount(groups, w, count) for w in (known, known * (events == 1)))
+    return np.asarray(np.divide(hits, totals, out=np.full(count, np.nan), where=totals > 0))
 
 
 def _numbers(numbers: Floats, weights: Floats | None) -> dict[str, float | str]:
@@ -93,13 +97,13 @@ def _by_level(column: Column, most: int) -> tuple[Ints, list[str]]:
     return bands[codes], [*(names[code] for code in commonest), f"({len(names) - most + 1:,} more)"]
 
 
-def _by_range(column: Column, most: int) -> tuple[Ints, list[str]]:
+def _by_range(column: Column, most: int) -> tuple[Ints, list[str], list[str]]:
     """Bands with round edges. The outer ones take in the far tails."""
     numbers = column.numbers
     some = numbers[:: len(numbers) // 20_000 + 1]
     distinct = np.unique(some[~np.isnan(some)])
     if len(distinct) <= most:
-        return _by_level(column, most)
+        return *_by_level(column, most), []
     low, high = np.nanquantile(some, [0.005, 0.995])
     low, high = (low, high) if low < high else (distinct[0], distinct[-1])
     step = round_step(high - low, most)
@@ -111,11 +115,11 @@ def _by_range(column: Column, most: int) -> tuple[Ints, list[str]]:
     names = [f"{edge:z.{digits}g}" for edge in edges]
     labels = [f"{a} to {b}" for a, b in pairwise(names)]
     if len(labels) > 1 and np.nanmin(numbers) < edges[0]:
-        labels[0] = f"< {names[1]}"
+        labels[0], names[0] = f"< {names[1]}", ""
     if len(labels) > 1 and np.nanmax(numbers) > edges[-1]:
-        labels[-1] = f"≥ {names[-2]}"
+        labels[-1], names[-1] = f"≥ {names[-2]}", ""
     codes = np.floor((numbers - edges[0]) / step + 1e-9).clip(0, len(labels) - 1)
-    return np.nan_to_num(codes, nan=-1).astype(np.intp), labels
+    return np.nan_to_num(codes, nan=-1).astype(np.intp), labels, names
 
 
 def _by_period(column: Column, most: int) -> tuple[Ints, list[str]]:

@@ -55,3 +55,11 @@ def span(low: float | None, high: float | None, decimals: int = 3) -> str:
     if low is None and high is None:
         return NONE
     return f"{figure(low, decimals)} to {figure(high, decimals)}"
+
+
+def rough_count(value: float) -> str:
+    """In four characters at most: 987, 1.2k, 34k, 5.6M."""
+    for size, sign in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size * 0.9995:
+            return f"{value / size:.{int(value < size * 9.95)}f}{sign}"
+    return f"{value:.0f}"

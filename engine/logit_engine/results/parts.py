@@ -41,7 +41,15 @@ class Scale:
     labels: tuple[str, str, str]
 
 
-Graphic = Bar | Push | Interval | Scale
+@dataclass(frozen=True)
+class Spark:
+    """A histogram that is one line high."""
+
+    sizes: Callable[[int], Numbers]  # for at most that many bars
+    tone: str = "accent"
+
+
+Graphic = Bar | Push | Interval | Scale | Spark
 Cell = str | Span | Graphic
 
 

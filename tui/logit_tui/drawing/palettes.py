@@ -24,6 +24,7 @@ _TONES = {
     "mark":     ("bold 221",       "bold 160",       "bold red",       "bold"),
     "warn":     ("221",            "130",            "yellow",         "bold"),
     "bad":      ("bold 203",       "bold 160",       "bold red",       "bold"),
+    "quiet":    ("37",             "68",             "cyan",           "none"),
     "edge":     ("238",            "251",            "dim",            "dim"),
     "mist":     ("on 236",         "on 254",         "none",           "none"),
     "rim":      ("236",            "254",            "dim",            "dim"),
@@ -31,17 +32,18 @@ _TONES = {
     "row":      ("on 236",         "on 254",         "bold",           "bold"),
     "band":     ("on 235",         "on 255",         "none",           "none"),
     "cursor":   ("bold 233 on 80", "bold 231 on 25", "reverse bold",   "reverse bold"),
+    "pointer":  ("bold 16 on 231", "bold 231 on 16", "reverse bold",   "reverse bold"),
     # Shades of the two sides: a correlation's sign, or rows got right and wrong.
     "cool0":    ("on 235",         "on 255",         "none",           "none"),
     "cool1":    ("231 on 23",      "16 on 195",      "cyan",           "none"),
     "cool2":    ("231 on 30",      "16 on 153",      "bold cyan",      "bold"),
     "cool3":    ("16 on 37",       "16 on 111",      "bold cyan",      "bold"),
-    "cool4":    ("16 on 80",       "231 on 25",      "reverse cyan",   "reverse"),
+    "cool4":    ("16 on 80",       "231 on 25",      "bold cyan",      "bold"),
     "warm0":    ("on 235",         "on 255",         "none",           "none"),
     "warm1":    ("231 on 94",      "16 on 230",      "yellow",         "none"),
     "warm2":    ("231 on 130",     "16 on 223",      "bold yellow",    "bold"),
     "warm3":    ("16 on 172",      "16 on 215",      "bold yellow",    "bold"),
-    "warm4":    ("16 on 215",      "231 on 166",     "reverse yellow", "reverse"),
+    "warm4":    ("16 on 215",      "231 on 166",     "bold yellow",    "bold"),
     "bold":     ("bold",           "bold",           "bold",           "bold"),
 }  # fmt: skip
 

@@ -2,8 +2,19 @@
 
 from functools import lru_cache
 
-from logit_engine.results.parts import Bar, Cell, Interval, Listing, Push, Scale, text_of
+from logit_engine.results.parts import (
+    Bar,
+    Cell,
+    Graphic,
+    Interval,
+    Listing,
+    Push,
+    Scale,
+    Spark,
+    text_of,
+)
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
+from logit_tui.drawing.upright import spark
 
 _LEAST_TEXT = 14
 _LEAST_GRAPHIC = 7
@@ -89,7 +100,9 @@ def table_lines(listing: Listing, width: int, fill: bool = True) -> list[Line]:
     return [layout.header(), *rows] if layout.has_header and rows else rows
 
 
-def _graphic(cell: Bar | Push | Interval | Scale, width: int) -> Line:
+def _graphic(cell: Graphic, width: int) -> Line:
+    if isinstance(cell, Spark):
+        return [(spark(cell.sizes(width), width), cell.tone)]
     if isinstance(cell, Bar):
         return (
             gauge(cell.share, width, cell.tone)

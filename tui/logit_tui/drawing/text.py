@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
@@ -36,6 +37,22 @@ def fitted(text: str, width: int, right: bool = False) -> str:
     if room < 0:
         return set_cell_size(text, width - 1) + "…" if width > 0 else ""
     return " " * room + text if right else text + " " * room
+
+
+def middled(text: str, width: int) -> str:
+    """Exactly `width` cells."""
+    return fitted(" " * ((width - width_of(text)) // 2) + text, width)
+
+
+def padded(line: Line, width: int) -> Line:
+    """Exactly `width` cells."""
+    line = clipped(line, width)
+    return [*line, (" " * (width - line_width(line)), "")]
+
+
+def beside(left: list[Line], width: int, right: list[Line]) -> list[Line]:
+    """`right` starts at `width`."""
+    return [[*padded(a, width), *b] for a, b in zip_longest(left, right, fillvalue=Line())]
 
 
 def shortened(text: str, width: int) -> str:

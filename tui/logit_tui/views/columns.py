@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.browse.profile import profile
 from logit_engine.results.numbers import brief, percent
-from logit_engine.results.parts import Bar, Cell, Col, Listing
+from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import is_wanted, role_of, target_of, with_exact_names
 from logit_engine.spec.options import Spec
-from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind
@@ -77,7 +75,7 @@ def columns_listing(analysis: Analysis) -> Listing:
         details += [
             f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
         ]
-        details += [_values(each)] if each.part != "unusable" else []
+        details += [values_text(each)] if each.part != "unusable" else []
         missing = each.column.missing
         gaps = "" if missing is None else percent(float(missing.mean()))
         quiet = "muted" if used else "faint"
@@ -102,60 +100,8 @@ def columns_listing(analysis: Analysis) -> Listing:
     return Listing(f"Columns · {used_count:,} in the model", columns, rows, items=found)
 
 
-def _values(standing: Standing) -> str:
+def values_text(standing: Standing) -> str:
     if standing.is_category:
         return listed(standing.column.levels.names, 8)
     numbers = standing.column.numbers
     return f"{brief(np.fmin.reduce(numbers))} to {brief(np.fmax.reduce(numbers))}"
-
-
-def _events(analysis: Analysis) -> tuple[str, Floats | None, Floats | None]:
-    """The event's name, whether each row is one, and the weights."""
-    try:
-        target, table, name = analysis.outcome.category, analysis.table, analysis.plan.weights
-    except Refusal:
-        return "", None, None
-    classes = target.lookup[target.read(table.columns[target.name])]
-    return (
-        target.levels[-1],
-        np.where(classes < 0, np.nan, classes == len(target.levels) - 1),
-        table.columns[name].numbers if name else None,
-    )
-
-
-def profile_listings(
-    analysis: Analysis, name: str, as_levels: bool, most: int
-) -> tuple[list[tuple[str, str]], Listing]:
-    """A column's summary figures, and its bands with their event rates."""
-    event, events, weights = _events(analysis)
-    if event and name == analysis.outcome.name:
-        event, events = "", None
-    found = profile(analysis.table.columns[name], as_levels, events, weights, most)
-    share = percent(found.missing / analysis.table.row_count)
-    summary = [("missing", f"{found.missing:,} ({share})" if found.missing else "none")]
-    summary += [
-        (label, v if isinstance(v, str) else brief(v)) for label, v in found.summary.items()
-    ]
-    # The band that pools the rare levels would dwarf the others.
-    singles = [band for band in found.bands if not band.label.endswith(" more)")]
-    largest = max((band.rows for band in singles), default=0) or 1
-    rows: list[list[Cell]] = [
-        [
-            band.label,
-            Bar(band.rows / largest) if band in singles else "",
-            (f"{band.rows:,.0f}", "muted"),
-            percent(band.event_rate),
-            Bar(band.event_rate or 0, "second", of_whole=True),
-        ]
-        for band in found.bands
-    ]
-    columns = [
-        Col("", "text"),
-        Col("", "graphic"),
-        Col("rows", spare=1),
-        Col(event if len(event) <= 7 else "share"),
-        Col("", "graphic", 2),
-    ]
-    kept = 3 if events is None else 5
-    note = f"The share with {analysis.outcome.name} = {event}" if event else ""
-    return summary, Listing(name, columns[:kept], [row[:kept] for row in rows], note)

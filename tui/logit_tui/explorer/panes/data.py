@@ -1,136 +1,133 @@
-"""1 Data: the rows, and a profile of the focused column."""
+"""1 Data: the rows, an overview of the columns, the missing values and the correlations."""
 
-import numpy as np
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
 from textual.app import ComposeResult
+from textual.containers import Container
 
-from logit_engine.analysis import Analysis
-from logit_engine.browse.rows import matches, next_match, sorted_rows
-from logit_engine.support.arrays import Ints, Mask
-from logit_engine.support.wording import counted
-from logit_engine.table.columns import Kind
-from logit_tui.drawing.text import shortened
-from logit_tui.explorer.panes.base import Pane
+from logit_engine.support.notices import Refusal
+from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.columns import TARGET, TOGGLE, toggle_column
+from logit_tui.explorer.panes.data_correlations import CorrelationsView
+from logit_tui.explorer.panes.data_gaps import GapsView
+from logit_tui.explorer.panes.data_overview import OverviewView
+from logit_tui.explorer.panes.data_rows import RowsView, grid_columns
 from logit_tui.explorer.panes.profile import profile_content
-from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.options import set_option
-from logit_tui.explorer.prompts.rows import show_row
+from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.gridview import GridColumn, GridView
-from logit_tui.explorer.widgets.keys import bindings, key, pair
+from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.panel import Content, Panel
-from logit_tui.views.columns import Standing, standings
+from logit_tui.views.columns import Standing
 
-_USUAL = ("", "CSV", "utf-8", "comma")
-_CAPTIONS = {"target": "accent", "weights": "accent", "in": "muted"}
-
-
-def _order(analysis: Analysis, name: str, descending: bool) -> Ints | None:
-    column = analysis.table.columns.get(name)
-    return None if column is None else sorted_rows(column, descending)
+_View = RowsView | OverviewView | GapsView | CorrelationsView
+_LEAST_BESIDE, _LEAST_BELOW = 48, 8
 
 
-def _matches(analysis: Analysis, typed: str) -> dict[int, Mask]:
-    return matches(analysis.table, typed)
-
-
-def _grid_columns(analysis: Analysis) -> tuple[list[Standing], list[GridColumn]]:
-    found = standings(analysis)
-    captions = {"in": "", "unusable": "", "out": "out"}
-    return found, [
-        GridColumn(
-            each.name,
-            (captions.get(each.part, each.part) or each.kind, _CAPTIONS.get(each.part, "faint")),
-            each.column.kind is Kind.NUMBER,
-            each.column.text,
-        )
-        for each in found
-    ]
-
-
-class DataPane(Pane):
+class DataPane(PaneOfViews):
     TITLE = "Data"
     ABOUT = (
-        "The file as it was read. Beside it: what the focused column holds, and how common the "
-        "event is across its values. A model is already being fitted; 4 shows it."
+        "The file as it was read, with a profile of the focused column. v turns to an overview of "
+        "the columns, the missing values and the correlations. A model is already being fitted; "
+        "4 shows it."
     )
+    VIEWS = ("Rows", "Columns", "Missing", "Correlations")
     BINDINGS = bindings(
-        pair("[", "]", "sort", "Sort up or down by this column; again to stop", "sort", "[ ]"),
-        key("/", "search", "Search the cells", "find"),
-        pair("N", "n", "search_on", "Go to the next match (N for the one before)"),
-        TOGGLE,
-        TARGET,
-        key("p", "what_if", "Ask “what if” of this row, under Predict", "what if"),
-        key("enter", "show_row", "Show this whole row"),
+        TOGGLE, TARGET, key("enter", "show_column", "Go to this column among the rows", "rows")
     )
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._grid, self._profile = GridView("rows"), Panel("profile")
-        self._sort: tuple[str, bool] | None = None
-        self._query = ""
-        self.keyed = self._grid
+        self._rows = RowsView(bench)
+        self._views: list[_View] = [
+            self._rows,
+            OverviewView(bench),
+            GapsView(bench),
+            CorrelationsView(bench),
+        ]
+        self._tabs, self._reading = Panel("views", False), Panel("reading", False)
+        self._detail, self._more = Panel("detail"), Panel("more")
+        self._details = Container(self._detail, self._more)
+        self._body = Container(*self._views, self._details)
+        self.keyed = self._rows
 
     def compose(self) -> ComposeResult:
-        yield from (self._grid, self._profile)
+        yield from (self._tabs, self._body, self._reading)
+
+    @property
+    def _shown(self) -> _View:
+        return self._views[self._position]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self._grid.count) or self._grid.is_waiting
+        return action == "turn_view" or bool(self._shown.count) or self._shown.is_waiting
 
     def draw(self) -> None:
-        self.first_keys = "right T" if self.bench.spec.target is None else ""
-        self.fill(self._grid, self._rows_content)
-        self.fill(self._profile, self._profile_content, quiet=True)
+        view = self.keyed = self._shown
+        self.first_keys = "right v T" if self.bench.spec.target is None else "right v"
+        self._tabs.show(self.view_names())
+        for each in self._views:
+            each.display = each is view
+        self.fill(view, partial(self._once_read, view.view_content))
+        self._reading.display = not isinstance(view, RowsView)
+        if not isinstance(view, RowsView):
+            self.fill(self._reading, partial(self._once_read, view.reading), quiet=True)
+        if not (view.is_waiting and self.bench.grace):
+            self._draw_details(view)
 
-    def _rows_content(self) -> Content:
-        table = self.bench.table
-        columns = self.bench.need(_grid_columns, browsing=True)[1]
-        order = self.bench.need(_order, *self._sort, browsing=True) if self._sort else None
-        self._grid.load(columns, table.row_count, order)
-        # Plain CSV goes without saying.
-        how = [part for part in table.read_as.split(" · ") if part not in _USUAL]
-        title = " · ".join([shortened(table.name, 40 - len(" · ".join(how))), *how])
-        if self._sort:
-            title = f"Sorted by {self._sort[0]} {'↓' if self._sort[1] else '↑'}"
-        return Content(self._grid.lines, title, self._grid.position, active=True)
+    def _once_read(self, make: Callable[[], Content]) -> Content:
+        """So that nothing sets off again a reading that was stopped."""
+        _ = self.bench.table
+        return make()
 
-    def action_search_on(self, step: int) -> None:
-        """From the row that is `step` away."""
-        if not self._query:
+    def _draw_details(self, view: _View) -> None:
+        """They get the room that the view can spare, beside it or else below."""
+        width, height = self.app.size.width, self.app.size.height - 4 - 2 * self._reading.display
+        beside, below = self._room_for_details(view, width, height) if view.count else (0, 0)
+        self._details.display = bool(beside or below)
+        self._more.display = isinstance(view, CorrelationsView) and height >= 28
+        self._body.styles.layout = "horizontal" if beside else "vertical"
+        self._details.styles.layout = "vertical" if beside else "horizontal"
+        self._details.styles.width, self._details.styles.height = beside or "1fr", below or "1fr"
+        if not self._details.display:
             return
-        grid, found = self._loaded(), self.bench.need(_matches, self._query, browsing=True)
-        if not found:
-            self.bench.say(f"No cell holds “{self._query}”.", "warn")
-            return
-        order = np.arange(grid.count) if grid.order is None else grid.order
-        grid.cursor, grid.column, count = next_match(found, order, grid.cursor + step, step < 0)
-        self.bench.say(
-            f"“{self._query}” is in {counted(count, 'row')}. n finds the next, N the one before."
-        )
+        if isinstance(view, CorrelationsView):
+            self.fill(self._detail, view.pairs, quiet=True)
+            if self._more.display:
+                self.fill(self._more, lambda: self.charted(view.chart()), quiet=True)
+        elif isinstance(view, GapsView):
+            self.fill(self._detail, view.detail, quiet=True)
+        else:
+            size = beside or width, below or height
+            self.fill(
+                self._detail,
+                lambda: profile_content(self.bench, self._focused(), *size),
+                quiet=True,
+            )
 
-    def _loaded(self) -> GridView:
-        self._rows_content()
-        return self._grid
+    def _room_for_details(self, view: _View, width: int, height: int) -> tuple[int, int]:
+        if isinstance(view, RowsView):
+            spare = 0
+            with suppress(Waiting):
+                spare = width - 4 - self.bench.need(grid_columns, browsing=True)[2]
+            if spare >= _LEAST_BESIDE:
+                return min(spare, width // 2), 0
+            return 0, max(min(_LEAST_BELOW, height - 7), min(height * 2 // 5, 22))
+        if isinstance(view, CorrelationsView):
+            fits_beside, spare = 5 * view.count + 24 < width * 2 // 3, height - view.count - 3
+            if view.count > 1 and not fits_beside and spare >= 14:
+                return 0, min(spare, height // 2)
+            return (width // 3 if self.is_wide and view.count > 1 else 0), 0
+        below = height - (view.height_wanted if isinstance(view, GapsView) else view.count + 3)
+        if below >= (_LEAST_BELOW if isinstance(view, OverviewView) else min(view.count + 3, 8)):
+            return 0, below
+        return (_LEAST_BESIDE + 6 if self.is_wide and isinstance(view, OverviewView) else 0), 0
 
     def _focused(self) -> Standing:
-        found = self.bench.need(_grid_columns, browsing=True)[0]
-        return found[min(self._grid.column, len(found) - 1)]
-
-    def _profile_content(self) -> Content:
-        return profile_content(self.bench, self._focused(), self.app.size.height - 3)
-
-    def action_sort(self, direction: int) -> None:
-        wanted = self._focused().name, direction > 0
-        self._sort, self._grid.cursor = None if wanted == self._sort else wanted, 0
-
-    def action_search(self) -> None:
-        def search(typed: str) -> None:
-            self._query = typed
-            self.action_search_on(0)
-
-        Ask(
-            "Search", "Text to find in any cell, or an exact number.", str, search, self._query
-        ).open()
+        if (name := self._shown.column_name()) is None:
+            raise Refusal("No column has the focus.")
+        return self.bench.need(grid_columns, browsing=True)[0][name]
 
     def action_toggle_column(self) -> None:
         toggle_column(self.bench, self._focused())
@@ -138,8 +135,6 @@ class DataPane(Pane):
     def action_make_target(self) -> None:
         set_option(self.bench, "target", self._focused().name)
 
-    async def action_what_if(self) -> None:
-        await self.run_action(f"screen.what_if({self._loaded().row})")
-
-    def action_show_row(self) -> None:
-        show_row(self.bench.table, self._loaded().row)
+    def action_show_column(self) -> None:
+        self._rows.show_column(self._focused().name)
+        self._position = 0

@@ -27,7 +27,7 @@ from logit_tui.explorer.prompts.rows import Rows
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
-from logit_tui.explorer.widgets.listview import following, still
+from logit_tui.explorer.widgets.listview import following, following_cell, still
 from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 
 _DECLARED = [Curve(name, cast(Any, s.chart)) for name, s in views(EVALUATION).items() if s.chart]
@@ -123,7 +123,7 @@ class EvaluatePane(PaneOfViews):
     def _matrix_content(self) -> Content:
         confusion, classes = self._confusion(), self.bench.fitted().outcome.classes
         listing = evaluation.confusion_listing(confusion, classes, self._focus)
-        return following(listing, *self._focus)
+        return following_cell(listing, *self._focus)
 
     def _metrics_content(self) -> Content:
         listing = evaluation.metrics_listing(self._confusion(), self.bench.fitted().scores)

@@ -62,7 +62,7 @@ class PreparePane(Pane):
             rows = (self.app.size.height - 3) // 2
             self.fill(
                 self._profile,
-                lambda: profile_content(self.bench, self._focused(), rows),
+                lambda: profile_content(self.bench, self._focused(), 48, rows),
                 quiet=True,
             )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class GridColumn:
     caption: Span  # under the name
     is_number: bool
     text: Callable[[Ints], list[str]]
+    is_pinned: bool = False  # it stays in sight, at the edge that it would scroll past
 
 
 class GridView(Scroller):
@@ -32,10 +34,14 @@ class GridView(Scroller):
         super().__init__(name)
         self.columns: Sequence[GridColumn] = ()
         self.order: Ints | None = None  # the table's rows, as they are shown
-        self.column = self._left = 0
+        self.picture: Callable[[int, int], Span] | None = None  # for a column and its width
+        self.column = self._left = self._room = 0
+        self._pinned: int | None = None
         self._widths: dict[str, int] = {}
 
     def load(self, columns: Sequence[GridColumn], count: int, order: Ints | None) -> None:
+        if columns is not self.columns:
+            self._pinned = next((at for at, each in enumerate(columns) if each.is_pinned), None)
         self.columns, self.count, self.order = columns, count, order
         self.go_to(self.cursor)
         self.go_to_column(self.column)
@@ -60,64 +66,95 @@ class GridView(Scroller):
         row = f"row {self.cursor + 1:,} of {self.count:,}"
         return f"{row} · col {self.column + 1:,} of {len(self.columns):,}"
 
+    def _rows(self, window: range) -> Ints:
+        if self.order is None:
+            return np.arange(window.start, window.stop)
+        return self.order[window.start : window.stop]
+
     def lines(self, width: int, height: int) -> list[Line]:
-        window = self.window(height - 2)
-        rows = (
-            np.arange(window.start, window.stop)
-            if self.order is None
-            else self.order[window.start : window.stop]
-        )
+        window = self.window(height - 2 - bool(self.picture))
+        rows = self._rows(window)
         numbers = [f"{row + 1:,}" for row in rows.tolist()]
-        gutter = max(3, *map(len, numbers))
-        drawn: list[Line] = [[(" " * gutter, "")], [(" " * gutter, "")]]
-        drawn += [
+        gutter = max(2, *map(len, numbers))
+        heads: list[Line] = [[(" " * gutter, "")] for _ in range(2 + bool(self.picture))]
+        body: list[Line] = [
             [(n.rjust(gutter), "row key" if at == self.cursor else "faint")]
             for at, n in zip(window, numbers, strict=True)
         ]
-        for position, size, cells in self._visible(rows, width - gutter):
+        visible = self._visible(rows, width - gutter)
+        spare = width - gutter - sum(size + 2 for _, size, _ in visible) - 1
+        before = None
+        for position, size, cells in visible:
             column, focused = self.columns[position], position == self.column
-            right = column.is_number
-            drawn[0].append(
-                (
-                    f" {fitted(shortened(column.name, size), size, right)} ",
-                    "key" if focused else "title",
-                )
-            )
-            drawn[1].append((f" {fitted(column.caption[0], size, right)} ", column.caption[1]))
-            for at, line, cell in zip(window, drawn[2:], cells, strict=True):
-                tone = "" if cell else "faint"
+            if before is not None and position > before + 1:  # columns are hidden in between
+                rule = "┊".rjust(spare + 1 if column.is_pinned else 1)
+                for at, line in zip([*[-1] * len(heads), *window], heads + body, strict=True):
+                    line.append((rule, "row faint" if at == self.cursor else "faint"))
+            before, right = position, column.is_number
+            name = shortened(column.name, size), "key" if focused else "title"
+            spans = [
+                name,
+                column.caption,
+                *([self.picture(position, size)] if self.picture else []),
+            ]
+            for line, (text, tone) in zip(heads, spans, strict=True):
+                line.append((f" {fitted(text, size, right)} ", tone))
+            for at, line, cell in zip(window, body, cells, strict=True):
+                tone = "faint" if not cell else "accent" if column.is_pinned else ""
                 if at == self.cursor:
                     tone = "cursor" if focused else f"row {tone}"
                 line.append((f" {fitted(cell or '·', size, right)} ", tone))
-        return drawn
+        return heads + body
 
     def _visible(self, rows: Ints, room: int) -> list[tuple[int, int, list[str]]]:
         """Each column that fits, with its width and cells. Widths only grow, to keep still."""
-        known: dict[int, tuple[int, int, list[str]]] = {}
+        pinned, self._left, self._room = self._pinned, self._left * (room == self._room), room
 
+        @cache
         def measured(position: int) -> tuple[int, int, list[str]]:
-            if position not in known:
-                column = self.columns[position]
-                cells = _aligned(column.text(rows)) if column.is_number else column.text(rows)
-                widest = max(map(width_of, (column.name, column.caption[0], *cells)))
-                size = self._widths[column.name] = max(
-                    self._widths.get(column.name, 0), min(widest, _MOST_WIDTH)
-                )
-                known[position] = position, min(size, max(room - 2, 1)), cells
-            return known[position]
+            column = self.columns[position]
+            cells = _cells(column, rows)
+            size = max(self._widths.get(column.name, 0), _width(column, cells))
+            self._widths[column.name] = size
+            return position, min(size, room // 3 if position == pinned else max(room - 2, 1)), cells
 
-        first, used = self.column, measured(self.column)[1] + 2
-        while first > self._left and (used := used + measured(first - 1)[1] + 2) <= room:
+        def taken(position: int) -> int:
+            return 0 if position == pinned else measured(position)[1] + 2
+
+        visible = [] if pinned is None else [measured(pinned)]
+        left = room - sum(size + 3 for _, size, _ in visible)
+        first, used = self.column, taken(self.column)
+        while first > self._left and (used := used + taken(first - 1)) <= left:
             first -= 1
-        self._left, visible, left = first, [], room
+        self._left = first
         for position in range(first, len(self.columns)):
+            if position == pinned:
+                continue
             _, size, cells = measured(position)
             # A cut number would mislead, but the start of a text need not.
-            if size + 2 > left and (self.columns[position].is_number or left < 8):
+            is_whole = self.columns[position].is_number or left < 8
+            if size + 2 > left and is_whole and position != self.column:
                 break
-            visible.append((position, min(size, left - 2), cells))
+            visible.append((position, max(min(size, left - 2), 1), cells))
             left -= size + 2
-        return visible
+        return sorted(visible)
+
+
+def natural_width(columns: Sequence[GridColumn], count: int, most: int) -> int:
+    """About what all the columns need, or just more than `most`."""
+    rows, width = np.linspace(0, count - 1, min(count, 60), dtype=np.intp), len(f"{count:,}") + 1
+    for column in columns:
+        if (width := width + _width(column, _cells(column, rows)) + 2) > most:
+            break
+    return width
+
+
+def _cells(column: GridColumn, rows: Ints) -> list[str]:
+    return _aligned(column.text(rows)) if column.is_number else column.text(rows)
+
+
+def _width(column: GridColumn, cells: list[str]) -> int:
+    return min(max(map(width_of, (column.name, column.caption[0], *cells))), _MOST_WIDTH)
 
 
 def _aligned(cells: list[str]) -> list[str]:

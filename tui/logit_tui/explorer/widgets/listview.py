@@ -106,7 +106,26 @@ def still(listing: Listing, cut: bool = False) -> Content:
     return Content(draw, listing.title)
 
 
-def following(listing: Listing, row: int, column: int | None = None) -> Content:
+def following(listing: Listing, row: int | None) -> Content:
+    """A Listing that marks a row, which another widget has chosen, and keeps it in sight."""
+    hint = ""
+
+    def draw(width: int, height: int) -> list[Line]:
+        nonlocal hint
+        layout, count = TableLayout(listing, width - 2), len(listing.rows)
+        drawn: list[Line] = [[("  ", ""), *layout.header()]] if layout.has_header else []
+        room = max(1, min(height - len(drawn), count))
+        start = max(0, min((row or 0) - room // 2, count - room))
+        hint = f"{start + 1}–{start + room} of {count}" if room < count else ""
+        for at in range(start, min(start + room, count)):
+            line = layout.row(at)
+            drawn.append(pointed_at(line, width) if at == row else [("  ", ""), *line])
+        return drawn
+
+    return Content(draw, listing.title, lambda: hint)
+
+
+def following_cell(listing: Listing, row: int, column: int | None = None) -> Content:
     """A Listing that scrolls to keep a row in sight, and maybe a column after the first."""
     hint = ""
 
