@@ -86,7 +86,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         counts = None if sample_weight is None else _counts(sample_weight, len(labels))
         if counts is not None:
             columns |= declared_columns(pd.DataFrame({weights: counts}))
-            options["weights"] = weights
+            options |= {"weights": weights, "weight_kind": "frequency"}
         table = Table("X", columns, len(frame))
         # scikit-learn's rule: the first class is the base, and every feature is wanted.
         base = levels.names[np.flatnonzero(np.bincount(codes, counts))[0]]

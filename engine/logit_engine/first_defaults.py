@@ -4,9 +4,10 @@ from typing import Any
 
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import is_wanted, role_of
+from logit_engine.rows.signs import repeating_identifiers
 from logit_engine.rows.target import could_be_outcome
 from logit_engine.shaper import Shaper
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import NO_GROUP, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.reading import Reading
@@ -29,6 +30,10 @@ def with_first_defaults(run: Shaper, spec: Spec) -> Spec:
         spec = spec.mended(_of_predictor(column, exact))
     if counts := count_column(exact.but(target=target), table):
         spec = spec.mended({"numeric" if is_wanted(counts, exact) else "drop": (counts,)})
+    if exact.weights:
+        spec = spec.but(weight_kind="frequency")
+    if repeating_identifiers(table, [target, *exact.drop]):
+        spec = spec.but(group=NO_GROUP)
     if limits := [cell for column in used for cell in getattr(column, "limit_cells", ())]:
         spec = spec.but(na=(*Reading(spec.na).markers, *limits))
     return spec

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
+from logit_engine.design.sampling import Sampling, Spread
 from logit_engine.fit.exact import fit_exactly, fit_shrunk
 from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.likelihood import Likelihood
@@ -13,11 +14,12 @@ from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
 from logit_engine.fit.separation import PureLevels, pure_levels
 from logit_engine.fit.sgd import train
+from logit_engine.fit.trials import TrialTerms
 from logit_engine.prepare import enough
 from logit_engine.prepare.cells import Cell, empty_cells
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.learn import centred, learn_recipe
-from logit_engine.prepare.outcome import Outcome, learn_outcome
+from logit_engine.prepare.outcome import Outcome, Trials, learn_outcome, outcome_of_trials
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
 from logit_engine.prepare.ties import ties_among
@@ -28,6 +30,9 @@ from logit_engine.rows.source import Division, RowsNeeded, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.rows.summary import RowSummary
+from logit_engine.rows.unit_checks import check_units
+from logit_engine.rows.units import Units
+from logit_engine.select.charge import Charge
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
 from logit_engine.shaper import Shaper
@@ -57,7 +62,8 @@ class Fitter(Shaper):
     @stage
     def plan(self) -> Plan:
         shaping = self.shaped.shaping
-        plan = make_plan(self.choices, self.schema, shaping)
+        count = partial(self.source.repeats, self.shaped)
+        plan = make_plan(self.choices, self.schema, shaping, count)
         check_test_file(self.file, self.test_file, shaping, plan.columns, plan.target)
         return plan
 
@@ -77,6 +83,23 @@ class Fitter(Shaper):
         return share
 
     @stage
+    def study_units(self) -> Units | None:
+        return self.source.units(self.shaped, self.plan) if self.plan.study.has_units else None
+
+    @property
+    def sampling(self) -> Sampling | None:
+        """The units that are independent, where the rows or the single trials are not."""
+        if units := self.study_units:
+            return units.sampling
+        by_rows = self.plan.study.trials and self.spec.se != "model"
+        return Sampling(is_corrected=False) if by_rows else None
+
+    @property
+    def error_sampling(self) -> Sampling | None:
+        """Those units, unless the likelihood itself allows for them."""
+        return self.sampling if self.sampling and self.spec.grouping == "clustered" else None
+
+    @stage
     def division(self) -> Division:
         return self._divided(self.source)
 
@@ -84,7 +107,7 @@ class Fitter(Shaper):
         rule = SplitRule(
             0 if self.wants_twin else self.test_share, self.spec.stratify, self.spec.seed
         )
-        return source.divided(self.shaped, self.plan, rule)
+        return source.divided(self.shaped, self.plan, rule, self.study_units)
 
     @property
     def rows(self) -> Split:
@@ -100,6 +123,8 @@ class Fitter(Shaper):
     def outcome(self) -> Outcome:
         target, division = self.plan.target, self.division
         enough.check_classes(target, division.summary, self.spec, lambda: division.lost)
+        if trials := self.plan.study.trials:
+            return outcome_of_trials(target, Trials(trials, self.plan.study.are_shares))
         return learn_outcome(self.choices, division, self.schema.columns[target])
 
     @stage
@@ -147,6 +172,23 @@ class Fitter(Shaper):
     def _aliasing(self) -> Aliasing:
         return Aliasing(self.design)
 
+    @stage
+    def present(self) -> Spread:
+        """Which of the study's units have training rows."""
+        return (self.sampling or Sampling()).census(self.design.chunks)
+
+    @stage
+    def trial_terms(self) -> TrialTerms | None:
+        return TrialTerms.of(self.design) if self.plan.study.trials else None
+
+    @stage
+    def charge(self) -> Charge:
+        trials, sampling = self.trial_terms, self.error_sampling
+        count = (
+            self.present.units if sampling else trials.rows if trials else self.design.total_weight
+        )
+        return Charge(count, -trials.combinations if trials else 0, sampling)
+
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
         self._check_fit()
@@ -154,9 +196,11 @@ class Fitter(Shaper):
 
     def _check_fit(self) -> None:
         self.source.check(self.spec)
-        check_choices(self.spec, len(self.outcome.classes))
+        check_choices(self.spec, len(self.outcome.classes), self.plan.design_options)
         division = self.division
         enough.check_rows(self.base_recipe, division.summary, self.spec, lambda: division.lost)
+        if units := self.study_units:
+            check_units(units, self.present)
 
     @stage
     def search(self) -> Search | None:
@@ -173,7 +217,7 @@ class Fitter(Shaper):
 
     def _judge(self) -> Judge:
         whole = Likelihood(self.design, self.family)
-        return Judge(whole, self.recipe, self.aliasing, self.spec.criterion)
+        return Judge(whole, self.recipe, self.aliasing, self.spec.criterion, self.charge)
 
     def _blocks_named(self, typed: tuple[str, ...]) -> list[Block]:
         blocks = {block.name: block for block in self.recipe.blocks}

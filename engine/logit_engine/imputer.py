@@ -29,7 +29,17 @@ from logit_engine.support.arrays import Floats, Ints
 Result = TypeVar("Result")
 
 # What all imputations have in common, so that their estimates are of the same terms.
-_SHARED = ("file", "shaping", "shaped", "_exact_names", "plan", "outcome", "base_recipe", "recipe")
+_SHARED = (
+    "file",
+    "shaping",
+    "shaped",
+    "_exact_names",
+    "plan",
+    "study_units",
+    "outcome",
+    "base_recipe",
+    "recipe",
+)
 
 
 class Imputer(Fitter):
@@ -48,7 +58,8 @@ class Imputer(Fitter):
         if spec.missing != "multiple":
             return None
         self._check_fit()
-        return impute(self.rows.train, self.base_recipe, spec.imputations, spec.seed)
+        is_survey = self.plan.study.is_survey
+        return impute(self.rows.train, self.base_recipe, spec.imputations, spec.seed, is_survey)
 
     @large_stage
     def _designs(self) -> CompletedDesigns:

@@ -9,15 +9,19 @@ from logit_engine.evaluate.folds import CrossValidation, cross_validate
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
 from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.effects import MarginalEffect, marginal_effects
+from logit_engine.explain.goodness import Goodness
 from logit_engine.explain.odds import OddsRow, odds_table
 from logit_engine.explain.profile import profile_intervals
+from logit_engine.explain.sandwich import with_design_errors, with_dispersion
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
+from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.findings.collect import collect
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model
 from logit_engine.fit.path import penalty_path, strengths_to_try
 from logit_engine.fit.penalties import Lasso, Ridge
 from logit_engine.fit.result import Fit, PenaltyPath
+from logit_engine.fit.trials import Dispersion
 from logit_engine.impute.estimates import (
     PooledModel,
     pooled_coefficients,
@@ -30,10 +34,10 @@ from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.plan import exact_units
 from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
-from logit_engine.rows.usable import usable_split
+from logit_engine.rows.usable import usable_rows
 from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
-from logit_engine.spec.options import Topic
+from logit_engine.spec.options import NO_GROUP, Topic
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.table.outputs import input_paths
@@ -68,6 +72,10 @@ class Inference(Pipeline):
         return PooledModel.of(models, self.design.total_weight)
 
     def _with_errors(self, model: Model, fit: Fit) -> Model:
+        if self.spec.se == "quasi":
+            return with_dispersion(model, Dispersion.of(fit))
+        if sampling := self.error_sampling:
+            return with_design_errors(model, fit, sampling)
         return with_robust_errors(model, fit) if self.spec.se == "robust" else model
 
     @stage
@@ -110,13 +118,26 @@ class Inference(Pipeline):
         return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
 
     @stage
+    def goodness(self) -> Goodness:
+        return Goodness.of(self.fit, self.charge, self.trial_terms)
+
+    @property
+    def tests_by_wald(self) -> bool:
+        """Whether the standard errors know better than the likelihood."""
+        return self.error_sampling is not None
+
+    @stage
     def model_test(self) -> Test | None:
-        return self.pooled.model_test if self.pooled else model_test(self.fit)
+        if self.pooled:
+            return self.pooled.model_test
+        return wald_model_test(self.model) if self.tests_by_wald else model_test(self.fit)
 
     @stage
     def tests(self) -> dict[str, Test]:
         if self.pooled:
             return self.pooled.variable_tests
+        if self.tests_by_wald:
+            return wald_variable_tests(self.model)
         whole = Likelihood(self.design, self.family)
         return variable_tests(self.fit, whole, self.recipe, self.aliasing)
 
@@ -128,7 +149,7 @@ class Inference(Pipeline):
         if self.imputations:
             return pooled_tests(self.each_completed("Testing", lambda run: run.proportional_odds))
         try:
-            return brant(self.fit, self.recipe)
+            return brant(self.fit, self.recipe, self.sampling)
         except Refusal as refusal:
             return str(refusal)
 
@@ -173,12 +194,15 @@ class Inference(Pipeline):
     @stage
     def diagnostics(self) -> Diagnostics:
         within = self.pooled.parameters.within if self.pooled else None
-        return diagnose(self.fit, self.fitted, self.train_scores.roc, within)
+        are_copies = not (self.plan.study.trials or self.plan.study.is_survey)
+        roc = self.train_scores.roc
+        return diagnose(self.fit, self.fitted, roc, within, self.sampling, are_copies)
 
     @stage
     def calibrations(self) -> list[Calibration]:
         """One for each of `scores.rocs`."""
-        return [calibrate(roc, self.scores.part == "train") for roc in self.scores.rocs]
+        scores = self.scores
+        return [calibrate(roc, scores.part == "train", scores.has_units) for roc in scores.rocs]
 
     @stage
     @RowsNeeded(
@@ -192,20 +216,25 @@ class Inference(Pipeline):
         # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
         spec = self.choices.about(Topic.PREPARING, Topic.FITTING, Topic.REPORTING).but(
             target=plan.target,
-            weights=plan.weights,
+            **self._design_options,
             test_size=0,
             use=[plan.target, *(role.name for role in plan.predictors)],
             adopt=None if self.spec.select else self.spec.adopt,
         )
 
         def learn(split: Split) -> Pipeline:
-            return Pipeline(InMemory(table, split), spec)
+            return Pipeline(InMemory(table, split, split_units=self.study_units), spec)
 
         # Test rows that were chosen are in no fold, and do not move the others' folds.
         if (chosen := self.shaped.is_test) is not None:
             table = kept_rows(table, np.flatnonzero(~chosen))
-        usable = usable_split(table, plan, np.zeros(table.row_count, bool)).train
+        usable = usable_rows(table, plan, self.study_units)
         return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
+
+    @property
+    def _design_options(self) -> dict[str, str]:
+        """Written out, so that other rows cannot settle them otherwise."""
+        return {"group": NO_GROUP, **dict(self.plan.design_options)}
 
     @stage
     def spans(self) -> dict[str, Span]:
@@ -214,9 +243,11 @@ class Inference(Pipeline):
     @property
     def predictor(self) -> Predictor:
         """All that is needed to score new rows. It can be saved."""
-        spec = self.choices.but(target=self.plan.target, weights=self.plan.weights, unit=self.units)
+        spec = self.choices.but(
+            target=self.plan.target, unit=self.units, **dict(self.plan.design_options)
+        )
         inputs = input_paths([self.source.data, spec.test])
-        names = [*self.fitted.recipe.variables, spec.target, spec.weights]
+        names = [*self.fitted.recipe.columns, spec.target, spec.weights, spec.trials]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
         columns = columns_of(self.fitted.recipe, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold

@@ -5,12 +5,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
+
 from logit_engine.evaluate.binned import ScoreBins
+from logit_engine.evaluate.design_errors import auc_interval
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import score_chunk
 from logit_engine.imputer import Imputer
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.rows.sides import shares_of_rows
+from logit_engine.rows.subset import Split
 from logit_engine.spec.options import USUAL_TEST_SHARE, Spec
 from logit_engine.spec.stages import stage
+from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
 
@@ -24,6 +32,12 @@ class RowCounts:
     test: int
     unscored: int  # test rows with a level that training never saw
     fitted: int  # behind the coefficients: with a twin, both its training and its test rows
+
+
+def _shared_out(recipe: Recipe | None, split: Split) -> Floats:
+    scored = recipe.scorable(split.test) if recipe else split.test
+    train, test, held = shares_of_rows(split, split.train, scored, split.test)
+    return np.array([train, test, held - test])
 
 
 class Pipeline(Imputer):
@@ -77,11 +91,27 @@ class Pipeline(Imputer):
     @property
     def row_counts(self) -> RowCounts:
         if twin := self.twin:
-            return replace(twin.row_counts, fitted=self.summary.row_count)
-        read, kept, train = self.shaped.tallies.read, self.schema.row_count, self.summary.row_count
-        test = self._test_likelihood.design.row_count if self._test_likelihood else 0
-        unscored = self.division.test_count - test
+            return replace(twin.row_counts, fitted=self._sizes[0])
+        read, kept = self.shaped.tallies.read, self.schema.row_count
+        train, test, unscored = self._sizes
         return RowCounts(read, read - kept, kept - train - test, train, test, unscored, train)
+
+    @stage
+    def _sizes(self) -> tuple[int, int, int]:
+        """The table's training, test and unscored rows. One on both sides is shared out."""
+        held, plan = self.division.test_count, self.plan
+        if plan.study.trials or (plan.divides_counts and held):
+            count = partial(_shared_out, self._scoring_recipe[0] if held else None)
+            ends = np.cumsum(np.sum(list(self.division.each("counting rows", count)), axis=0))
+            train, test, unscored = np.diff(ends.round(), prepend=0).astype(int).tolist()
+            return train, test, unscored
+        test = self._test_likelihood.design.row_count if self._test_likelihood else 0
+        return self.summary.row_count, test, held - test
+
+    @property
+    def judging_likelihood(self) -> Likelihood:
+        """Of the rows that its own scores are of."""
+        return self._test_likelihood or self.likelihood
 
     @stage
     def train_scores(self) -> Scores:
@@ -98,11 +128,18 @@ class Pipeline(Imputer):
 
     @stage
     def _own_scores(self) -> Scores:
-        if test := self._test_likelihood:
-            return self._scored("test", test, lambda: self.threshold)
-        if self.summary.row_count > self.division.most_scores:
-            return self._scored("train", self.likelihood, lambda: self.threshold)
-        return self.train_scores
+        likelihood, part = self.judging_likelihood, "test" if self._test_likelihood else "train"
+        if part == "test" or self.summary.row_count > self.division.most_scores:
+            scores = self._scored(part, likelihood, lambda: self.threshold)
+        else:
+            scores = self.train_scores
+        if not (sampling := self.sampling):
+            return scores
+        score = partial(score_chunk, self.family, *likelihood.layout.unpack(self.fit.parameters))
+        interval = None
+        if scores.class_count == 2:
+            interval = auc_interval(scores.roc, score, likelihood.design.chunks, sampling)
+        return replace(scores, has_units=True, interval_by_units=interval)
 
     def _scored(
         self, part: str, likelihood: Likelihood, threshold: Callable[[], float | None]

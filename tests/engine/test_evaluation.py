@@ -97,7 +97,7 @@ def test_each_fold_learns_everything_anew():
     frame = with_gaps(FRAME, "a")
     options = {"missing": "impute", "select": "backward", "threshold": "youden"}
     analysis = analyze(frame, cv=3, **options)
-    fold_of = folds(analysis.table.columns["y"], 3, 42)
+    fold_of = folds(analysis.table.columns["y"].levels, 3, 42)
     for number, fold in enumerate(analysis.cross_validation.folds):
         alone, held = on_all_rows(frame[fold_of != number], **options), fold_of == number
         p = alone.fitted.probabilities(analysis.inputs, np.flatnonzero(held))[1]

@@ -73,8 +73,7 @@ def test_each_fix_mends_its_finding(words):
     [
         ("optimistic", {"select": "forward"}),
         ("no test rows", {"test_size": 0}),
-        ("not whole numbers", {"weights": "noise"}),
-        ("keeps each weighted row whole", {"weights": "noise", "test_size": 0.3}),
+        ("taken as sampling weights", {"weights": "noise"}),
     ],
 )
 def test_caveats(words, options):

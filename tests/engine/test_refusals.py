@@ -52,7 +52,11 @@ REFUSALS = [
     ("Choose one", FRAME, {"ci": "profile", "se": "robust"}),
     ("no terms to shrink", FRAME[["y"]], {"penalty": "ridge"}),
     ("Give --strength", with_value("y", FIRST_TRAINING, 2), {"penalty": "lasso"}),
-    ("whole weights", FRAME, {"solver": "single-layer", "weights": "noise"}),
+    (
+        "whole weights",
+        FRAME,
+        {"solver": "single-layer", "weights": "noise", "weight_kind": "frequency"},
+    ),
     (
         "too few rows to set some aside",
         FRAME[:9],

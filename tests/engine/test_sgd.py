@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze
-from logit_engine.pipeline import Training
+from logit_engine.fitter import Training
 from logit_engine.support.progress import watching
 from tests.engine.tables import MODELS, SAMPLES, close, column, made_up, on_all_rows, with_outcome
 

@@ -53,8 +53,8 @@ def test_three_variables_cross_with_their_lower_terms():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("y ~ a + offset(b)", "offset()"),
-        ("cbind(a, b) ~ c", "cbind()"),
+        ("y ~ a*offset(b)", "only be added"),
+        ("y ~ cbind(a, b)", "cbind()"),
         ("y ~ poly(a, 2)", "poly()"),
         ("y ~ a + (1 | g)", "random effect"),
         ("y ~ a - 1", "intercept"),

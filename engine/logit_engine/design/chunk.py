@@ -9,7 +9,7 @@ import numpy as np
 from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints
 
-_BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups")
+_BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
 _TILE_CELLS = 24_000  # a weighted copy of this size stays in a core's own cache
 
 
@@ -26,6 +26,7 @@ class Chunk:
     weights: Floats | None = None
     offsets: Floats | None = None
     groups: Ints | None = None
+    strata: Ints | None = None  # in any survey, whose weights are no counts of rows
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -68,6 +68,7 @@ class Design:
     width: int
     row_count: int
     class_weights: Floats
+    mean_offset: float | None = None
 
     @property
     def total_weight(self) -> float:
@@ -111,10 +112,11 @@ class Design:
 
     def recounted(self, class_count: int = 0) -> "Design":
         classes = class_count or len(self.class_weights)
-        rows, weights = add_up(
-            [(0, np.zeros(classes)), *self.chunks.each(partial(_count, classes))]
+        rows, weights, with_offsets, offsets = add_up(
+            [(0, np.zeros(classes), 0, 0.0), *self.chunks.each(partial(_count, classes))]
         )
-        return replace(self, row_count=rows, class_weights=weights)
+        mean_offset = offsets / float(weights.sum() or 1) if with_offsets else None
+        return replace(self, row_count=rows, class_weights=weights, mean_offset=mean_offset)
 
     @cached_property
     def sample(self) -> "Design | None":
@@ -159,7 +161,8 @@ class Design:
 
 
 def _count(class_count: int, chunk: Chunk) -> Sums:
-    return len(chunk), np.bincount(chunk.y, chunk.weights, class_count).astype(float)
+    offsets = (0, 0.0) if chunk.offsets is None else (1, float(chunk.weighted(chunk.offsets).sum()))
+    return len(chunk), np.bincount(chunk.y, chunk.weights, class_count).astype(float), *offsets
 
 
 def _thin(stride: int, chunk: Chunk) -> Chunk:

@@ -55,7 +55,7 @@ class SpreadDivision(Division):
             yield from schema.outline.notices(name)
             found |= self._shaped.kept.notices.get(name, {})
         yield from placed(found)
-        if job.rule.share and job.split is None:
+        if job.rule.share and job.split is None and not job.plan.study.group:
             yield Notice(
                 "The test rows are drawn within each part, so they are not those of a fit in "
                 "memory."

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from logit_engine.distributed.part_reader import FilePart, PartReader
 from logit_engine.distributed.part_store import part_store_named
+from logit_engine.rows.dividing import usable_split
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Split
-from logit_engine.rows.usable import usable_split
+from logit_engine.rows.units import Units
 from logit_engine.support.arrays import Ints
 from logit_engine.table.columns import Table
 from logit_engine.table.parts.column_types import ColumnType, LookedUp
@@ -36,9 +37,11 @@ class PlacedPart:
 
 def shared_split(schema: Table, plan: Plan, rule: SplitRule) -> NDArray[np.uint8] | None:
     """The test rows as bits, unless each part is to be split by itself."""
+    if plan.study.group or plan.divides_counts:
+        return None
     if not rule.share or rule.stratify or schema.row_count > MOST_ROWS_SHUFFLED:
         return None
-    return np.packbits(rule.held_out(schema.columns[plan.target], schema.row_count))
+    return np.packbits(rule.held_out(schema.columns[plan.target].levels, schema.row_count))
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Job:
     types: dict[str, ColumnType]  # of the columns that are used
     split: NDArray[np.uint8] | None
     store_name: str
+    units: Units | None
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def read_and_keep(self, placed: PlacedPart) -> Split:
@@ -67,15 +71,13 @@ class Job:
             raise changed(table.name)
         if self.split is not None:
             is_test = np.unpackbits(self.split).view(bool)[placed.first_row :][: table.row_count]
-        elif is_test is None:
-            target = table.columns[self.plan.target]
-            is_test = self.rule.held_out(target, table.row_count, placed.position)
-        return usable_split(table, self.plan, is_test)
+        return usable_split(table, self.plan, self.units, self.rule, is_test, placed.position)
 
     def gathered(self, name: str, pieces: Sequence[Picked]) -> Table:
         columns = {
             column: kind.held(np.concatenate([piece[column] for piece in pieces]))
             for column, kind in self.types.items()
+            if column not in self.reader.labels
         }
         return Table(name, columns, sum(len(piece[self.plan.target]) for piece in pieces))
 
@@ -83,9 +85,9 @@ class Job:
     def numeric(self) -> Collection[str]:
         return [role.name for role in self.plan.predictors if not role.categorical]
 
-
-def pick(table: Table, rows: Ints) -> Picked:
-    return {
-        name: (column.entries if isinstance(column, LookedUp) else column.numbers)[rows]
-        for name, column in table.columns.items()
-    }
+    def pick(self, table: Table, rows: Ints) -> Picked:
+        return {
+            name: (column.entries if isinstance(column, LookedUp) else column.numbers)[rows]
+            for name, column in table.columns.items()
+            if name not in self.reader.labels
+        }

@@ -1,10 +1,12 @@
 """How a worker turns a part into shaped rows, with columns that agree with all other parts'."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from logit_engine.distributed.labels import label_column
 from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
 from logit_engine.rows.second_file import conformed, lacking
@@ -37,6 +39,7 @@ class PartReader:
     test_reading: Spec = field(default_factory=Spec)
     test_types: dict[str, ValueType] = field(default_factory=dict)  # how the test file is read
     settled: dict[str, CountedType] = field(default_factory=dict)  # whose levels shaping changed
+    labels: Collection[str] = ()  # that are read as levels, however many those are
 
     def columns(self, own: FilePart) -> Table:
         """As they are in the file, whose notices they have."""
@@ -52,7 +55,9 @@ class PartReader:
         columns: dict[str, Column] = {}
         for name, kind in self.types.items():
             is_text = name in self.known and self.known[name].type is Type.TEXT
-            if is_text and isinstance(kind, MeasuredType):
+            if name in self.labels and isinstance(kind, MeasuredType):
+                columns[name] = label_column(name, cells[name], self.reading)
+            elif is_text and isinstance(kind, MeasuredType):
                 reading = replace(kind.reading, places=grid.reading.places)
                 columns[name] = TextColumn(name, stored_as(cells[name], kind.stored, name), reading)
             else:

@@ -53,6 +53,7 @@ def _deciding_bins(weights: Floats, shares: list[float]) -> Ints:
 
 def _training_values(rows: Rows, name: str, fill: float) -> tuple[Floats, Floats]:
     """Rising, with their weights."""
+    rows = rows.for_quantiles()
     values = np.nan_to_num(rows.table.columns[name].numbers[rows.positions], copy=False, nan=fill)
     present = ~np.isnan(values)
     if rows.counts is None:

@@ -20,18 +20,21 @@ from logit_engine.distributed.schemas import (
     reader_of,
 )
 from logit_engine.distributed.shaping import Kept, count_kept, stand_ins
+from logit_engine.distributed.units import repeats_in_parts, units_of_parts
 from logit_engine.expressions.schema import ColumnSchema, Schema
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.shaped import Shaped, Tallies
 from logit_engine.rows.shaping import Shaping
+from logit_engine.rows.signs import Repeats
 from logit_engine.rows.source import Division, Source, reading_of_test_file
 from logit_engine.rows.split import SplitRule
+from logit_engine.rows.units import Units
 from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.arrays import Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
 from logit_engine.support.writing import expanded
-from logit_engine.table.columns import Table
+from logit_engine.table.columns import Column, Table
 from logit_engine.table.parts.census import MOST_DISTINCT, take_census
 from logit_engine.table.parts.column_types import MeasuredType
 from logit_engine.table.parts.files import files_of
@@ -96,10 +99,25 @@ class OnCluster(Source):
             table, shaping, kept.tallies, before=joined, test=test, kept=kept, settled=settled
         )
 
-    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division:
+    def repeats(self, shaped: Shaped, column: Column, surely: bool) -> Repeats:
         assert isinstance(shaped, ShapedParts)
+        return repeats_in_parts(self.workers.run, shaped, column, surely)
+
+    def units(self, shaped: Shaped, plan: Plan) -> Units:
+        assert isinstance(shaped, ShapedParts)
+        return units_of_parts(self.workers.run, shaped, plan)
+
+    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule, units: Units | None) -> Division:
+        assert isinstance(shaped, ShapedParts)
+        if plan.study.group and rule.share and rule.stratify:
+            self.require_rows(
+                f"--stratify, for the groups of {plan.study.group},",
+                "Leave it out: many groups split evenly by themselves.",
+                Fix.without("stratify"),
+            )
         types = {name: shaped.type_of(name) for name in plan.columns}
-        for name in (plan.target, *(role.name for role in plan.predictors if role.categorical)):
+        categories = [role.name for role in plan.predictors if role.categorical]
+        for name in categories if plan.study.trials else (plan.target, *categories):
             if isinstance(types[name], MeasuredType):
                 raise Refusal(
                     f"{name} has over {MOST_DISTINCT:,} different values, too many for a "
@@ -107,11 +125,15 @@ class OnCluster(Source):
                     Fix(f"leave out {name}", {"drop": (name,)}),
                     Fix("treat it as a number", {"numeric": (name,)}),
                 )
+        labels = set(plan.study.labels) - {role.name for role in plan.predictors}
         reader = replace(
             reader_of(shaped.before, shaped.test, shaped.shaping, plan.columns),
-            settled={name: kind for name, kind in shaped.settled.items() if name in types},
+            settled={
+                name: kind for name, kind in shaped.settled.items() if name in types.keys() - labels
+            },
+            labels=labels,
         )
         split = shared_split(shaped.table, plan, rule)
-        job = Job(reader, plan, rule, types, split, self.workers.store_name)
+        job = Job(reader, plan, rule, types, split, self.workers.store_name, units)
         parts = all_parts(shaped.before, shaped.test)
         return SpreadDivision(Passes(self.workers, job, parts, shaped.kept.part_rows), shaped)

@@ -7,10 +7,10 @@ from functools import partial, reduce
 
 import numpy as np
 
-from logit_engine.distributed.job import Job, Picked, PlacedPart, pick
+from logit_engine.distributed.job import Job, Picked, PlacedPart
 from logit_engine.distributed.passes import Passes
 from logit_engine.distributed.quantiles import exact_quantiles
-from logit_engine.rows.subset import Rows, Split
+from logit_engine.rows.subset import TRIAL_CLASSES, Rows, Split
 from logit_engine.rows.summary import HeldSummary, Moments, Tally
 from logit_engine.rows.usable import LostRows
 from logit_engine.support.arrays import Floats
@@ -32,6 +32,7 @@ class _PartSummary:
     lost: LostRows
     notices: list[Notice]
     sample: Picked
+    sample_roles: Picked  # the arrays of its Rows
 
 
 class PartsSummary:
@@ -40,7 +41,9 @@ class PartsSummary:
     def __init__(self, passes: Passes, outline: Table) -> None:
         self._passes, self._outline = passes, outline
         plan = passes.job.plan
-        self.classes = outline.columns[plan.target].levels.names
+        self.classes = (
+            TRIAL_CLASSES if plan.study.trials else outline.columns[plan.target].levels.names
+        )
         self.row_count = self.test_count = 0
         self.class_weights: Floats = np.zeros(len(self.classes))
         self.notices: dict[Notice, list[str]] = defaultdict(list)
@@ -48,18 +51,19 @@ class PartsSummary:
         self._medians: dict[str, list[float]] = {}
         self._least_weight = 1.0
         self._lock = threading.Lock()
-        samples, lost, moments = [], [], []
+        samples, roles, lost, moments = [], [], [], []
         work = partial(_summarise_part, SAMPLE_ROWS / outline.row_count)
         for part in passes.over_tables("counting levels", work):
             self._add(part)
             samples.append(part.sample)
+            roles.append(part.sample_roles)
             moments.append(part.moments)
             lost.append(part.lost)
         self._moments = _added(moments)
         self.lost = reduce(LostRows.plus, lost)
         table = passes.job.gathered(outline.name, samples)
-        weights = table.columns[plan.weights].numbers if plan.weights else None
-        self.sample = Rows(table, np.arange(table.row_count), weights)
+        arrays = {name: np.concatenate([own[name] for own in roles]) for name in roles[0]}
+        self.sample = Rows(table, np.arange(table.row_count), **arrays)
         if plan.fills_gaps:
             self._medians = self._exact(list(passes.job.numeric), [0.5], np.nan)
 
@@ -99,12 +103,16 @@ def _summarise_part(share: float, job: Job, placed: PlacedPart, split: Split) ->
     summary = HeldSummary(train, plan.target)
     size = min(int(np.ceil(share * table.row_count)), len(train))
     random = np.random.default_rng([job.rule.seed, placed.position, 2])
+    sample, counts = (
+        train[np.sort(random.choice(len(train), size, replace=False))],
+        train.for_quantiles().counts,
+    )
     return _PartSummary(
         table.name,
         len(train),
         len(split.test),
         summary.class_weights,
-        1.0 if train.counts is None else float(train.counts.min(initial=1)),
+        1.0 if counts is None else float(counts.min(initial=1)),
         {
             role.name: summary.tally(role.name).counts
             for role in plan.predictors
@@ -113,7 +121,8 @@ def _summarise_part(share: float, job: Job, placed: PlacedPart, split: Split) ->
         _moments(job, placed, split) if plan.scales else {},
         LostRows.of(table, plan),
         [notice for column in table.columns.values() for notice in column.notices],
-        pick(table, np.sort(random.choice(train.positions, size, replace=False))),
+        job.pick(table, sample.positions),
+        sample.roles,
     )
 
 

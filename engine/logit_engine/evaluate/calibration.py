@@ -31,7 +31,7 @@ class Calibration:
     groups: Groups
     intercept: float | None  # with the slope held at 1
     slope: float | None
-    chi2: float  # Hosmer and Lemeshow's
+    chi2: float  # Hosmer and Lemeshow's, which is NaN unless the rows are independent
     df: int
     p: float
 
@@ -51,10 +51,11 @@ def grouped(roc: Roc, count: int) -> Groups:
     return Groups(sizes[filled], expected[filled] / sizes[filled], observed[filled] / sizes[filled])
 
 
-def calibrate(roc: Roc, fitted_on_these_rows: bool) -> Calibration:
+def calibrate(roc: Roc, fitted_on_these_rows: bool, has_units: bool = False) -> Calibration:
     groups = grouped(roc, _GROUPS)
     variance = np.maximum(groups.predicted * (1 - groups.predicted), 1e-300)
     chi2 = float((groups.sizes * (groups.observed - groups.predicted) ** 2 / variance).sum())
+    chi2 = np.nan if has_units else chi2
     df = len(groups.sizes) - (2 if fitted_on_these_rows else 0)
     # On a model's own rows the slope is 1 and the intercept 0 whatever its worth.
     line = (None, None) if fitted_on_these_rows else _line(roc)

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_engine.evaluate.scores import Scores
 from logit_engine.fit.model import Model
-from logit_engine.rows.split import folds
+from logit_engine.rows.sides import fold_splits, fold_units
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
@@ -51,19 +51,18 @@ class Judged(Protocol):
 def cross_validate(
     rows: Rows, target: str, count: int, seed: int, learn: Callable[[Split], Judged]
 ) -> CrossValidation:
-    if count > len(rows) // 2:
+    units, are_groups = fold_units(rows), rows.groups is not None
+    if count > (units if are_groups else units // 2):
+        noun = "groups" if are_groups else "rows"
         raise Refusal(
-            f"{len(rows):,} rows are too few for {count} folds. Lower --cv.",
+            f"{units:,} {noun} are too few for {count} folds. Lower --cv.",
             Fix.choose("cv", "choose the number of folds"),
         )
-    fold_of = folds(rows.table.columns[target], count, seed)[rows.positions]
     results = []
-    for number in range(count):
+    for number, split in enumerate(fold_splits(rows, target, count, seed)):
         with step("Cross-validating", number, count):
             try:
-                results.append(
-                    _fold(learn(Split(rows[fold_of != number], rows[fold_of == number])))
-                )
+                results.append(_fold(learn(split)))
             except Refusal as refusal:
                 text = f"In fold {number + 1} of {count}: {refusal}"
                 raise Refusal(text, *refusal.fixes) from None

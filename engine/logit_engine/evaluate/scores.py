@@ -22,6 +22,9 @@ class Scores:
     weights: Floats | None
     rows: Ints
     by_twin: bool = field(default=False, kw_only=True)
+    # Where rows are not independent, the AUC's interval is worked out from the study's units.
+    has_units: bool = field(default=False, kw_only=True)
+    interval_by_units: tuple[float, float] | None = field(default=None, kw_only=True)
 
     @property
     def class_count(self) -> int:
@@ -46,6 +49,12 @@ class Scores:
         """With more than two classes, the plain mean over those that occur."""
         areas = [roc.auc for roc in self.rocs if roc.auc is not None]
         return sum(areas) / len(areas) if areas else None
+
+    @property
+    def auc_interval(self) -> tuple[float, float] | None:
+        if self.class_count > 2:
+            return None
+        return self.interval_by_units if self.has_units else self.roc.auc_interval
 
     def confusion(self, threshold: float | None) -> Confusion:
         return self._by_likeliest_class if threshold is None else self.roc.at(threshold)

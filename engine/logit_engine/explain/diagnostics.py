@@ -5,13 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from logit_engine.design.by_unit import added_by, table_rows
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
+from logit_engine.design.sampling import Sampling
 from logit_engine.evaluate.calibration import grouped
+from logit_engine.evaluate.design_errors import residual_bounds
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.model import Model
+from logit_engine.fit.model import Model, score_chunk
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95
@@ -55,15 +58,25 @@ class Diagnostics:
     influence: Influence | None
 
 
-def diagnose(fit: Fit, model: Model, roc: Roc, within: Floats | None = None) -> Diagnostics:
-    """`within` is the mean covariance of several imputations, which have no one set of rows."""
+def diagnose(
+    fit: Fit,
+    model: Model,
+    roc: Roc,
+    within: Floats | None = None,
+    sampling: Sampling | None = None,
+    are_copies: bool = True,
+) -> Diagnostics:
+    """`within` is the mean covariance of several imputations, which have no one set of rows.
+
+    Unless the weights `are_copies`, a row's influence is that of all of its weight.
+    """
+    residuals = _binned(fit, roc, sampling)
     if within is not None and np.isfinite(within).all():
-        return Diagnostics(_inflation(model, within), _binned(roc), None)
+        return Diagnostics(_inflation(model, within), residuals, None)
     if fit.covariance is None or not np.isfinite(fit.covariance).all():
-        return Diagnostics([], _binned(roc), None)
-    return Diagnostics(
-        _inflation(model, fit.covariance), _binned(roc), _influence(in_good_basis(fit)[0])
-    )
+        return Diagnostics([], residuals, None)
+    influence = _influence(in_good_basis(fit)[0], are_copies)
+    return Diagnostics(_inflation(model, fit.covariance), residuals, influence)
 
 
 def _inflation(model: Model, covariance: Floats) -> list[Inflation]:
@@ -81,14 +94,20 @@ def _inflation(model: Model, covariance: Floats) -> list[Inflation]:
     return found
 
 
-def _binned(roc: Roc) -> BinnedResiduals:
+def _binned(fit: Fit, roc: Roc, sampling: Sampling | None) -> BinnedResiduals:
     rows = roc.hits[0] + roc.false_alarms[0]
     groups = grouped(roc, int(np.clip(rows**0.5, 2, 60)))
-    bounds = Z_95 * np.sqrt(groups.predicted * (1 - groups.predicted) / groups.sizes)
+    bounds: Floats = Z_95 * np.sqrt(groups.predicted * (1 - groups.predicted) / groups.sizes)
+    if sampling:
+        below = np.cumsum(roc.events + roc.others)
+        edges = roc.scores[np.searchsorted(below, np.cumsum(groups.sizes) * (1 - 1e-9))]
+        likelihood = fit.likelihood
+        score = partial(score_chunk, likelihood.family, *likelihood.layout.unpack(fit.parameters))
+        bounds = residual_bounds(edges, groups.sizes, score, likelihood.design.chunks, sampling)
     return BinnedResiduals(groups.predicted, groups.observed - groups.predicted, bounds)
 
 
-def _influence(fit: Fit) -> Influence:
+def _influence(fit: Fit, are_copies: bool) -> Influence:
     likelihood = fit.likelihood
     family, layout = likelihood.family, likelihood.layout
     # The covariance in a chunk's own layout: cutpoints, then each equation's slots.
@@ -97,7 +116,7 @@ def _influence(fit: Fit) -> Influence:
     slots = layout.pack(places[cuts:].reshape(-1, layout.width), places[:cuts]).astype(int)
     spread = np.zeros((len(places), len(places)))
     spread[np.ix_(slots, slots)] = fit.covariance
-    work = partial(_worst_rows, likelihood, fit.parameters, spread)
+    work = partial(_worst_rows, likelihood, fit.parameters, spread, are_copies)
     rows, distances, y, own = map(
         np.concatenate, zip(*likelihood.design.chunks.each(work), strict=True)
     )
@@ -106,14 +125,19 @@ def _influence(fit: Fit) -> Influence:
 
 
 def _worst_rows(
-    likelihood: Likelihood, parameters: Floats, covariance: Floats, chunk: Chunk
+    likelihood: Likelihood, parameters: Floats, covariance: Floats, are_copies: bool, chunk: Chunk
 ) -> tuple[Ints, Floats, Ints, Floats]:
     """A row's gradient g moves the estimates by about Vg, which is gᵀVg in their own metric."""
     family = likelihood.family
     cuts, beta = likelihood.layout.unpack(parameters)
     eta, first = chunk.linear(beta), len(cuts)
     rows = family.derivatives(eta, cuts, chunk.y, "expected")
-    by_cut, by_eta = rows.slopes[:first], rows.slopes[first:]
+    slopes, sizes = rows.slopes, np.ones(len(chunk))
+    if not are_copies:
+        starts, places = table_rows(chunk)
+        sums = added_by(places, len(starts), chunk.weighted(np.vstack([slopes, sizes])))
+        slopes, sizes = sums[:-1, places], sums[-1, places]
+    by_cut, by_eta = slopes[:first], slopes[first:]
     blocks = covariance[first:, first:].reshape(len(beta), chunk.width, len(beta), chunk.width)
     moved = (covariance[:first, :first] @ by_cut * by_cut).sum(axis=0)
     if first:
@@ -123,8 +147,12 @@ def _worst_rows(
         forms = chunk.quadratic((block + block.T) / 2)
         moved += (1 if a == b else 2) * by_eta[a] * by_eta[b] * forms
     if family.name == "binomial":
-        moved /= np.maximum(1 - forms * family.link.information(eta[0])[0], 1e-12) ** 2
-    worst = np.argsort(-moved, kind="stable")[:_MOST_INFLUENTIAL]
+        moved /= np.maximum(1 - sizes * forms * family.link.information(eta[0])[0], 1e-12) ** 2
+    worst = np.argsort(-moved, kind="stable")
+    if family.name == "binomial" and not are_copies:
+        # A row of trials is shown by the class that it has more of than expected.
+        worst = worst[((by_eta[0] < 0) == (chunk.y == 1))[worst]]
+    worst = worst[:_MOST_INFLUENTIAL]
     return (
         chunk.rows[worst],
         moved[worst] / len(parameters),

@@ -15,7 +15,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.variables import Category, Inputs, Values, Variable
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats
-from logit_engine.support.distributions import Z_95, normal_p
+from logit_engine.support.distributions import critical_value, two_sided_p
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
 from logit_engine.support.threads import in_parallel
@@ -127,4 +127,5 @@ def _tested(value: float, gradient: Floats, model: Model) -> tuple[Effect, float
     if not variance > 0:
         return Effect(value, None, None, None), None
     se = variance**0.5
-    return Effect(value, value - Z_95 * se, value + Z_95 * se, normal_p(value / se)), se
+    margin, p = critical_value(model.least_df) * se, two_sided_p(value / se, model.least_df)
+    return Effect(value, value - margin, value + margin, p), se

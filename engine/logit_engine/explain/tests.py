@@ -12,12 +12,14 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
+from logit_engine.design.sampling import Sampling, Totals
 from logit_engine.fit.exact import in_good_basis, inverse_information, maximise, objective_of
 from logit_engine.fit.families import Binomial
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import Link
 from logit_engine.fit.newton import minimise
 from logit_engine.fit.result import Fit
+from logit_engine.fit.unit_scores import unit_scores
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.judge import Judge
 from logit_engine.support.arrays import Floats, Ints
@@ -106,13 +108,13 @@ def _firth_value(fit: Fit, zeroed: Ints) -> float:
     ).point.value
 
 
-def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
+def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[str | None, Test]:
     """Whether the slopes are the same at every cutpoint: for all variables (None), and for each."""
     design, link = fit.likelihood.design, fit.likelihood.family.link
     cuts, size = fit.likelihood.family.cut_count, len(design.terms)
     if size < 2:
         raise Refusal("The test of proportional odds needs a variable.")
-    estimates, inverses, betas = [], [], []
+    estimates, inverses, betas, scores = [], [], [], []
     for cut in range(cuts):
         binary = Likelihood(design.changed(partial(_above, cut), 2), Binomial(2, link))
         if (solution := maximise(binary)).diverged or not solution.stepper.complete:
@@ -124,9 +126,18 @@ def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
         estimates.append(solution.parameters)
         inverses.append(inverse_information(binary, solution.parameters))
         betas.append(binary.layout.unpack(solution.parameters)[1][0])
+        scores.append(partial(unit_scores, binary.layout, solution.parameters))
     covariance = np.zeros((cuts, size, cuts, size))
     covariance[range(cuts), :, range(cuts)] = inverses
-    for low, high in combinations(range(cuts), 2):
+    residual_df = math.inf
+    if sampling:
+        meat = sampling.spread(design.chunks, partial(_at_each_cut, scores), cuts * size)
+        if meat.df < (cuts - 1) * (size - 1):
+            raise Refusal("The study has too few units to test proportional odds.")
+        bread = covariance.reshape(cuts * size, -1)
+        covariance = bread @ meat.covariance @ bread
+        residual_df = meat.residual_df(size) if sampling.is_survey else math.inf
+    for low, high in () if sampling else combinations(range(cuts), 2):
         (shared,) = design.chunks.total(partial(_shared, link, np.array([betas[low], betas[high]])))
         block = inverses[low] @ design.of_terms(shared) @ inverses[high]
         covariance[low, :, high], covariance[high, :, low] = block, block.T
@@ -136,7 +147,7 @@ def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
         contrast = np.kron(np.diff(np.eye(cuts), axis=0), picks)
         gaps = contrast @ np.concatenate(estimates)
         spread = contrast @ covariance.reshape(cuts * size, -1) @ contrast.T
-        return Test(float(gaps @ Factor.of(spread).solve(gaps)), len(gaps))
+        return Test(float(gaps @ Factor.of(spread).solve(gaps)), len(gaps), residual_df)
 
     groups = [(block.name, block.terms) for block in recipe.blocks_with(design.terms)]
     return {name: wald(terms) for name, terms in [(None, design.terms[1:]), *groups]}
@@ -144,6 +155,10 @@ def brant(fit: Fit, recipe: Recipe) -> dict[str | None, Test]:
 
 def _above(cut: int, chunk: Chunk) -> Chunk:
     return replace(chunk, y=(chunk.y > cut).astype(np.int32))
+
+
+def _at_each_cut(scores: Sequence[Totals], chunk: Chunk, places: Ints, count: int) -> Floats:
+    return np.concatenate([own(_above(at, chunk), places, count) for at, own in enumerate(scores)])
 
 
 def _shared(link: Link, betas: Floats, chunk: Chunk) -> Sums:

@@ -9,7 +9,7 @@ from logit_engine.expressions.checking import Checker, advice_on_names
 from logit_engine.expressions.formula_text import term_text
 from logit_engine.expressions.grammar import Phrase, parse
 from logit_engine.expressions.schema import Schema
-from logit_engine.expressions.terms import Variable, is_number, variable_of
+from logit_engine.expressions.terms import Variable, is_number, numbers_in, trials_of, variable_of
 from logit_engine.expressions.tree import Call, Expression, Field, Type, columns_in
 from logit_engine.expressions.writing import written
 from logit_engine.support.wording import listed
@@ -42,7 +42,12 @@ class _Formula:
     ) -> None:
         self._checker, self._usable, self._categorical = Checker(text, schema), usable, categorical
         left, self._right = parse(text, "formula").parts
-        self._target = variable_of(left, self._checker)
+        self._roles: dict[str, Variable] = {}  # the trials and the offset
+        if (left.form, left.word) == ("call", "cbind"):
+            self._target, others = numbers_in(left, 2, "cbind(events, others)", self._checker)
+            self._roles["trials"] = trials_of(self._target, others)
+        else:
+            self._target = variable_of(left, self._checker)
         if self._target.spline:
             raise self._checker.mistake(left, "The outcome cannot be a spline.")
         self._seen: dict[Variable, Phrase] = {}  # in order, which is that within an interaction
@@ -51,7 +56,7 @@ class _Formula:
     def edit(self) -> dict[str, Any]:
         terms = self._hierarchical(self._terms(self._right))
         mains = self._one_of_each(terms)
-        variables = [self._target, *mains]
+        variables = list(dict.fromkeys([self._target, *self._roles.values(), *mains]))
         names = [variable.name for variable in mains]
         if self._dot:
             added = [
@@ -65,6 +70,7 @@ class _Formula:
         edit: dict[str, Any] = {
             "target": self._target.name,
             **choice,
+            **{role: variable.name for role, variable in self._roles.items()},
             "derive": [(v.name, written(v.derived)) for v in variables if v.derived],
             "categorical": [v.name for v in mains if v.factor],
             "numeric": [v.name for v in mains if self._counts_days(v)],
@@ -105,13 +111,18 @@ class _Formula:
                 name, derived = self._target.name, self._target.derived
                 self._dot = self._usable(columns_in(derived) if derived else (name,))
                 return {self._noted(Variable(name), phrase): phrase for name in self._dot}
+            case "call" if phrase.word == "offset":
+                (own,) = numbers_in(phrase, 1, "offset(x)", self._checker)
+                if self._roles.setdefault("offset", own) != own:
+                    raise mistake(phrase, "Add the offsets up in one, as in offset(a + b).")
+                return {}
             case "name" | "backticked" | "call":
                 variable = variable_of(phrase, self._checker)
                 if variable.name == self._target.name:
                     raise mistake(phrase, f"{variable.name} is the outcome. Leave it out here.")
                 return {self._noted(variable, phrase): phrase}
             case "or" if "|" in source:
-                raise mistake(phrase, f"A random effect such as ({source}) is not supported.")
+                raise mistake(phrase, f"A random effect such as ({source}) is given with --group.")
             case "number" | "text" | "list":
                 raise mistake(phrase, f"{source} is no term. Put arithmetic in I(), names in ``.")
         raise mistake(phrase, f"Put a test in I(), as in I({source}).", f"I({source})")
@@ -124,6 +135,11 @@ class _Formula:
         if sign == "-" and part.form == "number" and float(part.word) == 1:
             raise self._checker.mistake(part, _NO_INTERCEPT)
         right = self._terms(part)
+        if sign != "+" and any(
+            each.word == "offset" and each.form == "call"
+            for each in (part, *whole.parts[:1] * (sign != "-"))
+        ):
+            raise self._checker.mistake(whole, "An offset can only be added, as in x + offset(z).")
         if sign == "-":
             return {term: place for term, place in left.items() if term not in right}
         if sign == "+":

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from logit_engine.expressions.checking import Checker, named_argument
 from logit_engine.expressions.formula_text import term_name
 from logit_engine.expressions.grammar import Phrase
-from logit_engine.expressions.tree import Expression, Field, Type
+from logit_engine.expressions.tree import Call, Expression, Field, Type
 from logit_engine.spec.syntax import MOST_SPLINE_TERMS
 
 _FACTORS = ("factor", "as.factor", "C")
 _NOT_HERE = {
-    ("offset",): "An offset is not supported.",
-    ("cbind",): "Write events and others as rows of 1 and 0, and their counts as --weights.",
+    ("offset",): "It is a term by itself, as in y ~ x + offset(z).",
+    ("cbind",): "It is the outcome, as in cbind(events, others) ~ x.",
     ("poly",): "For the same fit write x + I(x^2), or for a better one ns(x, 3).",
     ("bs", "rcs", "s", "te", "cr", "pspline"): "The spline here is the natural one: ns(x, 3).",
     ("scale", "center", "standardize"): "Use --scale standard.",
     ("ordered", "as.ordered"): "Use factor(x), or for the outcome --family ordinal.",
-    ("strata", "cluster", "frailty", "Surv", "Error"): "Groups of rows are not supported.",
+    ("strata", "cluster", "frailty", "Error"): "Name groups of rows with --group.",
+    ("Surv",): "Times to an event are not supported.",
     ("interaction",): "Write a*b.",
 }
 
@@ -50,6 +51,26 @@ def variable_of(phrase: Phrase, checker: Checker) -> Variable:
         return replace(inner, factor=True, reference=_reference(phrase, checker) or inner.reference)
     value = checker.operand(phrase).value
     return Variable(value.name) if isinstance(value, Field) else Variable(term_name(value), value)
+
+
+def numbers_in(call: Phrase, count: int, usage: str, checker: Checker) -> list[Variable]:
+    """The arguments of `offset` or `cbind`."""
+    found = [variable_of(part, checker) for part in call.parts]
+    if len(found) != count or not all(is_number(each, checker) for each in found):
+        raise checker.mistake(call, f"Write it as {usage}, with numbers.")
+    return found
+
+
+def trials_of(events: Variable, others: Variable) -> Variable:
+    """Their sum, which in `cbind(k, n - k)` is plainly n."""
+    own, rest = (each.derived or Field(each.name, Type.NUMBER) for each in (events, others))
+    is_remainder = isinstance(rest, Call) and rest.function == "-" and rest.arguments[1:] == (own,)
+    total = (
+        rest.arguments[0]
+        if isinstance(rest, Call) and is_remainder
+        else Call("+", (own, rest), Type.NUMBER)
+    )
+    return Variable(total.name) if isinstance(total, Field) else Variable(term_name(total), total)
 
 
 def is_number(variable: Variable, checker: Checker) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from logit_engine.findings import fit, target
+from logit_engine.findings import design, fit, target
 from logit_engine.findings.copies import duplicates
 from logit_engine.findings.gathering import gathered
 from logit_engine.findings.levels import about_levels
@@ -12,7 +12,7 @@ from logit_engine.findings.separation import leaks_and_separation
 from logit_engine.findings.shaping import shaping
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows.source import Source
-from logit_engine.spec.conflicts import check_choices
+from logit_engine.spec.conflicts import Found, check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.progress import report
@@ -20,7 +20,12 @@ from logit_engine.support.progress import report
 
 def collect(run: Pipeline) -> list[Notice]:
     report("Checking")
-    meaning = [*run.plan.decisions, *target.doubtful_classes(run), *target.rarer_event(run)]
+    meaning = [
+        *run.plan.decisions,
+        *design.meaning(run),
+        *target.doubtful_classes(run),
+        *target.rarer_event(run),
+    ]
     others = [
         *leaks_and_separation(run),
         *duplicates(run),
@@ -31,6 +36,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *fit.aliased_terms(run),
         *fit.convergence(run),
         *fit.trust(run),
+        *design.trust(run),
         *run.schema.notices,
         *run.judged.division.notices(),
         *run.plan.notices,
@@ -39,17 +45,19 @@ def collect(run: Pipeline) -> list[Notice]:
     notices = meaning + sorted(gathered(others), key=lambda notice: -notice.severity)
 
     def is_usable(fix: Fix) -> bool:
-        return bool(fix.asks) or run.spec.answer(_allows, fix, run.source, len(run.outcome.classes))
+        return bool(fix.asks) or run.spec.answer(
+            _allows, fix, run.source, len(run.outcome.classes), run.plan.design_options
+        )
 
     return [replace(notice, fixes=tuple(filter(is_usable, notice.fixes))) for notice in notices]
 
 
-def _allows(spec: Spec, fix: Fix, source: Source, class_count: int) -> bool:
+def _allows(spec: Spec, fix: Fix, source: Source, class_count: int, found: Found) -> bool:
     """Not if the fix changes nothing, or if the source or the other choices rule it out."""
     mended = spec.mended(fix.edit)
     try:
         source.check(mended)
-        check_choices(mended, 2 if mended.family == "binomial" else class_count)
+        check_choices(mended, 2 if mended.family == "binomial" else class_count, found)
     except Refusal:
         return False
     return any(getattr(mended, name) != getattr(spec, name) for name in fix.edit)

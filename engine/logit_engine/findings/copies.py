@@ -21,6 +21,8 @@ def duplicates(run: Pipeline) -> Iterator[Notice]:
     """Subjects who are alike by chance would often differ in their outcome. Copies never do."""
     if not run.source.has_all_rows or run.plan.weights or run.spec.distinct:
         return
+    if run.plan.study.trials or run.plan.study.group:
+        return
     scores = run.train_scores
     table, least = run.table, max(_LEAST_SHARE * len(scores.rows), _LEAST_EXPECTED)
     others = {name: column for name, column in table.columns.items() if name != run.outcome.name}

@@ -102,7 +102,7 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
 
 
 def judging(run: Pipeline) -> Iterator[Notice]:
-    scores, weights = run.scores, run.division.sample.counts
+    scores = run.scores
     if scores.part == "train":
         reason = (
             "No test row can be scored"
@@ -117,14 +117,6 @@ def judging(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (Fix("split each class alike", {"stratify": True}),),
         )
-    if weights is not None and (weights % 1).any():
-        yield Notice(
-            "The weights are not whole numbers. They are taken as counts of rows, so standard "
-            "errors do not suit summary weights.",
-            Severity.CAUTION,
-        )
-    if weights is not None and scores.part == "test":
-        yield Notice("The split keeps each weighted row whole, on one side or the other.")
     if isinstance(scores, BinnedScores):
         bound = max(np.ceil(scores.auc_doubt * 1e4), 1) / 1e4
         yield Notice(

@@ -34,6 +34,11 @@ def _predictors(run: Pipeline) -> list[Category]:
     return [each for each in run.fitted.recipe.variables.values() if isinstance(each, Category)]
 
 
+def _categories(run: Pipeline) -> list[Category]:
+    """The classes of trials are no levels of a column."""
+    return _predictors(run) + [run.outcome.category] * (not run.outcome.trials)
+
+
 def _counts(run: Pipeline, category: Category) -> Floats:
     return class_counts(category, run.outcome.category, run.summary)
 
@@ -41,7 +46,7 @@ def _counts(run: Pipeline, category: Category) -> Floats:
 def _count_unseen(run: Pipeline) -> Unseen:
     if not run.row_counts.unscored:
         return Counter()
-    count = partial(_unseen_in, [*_predictors(run), run.outcome.category])
+    count = partial(_unseen_in, _categories(run))
     return sum(run.division.each("naming unseen levels", count), Counter())
 
 
@@ -91,7 +96,7 @@ def _most_ordinary(run: Pipeline, category: Category) -> str:
 def _vanished_levels(run: Pipeline, unseen: Unseen) -> Iterator[Notice]:
     """Levels that only the dropped rows have."""
     clauses, references, is_class = [], [], False
-    for category in (*_predictors(run), run.outcome.category):
+    for category in _categories(run):
         name, trained = category.name, set(category.spellings)
         levels = run.schema.columns[name].levels.names
         if gone := [each for each in levels if each not in trained and (name, each) not in unseen]:

@@ -50,7 +50,7 @@ def _filled(run: Pipeline) -> Iterator[Notice]:
 def _lost(run: Pipeline, lost_rows: LostRows) -> Iterator[Notice]:
     spellings, target = run.summary.classes, run.outcome.category
     for name, count in (+lost_rows.unusable).items():
-        lack = "no" if name == target.name else "zero or no"
+        lack = "zero or no" if name in (run.plan.weights, run.plan.study.trials) else "no"
         yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")
     if not lost_rows.lost:
         return

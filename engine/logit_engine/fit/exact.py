@@ -118,6 +118,7 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
     # The objective can have several optima, so the first start is always zero.
     basis = Basis.of(likelihood)
     objective, start = Firth(basis.likelihood), np.zeros(len(likelihood.terms))
+    start[0] -= likelihood.design.mean_offset or 0
     if not np.isfinite(objective.at(start, False).value):
         raise Refusal(
             "The columns are too nearly collinear for Firth's fit. Try --penalty ridge.",

@@ -44,7 +44,8 @@ class Likelihood:
     def null_parameters(self) -> Floats:
         parameters = np.zeros(len(self.terms))
         weights = np.maximum(self.design.class_weights, 1e-9 * self.design.total_weight)
-        parameters[self.terms == 0] = self.family.null_parameters(weights)
+        shift = (self.design.mean_offset or 0) * (1 if self.family.cut_count else -1)
+        parameters[self.terms == 0] = self.family.null_parameters(weights) + shift
         return parameters
 
     @cached_property

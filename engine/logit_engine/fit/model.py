@@ -35,6 +35,11 @@ class Model:
         return cls(narrowed, fit.likelihood.family, terms, fit.parameters, fit.covariance)
 
     @property
+    def least_df(self) -> float:
+        """For a figure that several estimates go into."""
+        return np.inf if self.df is None else float(self.df.min())
+
+    @property
     def blocks(self) -> tuple[Block, ...]:
         return self.recipe.blocks_with(self.terms)
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.design.chunk import Chunk
+from logit_engine.design.dealing import dealt
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import minimise
+from logit_engine.fit.null import null_fit
 from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
 from logit_engine.fit.result import PenaltyPath
 from logit_engine.support.arrays import Floats
@@ -56,7 +57,7 @@ class _Walker:
 def strengths_to_try(kind: type[Shrunk], likelihood: Likelihood) -> Floats:
     """From the strength at which the lasso keeps nothing, down to a negligible one."""
     scales, design = penalty_scales(likelihood), likelihood.design
-    slope = likelihood.at(likelihood.null_parameters()).gradient[scales > 0] / scales[scales > 0]
+    slope = likelihood.at(null_fit(likelihood)[0]).gradient[scales > 0] / scales[scales > 0]
     base_slope = slope.reshape(likelihood.family.equations, -1).sum(axis=0)
     steepest = max(np.abs(slope).max(initial=0), np.abs(base_slope).max(initial=0), 1e-6)
     top = steepest / design.total_weight
@@ -85,11 +86,16 @@ def cross_validated_path(
         )
     walkers, held_out = [], []
     for fold in range(_FOLDS):
-        held = design.changed(partial(_fold, seed, fold, True))
-        if held.total_weight > 0:
-            rest = design.changed(partial(_fold, seed, fold, False))
+        held = design.changed(partial(dealt, seed, _FOLDS, fold, True))
+        if 0 < held.total_weight < design.total_weight:
+            rest = design.changed(partial(dealt, seed, _FOLDS, fold, False))
             walkers.append(_Walker(kind, Likelihood(rest, family)))
             held_out.append(Likelihood(held, family))
+    if len(held_out) < 2:
+        raise Refusal(
+            "The groups are too few to choose the strength by cross-validation. Give --strength.",
+            Fix.choose("strength"),
+        )
     whole, strengths = _Walker(kind, likelihood), strengths_to_try(kind, likelihood)
     sizes = np.array([held.design.total_weight for held in held_out])
     deviances: list[list[float]] = []
@@ -110,16 +116,3 @@ def cross_validated_path(
     best = int(mean.argmin())
     path = PenaltyPath(strengths[: len(mean)], standardised, mean, error)
     return path, float(strengths[best]), whole.trail[best]
-
-
-def _fold(seed: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
-    """Deals each class's rows round the folds. A row with a count is shared out among them."""
-    order = chunk.shuffled_by_class(seed)
-    weights = chunk.weighted(np.ones(len(chunk)))
-    cards = np.ceil(weights[order])
-    ends = np.cumsum(cards) - fold + _FOLDS - 1
-    share = np.empty(len(chunk))
-    share[order] = (ends // _FOLDS - (ends - cards) // _FOLDS) / cards
-    if not held:
-        return replace(chunk, weights=weights * (1 - share))
-    return replace(chunk, weights=weights * share).take(np.flatnonzero(share))

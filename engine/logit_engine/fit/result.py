@@ -1,10 +1,12 @@
 """What any solver hands back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.null import null_fit
 from logit_engine.support.arrays import Floats
 
 
@@ -37,9 +39,9 @@ class Fit:
     def size(self) -> float:
         return len(self.parameters) if self.degrees_of_freedom is None else self.degrees_of_freedom
 
-    @property
+    @cached_property
     def null_deviance(self) -> float:
-        return 2 * self.likelihood.null_loss
+        return 2 * null_fit(self.likelihood)[1]
 
     @property
     def aic(self) -> float:

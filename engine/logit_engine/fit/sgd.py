@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from logit_engine.design.chunk import Chunk, joined
+from logit_engine.design.dealing import dealt
 from logit_engine.fit import sgd_loops
 from logit_engine.fit.averaged import Epoch, averaged_sgd
 from logit_engine.fit.likelihood import Likelihood
@@ -78,9 +79,10 @@ def _settled(losses: list[float]) -> bool:
 
 
 def _fifth(seed: int, aside: bool, chunk: Chunk) -> Chunk:
-    """Every fifth row of each class, or all the others."""
-    order = chunk.shuffled_by_class(seed)
-    return chunk.take(np.sort(order[(np.arange(len(chunk)) % 5 == 4) == aside]))
+    """A fifth of each class or of the groups, or all the others."""
+    own = dealt(seed, 5, 4, aside, chunk)
+    own = own.take(np.flatnonzero(own.weighted(np.ones(len(own)))))
+    return replace(own, weights=None) if chunk.weights is None else own
 
 
 def _set_aside(likelihood: Likelihood, seed: int) -> tuple[Likelihood, Likelihood]:

@@ -61,7 +61,7 @@ def subjects_of(rows: Rows, recipe: Recipe, are_sampled: bool = False) -> Subjec
     """`are_sampled` tells sampling weights from counts."""
     y = recipe.outcome.classes_of(rows)
     is_first = np.append(True, np.diff(rows.positions) != 0)
-    if not is_first.all():
+    if rows.classes is not None or not is_first.all():
         return _of_trials(rows, y, is_first)
     if rows.counts is not None and not are_sampled:
         pieces = _pieces(rows.counts, have_gaps(rows, recipe))
@@ -103,8 +103,9 @@ def _numbered(groups: Ints | None) -> Ints | None:
 
 def have_gaps(rows: Rows, recipe: Recipe) -> Mask:
     found = np.zeros(len(rows), bool)
-    for name, values in recipe.read(rows.table).items():
-        found |= is_gap(recipe.variables[name], values.take(rows.positions))
+    inputs = recipe.read(rows.table)
+    for name, variable in recipe.variables.items():
+        found |= is_gap(variable, inputs[name].take(rows.positions))
     return found
 
 

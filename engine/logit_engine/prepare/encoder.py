@@ -1,6 +1,7 @@
 """Applies a Recipe: rows go in, chunks of the model matrix come out."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class Encoder:
         return chunk_slices(row_count, self.numeric_count, self.width)
 
     def chunk(self, inputs: Inputs, rows: Ints, room: Floats | None = None) -> Chunk:
-        """The terms alone, with no outcome or weights. `room` is written to."""
+        """The terms and offsets, with no outcome or weights. `room` is written to."""
         recipe = self.recipe
         shape = self.numeric_count, len(rows)
         numbers = np.empty(shape) if room is None else room.reshape(shape)
@@ -62,7 +63,9 @@ class Encoder:
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
             np.add(self._codes(block, inputs, rows), start, out=out)
-        return Chunk(numbers, codes, self._starts, self.width, rows, np.zeros(len(rows), np.int32))
+        offsets = inputs[recipe.offset.key].take(rows).astype(float) if recipe.offset else None
+        y = np.zeros(len(rows), np.int32)
+        return Chunk(numbers, codes, self._starts, self.width, rows, y, offsets=offsets)
 
     def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
         """Brings a chunk up to date, in place, after one variable's values have changed."""
@@ -103,10 +106,19 @@ class Encoder:
             own = rows[part]
             terms = self.chunk(inputs, own.positions, room[part])
             return replace(
-                terms, y=y[part], weights=own.counts, offsets=own.offsets, groups=own.groups
+                terms,
+                y=y[part],
+                weights=own.counts,
+                offsets=own.offsets,
+                groups=own.groups,
+                strata=own.strata,
             )
 
         pieces = self.slices(len(rows))
+        if rows.classes is not None and pieces:
+            # A row's events and its others stay in one chunk.
+            firsts = np.searchsorted(rows.positions, [rows.positions[p.start] for p in pieces])
+            pieces = [slice(*ends) for ends in pairwise([*firsts.tolist(), len(rows)])]
         # Placing rows in an embedding is slow, and reports its progress from this thread.
         return list((map if self.recipe.extraction else in_parallel)(encode, pieces))
 

@@ -9,7 +9,7 @@ import numpy as np
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.levels import learn_levels, learn_tick_box, pooled
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.recipe import Offset, Recipe
 from logit_engine.prepare.variables import OTHER_LEVEL, Category, Number, Spline, Variable
 from logit_engine.rows.plan import Plan, Role
 from logit_engine.rows.subset import Rows
@@ -44,7 +44,12 @@ def learn_recipe(
             else Fix.choose("interact", "choose the interactions"),
             Fix.choose("use", "choose the columns"),
         )
-    return Recipe(outcome, variables, plan.interactions)
+    offset = (
+        Offset(column, summary.quantiles(column, [0.5])[0])
+        if (column := plan.study.offset)
+        else None
+    )
+    return Recipe(outcome, variables, plan.interactions, offset=offset)
 
 
 def centred(recipe: Recipe, rows: Rows) -> Recipe:

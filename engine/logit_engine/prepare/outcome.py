@@ -6,7 +6,7 @@ from logit_engine.prepare.levels import learn_levels, pooled, reordered
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.variables import Category
 from logit_engine.rows.source import Division
-from logit_engine.rows.subset import Rows
+from logit_engine.rows.subset import TRIAL_CLASSES, Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Refusal
@@ -17,11 +17,18 @@ from logit_engine.table.negation import affirmed
 
 
 @dataclass(frozen=True)
+class Trials:
+    name: str
+    are_shares: bool  # the target is a share of them, and not a count
+
+
+@dataclass(frozen=True)
 class Outcome:
     """Binomial classes end with the event, multinomial begin with the base, ordinal rise."""
 
     category: Category
     family: str
+    trials: Trials | None = None
 
     @property
     def name(self) -> str:
@@ -37,9 +44,16 @@ class Outcome:
 
     def classes_of(self, rows: Rows) -> Ints:
         """−1 where a row has none of them."""
+        if rows.classes is not None:
+            return rows.classes
         return self.category.codes(
             self.category.read(rows.table.columns[self.name]), rows.positions
         )
+
+
+def outcome_of_trials(target: str, trials: Trials) -> Outcome:
+    category = Category(name=target, levels=TRIAL_CLASSES, spellings=TRIAL_CLASSES, level_of=(0, 1))
+    return Outcome(category, "binomial", trials)
 
 
 def learn_outcome(spec: Spec, division: Division, column: Column) -> Outcome:

@@ -37,6 +37,17 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Offset:
+    name: str
+    typical: float  # for a made-up row
+
+    @property
+    def key(self) -> str:
+        """Among the inputs, where its column may be a variable too."""
+        return f"offset({self.name})"
+
+
+@dataclass(frozen=True)
 class Recipe:
     outcome: Outcome
     variables: dict[str, Variable]
@@ -44,6 +55,12 @@ class Recipe:
     extraction: Extraction | None = None
     # Subtracted from each term, so that a column such as a timestamp does not swamp the intercept.
     centres: Floats | None = None
+    offset: Offset | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that a row needs to be scored."""
+        return list(dict.fromkeys([*self.variables, *([self.offset.name] if self.offset else [])]))
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
@@ -115,13 +132,15 @@ class Recipe:
         values = for_columns(
             lambda n: self.variables[n].read(table.columns[n]), names, table.row_count
         )
-        return dict(zip(names, values, strict=True))
+        offsets = {o.key: table.columns[o.name].numbers} if (o := self.offset) else {}
+        return dict(zip(names, values, strict=True)) | offsets
 
     def scorable(self, rows: Rows) -> Rows:
         """Those with no missing value or unseen level that nothing stands in for."""
         usable = self.outcome.classes_of(rows) >= 0
-        for name, values in self.read(rows.table).items():
-            usable &= ~self.variables[name].unusable(values.take(rows.positions))
+        inputs = self.read(rows.table)
+        for name, variable in self.variables.items():
+            usable &= ~variable.unusable(inputs[name].take(rows.positions))
         return rows if usable.all() else rows[usable]
 
     def write(self, block: Block, inputs: Inputs, rows: Ints, out: Floats) -> None:

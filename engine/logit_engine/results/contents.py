@@ -6,6 +6,7 @@ from logit_engine.inference import Inference
 from logit_engine.results import (
     coefficients,
     curves,
+    design,
     evaluation,
     flow,
     imputation,
@@ -20,6 +21,7 @@ from logit_engine.results.section import Section
 from logit_engine.spec.options import EXTRAS
 
 _TOPICS = (
+    design,
     flow,
     imputation,
     selection,

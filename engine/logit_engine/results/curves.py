@@ -73,7 +73,8 @@ def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
 def roc_chart(analysis: Inference) -> Chart:
     scores = analysis.scores
     series = _each_class(analysis, _roc_points)
-    note = "The AUC is the chance that an event outscores a non-event (DeLong's interval)."
+    interval = "the interval allows for the design" if scores.has_units else "DeLong's interval"
+    note = f"The AUC is the chance that an event outscores a non-event ({interval})."
     if scores.class_count > 2:
         note = "Each class is set against the rest. An AUC of 0.5 is guessing, 1 is perfect."
     return roc_frame(f"ROC · {auc_text(scores)}", series, note)
@@ -168,11 +169,13 @@ def calibration_chart(analysis: Inference) -> Chart:
         series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
         if len(found) > 1:
             slope = "" if each.slope is None else f"slope {fixed(each.slope, 2)}, "
-            notes.append(f"{name}: {slope}{p_clause(each.p)}.")
+            notes.append(f"{name}: {slope}{'no test' if scores.has_units else p_clause(each.p)}.")
             continue
         series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
         line = f"Slope {fixed(each.slope, 2)} (ideal 1), intercept {fixed(each.intercept, 2)}"
         test = f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
+        if scores.has_units:
+            test = "The Hosmer–Lemeshow test is left out, since it needs independent rows."
         own = "A model's own rows cannot tell its calibration slope."
         notes = [own if scores.part == "train" else f"{line} (ideal 0).", *notes, test]
     return _square("Calibration", "predicted probability", "observed", series, note=" ".join(notes))

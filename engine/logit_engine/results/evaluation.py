@@ -33,7 +33,7 @@ RATES: list[Figure[Confusion]] = [
 # These need no threshold. Those with no label are told in a chart's title or note.
 SCORES: list[Figure[Scores]] = [
     Figure("auc", "", lambda scores: scores.auc),
-    Figure("auc_ci", "", _of_roc("auc_interval")),
+    Figure("auc_ci", "", lambda scores: scores.auc_interval),
     Figure("average_precision", "", _of_roc("average_precision")),
     Figure("log_loss", "", lambda scores: scores.log_loss),
     Figure("brier", "", lambda scores: scores.brier),
@@ -58,7 +58,7 @@ def judged_rows(scores: Scores) -> str:
 def auc_text(scores: Scores) -> str:
     if scores.class_count > 2:
         return f"mean AUC {fixed(scores.auc)}"
-    interval = scores.roc.auc_interval
+    interval = scores.auc_interval
     return f"AUC {fixed(scores.auc)}" + (f" ({span(*interval)})" if interval else "")
 
 

@@ -84,7 +84,17 @@ def formula_of(analysis: Inference) -> str:
         texts[name] = term_text(name, factor, spline, name in computed)
     recipe = model.recipe
     blocks = recipe.before_extraction.blocks if recipe.extraction else model.blocks
-    return formula_text(target, (block.parts for block in blocks), texts)
+    terms, study = [block.parts for block in blocks], analysis.plan.study
+
+    def text(name: str) -> str:
+        return term_text(name, False, 0, name in computed)
+
+    if recipe.offset:
+        terms.append((recipe.offset.key,))
+        texts[recipe.offset.key] = f"offset({text(recipe.offset.name)})"
+    if study.trials and not study.are_shares:
+        texts[target] = f"cbind({text(target)}, {text(study.trials)} - {text(target)})"
+    return formula_text(target, terms, texts)
 
 
 def derived_of(analysis: Inference) -> list[dict[str, str]]:

@@ -8,6 +8,7 @@ import numpy as np
 from logit_engine.explain.diagnostics import Inflation
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
+from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category
 from logit_engine.results.coefficients import forest, p_cell, term_label
@@ -26,11 +27,16 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.scoring.cases import across
+from logit_engine.support.wording import listed
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
 _RATIO_TESTS = (
     "Likelihood-ratio tests",
     "Each variable is taken out as a whole, and the loss of likelihood is tested.",
+)
+_WALD_TESTS = (
+    "Wald tests",
+    "The design has no likelihood to compare, so each variable's terms are tested together.",
 )
 _POOLED_TESTS = (
     "Pooled Wald tests",
@@ -42,7 +48,14 @@ def tests_listing(analysis: Inference) -> Listing:
     tests, brant = analysis.tests, analysis.proportional_odds
     largest = max((test.chi2 for test in tests.values()), default=0) or 1
     columns = [Col("variable", "text"), Col("df"), Col("χ²"), Col(p_header(analysis))]
-    title, note = _POOLED_TESTS if analysis.pooled else _RATIO_TESTS
+    title, note = _WALD_TESTS if analysis.tests_by_wald else _RATIO_TESTS
+    if analysis.pooled:
+        title, note = _POOLED_TESTS
+    elif analysis.tests_by_wald:
+        if (df := analysis.model.least_df) < np.inf:
+            note += f" χ²/df is an F, with {df:,.0f} df below."
+        if untested := [b.name for b in analysis.model.blocks if b.name not in tests]:
+            note += f" The units are too few to test {listed(untested)}."
 
     def row(name: str, test: Test, key: str | None) -> list[Cell]:
         cells: list[Cell] = [name, str(test.df), fixed(test.chi2, 2), p_cell(test.p)]
@@ -172,7 +185,10 @@ def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
 
 def _tests_data(analysis: Inference) -> Json:
     def record(test: Test | None) -> Json | None:
-        return {"chi2": test.chi2, "df": test.df, "p": test.p} if test else None
+        if test is None:
+            return None
+        below = {"denominator_df": test.denominator_df} if test.denominator_df < np.inf else {}
+        return {"chi2": test.chi2, "df": test.df, **below, "p": test.p}
 
     tests = {name: record(test) for name, test in analysis.tests.items()}
     data: Json = {"tests": tests, "model_test": record(analysis.model_test)}
@@ -186,6 +202,8 @@ def _diagnostics_data(analysis: Inference) -> Json:
     found = asdict(analysis.diagnostics)
     if worst := analysis.diagnostics.influence:
         found["influence"] = {"rows": worst.rows + 1, "cooks_distance": worst.distances}
+    if analysis.outcome.trials and analysis.source.has_all_rows:
+        found["row_residuals"] = row_residuals(analysis.fit)
     return found
 
 

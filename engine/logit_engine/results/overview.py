@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from logit_engine.explain.tests import mcfadden, nagelkerke
-from logit_engine.fit.result import Fit
+from logit_engine.explain.goodness import Goodness
 from logit_engine.inference import Inference
 from logit_engine.prepare.outcome import Outcome
+from logit_engine.results.design import design_text, errors_text
 from logit_engine.results.numbers import count, figure, fixed, p_value
 from logit_engine.results.parts import Listing, facts
 from logit_engine.results.section import MODEL, Figure, Section, texts, values
@@ -23,14 +23,17 @@ METHODS = {
 }
 SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "sgd": "SGD"}
 _HUNDREDTHS = partial(fixed, decimals=2)
-FIT: list[Figure[Fit]] = [
+FIT: list[Figure[Goodness]] = [
     Figure("deviance", "Deviance", lambda fit: fit.deviance, _HUNDREDTHS),
     Figure("null_deviance", "Null deviance", lambda fit: fit.null_deviance, _HUNDREDTHS),
     Figure("aic", "AIC", lambda fit: fit.aic, _HUNDREDTHS),
     Figure("bic", "BIC", lambda fit: fit.bic, _HUNDREDTHS),
-    Figure("mcfadden", "McFadden R²", mcfadden, figure),
-    Figure("nagelkerke", "Nagelkerke R²", nagelkerke, figure),
+    Figure("mcfadden", "McFadden R²", lambda fit: fit.mcfadden, figure),
+    Figure("nagelkerke", "Nagelkerke R²", lambda fit: fit.nagelkerke, figure),
 ]
+_DISPERSION: Figure[Goodness] = Figure(
+    "dispersion", "Dispersion", lambda fit: fit.dispersion, _HUNDREDTHS
+)
 SEVERITIES = {
     Severity.NOTE: ("note", "muted"),
     Severity.CAUTION: ("caution", "warn"),
@@ -47,6 +50,8 @@ def has_odds(analysis: Inference) -> bool:
 
 
 def outcome_text(outcome: Outcome) -> str:
+    if outcome.trials:
+        return f"{outcome.name} out of {outcome.trials.name}"
     if outcome.family == "binomial":
         return f"{outcome.name} = {outcome.event}"
     if outcome.family == "ordinal":
@@ -69,8 +74,10 @@ def rows_text(analysis: Inference) -> str:
 
 def fitted_rows(analysis: Inference) -> str:
     """Those behind the coefficients."""
-    rows = count(analysis.summary.class_weights.sum())
-    return f"{rows} training rows" if analysis.division.test_count else f"all {rows} rows"
+    summary, study = analysis.summary, analysis.plan.study
+    rows = count(summary.row_count if study.is_survey else summary.class_weights.sum())
+    noun = "trials" if study.trials else "rows"
+    return f"{rows} training {noun}" if analysis.division.test_count else f"all {rows} {noun}"
 
 
 def file_text(analysis: Inference) -> str:
@@ -79,7 +86,7 @@ def file_text(analysis: Inference) -> str:
 
 
 def model_text(analysis: Inference) -> str:
-    spec, fit, design = analysis.spec, analysis.fit, analysis.fit.likelihood.design
+    spec, fit = analysis.spec, analysis.fit
     text = f"{analysis.outcome.family.capitalize()} {spec.link} model by {METHODS[fit.method]}"
     if fit.strength is not None:
         text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
@@ -87,13 +94,18 @@ def model_text(analysis: Inference) -> str:
         text += f", {counted(len(fit.loss), 'epoch')}"
     if analysis.imputations:
         text += f", pooled over {len(analysis.imputations)} imputations"
-    if analysis.plan.weights:
-        text += f", weighted to {count(design.total_weight)} rows"
-    return text
+    return text + design_text(analysis)
+
+
+def _figures(analysis: Inference) -> list[Figure[Goodness]]:
+    """Under a design's errors, AIC and BIC count each parameter by its design effect."""
+    marked = ("aic", "bic") if analysis.error_sampling else ()
+    own = [replace(f, label=f"Design {f.label}") if f.key in marked else f for f in FIT]
+    return own + [_DISPERSION] * bool(analysis.outcome.trials)
 
 
 def fit_facts(analysis: Inference) -> Listing:
-    pairs = texts(FIT, analysis.fit)
+    pairs = texts(_figures(analysis), analysis.goodness)
     if (test := analysis.model_test) and test.df:
         pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
     note = "Averaged over the imputations, at the pooled estimates." * bool(analysis.imputations)
@@ -105,7 +117,7 @@ def inference_note(analysis: Inference) -> str:
     spec = analysis.spec
     if analysis.fit.covariance is None:
         return f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
-    kind = "Robust (HC0) Wald" if spec.se == "robust" else "Wald"
+    kind = errors_text(analysis) or ("Robust (HC0) Wald" if spec.se == "robust" else "Wald")
     note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
     if analysis.imputations:
         note = f"{note[:-1]}, pooled by Rubin's rules."
@@ -126,5 +138,7 @@ def held_rows_text(held: int) -> str:
 
 
 SECTIONS = [
-    Section("", MODEL, lambda a: {"fit": values(FIT, a.fit), "loss": a.fit.loss}, fit_facts)
+    Section(
+        "", MODEL, lambda a: {"fit": values(_figures(a), a.goodness), "loss": a.fit.loss}, fit_facts
+    )
 ]

@@ -44,6 +44,8 @@ def read_odds(analysis: Inference, row: OddsRow) -> str:
 
 def _event(analysis: Inference, versus: str | None) -> str:
     outcome = analysis.outcome
+    if outcome.trials:
+        return outcome.name
     if outcome.family == "ordinal":
         return f"a higher {outcome.name}"
     if outcome.family == "multinomial":

@@ -7,6 +7,7 @@ from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Type
 from logit_engine.rows.plan import role_of
 from logit_engine.rows.shaping import Shaping, derivations_of, typed_in, with_derived
+from logit_engine.rows.study_plan import named_columns
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
@@ -26,7 +27,11 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
         fit = {name: bool(role_of(own, Spec())) for name, own in table.columns.items()}
         fit |= {step.name: step.known.type is not Type.DATE for step in shaping.derivations}
         fit |= dict.fromkeys(categories | named(*spec.numeric), True)
-        left_out = {*outcome, *shaping.behind(*outcome), *named(*spec.drop, spec.weights)}
+        left_out = {
+            *outcome,
+            *shaping.behind(*outcome),
+            *named(*spec.drop, spec.weights, *named_columns(spec)),
+        }
         return [name for name in fit if fit[name] and name not in left_out]
 
     def otherwise(given: dict[str, Any], option: str) -> set[str]:
@@ -42,6 +47,9 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
         raise _clash(
             f"The outcome of --formula is {edit['target']}, and --target is {spec.target}", "target"
         )
+    for role in ("trials", "offset"):
+        if role in edit and (given := getattr(spec, role)) and named(given) != {edit[role]}:
+            raise _clash(f"--formula has the {role} {edit[role]}, and --{role} is {given}", role)
     for option, names in (
         ("numeric", named(*spec.numeric) & set(edit.get("categorical", ()))),
         ("spline", otherwise(spec.splines, "spline")),

@@ -20,7 +20,8 @@ _EXPECTED_COPIES = 3  # of which none at all is one chance in twenty
 def count_column(spec: Spec, table: Table) -> str | None:
     """Unless an option has given it, or the weights, another part."""
     taken = (spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical)
-    for name, column in () if spec.weights else table.columns.items():
+    taken += (spec.group, spec.strata, spec.offset)
+    for name, column in () if spec.weights or spec.trials else table.columns.items():
         if name not in taken and _COUNTS.fullmatch(words_of(name)) and _are_counts(column):
             crossed = [c for c in table.columns.values() if c is not column and _is_crossed(c)]
             if len(crossed) > 1 and _differ_by_design(crossed, table.row_count):

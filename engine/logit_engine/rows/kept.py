@@ -37,6 +37,9 @@ class ColumnView(Column):
     def notices(self) -> tuple[Notice, ...]:
         return self.whole.notices
 
+    def repeats(self, surely: bool) -> bool:
+        return self.whole.repeats(surely) and super().repeats(surely)
+
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         return self.whole.number_notices(with_words)
 

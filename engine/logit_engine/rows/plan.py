@@ -10,13 +10,22 @@ from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.tree import columns_in
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.shaping import Shaping
+from logit_engine.rows.signs import Counting, Repeats
+from logit_engine.rows.study import Study
+from logit_engine.rows.study_plan import (
+    ROLES,
+    named_columns,
+    offering_trials,
+    study_of,
+    target_of_trials,
+)
 from logit_engine.rows.target import (
     MOST_GUESSED_CLASSES,
     candidates,
     default_target,
     distinct_at_least,
 )
-from logit_engine.spec.options import OPPOSITES, Spec
+from logit_engine.spec.options import NO_GROUP, OPPOSITES, Spec
 from logit_engine.spec.syntax import (
     MOST_SPLINE_TERMS,
     USUAL_SPLINE_TERMS,
@@ -61,14 +70,26 @@ class Plan:
     notices: tuple[Notice, ...]
     interactions: tuple[tuple[str, ...], ...] = ()  # each after those that it contains
     decisions: tuple[Notice, ...] = ()  # the defaults that settle what the model means
+    study: Study = Study()  # noqa: RUF009
+
+    @property
+    def divides_counts(self) -> bool:
+        """Whether a random split may put one row's count on both sides."""
+        return bool(self.weights or self.study.trials) and not self.study.has_units
+
+    @property
+    def design_options(self) -> tuple[tuple[str, str], ...]:
+        """As they stand, whether they were given or found."""
+        study = self.study
+        kind = "sampling" if study.is_survey else self.weights and "frequency"
+        own = {role: getattr(study, role) for role in ROLES}
+        own |= {"weights": self.weights, "weight_kind": kind}
+        return tuple((option, value) for option, value in own.items() if value)
 
     @property
     def columns(self) -> list[str]:
-        return [
-            self.target,
-            *(role.name for role in self.predictors),
-            *filter(None, [self.weights]),
-        ]
+        names = self.target, *(role.name for role in self.predictors), self.weights
+        return list(dict.fromkeys([*filter(None, names), *self.study.columns]))
 
 
 def with_exact_names(spec: Spec, table: Table) -> Spec:
@@ -83,8 +104,10 @@ def exact_names(spec: Spec, table: Table) -> dict[str, Any]:
     """The options that shape the model, with the table's own names for those that were typed."""
     names = list(table.columns)
     exact: dict[str, Any] = {o: find_all(getattr(spec, o), names) for o in _LISTS_OF_COLUMNS}
-    for option in ("target", "weights"):
-        exact[option] = getattr(spec, option) and find(getattr(spec, option), names)
+    for option in ("target", "weights", *ROLES):
+        typed = getattr(spec, option)
+        is_none = option == "group" and str(typed).lower() == NO_GROUP
+        exact[option] = typed and (NO_GROUP if is_none else find(typed, names))
     for option in ("reference", "merge", "lump"):
         exact[option] = tuple((find(name, names), value) for name, value in getattr(spec, option))
     exact["interact"] = tuple(tuple(find(name, names) for name in own) for own in spec.interact)
@@ -106,7 +129,9 @@ def _exact_splines(typed: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
     return tuple(spline_text(name, count) for name, count in terms.items())
 
 
-def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
+def make_plan(
+    spec: Spec, table: Table, shaping: Shaping = _UNSHAPED, count: Counting = Repeats.of
+) -> Plan:
     """`spec` has exact names."""
     for one, other in OPPOSITES:
         if both := set(getattr(spec, one)) & set(getattr(spec, other)):
@@ -116,7 +141,9 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
             )
     weights = spec.weights or count_column(spec, table)
     target = target_of(spec, table, shaping)
-    _check_target(table.columns[target], spec)
+    if not spec.trials:
+        with offering_trials(spec, table, target):
+            _check_target(table.columns[target], spec)
     if target == spec.weights:
         raise Refusal(
             f"{target} cannot be both the target and the weights.",
@@ -128,10 +155,12 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
             f"--weights needs counts, and {spec.weights} has none above 0. Choose another column.",
             Fix.choose("weights"),
         )
+    study = study_of(spec, table, target, weights, count)
+    apart = {target, weights, study.group, *(set(study.columns) - set(spec.use))}
     roles, notices, unusable = [], [], []
     barred = barred_columns(spec, table, shaping, target)
     for name, column in table.columns.items():
-        if name in (target, weights) or not is_wanted(name, spec):
+        if name in apart or not is_wanted(name, spec):
             continue
         if name in barred:
             notices.append(Notice(f"{name} is left out, since {barred[name]}."))
@@ -146,7 +175,15 @@ def make_plan(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> Plan:
     fills_gaps, scales = spec.missing != "drop", spec.scale != "none"
     decisions = () if spec.weights or not weights else (_as_weights(table.columns[weights]),)
     return Plan(
-        target, tuple(roles), weights, fills_gaps, scales, tuple(notices), interactions, decisions
+        target,
+        tuple(roles),
+        weights,
+        fills_gaps,
+        scales,
+        tuple(notices),
+        interactions,
+        decisions,
+        study,
     )
 
 
@@ -154,11 +191,14 @@ def target_of(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
     """A column that is derived as a predictor must not take the place of the file's own outcome."""
     if spec.target:
         return spec.target
+    if spec.trials:
+        return target_of_trials(spec, table)
     derived = {step.name for step in shaping.derivations}
     added = {name for name in derived if name not in shaping.steps_for([name])[1]}
     own = replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
-    weights = [spec.weights or count_column(spec, table)]
-    return default_target(spec, own if candidates(spec, own, weights) else table, weights)
+    others = [spec.weights or count_column(spec, table), *named_columns(spec)]
+    with offering_trials(spec, table):
+        return default_target(spec, own if candidates(spec, own, others) else table, others)
 
 
 def _as_weights(column: Column) -> Notice:
@@ -172,6 +212,8 @@ def _as_weights(column: Column) -> Notice:
 def barred_columns(spec: Spec, table: Table, shaping: Shaping, target: str) -> dict[str, str]:
     """Those that the shaping makes unfit as predictors, and why. `--use` lets them in."""
     barred = dict.fromkeys(shaping.behind(target), f"{target} is derived from it")
+    for name in filter(None, (spec.trials, spec.offset)):
+        barred |= dict.fromkeys(shaping.behind(name), f"{name} is derived from it")
     if shaping.test and len(names := columns_in(shaping.test)) == 1:
         role = role_of(table.columns[names[0]], spec)
         if role and role.categorical:
@@ -248,11 +290,11 @@ def _check_target(column: Column, spec: Spec) -> None:
         is_declared = spec.family or spec.order or spec.merge or name in spec.categorical
         if count > 2 and fractions and not is_declared:
             raise Refusal(
-                f"{name} looks continuous, with values such as {listed(fractions[:3])}. Write "
-                "proportions as rows of 0 and 1 with --weights, or give --family for classes.",
+                f"{name} looks continuous, with values such as {listed(fractions[:3])}. Name the "
+                "--trials that they are shares of, or give --family for classes.",
                 _OTHER_TARGET,
                 Fix.choose("family"),
-                Fix.choose("weights"),
+                Fix.choose("trials"),
             )
     elif (count := len(column.levels.names)) > min(
         MOST_CLASSES, max(2, len(column.levels.codes) / 2)

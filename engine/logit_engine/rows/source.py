@@ -8,23 +8,29 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, LocalChunks
 from logit_engine.expressions.schema import ColumnSchema, Schema
+from logit_engine.rows.dividing import usable_split
+from logit_engine.rows.kept import KeptColumn
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.second_file import stacked
-from logit_engine.rows.shaped import Shaped, shaped
+from logit_engine.rows.shaped import Shaped, shaped, with_columns
 from logit_engine.rows.shaping import Shaping
+from logit_engine.rows.signs import Repeats
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.rows.summary import HeldSummary, RowSummary
-from logit_engine.rows.usable import LostRows, usable_split
+from logit_engine.rows.units import UnitCensus, Units
+from logit_engine.rows.usable import LostRows
 from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.writing import expanded
-from logit_engine.table.columns import Kind, Table
+from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.read import TableSource, read_table
 
 Result = TypeVar("Result")
@@ -113,7 +119,17 @@ class Source(ABC):
         """`joined` has the markers of single columns already."""
 
     @abstractmethod
-    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division: ...
+    def repeats(self, shaped: Shaped, column: Column, surely: bool) -> Repeats:
+        """Of one of the shaped table's columns."""
+
+    @abstractmethod
+    def units(self, shaped: Shaped, plan: Plan) -> Units:
+        """For a study that has any."""
+
+    @abstractmethod
+    def divided(
+        self, shaped: Shaped, plan: Plan, rule: SplitRule, units: Units | None
+    ) -> Division: ...
 
     def require_rows(self, work: str, remedy: str = "Leave out --cluster.", *fixes: Fix) -> None:
         if not self.has_all_rows:
@@ -131,6 +147,7 @@ class InMemory(Source):
     data: "TableSource | Table"
     split: Split | None = None  # takes the place of the rule, as in a fold
     test_frame: "TableSource | None" = None  # stands in for the file TEST_FRAME
+    split_units: Units | None = None  # by which the groups of `split` are numbered
     has_all_rows = True
 
     def schema(self, spec: Spec) -> Table:
@@ -152,13 +169,27 @@ class InMemory(Source):
     ) -> Shaped:
         return shaped(joined, shaping, test.row_count if test else 0, repeated)
 
-    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule) -> Division:
+    def repeats(self, shaped: Shaped, column: Column, surely: bool) -> Repeats:
+        if shaped.tallies.from_test_file and shaped.is_test is not None:
+            column = KeptColumn(column, np.flatnonzero(~shaped.is_test))
+        return Repeats.of(column, surely)
+
+    def units(self, shaped: Shaped, plan: Plan) -> Units:
+        return self.split_units or Units(plan.study, census_of(shaped, plan))
+
+    def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule, units: Units | None) -> Division:
         if self.split:
             return _HeldDivision(self.split, plan, shaped)
-        table, is_test = shaped.table, shaped.is_test
-        if is_test is None:
-            is_test = rule.held_out(table.columns[plan.target], table.row_count)
-        return _HeldDivision(usable_split(table, plan, is_test), plan, shaped)
+        split = usable_split(shaped.table, plan, units, rule, shaped.is_test)
+        return _HeldDivision(split, plan, shaped)
+
+
+def census_of(shaped: Shaped, plan: Plan) -> UnitCensus:
+    """A filter leaves a survey's design whole."""
+    whole = shaped.table
+    if plan.study.is_survey and shaped.shaping.filters:
+        whole = with_columns(shaped.before, shaped.shaping.derivations)
+    return UnitCensus.of(whole, shaped.table, plan.study, plan.weights)
 
 
 def reading_of_test_file(first: object, spec: Spec) -> Spec:
@@ -202,8 +233,10 @@ class _HeldDivision(Division):
             column = columns[role.name]
             is_forced = not role.categorical and column.kind is not Kind.NUMBER
             yield from column.number_notices(with_words=True) if is_forced else column.notices
-        if plan.weights:
-            yield from columns[plan.weights].number_notices(with_words=True)
+        for name in filter(None, (plan.weights, plan.study.trials, plan.study.offset)):
+            yield from columns[name].number_notices(with_words=True)
+        for name in plan.study.labels:
+            yield from columns[name].notices
         shaping = self._shaped.shaping
         told = set(plan.columns) - {step.name for step in shaping.derivations}
         for name in shaping.reads(plan.columns):

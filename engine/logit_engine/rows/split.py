@@ -9,7 +9,7 @@ from SyncRNG import SyncRNG
 
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.progress import report
-from logit_engine.table.columns import Column
+from logit_engine.table.columns import Levels
 
 _BATCH = 10_000
 _SPAN = 2**32  # of a draw
@@ -21,7 +21,7 @@ class SplitRule:
     stratify: bool
     seed: int
 
-    def held_out(self, target: Column, count: int, part: int | None = None) -> Mask:
+    def held_out(self, target: Levels, count: int, part: int | None = None) -> Mask:
         """Of a whole table, or of one of its parts, which then has draws of its own."""
         is_test = np.zeros(count, bool)
         if self.share:
@@ -31,13 +31,13 @@ class SplitRule:
                 is_test[rows] = True
         return is_test
 
-    def _whole(self, target: Column, count: int) -> list[Ints]:
+    def _whole(self, target: Levels, count: int) -> list[Ints]:
         if not self.stratify:
             return [_last_of_shuffled(count, self.share, self.seed)]
         classes = _by_class(target, shuffled(count, self.seed))
         return [rows[round(len(rows) * (1 - self.share)) :] for rows in classes]
 
-    def _in(self, part: int, target: Column, count: int) -> Iterator[Ints]:
+    def _in(self, part: int, target: Levels, count: int) -> Iterator[Ints]:
         random, rows = np.random.default_rng([self.seed, part, 1]), np.arange(count)
         for own in _by_class(target, rows)[1:] if self.stratify else [rows]:
             # Rounding at random keeps the share true over many small parts.
@@ -80,15 +80,15 @@ def _last_of_shuffled(count: int, share: float, seed: int) -> Ints:
     return shuffled(count, seed, count - round(count * (1 - share))).copy()
 
 
-def folds(target: Column, count: int, seed: int) -> Ints:
+def folds(target: Levels, count: int, seed: int) -> Ints:
     """Each row's fold. Every class is dealt round the folds in shuffled order."""
-    order = np.concatenate(_by_class(target, shuffled(len(target.levels.codes), seed)))
+    order = np.concatenate(_by_class(target, shuffled(len(target.codes), seed)))
     fold_of = np.empty(len(order), np.int32)
     fold_of[order] = np.arange(len(order)) % count
     return fold_of
 
 
-def _by_class(target: Column, rows: Ints) -> list[Ints]:
+def _by_class(target: Levels, rows: Ints) -> list[Ints]:
     """Those with no class come first."""
-    classes = target.levels.codes[rows]
-    return [rows[classes == code] for code in range(-1, len(target.levels.names))]
+    classes = target.codes[rows]
+    return [rows[classes == code] for code in range(-1, len(target.names))]

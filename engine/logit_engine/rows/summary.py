@@ -97,14 +97,14 @@ class RowSummary(Protocol):
 class HeldSummary:
     def __init__(self, rows: Rows, target: str) -> None:
         self._table, self._rows, self._weights = rows.table, rows.positions, rows.counts
-        levels = rows.table.columns[target].levels
-        self._y = self._of_rows(levels.codes)
-        self.classes = levels.names
+        self._whole, self._is_all = rows, len(rows) == rows.table.row_count and rows.classes is None
+        levels = rows.table.columns[target].levels if self._is_all else rows.levels_of(target)
+        self._y, self.classes = levels.codes, levels.names
         self.row_count = len(rows)
         self._tallies: dict[str, Tally] = {}
 
     def _of_rows(self, values: Ints) -> Ints:
-        return values if len(values) == len(self._rows) else values.take(self._rows)
+        return values if self._is_all else values.take(self._rows)
 
     @cached_property
     def class_weights(self) -> Floats:
@@ -122,19 +122,20 @@ class HeldSummary:
         return self._tallies[name]
 
     def moments(self, name: str) -> Moments:
-        return moments_of(*self._values(name))
+        return moments_of(*_values(self._whole, name))
 
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
-        values, weights = self._values(name, fill)
+        values, weights = _values(self._whole.for_quantiles(), name, fill)
         return quantiles(values, weights, shares) if len(values) else [0.0] * len(shares)
 
-    def _values(self, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:
-        """A copy, without missing values."""
-        values = self._table.columns[name].numbers.take(self._rows, mode="clip")
-        absent = np.isnan(values)
-        if not absent.any():
-            return values, self._weights
-        if not np.isnan(fill):
-            return np.where(absent, fill, values), self._weights
-        present = ~absent
-        return values[present], None if self._weights is None else self._weights[present]
+
+def _values(rows: Rows, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:
+    """A copy, without missing values."""
+    values = rows.table.columns[name].numbers.take(rows.positions, mode="clip")
+    absent = np.isnan(values)
+    if not absent.any():
+        return values, rows.counts
+    if not np.isnan(fill):
+        return np.where(absent, fill, values), rows.counts
+    present = ~absent
+    return values[present], None if rows.counts is None else rows.counts[present]

@@ -1,35 +1,61 @@
 """The rows that have all that the model needs, and what the others cost."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.rows.kept import file_rows
 from logit_engine.rows.plan import Plan, Role
-from logit_engine.rows.subset import Rows, Split
-from logit_engine.support.arrays import Floats, Mask
+from logit_engine.rows.subset import Rows
+from logit_engine.rows.trials import trial_counts
+from logit_engine.rows.units import Units
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Kind, Table
 
 
-def usable_split(table: Table, plan: Plan, is_test: Mask) -> Split:
+def usable_rows(table: Table, plan: Plan, units: Units | None) -> Rows:
+    return rows_at(table, plan, units, np.flatnonzero(~lost_rows(table, plan)))
+
+
+def lost_rows(table: Table, plan: Plan) -> Mask:
     lost = np.zeros(table.row_count, bool)
     for mask in _gaps(table, plan).values():
         lost |= mask
-    weights = _weights(table, plan)
-    sides = np.flatnonzero(~(lost | is_test)), np.flatnonzero(is_test & ~lost)
-    return Split(*(Rows(table, own, None if weights is None else weights[own]) for own in sides))
+    return lost
+
+
+def rows_at(table: Table, plan: Plan, units: Units | None, positions: Ints) -> Rows:
+    """With all that the design gives a row. One that counts for nothing is left out."""
+    study, rows = plan.study, Rows(table, positions)
+    if study.trials:
+        counts = trial_counts(table, plan.target, study.trials, study.are_shares)[positions]
+        classes = np.tile(np.array([1, 0], np.int32), len(positions))
+        rows = Rows(table, np.repeat(positions, 2), counts.ravel(), classes=classes)
+    elif (weights := _weights(table, plan)) is not None:
+        rows = Rows(table, positions, weights[positions])
+    if rows.counts is not None:
+        rows = rows[rows.counts > 0]
+    if study.offset:
+        rows = replace(rows, offsets=table.columns[study.offset].numbers[rows.positions])
+    return units.placed(rows) if units else rows
 
 
 def _gaps(table: Table, plan: Plan) -> dict[str, Mask]:
     """For each column that costs rows, where it does."""
-    found: dict[str, Mask | None] = {plan.target: table.columns[plan.target].missing}
-    if plan.weights:
-        found[plan.weights] = ~(table.columns[plan.weights].numbers > 0)
+    columns, study = table.columns, plan.study
+    found: dict[str, Mask | None] = {plan.target: columns[plan.target].missing}
+    if study.trials:
+        found[plan.target] = np.isnan(columns[plan.target].numbers)
+    if counts := plan.weights or study.trials:
+        found[counts] = ~(columns[counts].numbers > 0)
+    found |= {name: columns[name].levels.codes < 0 for name in study.labels}
+    if study.offset:
+        found[study.offset] = np.isnan(columns[study.offset].numbers)
 
     def gaps_in(role: Role) -> Mask | None:
         column = table.columns[role.name]
@@ -38,7 +64,7 @@ def _gaps(table: Table, plan: Plan) -> dict[str, Mask]:
         as_it_is = role.categorical or column.kind is Kind.NUMBER
         return column.missing if as_it_is else np.isnan(column.numbers)
 
-    roles = () if plan.fills_gaps else plan.predictors
+    roles = [] if plan.fills_gaps else [r for r in plan.predictors if r.name not in found]
     masks = for_columns(gaps_in, roles, table.row_count)
     found.update(zip((role.name for role in roles), masks, strict=True))
     return {name: mask for name, mask in found.items() if mask is not None}
@@ -65,7 +91,9 @@ class LostRows:
     """What missing values cost, in counts that add across the parts of a table."""
 
     rows: int
-    unusable: Counter[str]  # rows without a target or a weight, by that column
+    unusable: Counter[
+        str
+    ]  # rows without a target, a weight or a part of the design, by that column
     lost: int  # the other rows with a gap
     costs: Counter[str]  # of those, the rows that each predictor lacks
     sole_costs: Counter[str]  # and those that lack nothing else
@@ -75,7 +103,7 @@ class LostRows:
     def of(cls, table: Table, plan: Plan) -> "LostRows":
         masks, known = _gaps(table, plan), np.ones(table.row_count, bool)
         unusable, costs = Counter[str](), Counter[str]()
-        for name in (plan.target, plan.weights):
+        for name in (plan.target, plan.weights, *plan.study.columns):
             if name in masks:
                 unusable[name] = int(np.count_nonzero(masks[name]))
                 known &= ~masks.pop(name)
@@ -85,9 +113,11 @@ class LostRows:
             lacking += mask
         lost, alone = known & (lacking > 0), known & (lacking == 1)
         sole_costs = Counter({n: int(np.count_nonzero(mask & alone)) for n, mask in masks.items()})
-        levels = table.columns[plan.target].levels
-        cells = (levels.codes + np.int32(len(levels.names)) * ~lost)[known]
-        weights = table.columns[plan.weights].numbers[known] if plan.weights else None
+        rows = rows_at(table, plan, None, np.flatnonzero(known))
+        levels = rows.levels_of(plan.target)
+        cells = levels.codes + np.int32(len(levels.names)) * ~lost.take(rows.positions)
+        # Sampling weights would pass a few rows off as thousands.
+        weights = None if plan.study.is_survey else rows.counts
         classes = np.bincount(cells, weights, 2 * len(levels.names)).astype(float).reshape(2, -1)
         return cls(len(known), unusable, int(np.count_nonzero(lost)), costs, sole_costs, classes)
 

@@ -12,7 +12,7 @@ from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Floats
-from logit_engine.support.distributions import Z_95
+from logit_engine.support.distributions import critical_value
 
 # A value for each variable: a number, or the position of a level.
 Case = Mapping[str, float]
@@ -48,6 +48,8 @@ def case_of_row(model: Model, inputs: Inputs, row: int, fallback: Case) -> dict[
             case[name] = int(variable.lookup[value]) if variable.lookup[value] >= 0 else case[name]
         elif not np.isnan(value):
             case[name] = float(value)
+    if (offset := model.recipe.offset) and not np.isnan(inputs[offset.key][row]):
+        case[offset.key] = float(inputs[offset.key][row])
     return case
 
 
@@ -63,6 +65,8 @@ def _inputs(model: Model, cases: list[Case], ties: Ties) -> Inputs:
             inputs[name] = np.array([variable.value_of(int(case[name])) for case in cases])
         else:
             inputs[name] = np.array([case[name] for case in cases], float)
+    if offset := model.recipe.offset:
+        inputs[offset.key] = np.array([case.get(offset.key, offset.typical) for case in cases])
     return ties.applied(model.recipe.variables, inputs)
 
 
@@ -80,7 +84,7 @@ def _estimates(model: Model, encoder: Encoder, chunk: Chunk, count: int) -> Esti
     link = model.family.link
     centres = link.quantile(np.clip(probabilities, 1e-15, 1 - 1e-15))
     errors = np.sqrt(np.abs((gradients @ model.covariance * gradients).sum(axis=2)))
-    margins = Z_95 * errors / link.at(centres)[1]
+    margins = critical_value(model.least_df) * errors / link.at(centres)[1]
     return Estimates(probabilities, link.cdf(centres - margins), link.cdf(centres + margins))
 
 
@@ -89,7 +93,7 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
     _, beta = model.layout(encoder).unpack(model.parameters)
     moves = beta * (chunk.numbers[:, 0] - chunk.numbers[:, 1])
     pushes = {b.name: moves[:, encoder.slots[b.terms]].sum(axis=1) for b in model.blocks}
-    linear = chunk.times(beta)[:, 0]
+    linear = chunk.linear(beta)[:, 0]
     if model.family.cut_count:
         linear += model.estimates[0] - model.parameters[0]
     return Explained(_estimates(model, encoder, chunk, 1), linear, pushes)

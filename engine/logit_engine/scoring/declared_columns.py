@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import NO_GROUP, Spec
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.columns import UNSEEN, Column, Kind, Levels
 from logit_engine.table.read import read_table
 
-AS_DECLARED = Spec(na=(), test_size=0)
+AS_DECLARED = Spec(na=(), test_size=0, group=NO_GROUP)
 
 
 def declared_columns(frame: pd.DataFrame) -> dict[str, Column]:

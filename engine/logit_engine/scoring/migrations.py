@@ -11,6 +11,10 @@ def _from_1(model: Any) -> None:
         model["spec"].setdefault("event", outcome["category"]["levels"][-1])
     model["shaping"] = {"markers": {}, "sources": {}, "derived": []}
     recipe = model["recipe"]
+    model["spec"]["group"] = "none"
+    if "weights" in model["spec"]:
+        model["spec"]["weight_kind"] = "frequency"
+    model["df"] = recipe["offset"] = outcome["trials"] = None
     model["columns"] = {weights: "number" for weights in [model["spec"].get("weights")] if weights}
     for variable in (recipe["outcome"]["category"], *recipe["variables"].values()):
         name = variable["name"]

@@ -14,7 +14,7 @@ import pyarrow as pa
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
-from logit_engine.scoring.predictor import Predictor
+from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.remarks import (
     Remarked,
     notes_of,
@@ -38,6 +38,8 @@ from logit_engine.table.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_ANY_OFFSET = Span(-1e100, 1e100, 0)  # its coefficient holds beyond the training rows
 
 
 @dataclass(frozen=True)
@@ -88,29 +90,32 @@ def reading_for(predictor: Predictor, reading: Spec) -> Spec:
 def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
     """Scores a file or any part of one. `cells` has the table's rows and columns as they came."""
     model, count = predictor.model, table.row_count
-    deriver, variables = predictor.deriver, model.recipe.variables
+    deriver, recipe = predictor.deriver, model.recipe
+    variables, spans = dict(recipe.variables), dict(predictor.spans)
+    if offset := recipe.offset:
+        variables[offset.key], spans[offset.key] = Number(name=offset.name), _ANY_OFFSET
     own = deriver.marked(_columns_for(predictor, table), count)
     by_name = dict(zip(table.columns, cells.columns, strict=True))
     verbatim = {name: by_name[column.name] for name, column in own.items()}
     markers, usual = dict(deriver.shaping.markers), Reading(reading.na)
     blanks = {name: (*usual.blanks, *markers.get(name, ())) for name in own}
     sources = deriver.read(own)
-    derived = deriver.derived([*variables, *_judged_by(predictor)], sources, count)
+    derived = deriver.derived([*recipe.columns, *_judged_by(predictor)], sources, count)
     # A column that is derived in the place of its namesake is not the file's own.
     steps = {step.name for step in deriver.shaping.derivations}
     columns = {name: column for name, column in own.items() if name not in steps} | derived
     inputs: Inputs = {}
     found: list[Remarked] = []
-    for name, variable in variables.items():
-        span = predictor.spans[name]
+    for key, variable in variables.items():
+        name, span = variable.name, spans[key]
         if name in derived:
-            inputs[name] = variable.read(derived[name])
-            found += remarks_on_derived(variable, inputs[name], derived[name], span)
+            inputs[key] = variable.read(derived[name])
+            found += remarks_on_derived(variable, inputs[key], derived[name], span)
         else:
-            inputs[name] = variable.read(own[name])
-            found += remarks_on(variable, inputs[name], verbatim[name], span, blanks[name])
-    for name in deriver.needs(name for name in variables if name in derived):
-        if name in steps or name not in variables:
+            inputs[key] = variable.read(own[name])
+            found += remarks_on(variable, inputs[key], verbatim[name], span, blanks[name])
+    for name in deriver.needs(name for name in recipe.columns if name in derived):
+        if name in steps or name not in recipe.columns:
             known = deriver.sources[name]
             found += remarks_on_source(sources[name], known, verbatim[name], blanks[name])
     usable = np.ones(count, bool)
@@ -126,7 +131,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
         _known(predictor, columns, probabilities, usable),
         _giving_way(cells.column_names, added.column_names),
     )
-    measured = [name for name, each in variables.items() if isinstance(each, Number)]
+    measured = [each.name for each in variables.values() if isinstance(each, Number)]
     numbers = (own[name] for name in deriver.needs(measured))
     doubts = (notice for column in numbers for notice in column.number_notices(with_words=False))
     cautions = tuple(map(_with_remedy, (*table.notices, *doubts)))
@@ -139,7 +144,10 @@ def _with_remedy(notice: Notice) -> str:
 
 
 def _judged_by(predictor: Predictor) -> list[str]:
-    return [predictor.model.recipe.outcome.name, *filter(None, [predictor.spec.weights])]
+    return [
+        predictor.model.recipe.outcome.name,
+        *filter(None, [predictor.spec.weights, predictor.spec.trials]),
+    ]
 
 
 def _columns_for(predictor: Predictor, table: Table) -> dict[str, Column]:
@@ -179,6 +187,15 @@ def _known(
     outcome = predictor.model.recipe.outcome.category
     if outcome.name not in columns:
         return ()
+    if trials := predictor.model.recipe.outcome.trials:
+        if trials.name not in columns:
+            return ()
+        totals = columns[trials.name].numbers
+        events = columns[outcome.name].numbers * (totals if trials.are_shares else 1)
+        rows = np.flatnonzero(usable & (events >= 0) & (events <= totals) & (totals > 0))
+        counts = np.concatenate([totals[rows] - events[rows], events[rows]])
+        both, y = np.tile(rows, 2), np.repeat([0, 1], len(rows))
+        return (Scores("test", probabilities[:, both], y, counts, both),)
     values = outcome.read(columns[outcome.name])
     known = usable & ~outcome.unusable(values)
     weights = None

@@ -45,11 +45,12 @@ def columns_of(
 ) -> dict[str, ValueType]:
     measured = {name for name, each in recipe.variables.items() if isinstance(each, Number)}
     measured |= {name for name, known in deriver.sources.items() if known.type is not Type.TEXT}
+    outcome, counts = recipe.outcome, [weights] if weights else []
+    counts += [outcome.name, outcome.trials.name] if outcome.trials else []
+    measured |= {*counts, *(set(recipe.columns) - set(recipe.variables))}
     return {
-        name: file.columns[name].number_type if name in {*measured, weights} else ValueType.CATEGORY
-        for name in deriver.needs(
-            [*recipe.variables, recipe.outcome.name, *filter(None, [weights])]
-        )
+        name: file.columns[name].number_type if name in measured else ValueType.CATEGORY
+        for name in deriver.needs([*recipe.columns, outcome.name, *counts])
     }
 
 
@@ -68,7 +69,7 @@ class Predictor:
     @property
     def needs(self) -> tuple[str, ...]:
         """The columns without which no row can be scored."""
-        return self.deriver.needs(self.model.recipe.variables)
+        return self.deriver.needs(self.model.recipe.columns)
 
     @property
     def rows_held(self) -> int:

@@ -18,6 +18,7 @@ def recipe_checks(recipe: Recipe, spans: dict[str, Span]) -> Checks:
     sizes = {"binomial": len(outcome.classes) == 2, "multinomial": len(outcome.classes) >= 2}
     sizes["ordinal"] = len(outcome.classes) >= 3
     yield sizes.get(outcome.family, False) and _is_sound(outcome.category), "the outcome"
+    yield not outcome.trials or outcome.family == "binomial", "the trials"
     yield spans.keys() == variables.keys(), "spans"
     for name, variable in variables.items():
         yield variable.name == name and _is_sound(variable), f"the variable {name}"

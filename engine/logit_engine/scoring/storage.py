@@ -82,6 +82,7 @@ class _Saved:
     terms: tuple[int, ...]
     centred: _Centred
     covariance: _Matrix | None
+    df: Floats | None
 
 
 def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
@@ -111,6 +112,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         terms=tuple(model.terms),
         centred=_Centred(model.parameters[is_intercept], rows),
         covariance=covariance,
+        df=model.df,
     )
     rights = most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
     with replacing(path, rights) as file:
@@ -204,7 +206,8 @@ def _model(saved: _Saved) -> Model:
         covariance = _matrix(saved.covariance, (count, count), "covariance")
         rows = _matrix(saved.centred.covariance, (len(intercepts), count), "centred.covariance")
         covariance[:, is_intercept], covariance[is_intercept] = rows.T, rows
-    model = Model(recipe, family, terms, parameters, covariance)
+    _require(saved.df is None or (saved.df.shape == (count,) and (saved.df > 0).all()), "df")
+    model = Model(recipe, family, terms, parameters, covariance, saved.df)
     _require(model.names == [(c.outcome, c.term) for c in saved.coefficients], "a term's name")
     with np.errstate(all="ignore"):
         rounding = 1e-12 * np.abs(model.uncentring) @ np.abs(parameters)

@@ -78,6 +78,8 @@ def about_outcome(predictor: Predictor, auc: float | None, rows: int, is_weighte
         return f"There is no AUC, since the scored rows have only one class of {name}."
     kind = "AUC" if len(outcome.classes) == 2 else "Mean AUC of each class against the rest:"
     weighted = f", weighted by {predictor.spec.weights}" if is_weighted else ""
+    if outcome.trials:  # each row is there for its events and for its others
+        rows, weighted = rows // 2, f", over their {outcome.trials.name}"
     return f"{kind} {auc:.3f} on the {counted(rows, 'scored row')} with a known {name}{weighted}."
 
 

@@ -14,6 +14,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.select.charge import Charge
 from logit_engine.support.arrays import Floats
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
@@ -59,11 +60,17 @@ def _largest_form(covariance: Floats, chunk: Chunk) -> float:
 
 class Judge:
     def __init__(
-        self, whole: Likelihood, recipe: Recipe, aliasing: Aliasing, criterion: str
+        self,
+        whole: Likelihood,
+        recipe: Recipe,
+        aliasing: Aliasing,
+        criterion: str,
+        charge: Charge | None = None,
     ) -> None:
         self._whole, self._recipe, self._aliasing = whole, recipe, aliasing
         self.blocks: tuple[Block, ...] = recipe.blocks
-        self.cost = 2.0 if criterion == "aic" else float(np.log(whole.design.total_weight))
+        self._criterion, self._charge = criterion, charge or Charge(whole.design.total_weight)
+        self.cost = self._charge.cost(criterion)
         self.trials: dict[Subset, Trial] = {}
         self._anchor: _Anchor | None = None
 
@@ -84,17 +91,17 @@ class Judge:
 
     def trial(self, subset: Subset) -> Trial:
         if subset not in self.trials:
-            solution = self._solve(self.likelihood(subset))
+            solution = self._solve(likelihood := self.likelihood(subset))
             deviance, size = 2 * solution.point.loss, len(solution.parameters)
-            self.trials[subset] = Trial(
-                deviance, size, deviance + self.cost * size, solution.parameters
-            )
+            charged = self._charge.size(likelihood, solution.parameters)
+            criterion = self._charge.score(self._criterion, deviance, charged)
+            self.trials[subset] = Trial(deviance, size, criterion, solution.parameters)
         return self.trials[subset]
 
     def least_change(self, position: int) -> float:
         """A safe floor for the change in the criterion when the present model loses a block."""
         anchor = self._anchor
-        if anchor is None or self._aliasing.found:
+        if anchor is None or self._aliasing.found or self._charge.sampling:
             return -np.inf
         gone = np.flatnonzero(np.isin(anchor.likelihood.terms, self.blocks[position].terms))
         estimates = anchor.parameters[gone]

@@ -1,26 +1,35 @@
 """Combinations of choices that make no sense, and why."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from logit_engine.spec.conflict import Conflict
+from logit_engine.spec.design_conflicts import INDEPENDENT, design_conflicts
 from logit_engine.spec.options import DEFAULTS, Spec, flag
 from logit_engine.support.notices import Fix, Refusal
 
 IMPUTE_MULTIPLY = Fix("use multiple imputation", {"missing": "multiple"})
 FILL_ONCE = Fix("fill in once", {"missing": "impute", "imputations": None})
 
-
-class Conflict(NamedTuple):
-    options: tuple[str, ...]  # that take part in it
-    reason: str
-    instead: tuple[Fix, ...] = ()
-    giving_way: Fix | None = None  # for a choice that is better changed than let go
+Found = tuple[tuple[str, str], ...]  # options that the table or a formula has settled
 
 
-def check_choices(spec: Spec, class_count: int) -> None:
-    if found := spec.answer(_first_conflict, class_count):
-        fixes = (*found.instead, *map(Fix.without, found.options))
-        raise Refusal(found.reason, *(f for f in fixes if _ends(found, f, spec, class_count)))
+def check_choices(spec: Spec, class_count: int, found: Found = ()) -> None:
+    if conflict := spec.answer(_first_conflict, class_count, found):
+        unset = {option for option, _ in found if getattr(spec, option) is None}
+        fixes = (
+            *conflict.instead,
+            *(Fix.without(name) for name in conflict.options if name not in (*unset, "group")),
+            *[INDEPENDENT] * ("group" in conflict.options),
+        )
+        whole = _with_found(spec, found)
+        raise Refusal(
+            conflict.reason, *(f for f in fixes if _ends(conflict, f, whole, class_count))
+        )
+
+
+def _with_found(spec: Spec, found: Found) -> Spec:
+    unset = {option: value for option, value in found if getattr(spec, option) is None}
+    return spec.but(**unset) if unset else spec
 
 
 def _ends(conflict: Conflict, fix: Fix, spec: Spec, class_count: int) -> bool:
@@ -31,7 +40,8 @@ def _ends(conflict: Conflict, fix: Fix, spec: Spec, class_count: int) -> bool:
     )
 
 
-def _first_conflict(spec: Spec, class_count: int) -> Conflict | None:
+def _first_conflict(spec: Spec, class_count: int, found: Found) -> Conflict | None:
+    spec = _with_found(spec, found)
     return next(_conflicts(spec, spec.family_for(class_count), class_count), None)
 
 
@@ -97,6 +107,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
         yield Conflict(("threshold", "family"), reason)
     yield from _of_test_rows(spec)
     yield from _of_imputations(spec)
+    yield from design_conflicts(spec, family)
     if spec.order and family not in ("ordinal", None):
         yield Conflict(
             ("order", "family"),

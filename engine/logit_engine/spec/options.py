@@ -36,6 +36,7 @@ def _option(default: Any, topic: Topic, written: Syntax, text: str) -> Any:
 READ, SHAPE, PREPARE, FIT, REPORT = Topic
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
+NO_GROUP = "none"
 OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
 USUAL_TEST_SHARE = 0.3
 EXTRAS = ("odds", "effects", "diagnostics", "calibration")
@@ -115,7 +116,27 @@ class Spec(Traceable):
     imputations: int = _option(
         20, PREPARE, syntax.whole(2, 1000), "how many, with --missing multiple"
     )
-    weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency weights")
+    group: str | None = _option(
+        None, PREPARE, syntax.COLUMN, "rows that belong together, or none (a repeating identifier)"
+    )
+    grouping: str = _option(
+        "clustered",
+        PREPARE,
+        syntax.choice("clustered", "random", "matched"),
+        "how the groups enter the model",
+    )
+    strata: str | None = _option(None, PREPARE, syntax.COLUMN, "a survey's strata")
+    trials: str | None = _option(
+        None, PREPARE, syntax.COLUMN, "the target is a count or a share of these trials"
+    )
+    offset: str | None = _option(None, PREPARE, syntax.COLUMN, "a term whose coefficient is 1")
+    weight_kind: str | None = _option(
+        None,
+        PREPARE,
+        syntax.choice("frequency", "sampling"),
+        "counts of rows, or a survey's weights (by their name and values)",
+    )
+    weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency or sampling weights")
     interact: tuple[Any, ...] = _option(
         (), PREPARE, syntax.INTERACTIONS, "add an interaction of two or more columns"
     )
@@ -175,7 +196,12 @@ class Spec(Traceable):
     )
 
     ci: str = _option("wald", REPORT, syntax.choice("wald", "profile"), "kind of 95% interval")
-    se: str = _option("model", REPORT, syntax.choice("model", "robust"), "robust is HC0")
+    se: str = _option(
+        "model",
+        REPORT,
+        syntax.choice("model", "robust", "quasi"),
+        "robust is HC0; quasi scales those of trials",
+    )
     unit: tuple[tuple[str, float], ...] = _option(
         (), REPORT, syntax.UNITS, "odds ratios per N units of a column"
     )
@@ -186,7 +212,9 @@ class Spec(Traceable):
     cv: int | None = _option(
         None, REPORT, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
     )
-    tests: bool = _option(False, REPORT, syntax.FLAG, "a likelihood-ratio test per variable")
+    tests: bool = _option(
+        False, REPORT, syntax.FLAG, "a likelihood-ratio or Wald test per variable"
+    )
     show: Names = _option((), REPORT, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}")
 
     def __post_init__(self) -> None:

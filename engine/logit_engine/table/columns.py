@@ -102,6 +102,11 @@ class Column(ABC):
         """`numbers`, where their type is known and need not be guessed from these rows."""
         return self.numbers
 
+    def repeats(self, surely: bool) -> bool:
+        """Whether two rows share a value. Unless `surely`, a glance may answer no."""
+        codes = self.levels.codes
+        return int(np.count_nonzero(codes >= 0)) > len(self.levels.names)
+
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         """How `numbers` were read, whatever the column's kind, and which words were none."""
         return self.notices if with_words else ()

@@ -49,7 +49,7 @@ def run_of(analysis: Analysis) -> Run:
         fit.method,
         len(analysis.rows.train),
         terms,
-        fit.aic,
+        analysis.goodness.aic,
         scores.auc,
         scores.part,
         trained_on,
@@ -153,7 +153,7 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
         [("Trained on", "muted"), *(f"{len(run.rows.train):,}" for run in runs)],
     ]
     if found.same_training_rows:
-        rows.append([("AIC", "muted"), *(fixed(run.fit.aic, 1) for run in runs)])
+        rows.append([("AIC", "muted"), *(fixed(run.goodness.aic, 1) for run in runs)])
     findings = [f"Run {numbers[1]} differs by: {difference(*(s.model_choices for s in specs))}."]
     if not found.all_shared:
         findings.append(f"Both are judged on {judged_rows(scores[0])}, which they share.")

@@ -75,6 +75,10 @@ class Outline:
             heading.mark_counter(column)
         return column
 
+    def cells(self, name: str) -> pa.Array:
+        """Those of the stand-in."""
+        return self._cells[name]
+
     def is_counted(self, name: str) -> bool:
         return self._census.columns[name].counted is not None
 

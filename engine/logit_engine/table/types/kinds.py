@@ -23,6 +23,10 @@ _NUMBERING = re.compile(
     r"(.* )?(no|nr|num|number|key|code|serial)|.*(번호|순번|연번)|index|idx|row|obs|"
     r"observation|case|record|subject|patient|participant|respondent|customer|account|#|№|"
 )
+_SUBJECT = re.compile(
+    r"(subj|subject|patient|participant|respondent|person|customer|account)"
+    r"( (no|nr|num|number|code))?|(환자|고객) ?(번호|id)"
+)
 _MEASURED = re.compile(
     r"\b(dose|dosage|age|year|month|week|day|hour|minute|second|time|temp|temperature|score|rank|"
     r"level|weight|height|size|length|depth|distance|count|amount|price|conc|concentration|trial|"
@@ -51,6 +55,14 @@ def names_a_measurement(name: str) -> bool:
 def _are_serial(values: Floats) -> Mask:
     """As a spreadsheet stores dates."""
     return (values > 10_000) & (values < 60_000)
+
+
+def names_a_subject(name: str) -> bool:
+    return bool(_ID.fullmatch(words := words_of(name)) or _SUBJECT.fullmatch(words))
+
+
+def names_an_address(name: str) -> bool:
+    return bool(_ADDRESS.fullmatch(words_of(name)))
 
 
 def are_serial_days(name: str, values: Floats) -> bool:

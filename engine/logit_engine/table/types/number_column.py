@@ -53,6 +53,10 @@ class MeasuredColumn(Column):
         present = None if self.missing is None else ~self.missing
         return levels_of(self._stored, present, self._name_of)
 
+    def repeats(self, surely: bool) -> bool:
+        values = self._stored if self.missing is None else self._stored[~self.missing]
+        return not (values[1:] > values[:-1]).all() and len(kinds.distinct(values)) < len(values)
+
     def codes_for(self, names: Sequence[str]) -> Ints:
         if names == (own := self.levels.names):
             return self.levels.codes

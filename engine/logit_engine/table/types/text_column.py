@@ -151,6 +151,13 @@ class TextColumn(Column):
         gaps = np.isnan(words.values) if self._numeric else ~words.filled
         return gaps.take(words.entries) if words.rows_of(gaps) else None
 
+    def repeats(self, surely: bool) -> bool:
+        """Naming the levels of a million identifiers would take longer than the fit."""
+        cells = self._cells
+        if cells is not None and (not surely or len(cells.unique()) == len(cells)):
+            return False
+        return bool((self._words.counts[self._words.filled] > 1).any())
+
     def codes_for(self, names: Sequence[str]) -> Ints:
         if self.kind is Kind.CATEGORY and names == self.levels.names:
             return self.levels.codes

@@ -1,0 +1,36 @@
+"""How well a model fits its own rows, in the figures that R prints for the design."""
+
+import math
+from dataclasses import dataclass
+
+from logit_engine.explain.tests import mcfadden, nagelkerke
+from logit_engine.fit.result import Fit
+from logit_engine.fit.trials import Dispersion, TrialTerms
+from logit_engine.select.charge import Charge
+
+
+@dataclass(frozen=True)
+class Goodness:
+    deviance: float
+    null_deviance: float
+    aic: float
+    bic: float
+    mcfadden: float
+    nagelkerke: float
+    dispersion: float | None  # of trials
+
+    @classmethod
+    def of(cls, fit: Fit, charge: Charge, trials: TrialTerms | None) -> "Goodness":
+        size, saturated = fit.size, trials.saturated if trials else 0
+        if charge.sampling:
+            is_shrunk = fit.strength is not None
+            size = math.nan if is_shrunk else charge.size(fit.likelihood, fit.parameters)
+        return cls(
+            max(fit.deviance - saturated, 0),
+            max(fit.null_deviance - saturated, 0),
+            charge.score("aic", fit.deviance, size),
+            charge.score("bic", fit.deviance, size),
+            mcfadden(fit),
+            nagelkerke(fit),
+            Dispersion.of(fit).ratio if trials else None,
+        )

@@ -1,0 +1,61 @@
+"""Wald tests, for estimates with no likelihood to compare. They need no rows and no fit."""
+
+import math
+
+import numpy as np
+
+from logit_engine.design.factor import Factor
+from logit_engine.explain.tests import Test
+from logit_engine.fit.model import Model
+from logit_engine.prepare.recipe import Block
+from logit_engine.support.arrays import Floats, Mask
+
+_SINGULAR = 1e-11
+
+
+def wald_statistic(values: Floats, covariance: Floats) -> float:
+    """NaN if the units are too few to tell how so many estimates vary together."""
+    if not np.isfinite(covariance).all():
+        return math.nan
+    factor = Factor.of(covariance, _SINGULAR)
+    return float(values @ factor.solve(values)) if factor.kept.all() else math.nan
+
+
+def wald_test(model: Model, contrasts: Floats) -> Test:
+    """That each row of `contrasts`, times the parameters, is zero."""
+    assert model.covariance is not None
+    covariance = contrasts @ model.covariance @ contrasts.T
+    statistic = wald_statistic(contrasts @ model.parameters, covariance)
+    return Test(statistic, len(contrasts), _df(model, np.asarray(contrasts.any(axis=0))))
+
+
+def wald_model_test(model: Model) -> Test | None:
+    slopes = model.parameter_terms > 0
+    if model.covariance is None:
+        return None
+    statistic = _statistic(model, slopes)
+    return None if math.isnan(statistic) else Test(statistic, int(slopes.sum()), _df(model, slopes))
+
+
+def wald_variable_tests(model: Model) -> dict[str, Test]:
+    """Type II, as `car::Anova`: a main effect is tested as if its interactions were not there."""
+
+    def among(blocks: list[Block]) -> Mask:
+        return np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
+
+    def test(block: Block) -> Test:
+        own, above = among([block]), among([b for b in model.blocks if b.contains(block)])
+        statistic = _statistic(model, own | above) - _statistic(model, above)
+        return Test(abs(statistic), int(own.sum()), _df(model, own))
+
+    tests = {} if model.covariance is None else {block.name: test(block) for block in model.blocks}
+    return {name: each for name, each in tests.items() if not math.isnan(each.chi2)}
+
+
+def _statistic(model: Model, tested: Mask) -> float:
+    assert model.covariance is not None
+    return wald_statistic(model.parameters[tested], model.covariance[np.ix_(tested, tested)])
+
+
+def _df(model: Model, tested: Mask) -> float:
+    return math.inf if model.df is None else float(model.df[tested].min(initial=math.inf))
