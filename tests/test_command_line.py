@@ -10,6 +10,7 @@ import pytest
 from benchmarks.terminal import program
 from logit_engine import analyze
 from logit_engine.spec.options import OPTIONS, arguments, flag
+from logit_engine.table.parts.files import files_of
 from logit_tui.cli.main import main
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.samples import SAMPLES, sample_path
@@ -84,6 +85,15 @@ def test_refusals_exit_2_with_the_remedy(capsys, monkeypatch, tmp_path, words, s
     code, out, err = run(capsys, *words)
     assert (code, out) == (2, "")
     assert said in err
+
+
+def test_a_tilde_that_is_nobodys_home_is_part_of_the_name(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    Path("~$copy.csv").write_bytes(Path(sample_path("weather")).read_bytes())
+    assert run(capsys, "fit", "~$copy.csv")[0] == 0
+    assert [file.name for file in files_of("~$*.csv")] == ["~$copy.csv"]
+    code, _, said = run(capsys, "fit", "~$gone/rows.csv")
+    assert code == 2 and "There is no file ~$gone/rows.csv" in said
 
 
 def test_standard_input():

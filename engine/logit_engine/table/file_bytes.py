@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from logit_engine.support import progress
 from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import expanded
 from logit_engine.table import endings
 from logit_engine.table.buffers import arrow_owned
 from logit_engine.table.limits import MEMORY_PER_BYTE, check_memory, out_of_memory
@@ -71,7 +72,7 @@ def load(where: str | Path) -> Source:
         if sys.stdin is None or sys.stdin.isatty():
             raise Refusal("Nothing is piped to standard input. Pipe a table in, or name a file.")
         return _piped("standard input", sys.stdin.buffer)
-    path = Path(where).expanduser()
+    path = expanded(where)
     progress.report(f"Reading {path.name}")
     with _opened(path) as file:
         return _source(path.name, file, path, None) if path.is_file() else _piped(path.name, file)

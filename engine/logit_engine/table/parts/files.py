@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.writing import expanded
 from logit_engine.table import endings
 from logit_engine.table.file_bytes import unreadable
 
@@ -68,13 +69,13 @@ def changed(name: str) -> Refusal:
 
 def is_parts(source: str) -> bool:
     """Whether the source is a folder or a glob. A file may have brackets in its name."""
-    path = Path(source).expanduser()
+    path = expanded(source)
     return path.is_dir() or (not path.exists() and bool(_WILDCARD.search(source)))
 
 
 def files_of(source: str) -> list[PartFile]:
     """In the order of their names, with part-9 before part-10."""
-    path = Path(source).expanduser().absolute()
+    path = expanded(source).absolute()
     if source == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
         raise NotInParts("A pipe cannot be read in parts. Save it as a CSV or Parquet file first.")
     if not is_parts(source):
