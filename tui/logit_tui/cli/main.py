@@ -1,7 +1,11 @@
 """The entry point. It imports little until it knows which command to run."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 
 from logit_engine.support.notices import Refusal
 from logit_tui.cli.options import parser_for, spec_from
@@ -59,9 +63,26 @@ def _run(words: list[str], can_print: bool) -> None:
     if not (can_print or any(vars(arguments).get(name) for name in ("save", "report", "output"))):
         raise Refusal("Standard output is closed, and no file is named. Redirect it to one.")
     if command == "fit":
-        from logit_tui.cli.fit import fit
+        with _importing_the_engine():
+            from logit_tui.cli.fit import fit
 
         return fit(source, spec, arguments)
-    from logit_tui.cli.predict import predict
+    with _importing_the_engine():
+        from logit_tui.cli.predict import predict
 
     return predict(source, spec, arguments)
+
+
+@contextmanager
+def _importing_the_engine() -> Iterator[None]:
+    """Modules last as long as the process, so no collection need visit them, not even at exit."""
+    gc.disable()
+    try:
+        # These do the most work, which is slower at the foot of a long chain of imports: there
+        # Python maps and unmaps a block of its stack for call after call.
+        import_module("numpy")
+        import_module("logit_engine.table.read")
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
