@@ -25,7 +25,7 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Levels, Table
-from logit_engine.table.types.typed import unique_names
+from logit_engine.table.names import unique_names
 
 _OWN_CHOICES = {"missing": ("error", "impute", "multiple"), "unseen": ("error", "commonest")}
 

@@ -9,9 +9,9 @@ import pytest
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
-from logit_engine.table.parts.files import files_of
+from logit_engine.table.parts.files import files_of, is_parts
 from logit_engine.table.parts.listing import parts_of
-from logit_engine.table.parts.sampling import is_parts, read_sample
+from logit_engine.table.parts.sampling import read_sample
 from logit_engine.table.read import read_table
 from tests.cluster.tables import people, write_parts
 

@@ -24,7 +24,7 @@ from logit_engine import analyze
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table import limits, unpacking
-from logit_engine.table.file_bytes import Source
+from logit_engine.table.file_bytes import FileBytes
 from logit_engine.table.formats import columnar
 from logit_engine.table.memory import rooms_in_groups
 from logit_engine.table.parts import parquet_parts, sampling
@@ -297,5 +297,5 @@ def test_arrows_threads_are_given_none_of_pythons_memory(monkeypatch):
 
     content = b"PAR1" + bytes(99)
     references = sys.getrefcount(content)
-    with Source("a", ".parquet", None, content).open():
+    with FileBytes("a", ".parquet", None, content).open():
         assert sys.getrefcount(content) == references

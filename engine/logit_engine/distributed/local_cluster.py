@@ -15,7 +15,7 @@ from distributed import LocalCluster, Security
 from logit_engine.support.leftovers import temporary
 from logit_engine.support.threads import CORES
 from logit_engine.support.writing import OWNER
-from logit_engine.table.limits import available_memory
+from logit_engine.table.memory import available_memory
 
 LOOPBACK = "127.0.0.1"
 _LEAST_WORKER_MEMORY = 1_500_000_000

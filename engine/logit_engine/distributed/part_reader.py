@@ -18,7 +18,7 @@ from logit_engine.table.columns import MISSING, Column, Table, ValueType
 from logit_engine.table.known import columns_as
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
 from logit_engine.table.parts.files import changed
-from logit_engine.table.parts.part import Part, named_cells, row_count
+from logit_engine.table.parts.part import Part, named_cells
 from logit_engine.table.parts.stacking import stored_as
 from logit_engine.table.types.number_column import recoded
 from logit_engine.table.types.text_column import TextColumn
@@ -45,12 +45,12 @@ class PartReader:
         """As they are in the file, whose notices they have."""
         if own.row_count is None:
             grid = own.part.read(self.test_reading)
-            table = type_grid(grid) if row_count(grid) else Table(grid.name, {}, 0)
+            table = type_grid(grid) if grid.row_count else Table(grid.name, {}, 0)
             found, count = columns_as(self.test_types, table), table.row_count
             return Table(grid.name, {n: found.get(n) or lacking(count) for n in self.types}, count)
         grid = own.part.read(self.reading, self.types)
         cells = named_cells(grid)
-        if row_count(grid) != own.row_count or not cells.keys() >= self.types.keys():
+        if grid.row_count != own.row_count or not cells.keys() >= self.types.keys():
             raise changed(grid.name)
         columns: dict[str, Column] = {}
         for name, kind in self.types.items():

@@ -20,7 +20,7 @@ from logit_engine.support.writing import OWNER, new_folder, replacing
 from logit_engine.table.outputs import check_output_folder, most_open
 from logit_engine.table.parts.files import files_of
 from logit_engine.table.parts.listing import parts_of
-from logit_engine.table.parts.part import Part, row_count
+from logit_engine.table.parts.part import Part
 from logit_engine.table.parts.stacking import no_rows, placed
 from logit_engine.table.types.typed import type_grid
 
@@ -81,7 +81,7 @@ def _scored(
 def _score(task: tuple[Part, Path | None], job: tuple[Predictor, Spec, int]) -> _ScoredPart | None:
     (part, path), (predictor, spec, rights) = task, job
     grid = part.read_every_row(spec)
-    if not row_count(grid):
+    if not grid.row_count:
         return None
     cells = grid.verbatim()
     scored = score_table(predictor, type_grid(grid), cells, spec)

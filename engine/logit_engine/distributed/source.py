@@ -39,7 +39,6 @@ from logit_engine.table.parts.census import MOST_DISTINCT, take_census
 from logit_engine.table.parts.column_types import MeasuredType
 from logit_engine.table.parts.files import files_of
 from logit_engine.table.parts.listing import parts_of
-from logit_engine.table.parts.part import row_count
 from logit_engine.table.parts.settling import Outline
 from logit_engine.table.parts.stacking import no_rows
 from logit_engine.table.types.typed import type_grid
@@ -74,7 +73,8 @@ class OnCluster(Source):
     def test_schema(self, spec: Spec) -> Table:
         source, reading = str(expanded(str(spec.test))), reading_of_test_file(self.data, spec)
         parts = parts_of(files_of(source), reading)
-        if (grid := next(filter(row_count, (part.read(reading) for part in parts)), None)) is None:
+        grids = (part.read(reading) for part in parts)
+        if (grid := next((grid for grid in grids if grid.row_count), None)) is None:
             raise no_rows(source)
         table = vars(replace(type_grid(grid), name=Path(source).name or source))
         return TestParts(**table, reading=reading, parts=[FilePart(part, None) for part in parts])

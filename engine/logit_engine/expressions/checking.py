@@ -174,9 +174,8 @@ class Checker(Operands):
                 return among if sign == "==" else _not(among)
             if (known := self.known(left)).ordered and known.levels:
                 # In effect a choice of levels: those up to a place, or all the others.
-                stop = known.levels.index(str(self.level(right, left).value)) + (
-                    sign in ("<=", ">")
-                )
+                place = known.levels.index(str(self.level(right, left).value))
+                stop = place + (sign in ("<=", ">"))
                 chosen = known.levels[:stop] if "<" in sign else known.levels[stop:]
                 levels = (Constant(level, Type.TEXT) for level in chosen or known.levels)
                 among = Call("in", (left.value, *levels), Type.TRUTH)

@@ -12,7 +12,6 @@ from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Expression, Field, Type, columns_in
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
-from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import sample_rows
 from logit_engine.table.columns import Column, Kind, Levels, Table
 from logit_engine.table.names import as_number
@@ -32,10 +31,6 @@ class Origin:
 class Computed(Column):
     origin: Origin | None = None
     undefined: Sequence[Undefined] = ()  # where it is missing because a part of it had no value
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        return ()
 
 
 def computed(name: str, expression: Expression, known: Known, table: Table) -> Computed:
@@ -136,10 +131,6 @@ class LevelColumn(Computed):
     def missing(self) -> Mask | None:
         gaps: Mask = self.levels.codes < 0
         return gaps if gaps.any() else None
-
-    def text(self, rows: Ints) -> list[str]:
-        names = self.levels.names
-        return ["" if code < 0 else names[code] for code in self.levels.codes[rows]]
 
     def codes_for(self, names: Sequence[str]) -> Ints:
         own = self.levels

@@ -34,11 +34,7 @@ def formula_edit(
 
 class _Formula:
     def __init__(
-        self,
-        text: str,
-        schema: Schema,
-        usable: Usable,
-        categorical: Collection[str],
+        self, text: str, schema: Schema, usable: Usable, categorical: Collection[str]
     ) -> None:
         self._checker, self._usable, self._categorical = Checker(text, schema), usable, categorical
         left, self._right = parse(text, "formula").parts
@@ -194,8 +190,9 @@ class _Formula:
         mains: dict[str, Variable] = {}
         crossed = {variable for term in terms if len(term) > 1 for variable in term}
         for variable in self._ordered({v for term in terms if len(term) == 1 for v in term}):
-            both = sorted({mains.get(variable.name, variable), variable}, key=lambda v: v.is_plain)
-            if len(both) > 1 and (both[1] in crossed or not both[1].is_plain):
+            found = {mains.get(variable.name, variable), variable}
+            both = sorted(found, key=lambda v: v.enters_directly)
+            if len(both) > 1 and (both[1] in crossed or not both[1].enters_directly):
                 ways = listed(self._checker.source(self._seen[v]) for v in both)
                 reason = f"{variable.name} enters in two ways, {ways}. Write it in one."
                 raise self._checker.mistake(self._seen[variable], reason)

@@ -60,8 +60,9 @@ def known_of_column(column: Column) -> Known:
     gaps = 0 if column.missing is None else np.count_nonzero(column.missing)
     numeric = bool(np.count_nonzero(np.isnan(numbers)) == gaps)
     if numeric and column.kind is not Kind.CATEGORY and np.nanmax(numbers, initial=0) < 2**53:
-        rows = sample_rows(len(numbers)) if column.kind is Kind.IDENTIFIER else None
-        if rows is None:
+        if column.kind is Kind.IDENTIFIER:
+            rows = sample_rows(len(numbers))
+        else:
             rows = np.flatnonzero(~np.isnan(numbers))[:1]
         if (cells := column.text(rows)) == list(map(numerals.name_of, numbers[rows])):
             return Known(Type.NUMBER)

@@ -31,7 +31,7 @@ class Variable:
     spline: int = 0  # degrees of freedom
 
     @property
-    def is_plain(self) -> bool:
+    def enters_directly(self) -> bool:
         return not (self.factor or self.spline)
 
 
@@ -75,27 +75,27 @@ def trials_of(events: Variable, others: Variable) -> Variable:
 
 def is_number(variable: Variable, checker: Checker) -> bool:
     kind = (variable.derived or checker.schema[variable.name]).type
-    return variable.is_plain and kind in (Type.NUMBER, Type.TRUTH)
+    return variable.enters_directly and kind in (Type.NUMBER, Type.TRUTH)
 
 
 def _degrees(call: Phrase, checker: Checker) -> int:
-    given = [named_argument(part, "df") or part for part in call.parts[1:]]
-    if [part.form for part in given] != ["number"]:
+    arguments = [named_argument(part, "df") or part for part in call.parts[1:]]
+    if [part.form for part in arguments] != ["number"]:
         reason = "Write a spline as ns(x, 3), with its degrees of freedom. Its knots are quantiles."
         raise checker.mistake(call, reason)
-    if float(given[0].word) not in range(1, MOST_SPLINE_TERMS + 1):
-        raise checker.mistake(given[0], f"Give a whole number from 1 to {MOST_SPLINE_TERMS}.")
-    return int(float(given[0].word))
+    if float(arguments[0].word) not in range(1, MOST_SPLINE_TERMS + 1):
+        raise checker.mistake(arguments[0], f"Give a whole number from 1 to {MOST_SPLINE_TERMS}.")
+    return int(float(arguments[0].word))
 
 
 def _reference(call: Phrase, checker: Checker) -> str | None:
     """As in `relevel(x, ref = "a")` or `C(x, Treatment("a"))`."""
     if len(call.parts) == 1 and call.word != "relevel":
         return None
-    given = call.parts[-1]
-    if is_treatment := (call.word, given.word, len(given.parts)) == ("C", "Treatment", 1):
-        given = given.parts[0]
-    level = named_argument(given, "ref", "reference") or given
+    argument = call.parts[-1]
+    if is_treatment := (call.word, argument.word, len(argument.parts)) == ("C", "Treatment", 1):
+        argument = argument.parts[0]
+    level = named_argument(argument, "ref", "reference") or argument
     is_level = level.form == "text" or (level.form == "number" and is_treatment)
     if len(call.parts) != 2 or not is_level or not (is_treatment or call.word == "relevel"):
         reason = 'A category takes only its reference level, as in relevel(factor(x), ref = "a").'

@@ -10,7 +10,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.rows.subset import Rows
 from logit_engine.support.notices import Fix, Refusal
-from logit_engine.table.limits import available_memory
+from logit_engine.table.memory import available_memory
 
 _MOST_KEPT = 300e6  # bytes. Larger designs are encoded anew for each piece of work
 

@@ -13,7 +13,7 @@ from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import CORES
-from logit_engine.table.limits import available_memory
+from logit_engine.table.memory import available_memory
 
 _OUTCOME = "outcome"
 _MOST_TERMS = 200

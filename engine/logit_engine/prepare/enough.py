@@ -11,7 +11,7 @@ from logit_engine.rows.usable import LostRows
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
-from logit_engine.table.limits import available_memory
+from logit_engine.table.memory import available_memory
 
 _SURELY_FITS = 100e6  # bytes
 

@@ -55,8 +55,7 @@ class KeptColumn(ColumnView):
 
     @lazy
     def levels(self) -> Levels:
-        levels = self.whole.levels
-        return occurring(Levels(levels.codes.take(self.rows), levels.names))
+        return occurring(self.whole.levels.take(self.rows))
 
     @lazy
     def missing(self) -> Mask | None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_engine.support.threads import CORES, in_parallel
-from logit_engine.table.buffers import Cells, matching, strings, to_arrow, whole
+from logit_engine.table.buffers import Cells, is_numeric, matching, strings, to_arrow, whole
 from logit_engine.table.types import numerals
 
 _FORMULA = r"^(?:[\t\r]|[\s\x{a0}\x{3000}]*[-+=@－＋＝＠])"
@@ -37,7 +37,7 @@ def header_line(header: Sequence[str]) -> bytes:
 
 
 def row_lines(columns: Sequence[Cells]) -> Iterator[bytes]:
-    """Plain UTF-8, in chunks of whole lines. The columns may be of any type."""
+    """UTF-8 with no byte order mark, in chunks of whole lines. The columns may be of any type."""
     if not columns:
         return
     step = _CELLS_AT_ONCE // len(columns) + 1
@@ -67,7 +67,7 @@ def _written(cells: Iterable[object]) -> pa.Array:
 
 def _fields(cells: pa.Array) -> pa.Array:
     texts = as_text(cells)
-    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+    if is_numeric(cells.type):
         return texts
     # Searching the bytes is far quicker than matching each cell, and clears most columns.
     letters = _letters(texts)

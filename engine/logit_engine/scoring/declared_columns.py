@@ -30,7 +30,6 @@ class ClassColumn(Column):
 
     kind = Kind.CATEGORY
     missing = None
-    notices = ()
 
     def __init__(self, name: str, levels: Levels, order: Sequence[str]) -> None:
         self.name, self._levels, self.order = name, levels, tuple(order)
@@ -42,9 +41,6 @@ class ClassColumn(Column):
     @property
     def numbers(self) -> Floats:
         return self.levels.codes.astype(float)
-
-    def text(self, rows: Ints) -> list[str]:
-        return [self.levels.names[code] for code in self.levels.codes[rows]]
 
     def codes_for(self, names: Sequence[str]) -> Ints:
         lookup = [names.index(name) if name in names else UNSEEN for name in self.levels.names]

@@ -34,11 +34,12 @@ def split(text: str, separator: str = ",") -> list[str]:
 
 
 def join(items: Iterable[str], separator: str = ",") -> str:
-    def quoted(item: str) -> str:
-        plain = not set(item) & {separator, '"', "\n", "\r"}
-        return item if plain else '"' + item.replace('"', '""') + '"'
+    signs = {separator, '"', "\n", "\r"}
+    return separator.join(_quoted(item) if signs & set(item) else item for item in items)
 
-    return separator.join(map(quoted, items))
+
+def _quoted(item: str) -> str:
+    return '"' + item.replace('"', '""') + '"'
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -160,8 +161,7 @@ def _derivation(item: Any) -> tuple[str, str]:
 
 def _derivation_text(name: str, expression: str) -> str:
     is_bare = re.fullmatch(r'[^="`]*[^="`<>!~]', name)
-    quoted = name if is_bare else '"' + name.replace('"', '""') + '"'
-    return f"{quoted}={expression}"
+    return f"{name if is_bare else _quoted(name)}={expression}"
 
 
 def _interaction(item: Any) -> tuple[str, ...]:

@@ -27,6 +27,18 @@ def whole(cells: Cells) -> pa.Array:
     return cells.combine_chunks()
 
 
+def decoded(cells: Cells) -> Cells:
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+
+
+def is_numeric(stored: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(stored) or pa.types.is_floating(stored))
+
+
+def is_text(stored: pa.DataType) -> bool:
+    return stored in (pa.string(), pa.large_string())
+
+
 def _bits(buffer: pa.Buffer, array: pa.Array) -> Mask:
     bits = np.unpackbits(np.frombuffer(buffer, np.uint8), bitorder="little")
     return bits[array.offset : array.offset + len(array)].view(np.bool_)
@@ -71,56 +83,6 @@ def arrow_owned(data: bytes | memoryview) -> pa.Buffer:
     return buffer
 
 
-def without_views(cells: Cells) -> Cells:
-    """Few of Arrow's functions take the string views that polars gives."""
-    stored = cells.type
-    if pa.types.is_dictionary(stored) and stored.value_type == pa.string_view():
-        return cells.cast(pa.dictionary(pa.int32(), pa.large_string(), stored.ordered))
-    wider = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    return cells.cast(wider[stored]) if stored in wider else cells
-
-
-def as_meant(cells: Cells, field: pa.Field) -> Cells:
-    """polars keeps a Categorical's levels as they came, which is no order of the user's."""
-    cells = without_views(cells)
-    if not any(key.startswith(b"_PL_CATEGORICAL") for key in field.metadata or ()):
-        return cells
-    return as_category(cells.cast(pa.large_string()), ordered=False)
-
-
-def as_category(cells: Cells, ordered: bool) -> pa.Array:
-    levels = cells.unique().drop_null().sort()
-    codes = whole(pc.index_in(cells, levels))
-    return pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)
-
-
-def repeated_text(cells: Cells) -> int:
-    """The bytes of texts that rows may share, were they written out for each row."""
-    return sum(_repeated_text(chunk) for chunk in chunks_of(cells) if len(chunk))
-
-
-def _repeated_text(array: pa.Array) -> int:
-    stored = array.type
-    if stored in (pa.string_view(), pa.binary_view()):
-        return int(_view_lengths(array).sum())
-    if pa.types.is_dictionary(stored):
-        if stored.value_type not in (pa.string(), pa.large_string(), pa.binary(), pa.string_view()):
-            return 0
-        names = array.dictionary
-        is_view = names.type == pa.string_view()
-        lengths = to_arrow(_view_lengths(names)) if is_view else pc.binary_length(names)
-        return int(pc.sum(lengths.take(array.indices)).as_py() or 0)
-    if pa.types.is_struct(stored):
-        return sum(map(repeated_text, array.flatten()))
-    return repeated_text(array.values) if hasattr(array, "values") else 0
-
-
-def _view_lengths(views: pa.Array) -> Ints:
-    """A view is four 32-bit numbers, of which the first is the length."""
-    numbers = np.frombuffer(views.buffers()[1] or b"", np.int32, 4 * (views.offset + len(views)))
-    return numbers[4 * views.offset :: 4]
-
-
 def only(cells: Cells, keep: Mask) -> Cells:
     """The same cells, null outside `keep`."""
     return cells if keep.all() else pc.if_else(to_arrow(keep), cells, pa.nulls(1, cells.type)[0])
@@ -138,7 +100,7 @@ _value_set = lru_cache(32)(strings)
 
 
 def picked(cells: Cells, rows: Ints) -> pa.Array:
-    """A few rows, as plain values. Arrow's own `take` would first join all chunks."""
+    """A few rows, with no dictionary. Arrow's own `take` would first join all chunks."""
     chunks = chunks_of(cells)
     if len(chunks) > 1 and len(rows):
         starts = np.cumsum([0, *map(len, chunks)])

@@ -44,6 +44,9 @@ class Levels:
     codes: Ints  # int32 positions in `names`; -1 where missing
     names: tuple[str, ...]
 
+    def take(self, rows: Ints) -> "Levels":
+        return Levels(self.codes.take(rows), self.names)
+
 
 class Column(ABC):
     """Any column can be seen as numbers or as levels. Each view is made once, when asked for."""
@@ -68,18 +71,19 @@ class Column(ABC):
     def missing(self) -> Mask | None:
         """Where the column, seen as its own kind, has no value. None if it is complete."""
 
-    @abstractmethod
     def text(self, rows: Ints) -> list[str]:
         """The cells of a few rows for display, empty where missing."""
+        levels = self.levels
+        return ["" if code < 0 else levels.names[code] for code in levels.codes[rows]]
 
     @abstractmethod
     def codes_for(self, names: Sequence[str]) -> Ints:
         """Each row's int32 position among levels learned elsewhere, or MISSING, or UNSEEN."""
 
     @property
-    @abstractmethod
     def notices(self) -> tuple[Notice, ...]:
         """Findings about this column's cells, which matter only if it is used."""
+        return ()
 
     @property
     def number_type(self) -> ValueType:

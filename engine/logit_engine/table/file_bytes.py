@@ -43,7 +43,7 @@ _NO_MEMORY = re.compile(r"(?i)allocat|out of memory|insufficient memory|launch w
 
 
 @dataclass
-class Source:
+class FileBytes:
     name: str
     suffix: str  # of the format that the bytes really have
     path: Path | None
@@ -67,7 +67,7 @@ class Source:
         return pa.BufferReader(arrow_owned(self.take()))
 
 
-def load(where: str | Path) -> Source:
+def load(where: str | Path) -> FileBytes:
     if str(where) == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise Refusal("Nothing is piped to standard input. Pipe a table in, or name a file.")
@@ -78,12 +78,12 @@ def load(where: str | Path) -> Source:
         return _source(path.name, file, path, None) if path.is_file() else _piped(path.name, file)
 
 
-def _piped(name: str, pipe: IO[bytes]) -> Source:
+def _piped(name: str, pipe: IO[bytes]) -> FileBytes:
     data = drained(name, pipe)
     return _source(name, io.BytesIO(data), None, data)
 
 
-def _source(name: str, file: IO[bytes], path: Path | None, data: bytes | None) -> Source:
+def _source(name: str, file: IO[bytes], path: Path | None, data: bytes | None) -> FileBytes:
     try:
         inner, data = unpacked(name, file) or (name, data)
     except UNPACKING_ERRORS as why:
@@ -91,7 +91,7 @@ def _source(name: str, file: IO[bytes], path: Path | None, data: bytes | None) -
     file.seek(0)
     if not (beginning := file.read(32) if data is None else data[:32]):
         raise _empty(name)
-    return Source(name, _suffix(inner, beginning), path, data)
+    return FileBytes(name, _suffix(inner, beginning), path, data)
 
 
 def _empty(name: str) -> Refusal:

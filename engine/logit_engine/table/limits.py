@@ -1,7 +1,7 @@
 """What is too much, found out before memory runs out."""
 
 from logit_engine.support.notices import Refusal
-from logit_engine.table.memory import available_memory as available_memory
+from logit_engine.table.memory import available_memory
 
 MOST_COLUMNS = 20_000
 # The bytes of a text, its parsed cells and the typed columns are all held for a moment.

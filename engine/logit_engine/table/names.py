@@ -1,4 +1,4 @@
-"""Finds the column or level that a person means. Imports nothing heavy."""
+"""Tidies names, and finds the column or level that a person means. Imports nothing heavy."""
 
 import re
 import unicodedata
@@ -25,6 +25,20 @@ def tidy(text: str) -> str:
     if len(text) <= _LONGEST_NAME:
         return text
     return f"{text[: _LONGEST_NAME - 9]}…{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def unique_names(headers: Sequence[str]) -> list[str]:
+    tidied = [tidy(header) for header in headers]
+    taken, names = set(tidied), dict[str, None]()
+    for position, header in enumerate(tidied, 1):
+        name = header
+        if not header or header in names:
+            stem, number = (header, 2) if header else ("column", position)
+            while (name := f"{stem}_{number}") in taken:
+                number += 1
+            taken.add(name)
+        names[name] = None
+    return list(names)
 
 
 def as_number(text: str) -> float | None:

@@ -16,7 +16,8 @@ from logit_engine.table.columns import Table
 from logit_engine.table.file_bytes import load
 from logit_engine.table.limits import out_of_memory
 from logit_engine.table.text.trimming import data_rows, every_row
-from logit_engine.table.types.typed import Grid, type_grid
+from logit_engine.table.types.grid import Grid
+from logit_engine.table.types.typed import type_grid
 
 if TYPE_CHECKING:
     import pandas as pd

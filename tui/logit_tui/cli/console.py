@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -72,8 +71,3 @@ class Console:
         finally:
             if shown:
                 self._send("\r\x1b[K")
-
-
-def consoles(ascii_only: bool) -> tuple[Console, Console]:
-    """For results, and for everything else."""
-    return Console(sys.stdout, ascii_only), Console(sys.stderr, ascii_only)

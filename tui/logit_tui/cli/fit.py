@@ -1,6 +1,7 @@
 """`logit-tui fit`: results go to standard output, notices to standard error."""
 
 import argparse
+import sys
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ from logit_engine.support.compiled import expect_few_fits
 from logit_engine.support.json_text import json_text
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
-from logit_tui.cli.console import consoles
+from logit_tui.cli.console import Console
 from logit_tui.cli.streams import print_bytes, tell
 from logit_tui.cli.summary import notice_lines, summary_lines
 from logit_tui.drawing.text import wrapped
@@ -25,7 +26,7 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
         check_kind(path, bool(options.cluster))
     outputs = [*filter(None, [options.save]), *chain(*map(files_for, reports))]
     check_outputs(outputs, inputs, chain(*map(unnamed_files, reports)), prints=True)
-    results, messages = consoles(options.ascii)
+    results, messages = Console(sys.stdout, options.ascii), Console(sys.stderr, options.ascii)
     written: list[Path] = []
     try:
         with messages.progress(), _analysing(source, spec, options.cluster) as analysis:
@@ -42,7 +43,7 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
                 analysis.predictor.save(options.save)
                 written.append(options.save)
             for path in reports:
-                write_export(analysis, path, *inputs)
+                write_export(analysis, path, source)
                 written += files_for(path)
         if data:
             print_bytes(json_text(data, indent=2).encode(errors="replace") + b"\n")

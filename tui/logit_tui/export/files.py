@@ -41,12 +41,10 @@ def unnamed_files(path: Path) -> list[Path]:
     ]
 
 
-def write_export(
-    analysis: Analysis, path: Path, source: str, *other_inputs: str, confirmed: bool = False
-) -> None:
+def write_export(analysis: Analysis, path: Path, source: str, confirmed: bool = False) -> None:
     """`confirmed` tells that the user has agreed to replace each of `files_for(path)`."""
     check_kind(path, not analysis.source.has_all_rows)
-    paths, inputs = files_for(path), [source, *other_inputs, *filter(None, [analysis.spec.test])]
+    paths, inputs = files_for(path), [source, *filter(None, [analysis.spec.test])]
     check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()
     contents = _contents(analysis, paths, source)

@@ -6,17 +6,18 @@ import warnings
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.buffers import Cells, as_meant, repeated_text
-from logit_engine.table.file_bytes import Source, unreadable
+from logit_engine.table.buffers import Cells
+from logit_engine.table.file_bytes import FileBytes, unreadable
+from logit_engine.table.formats.arrow_cells import as_meant, repeated_text
 from logit_engine.table.formats.arrow_sizes import unpacked_size
 from logit_engine.table.limits import check_memory, check_width
 from logit_engine.table.reading import Reading
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.grid import Grid
 
 _MEMORY_PER_CELL, _MEMORY_PER_BYTE = 16, 2
 
 
-def read_columnar(source: Source, spec: Spec) -> Grid:
+def read_columnar(source: FileBytes, spec: Spec) -> Grid:
     try:
         with source.open() as file:
             if source.suffix == ".parquet":
@@ -41,7 +42,7 @@ def _check_size(name: str, cells: int, size: int) -> None:
     check_memory(name, max(cells * _MEMORY_PER_CELL, size * _MEMORY_PER_BYTE))
 
 
-def _arrow(source: Source, file: pa.NativeFile) -> pa.Table:
+def _arrow(source: FileBytes, file: pa.NativeFile) -> pa.Table:
     if source.suffix == ".feather":  # version 1, which is never compressed
         from pyarrow import feather
 

@@ -10,13 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
-from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole, without_views
+from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole
 from logit_engine.table.columns import Column, Table
+from logit_engine.table.formats.arrow_cells import without_views
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.declared_category import DeclaredCategory
+from logit_engine.table.types.grid import Grid
 from logit_engine.table.types.number_column import DateColumn, NumberColumn
-from logit_engine.table.types.typed import Grid, assemble, column_of, mixed_column
+from logit_engine.table.types.typed import assemble, column_of, mixed_column
 
 
 def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:

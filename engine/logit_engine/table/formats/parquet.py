@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
-from logit_engine.table.buffers import Cells, as_category, as_meant, repeated_text
+from logit_engine.table.buffers import Cells
+from logit_engine.table.formats.arrow_cells import as_category, as_meant, repeated_text
 
 # The timestamps of Spark and Hive would wrap around after 2262 as nanoseconds.
 OLD_STAMPS = "us"

@@ -16,18 +16,19 @@ import pyreadstat
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice, Refusal
-from logit_engine.table.buffers import strings, to_arrow, to_numpy
+from logit_engine.table.buffers import is_numeric, strings, to_arrow, to_numpy
 from logit_engine.table.columns import Column
-from logit_engine.table.file_bytes import Source, unreadable
+from logit_engine.table.file_bytes import FileBytes, unreadable
 from logit_engine.table.formats import sheets
 from logit_engine.table.formats.statistical_dates import dated
 from logit_engine.table.limits import check_memory
+from logit_engine.table.names import unique_names
 from logit_engine.table.reading import Reading
 from logit_engine.table.text import decoding
 from logit_engine.table.types import column_notices, kinds, numerals
 from logit_engine.table.types.declared_category import LabelledCategory
+from logit_engine.table.types.grid import Grid, Maker
 from logit_engine.table.types.number_column import NumberColumn
-from logit_engine.table.types.typed import Grid, Maker, unique_names
 
 _READERS: dict[str, tuple[str, Any]] = {
     ".dta": ("Stata", pyreadstat.read_dta),
@@ -52,7 +53,7 @@ class _OtherEncoding(Refusal):
     """The file's text is not in the encoding that was tried."""
 
 
-def read_statistical(source: Source, spec: Spec) -> Grid:
+def read_statistical(source: FileBytes, spec: Spec) -> Grid:
     name, (program, _), data = source.name, _READERS[source.suffix], source.take()
     members = _members(data) if source.suffix == ".xpt" else {}
     notices: tuple[Notice, ...] = ()
@@ -97,7 +98,7 @@ def _members(data: bytes) -> dict[str, bytes]:
 
 
 def _read(
-    source: Source, data: bytes, encoding: str | None
+    source: FileBytes, data: bytes, encoding: str | None
 ) -> tuple[Columns, dict[str, Labels], Any]:
     # ReadStat takes iconv's names, which have dashes where Python's have underscores.
     options = {"encoding": encoding and encoding.replace("_", "-"), "output_format": "dict"}
@@ -119,7 +120,7 @@ def _read(
     )
 
 
-def _check_size(source: Source, data: bytes, read: Callable[..., Any]) -> None:
+def _check_size(source: FileBytes, data: bytes, read: Callable[..., Any]) -> None:
     about = read(metadataonly=True)[1]
     if (rows := about.number_rows) is None:
         # A .zsav ends with the place and the size of its last block, as it is when unpacked.
@@ -133,7 +134,7 @@ def _check_size(source: Source, data: bytes, read: Callable[..., Any]) -> None:
     check_memory(source.name, cells + rows * letters / _ROWS_MEASURED * _MEMORY_PER_LETTER)
 
 
-def _catalogue(source: Source, about: Any, options: Mapping[str, Any]) -> dict[str, Labels]:
+def _catalogue(source: FileBytes, about: Any, options: Mapping[str, Any]) -> dict[str, Labels]:
     """SAS keeps value labels in a catalogue beside the data."""
     if source.suffix != ".sas7bdat" or source.path is None:
         return {}
@@ -155,7 +156,7 @@ def _typed(
 ) -> tuple[pa.Array, Maker | None]:
     """The cells as people see them, and the column's maker where they do not tell all."""
     cells = pa.array(values, from_pandas=True)
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+    if is_numeric(cells.type):
         numbers = to_numpy(cells.cast(pa.float64()))
         if found := dated(numbers, program, display):
             return found

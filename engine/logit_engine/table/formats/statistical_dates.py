@@ -1,7 +1,6 @@
 """Stata, SPSS and SAS store dates and times as numbers, and tell them only by a display format."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +8,9 @@ import pyarrow as pa
 
 from logit_engine.support.arrays import Floats
 from logit_engine.table.buffers import strings, to_arrow
-from logit_engine.table.columns import Column
-from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, durations
 from logit_engine.table.types.dates import SECONDS_A_DAY
+from logit_engine.table.types.grid import Maker
 from logit_engine.table.types.number_column import DateColumn, DurationColumn
 
 
@@ -45,10 +43,8 @@ _DAYS_BEFORE_1970 = {"Stata": 3653, "SAS": 3653, "SPSS": 141_428}
 _LONGEST_STAY = 3653  # in days. Beyond it, a time is an instant shown without its day
 
 
-def dated(
-    numbers: Floats, program: str, display: str
-) -> tuple[pa.Array, Callable[[str, Reading, bool], Column]] | None:
-    """The cells and the maker of a column of dates or times. None if it holds plain numbers."""
+def dated(numbers: Floats, program: str, display: str) -> tuple[pa.Array, Maker] | None:
+    """The cells and the maker of a column of dates or times. None if it holds other numbers."""
     found = (f for f in _FORMATS[program] if re.fullmatch(rf"(?:{f.pattern})[\d.]*", display))
     if (known := next(found, None)) is None:
         return None

@@ -21,14 +21,14 @@ from python_calamine import (
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table.buffers import strings
-from logit_engine.table.file_bytes import UNPACKING_ERRORS, Source, unreadable
+from logit_engine.table.file_bytes import UNPACKING_ERRORS, FileBytes, unreadable
 from logit_engine.table.formats import merged_cells, sheets, workbook_sizes
 from logit_engine.table.formats.merged_cells import Merge
 from logit_engine.table.limits import check_width
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text import header
 from logit_engine.table.types import durations, numerals
-from logit_engine.table.types.typed import Grid, Untrimmed
+from logit_engine.table.types.grid import Grid, Untrimmed
 from logit_engine.table.unpacking import ZIP
 
 _LONGEST_GAP = 1000
@@ -37,7 +37,7 @@ _DAY = timedelta(days=1)
 _DAY_ZERO, _MARCH_1900 = datetime(1899, 12, 31), datetime(1900, 3, 1)
 
 
-def read_workbook(source: Source, spec: Spec, known: Collection[str]) -> Grid:
+def read_workbook(source: FileBytes, spec: Spec, known: Collection[str]) -> Grid:
     name = source.name
     try:
         titles, chosen, rows, merges = _sheet(name, source.take(), spec.sheet)

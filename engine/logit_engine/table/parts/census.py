@@ -10,9 +10,18 @@ import pyarrow.compute as pc
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
-from logit_engine.table.buffers import Cells, matching, picked, to_arrow, to_numpy, whole
-from logit_engine.table.parts.part import Part, named_cells, row_count
-from logit_engine.table.parts.stacking import Heading, common_type, decoded, stacked, stored_as
+from logit_engine.table.buffers import (
+    Cells,
+    decoded,
+    is_text,
+    matching,
+    picked,
+    to_arrow,
+    to_numpy,
+    whole,
+)
+from logit_engine.table.parts.part import Part, named_cells
+from logit_engine.table.parts.stacking import Heading, common_type, stacked, stored_as
 from logit_engine.table.types import numerals
 
 MOST_DISTINCT = 5000  # no model has room for a category with more levels
@@ -75,7 +84,7 @@ def _count_part(spec: Spec, seed: int, share: float, numbered: tuple[int, Part])
     # The first rows tell all that matters of a column of measurements.
     measured = {name: cells for name, cells in first.items() if _are_measurements(cells)}
     grid = part.read(spec, first.keys() - measured.keys())
-    if not (count := row_count(grid)):
+    if not (count := grid.row_count):
         return None
     random, columns = np.random.default_rng([seed, position]), {}
     for name, cells in (first | named_cells(grid) | measured).items():
@@ -108,7 +117,7 @@ def _counted(cells: Cells, position: int) -> CellCounts | None:
 
 
 def _telling(cells: Cells) -> pa.Array:
-    if cells.type not in (pa.string(), pa.large_string()):
+    if not is_text(cells.type):
         return picked(cells, np.arange(0))
     # One fraction makes the column one of measurements, whatever its leading zeros.
     for some in (cells.slice(0, _FIRST_CELLS), cells):

@@ -12,13 +12,14 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import Cells, to_numpy, whole
-from logit_engine.table.columns import MISSING, UNSEEN, Column, Kind, Levels, ValueType
+from logit_engine.table.columns import UNSEEN, Column, Kind, Levels, ValueType
 from logit_engine.table.known import read_as
 from logit_engine.table.parts.files import changed
 from logit_engine.table.parts.stacking import stored_as
 from logit_engine.table.reading import Reading
+from logit_engine.table.types.grid import Grid
 from logit_engine.table.types.number_column import NumberColumn, recoded
-from logit_engine.table.types.typed import Grid, column_of
+from logit_engine.table.types.typed import column_of
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,8 @@ class CountedType:
     @classmethod
     def of(cls, column: Column, cells: pa.Array, rows: Ints) -> Self:
         """`rows` tells where each of the cells is in the column."""
-        levels = Levels(column.levels.codes[rows], column.levels.names)
+        levels, limits = column.levels.take(rows), column.limits and column.limits.take(rows)
         missing = np.zeros(len(rows), bool) if column.missing is None else column.missing[rows]
-        limits = column.limits and Levels(column.limits.codes[rows], column.limits.names)
         return cls(column.name, column.kind, cells, column.numbers[rows], levels, missing, limits)
 
     def column(self, cells: Cells, grid: Grid) -> "LookedUp":
@@ -49,7 +49,7 @@ class CountedType:
         entries = entries.take(cells.indices) if is_coded else entries
         if entries.null_count:
             raise changed(grid.name)
-        return LookedUp(self, to_numpy(entries))
+        return self.held(to_numpy(entries))
 
     def held(self, values: Ints) -> "LookedUp":
         return LookedUp(self, values)
@@ -68,8 +68,7 @@ class LookedUp(Column):
 
     @lazy
     def levels(self) -> Levels:
-        levels = self._meanings.levels
-        return Levels(levels.codes.take(self.entries), levels.names)
+        return self._meanings.levels.take(self.entries)
 
     @lazy
     def missing(self) -> Mask | None:
@@ -79,20 +78,12 @@ class LookedUp(Column):
     @property
     def limits(self) -> Levels | None:
         limits = self._meanings.limits
-        return limits and Levels(limits.codes.take(self.entries), limits.names)
+        return limits and limits.take(self.entries)
 
     def codes_for(self, names: Sequence[str]) -> Ints:
         levels, places = self._meanings.levels, {name: at for at, name in enumerate(names)}
         lookup = np.array([places.get(name, UNSEEN) for name in levels.names], np.int32)
         return recoded(levels.codes, lookup).take(self.entries)
-
-    def text(self, rows: Ints) -> list[str]:
-        codes, names = self.levels.codes[rows], self.levels.names
-        return ["" if code == MISSING else names[code] for code in codes]
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        return ()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from logit_engine.table.parts.parquet_parts import parquet_grids, parquet_parts
 from logit_engine.table.parts.part import Part, with_folder_cells
 from logit_engine.table.parts.text_parts import TextCutter, TextPart
 from logit_engine.table.text.trimming import data_rows
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.grid import Grid
 
 # Each part of a compressed file or of one row group is reached by unpacking all before it.
 _MOST_SKIPPED = 24

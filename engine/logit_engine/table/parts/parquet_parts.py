@@ -11,10 +11,11 @@ from pyarrow.parquet import ParquetFile
 from logit_engine.spec.options import Spec
 from logit_engine.table.formats import parquet
 from logit_engine.table.limits import check_width, rows_within
+from logit_engine.table.names import unique_names
 from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.part import Part, with_folder_cells
 from logit_engine.table.reading import Places, Reading
-from logit_engine.table.types.typed import Grid, unique_names
+from logit_engine.table.types.grid import Grid
 
 PART_CELLS = 12_000_000
 _MOST_BYTES = 192 * 2**20  # of a part, however few its cells

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from logit_engine.spec.options import Spec
 from logit_engine.table.buffers import Cells
+from logit_engine.table.names import unique_names
 from logit_engine.table.parts.files import PartFile
 from logit_engine.table.text.trimming import data_rows, every_row
-from logit_engine.table.types.typed import Grid, unique_names
+from logit_engine.table.types.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,13 @@ class Part(ABC):
             return with_folder_cells(every_row(self._grid(spec, None)), self.file)
 
 
-def row_count(grid: Grid) -> int:
-    return len(grid.cells[0]) if grid.cells else 0
-
-
 def named_cells(grid: Grid) -> dict[str, Cells]:
     return dict(zip(unique_names(grid.headers), grid.cells, strict=True))
 
 
 def with_folder_cells(grid: Grid, file: PartFile) -> Grid:
     added = {name: cell for name, cell in file.folder_cells.items() if name not in grid.headers}
-    cells = [pa.repeat(cell, row_count(grid)) for cell in added.values()]
+    cells = [pa.repeat(cell, grid.row_count) for cell in added.values()]
     return replace(
         grid,
         headers=[*grid.headers, *added],

@@ -8,17 +8,17 @@ import pyarrow as pa
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice
-from logit_engine.table.buffers import Cells, picked, repeated_text
+from logit_engine.table.buffers import Cells, picked
 from logit_engine.table.columns import Table
+from logit_engine.table.formats.arrow_cells import repeated_text
 from logit_engine.table.limits import TooLarge, rows_within
 from logit_engine.table.parts.files import NotInParts, files_of, is_parts
 from logit_engine.table.parts.listing import grids_of
-from logit_engine.table.parts.part import named_cells, row_count
+from logit_engine.table.parts.part import named_cells
 from logit_engine.table.parts.stacking import Heading, no_rows, stacked
 from logit_engine.table.reading import Places
-from logit_engine.table.types.typed import Grid, type_grid
-
-__all__ = ["is_parts", "read_sample"]
+from logit_engine.table.types.grid import Grid
+from logit_engine.table.types.typed import type_grid
 
 _MOST_CELLS, _MOST_BYTES = 40_000_000, 400 * 2**20
 
@@ -65,7 +65,7 @@ def read_sample(source: str, spec: Spec, rows: int = 200_000) -> tuple[Table, in
         raise (
             why if is_parts(source) else TooLarge(f"{name} is too large for memory. {why}")
         ) from None
-    grids = filter(row_count, grids_of(files, spec, f"Sampling {name}"))
+    grids = (grid for grid in grids_of(files, spec, f"Sampling {name}") if grid.row_count)
     heading, reservoir, total, seen = None, None, 0, 0
     for grid in grids:
         if heading is None or reservoir is None:
@@ -74,10 +74,10 @@ def read_sample(source: str, spec: Spec, rows: int = 200_000) -> tuple[Table, in
             reservoir = _Reservoir(heading.names, size, spec.seed)
         else:
             heading.add(Heading(grid))
-        total, seen = total + row_count(grid), seen + sum(map(_bytes, grid.cells))
+        total, seen = total + grid.row_count, seen + sum(map(_bytes, grid.cells))
         if seen > _MOST_BYTES:
             reservoir.size = min(reservoir.size, rows_within(name, _MOST_BYTES, seen / total))
-        reservoir.offer(named_cells(grid), row_count(grid))
+        reservoir.offer(named_cells(grid), grid.row_count)
     if heading is None or reservoir is None:
         raise no_rows(source)
     return _typed(name, heading, reservoir.drawn(), total), total

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Notice
 from logit_engine.support.wording import listed
-from logit_engine.table.buffers import picked, to_numpy
+from logit_engine.table.buffers import is_text, picked, to_numpy
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.parts.census import Census, ColumnCensus
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
@@ -92,6 +92,6 @@ class Outline:
         if own.counted:
             rows = to_numpy(pc.index_in(own.counted.cells, cells), 0)
             return CountedType.of(column, own.counted.cells, rows)
-        if cells.type in (pa.string(), pa.large_string()):
+        if is_text(cells.type):
             reading = replace(reading, decimal=Vocabulary(cells, reading).mark)
         return MeasuredType(name, column.kind, own.stored, reading, column.number_type)

@@ -8,23 +8,16 @@ import pyarrow.compute as pc
 
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.wording import counted, listed
-from logit_engine.table.buffers import Cells, whole
+from logit_engine.table.buffers import Cells, decoded, is_numeric, whole
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.parts.part import named_cells
 from logit_engine.table.reading import Places
+from logit_engine.table.types.grid import Grid
 from logit_engine.table.types.kinds import distinct
-from logit_engine.table.types.typed import Grid, column_of
+from logit_engine.table.types.typed import column_of
 
 _MOST_NOTICES = 5
 _COUNTER_ROWS = 5000
-
-
-def decoded(cells: Cells) -> Cells:
-    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
-
-
-def _holds_numbers(stored: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(stored) or pa.types.is_floating(stored))
 
 
 def common_type(types: Iterable[pa.DataType]) -> pa.DataType:
@@ -33,7 +26,7 @@ def common_type(types: Iterable[pa.DataType]) -> pa.DataType:
         return next(iter(found), pa.null())
     if all(map(pa.types.is_integer, found)):
         return pa.int64()
-    if all(map(_holds_numbers, found)):
+    if all(map(is_numeric, found)):
         return pa.float64()
     return pa.string()
 
@@ -107,7 +100,7 @@ class Heading:
         if name not in self._levels:
             return cells
         levels = stacked([self._levels[name], cells.drop_null()], name).unique()
-        levels = levels.sort() if _holds_numbers(levels.type) else levels
+        levels = levels.sort() if is_numeric(levels.type) else levels
         codes = pc.index_in(stored_as(cells, levels.type, name), levels)
         return pa.DictionaryArray.from_arrays(codes, levels, ordered=name in self._ordered)
 

@@ -16,7 +16,7 @@ from logit_engine.table.parts.part import Part
 from logit_engine.table.text import decoding
 from logit_engine.table.text.delimited import parse_rows
 from logit_engine.table.text.layout import DELIMITERS, Layout, find_layout
-from logit_engine.table.types.typed import Grid
+from logit_engine.table.types.grid import Grid
 
 PART_BYTES = 48 * 2**20
 _HEAD_BYTES = 2**22

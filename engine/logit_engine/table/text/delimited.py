@@ -26,12 +26,12 @@ from logit_engine.table.buffers import (
     to_numpy,
     whole,
 )
-from logit_engine.table.file_bytes import Source
+from logit_engine.table.file_bytes import FileBytes
 from logit_engine.table.reading import Places
 from logit_engine.table.text import decoding
 from logit_engine.table.text.header import CHOOSE_HEADER
 from logit_engine.table.text.layout import CHOOSE_DELIMITER, DELIMITERS, Layout, find_layout
-from logit_engine.table.types.typed import Grid, Untrimmed
+from logit_engine.table.types.grid import Grid, Untrimmed
 
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _BLOCK = 2**20
@@ -39,7 +39,7 @@ _ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
-def read_text(source: Source, spec: Spec, known: Collection[str]) -> Grid:
+def read_text(source: FileBytes, spec: Spec, known: Collection[str]) -> Grid:
     name, text = source.name, source.take()
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)

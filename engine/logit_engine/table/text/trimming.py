@@ -11,7 +11,7 @@ from logit_engine.support.notices import Notice, Severity
 from logit_engine.table.buffers import Cells, among, picked, to_arrow, to_numpy
 from logit_engine.table.text.added_rows import AddedRows, read_rows
 from logit_engine.table.types.column_notices import quoted
-from logit_engine.table.types.typed import Grid, Untrimmed
+from logit_engine.table.types.grid import Grid, Untrimmed
 from logit_engine.table.types.vocabulary import trimmed
 
 
@@ -36,7 +36,7 @@ def every_row(grid: Grid) -> Grid:
 def _judged(grid: Grid, untrimmed: Untrimmed, fate: str) -> tuple[Grid, Ints, Mask]:
     """The grid with notices of the added rows; the empty rows; and which rows are data."""
     cells, notices = grid.written or grid.cells, []
-    is_data = np.ones(len(cells[0]) if cells else 0, bool)
+    is_data = np.ones(grid.row_count, bool)
     # In a file of one column, an empty line is the only way to write a missing value.
     empty = _rows_equal_to(cells, [""] * len(cells)) if len(cells) > 1 else np.arange(0)
     is_data[empty] = False

@@ -14,7 +14,7 @@ from logit_engine.table.buffers import Cells, strings
 from logit_engine.table.columns import UNSEEN, Kind
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
-from logit_engine.table.types import column_notices, numerals, spellings
+from logit_engine.table.types import column_notices, numerals, spellings, text_notices
 from logit_engine.table.types.text_column import TextColumn
 
 
@@ -48,8 +48,8 @@ class DeclaredCategory(TextColumn):
             return super()._values
         return np.where(self._words.filled, np.append(self._codes, np.nan), np.nan)
 
-    def _about_numbers_among_words(self) -> tuple[Notice, ...]:
-        return ()
+    def _about_levels(self) -> tuple[Notice, ...]:
+        return text_notices.about_levels(self.name, self._words)
 
 
 class LabelledCategory(DeclaredCategory):

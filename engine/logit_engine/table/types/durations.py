@@ -23,8 +23,8 @@ def days_of_clocks(texts: pa.Array) -> Floats:
     days, sign, hours, minutes, seconds = pc.extract_regex(texts, _CLOCK).flatten()
 
     def number(digits: pa.Array) -> Floats:
-        is_given = to_numpy(pc.binary_length(digits), 0) > 0
-        return to_numpy(only(digits, is_given).cast(pa.float64()), 0)
+        is_written = to_numpy(pc.binary_length(digits), 0) > 0
+        return to_numpy(only(digits, is_written).cast(pa.float64()), 0)
 
     total = ((number(days) * 24 + number(hours)) * 60 + number(minutes)) * 60 + number(seconds)
     signed: Floats = total * (1 - 2 * to_numpy(pc.binary_length(sign)))

@@ -1,6 +1,5 @@
 """A column that is stored as text, whatever it turns out to hold."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,11 +9,11 @@ import pyarrow.compute as pc
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
-from logit_engine.table.buffers import SAMPLE_SIZE, Cells, among, matching, picked, sample_rows
+from logit_engine.table.buffers import SAMPLE_SIZE, Cells, among, picked, sample_rows
 from logit_engine.table.columns import MISSING, Column, Kind, Levels, ValueType
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
-from logit_engine.table.types import column_notices, dates, durations, kinds, numerals, spellings
+from logit_engine.table.types import dates, durations, kinds, numerals, spellings, text_notices
 from logit_engine.table.types.number_column import levels_of
 from logit_engine.table.types.vocabulary import Vocabulary
 
@@ -52,7 +51,7 @@ class TextColumn(Column):
         filled = sample.rows_of(sample.filled)
         if filled < SAMPLE_SIZE / 2 or sample.filled.sum() <= kinds.FEW_LEVELS:
             return None
-        if _holds_dates(sample):
+        if sample.holds_dates:
             # One time beyond 24:00, anywhere, makes them all lengths.
             return None if sample.clocks is not None else Kind.DATE
         # Sorted groups look unique in a spread sample, but not in neighbouring rows.
@@ -67,9 +66,7 @@ class TextColumn(Column):
             self._reading.na_among_numbers |= words.na_rows > 0
             sample = words.values[words.entries[sample_rows(len(words.entries))]]
             return kinds.of_numbers(self.name, first, sample, lambda: words.values[words.entries])
-        return (
-            Kind.DATE if words.filled.sum() > 1 and _holds_dates(words) else self._kind_of_words()
-        )
+        return Kind.DATE if words.filled.sum() > 1 and words.holds_dates else self._kind_of_words()
 
     def _kind_of_words(self) -> Kind:
         words = self._words
@@ -84,7 +81,7 @@ class TextColumn(Column):
         words = self._words
         if self._numeric:
             return dates.days_of_numbers(words.values) if self.kind is Kind.DATE else words.values
-        if self.kind is not Kind.IDENTIFIER and _holds_dates(words):
+        if self.kind is not Kind.IDENTIFIER and words.holds_dates:
             return dates.days_of_texts(words.present)
         return self._with_truths(words.values, spellings.TRUTH)
 
@@ -111,7 +108,7 @@ class TextColumn(Column):
         words = self._words
         if words.holds_durations:
             return ValueType.DURATION
-        if not self._numeric and _holds_dates(words):
+        if not self._numeric and words.holds_dates:
             return ValueType.DAY_FIRST if dates.day_comes_first(words.present) else ValueType.DATE
         return super().number_type
 
@@ -124,7 +121,7 @@ class TextColumn(Column):
         )
         if known is ValueType.DURATION:
             values = np.where(np.isnan(values), durations.days_of_clocks(words.present), values)
-        elif known.is_date or (known is ValueType.NUMBER_OR_DATE and _holds_dates(words)):
+        elif known.is_date or (known is ValueType.NUMBER_OR_DATE and words.holds_dates):
             days = dates.days_of_texts(words.present, known is ValueType.DAY_FIRST)
             values = np.where(np.isnan(values), days, values)
         return values.take(words.entries)
@@ -138,7 +135,7 @@ class TextColumn(Column):
         words = self._words
         if self._numeric:
             own = levels_of(words.values, ~np.isnan(words.values), numerals.name_of)
-            return Levels(own.codes.take(words.entries), own.names)
+            return own.take(words.entries)
         merges = words.merges
         names = spellings.in_level_order(words.spelling_counts.keys() - merges.keys())
         position = {name: k for k, name in enumerate(names)}
@@ -192,82 +189,11 @@ class TextColumn(Column):
 
     def number_notices(self, with_words: bool) -> tuple[Notice, ...]:
         name, words = self.name, self._words
-        if not self._numeric and _holds_dates(words):
-            return self._about_dates(with_words)
-        found: tuple[Notice, ...] = ()
-        if with_words and (strays := words.no_numbers & np.isnan(self._values)).any():
-            rows = np.flatnonzero(strays.take(words.entries))
-            found += column_notices.strays(name, words.listing(strays), rows, self._reading)
-        if words.limits.any():
-            found += column_notices.limits(name, words.listing(words.limits))
-        if words.holds_durations:
-            return found + column_notices.durations(name)
-        if words.is_bare:
-            return found
-        if words.unit:
-            found += column_notices.unit_dropped(name, words.unit)
-        commas = matching(words.present, ",") & ~words.no_numbers
-        if words.doubtful.any():
-            cell, value = words.listing(words.doubtful)[0], words.values[words.doubtful][0]
-            found += column_notices.doubtful_decimal(name, cell, value, words.mark)
-        elif words.mark == "comma" and self._reading.usual_decimal == "point" and commas.any():
-            cell, value = words.listing(commas)[0], words.values[commas][0]
-            found += column_notices.lone_decimal_comma(name, cell, value)
-        if (signed := matching(words.present, _UNIT) & ~words.no_numbers).any():
-            units = {"".join(re.findall(_UNIT, cell)): cell for cell in words.listing(signed)}
-            if "%" in units:
-                fractions = words.listing(~signed & (words.values > 0) & (words.values < 1))
-                units |= {"": fractions[0]} if fractions else {}
-            if len(units) > 1:
-                found += column_notices.mixed_units(name, list(units.values()))
-        return found
-
-    def _about_dates(self, with_words: bool) -> tuple[Notice, ...]:
-        name, words = self.name, self._words
-        found: tuple[Notice, ...] = ()
-        if dates.day_comes_first(words.present) is None:
-            found += column_notices.doubtful_dates(name)
-        if dates.lack_a_year(words.present):
-            found += column_notices.no_year(name, dates.SOME_LEAP_YEAR)
-        if with_words:
-            unread = words.filled & ~words.placeholders & np.isnan(self._values)
-            rows = np.flatnonzero(unread.take(words.entries))
-            found += column_notices.impossible_dates(name, rows, self._reading)
-        return found
+        unread = np.isnan(self._values) if with_words else np.zeros_like(words.filled)
+        if not self._numeric and words.holds_dates:
+            return text_notices.about_dates(name, words, unread)
+        return text_notices.about_numbers(name, words, unread)
 
     def _about_levels(self) -> tuple[Notice, ...]:
-        name, words, reading = self.name, self._words, self._reading
-        found: tuple[Notice, ...] = ()
-        groups = spellings.case_groups(words.spelling_counts)
-        na_means_missing = reading.na_among_numbers and not reading.quotes_na
-        could_be_level = not (
-            na_means_missing or words.has_codes or groups.keys() <= {*spellings.TRUTH}
-        )
-        if reading.na is None and words.na_rows and could_be_level:
-            found += column_notices.na_as_level(name, words.na_rows, reading)
-        if reading.na is None and words.placeholders.any() and "+" not in groups:
-            found += column_notices.placeholders(name, words.listing(words.placeholders))
-        if words.merges:
-            found += column_notices.merged(name, words.merges)
-        apart = (g for g in groups.values() if len(g) > 1 and not words.merges.keys() & g)
-        if alike := next(apart, None):
-            found += column_notices.kept_apart(name, sorted(alike))
-        return found + self._about_numbers_among_words()
-
-    def _about_numbers_among_words(self) -> tuple[Notice, ...]:
-        words = self._words
-        others = words.no_numbers | words.limits
-        if (
-            words.rows_of(words.filled & ~others) > words.rows_of(others) > 0
-            and not words.has_codes
-        ):
-            return column_notices.mixed(self.name, words.listing(others))
-        return ()
-
-
-_UNIT = "[%$€£¥₩₹₽₺]"
-
-
-def _holds_dates(words: Vocabulary) -> bool:
-    dated = words.has_digits and words.rows_of(dates.are_dates(words.present))
-    return dated > 0 and dated >= 0.8 * words.rows_of(words.filled & ~words.placeholders)
+        found = text_notices.about_levels(self.name, self._words)
+        return found + text_notices.about_numbers_among_words(self.name, self._words)

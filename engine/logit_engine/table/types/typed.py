@@ -1,7 +1,6 @@
 """Types the cells of an Arrow table, or of any part of one, into a Table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,13 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_engine.support import progress
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import listed
 from logit_engine.table.buffers import (
     Cells,
     among,
+    is_numeric,
+    is_text,
     matching,
     only,
     picked,
@@ -27,57 +28,17 @@ from logit_engine.table.buffers import (
 )
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.limits import check_width
-from logit_engine.table.names import tidy
+from logit_engine.table.names import tidy, unique_names
 from logit_engine.table.reading import Reading
-from logit_engine.table.types import dates, durations, numerals
+from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.declared_category import DeclaredCategory
+from logit_engine.table.types.grid import Grid, Maker
 from logit_engine.table.types.number_column import DateColumn, DurationColumn, NumberColumn
 from logit_engine.table.types.text_column import TextColumn
-
-# Makes a column from its name, the file's conventions, and whether it comes first.
-Maker = Callable[[str, Reading, bool], Column]
-
-
-@dataclass(frozen=True)
-class Untrimmed:
-    """Of text or a sheet, whose rows need not all be data: what it takes to judge them."""
-
-    has_edges: bool = True  # the table begins or ends here, as a middle part does not
-    short: Ints = field(default_factory=lambda: np.arange(0))  # rows with too few fields
-    misfits: tuple[tuple[Ints, str], ...] = ()  # rows, and what to say of those that are kept
-    blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0]  # lines with no delimiter
-
-
-@dataclass
-class Grid:
-    """A file's data rows, not yet typed."""
-
-    name: str
-    headers: list[str]  # as they came
-    cells: list[Cells]
-    reading: Reading
-    read_as: str
-    notices: tuple[Notice, ...] = ()
-    sheets: tuple[str, ...] = ()
-    makers: dict[int, Maker] = field(default_factory=dict)  # for columns with more than cells
-    # Where a column mixes text with stored numbers: those numbers, and NaN for the other cells.
-    numbers: dict[int, Floats] = field(default_factory=dict)
-    written: list[Cells] | None = None  # the cells as they came, where `cells` differ
-    untrimmed: Untrimmed | None = None
-
-    def verbatim(self) -> pa.Table:
-        return pa.Table.from_arrays(list(map(_written, self.written or self.cells)), self.headers)
-
-
-def _written(cells: Cells) -> Cells:
-    if pa.types.is_duration(cells.type):
-        return strings(list(map(durations.clock, dates.days_of_stamps(whole(cells)).tolist())))
-    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
 def type_grid(grid: Grid) -> Table:
     """Empties the grid as it goes, so that no cell is held twice."""
-    rows = len(grid.cells[0]) if grid.cells else 0
 
     def from_cells(position: int, name: str, reading: Reading, first: bool) -> Column:
         cells, grid.cells[position] = grid.cells[position], None
@@ -86,7 +47,7 @@ def type_grid(grid: Grid) -> Table:
         return column_of(cells, name, reading, first)
 
     makers = [grid.makers.get(k) or partial(from_cells, k) for k in range(len(grid.cells))]
-    return assemble(grid, makers, rows)
+    return assemble(grid, makers, grid.row_count)
 
 
 def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
@@ -111,23 +72,9 @@ def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
     return Table(grid.name, columns, rows, grid.notices + told, grid.read_as, grid.sheets)
 
 
-def unique_names(headers: Sequence[str]) -> list[str]:
-    given = [tidy(header) for header in headers]
-    taken, names = set(given), dict[str, None]()
-    for position, header in enumerate(given, 1):
-        name = header
-        if not header or header in names:
-            stem, number = (header, 2) if header else ("column", position)
-            while (name := f"{stem}_{number}") in taken:
-                number += 1
-            taken.add(name)
-        names[name] = None
-    return list(names)
-
-
 def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
     stored = cells.type
-    if pa.types.is_integer(stored) or pa.types.is_floating(stored):
+    if is_numeric(stored):
         wide = cells.cast(pa.float32()) if pa.types.is_float16(stored) else cells
         return NumberColumn(name, to_numpy(wide), reading, first)
     if pa.types.is_decimal(stored):
@@ -154,8 +101,8 @@ _BOOLEANS = strings(["False", "True"])
 
 def _declared(cells: pa.Array, name: str, reading: Reading) -> Column:
     levels = cells.dictionary
-    are_numbers = pa.types.is_integer(levels.type) or pa.types.is_floating(levels.type)
-    return DeclaredCategory(name, cells, reading, 1.0 * to_numpy(levels) if are_numbers else None)
+    codes = 1.0 * to_numpy(levels) if is_numeric(levels.type) else None
+    return DeclaredCategory(name, cells, reading, codes)
 
 
 def mixed_column(texts: Cells, numbers: Floats, name: str, reading: Reading, first: bool) -> Column:
@@ -175,7 +122,7 @@ def mixed_column(texts: Cells, numbers: Floats, name: str, reading: Reading, fir
 
 
 def _as_text(cells: Cells) -> Cells:
-    if cells.type in (pa.string(), pa.large_string()):
+    if is_text(cells.type):
         return cells
     try:
         return cells.cast(pa.string())

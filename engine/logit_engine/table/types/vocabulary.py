@@ -19,7 +19,7 @@ from logit_engine.table.buffers import (
 )
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import PLACEHOLDER, Reading
-from logit_engine.table.types import durations, kinds, numerals, spellings
+from logit_engine.table.types import dates, durations, kinds, numerals, spellings
 
 _EITHER_MARK = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
 _WITH_UNIT = r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]{0,7})$"
@@ -35,7 +35,7 @@ class Vocabulary:
 
     def __init__(self, cells: Cells, reading: Reading, stored: Floats | None = None) -> None:
         """`stored` has the number of each entry that its format stored as one, or else NaN."""
-        self._reading = reading
+        self.reading = reading
         encoded = whole(cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode())
         size = len(encoded.dictionary)
         self.texts = pa.concat_arrays([trimmed(encoded.dictionary.cast(pa.string())), _EMPTY])
@@ -50,6 +50,9 @@ class Vocabulary:
 
     def rows_of(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
+
+    def positions_of(self, chosen: Mask) -> Ints:
+        return np.flatnonzero(chosen.take(self.entries))
 
     def listing(self, chosen: Mask) -> list[str]:
         texts: list[str] = self.texts.filter(to_arrow(chosen)).to_pylist()
@@ -103,13 +106,18 @@ class Vocabulary:
         return bool(are_many and ((days > 1) | (days < 0)).any())
 
     @lazy
+    def holds_dates(self) -> bool:
+        dated = self.has_digits and self.rows_of(dates.are_dates(self.present))
+        return dated > 0 and dated >= 0.8 * self.rows_of(self.filled & ~self.placeholders)
+
+    @lazy
     def na_rows(self) -> int:
         return self.rows_of(among(self.texts, ("NA",)) & ~self.filled)
 
     @lazy
     def _bare(self) -> Floats | None:
         """Bare numbers need no thought about their decimal mark."""
-        reading = self._reading
+        reading = self.reading
         if (reading.decimal or self._mark_by_size or reading.usual_decimal) != "point":
             return None
         return numerals.cast_bare(self._typed, "point")
@@ -164,13 +172,13 @@ class Vocabulary:
     @lazy
     def doubtful(self) -> Mask:
         """Cells such as 1.234, if neither the user, the file nor the column settles them."""
-        if self._reading.decimal or self._reading.usual_decimal or self._proven_mark:
+        if self.reading.decimal or self.reading.usual_decimal or self._proven_mark:
             return np.zeros_like(self.filled)
         return matching(self._typed, _EITHER_MARK)
 
     @lazy
     def mark(self) -> str:
-        reading = self._reading
+        reading = self.reading
         if (
             settled := reading.decimal
             or self._proven_mark
@@ -214,7 +222,7 @@ class Vocabulary:
     @lazy
     def values(self) -> Floats:
         """Each text as a number."""
-        markers = self._reading.marker_numbers
+        markers = self.reading.marker_numbers
         if not len(markers):
             return self._parsed
         return np.where(np.isin(self._parsed, markers) & ~self.limits, np.nan, self._parsed)

@@ -38,14 +38,12 @@ def _write(bench: Workbench, work: Callable[[Path, Analysis], list[str]], path: 
 
 
 def export(bench: Workbench, copy: Callable[[str], None]) -> None:
-    inputs = bench.inputs
-
     def checked(path: Path) -> list[Path]:
         check_kind(path)
         return files_for(path)
 
     def write(path: Path, analysis: Analysis) -> list[str]:
-        write_export(analysis, path, *inputs, confirmed=True)
+        write_export(analysis, path, bench.source, confirmed=True)
         return [f"Wrote {listed(files_for(path))}."]
 
     def choose(ending: str) -> None:
@@ -54,14 +52,8 @@ def export(bench: Workbench, copy: Callable[[str], None]) -> None:
         if ending == ".json":
             return save_model(bench)
         name = stem_of(bench.source) + _ENDINGS[ending] + ending
-        ask_output(
-            KINDS[ending],
-            "The file to write.",
-            name,
-            partial(_write, bench, write),
-            inputs,
-            checked,
-        )
+        start = partial(_write, bench, write)
+        ask_output(KINDS[ending], "The file to write.", name, start, bench.inputs, checked)
 
     choices = [Choice(label, ending, ending) for ending, label in KINDS.items()]
     choices += [

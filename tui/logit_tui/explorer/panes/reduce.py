@@ -95,20 +95,16 @@ class ReducePane(Pane):
             return
         self.fill(self._chart, lambda: self.charted(self.bench.need(_scatter, *self._shown)))
         if self._variance.display:
-            self.fill(
-                self._variance,
-                lambda: still(reduction.variance_listing(self._extraction())),
-                quiet=True,
-            )
+            self.fill(self._variance, self._variance_content, quiet=True)
         self.fill(self._detail, self._detail_content, quiet=True)
         self._reading.show(paragraph((" ".join(_METHODS[spec.extract][1:]), "")))
 
-    def _extraction(self) -> Extraction:
-        return self.bench.need(_extraction)
+    def _variance_content(self) -> Content:
+        return still(reduction.variance_listing(self.bench.need(_extraction)))
 
     def _detail_content(self) -> Content:
         try:
-            extraction = self._extraction()
+            extraction = self.bench.need(_extraction)
         except Waiting:
             if isinstance(live := self.bench.partial_result, NetworkLosses):
                 return self.charted(reduction.network_chart(live.losses))

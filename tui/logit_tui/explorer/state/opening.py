@@ -11,8 +11,8 @@ from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
-from logit_engine.table.parts.files import files_of
-from logit_engine.table.parts.sampling import is_parts, read_sample
+from logit_engine.table.parts.files import files_of, is_parts
+from logit_engine.table.parts.sampling import read_sample
 from logit_tui.views.runs import Stamp
 
 
