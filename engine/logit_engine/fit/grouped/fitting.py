@@ -1,0 +1,30 @@
+"""Fits a grouped likelihood: its maximum or, where it has none, that under a weak prior."""
+
+from dataclasses import replace
+
+from logit_engine.design.factor import Factor
+from logit_engine.fit.exact import _fit, fit_exactly, maximise
+from logit_engine.fit.grouped.likelihood import GroupedLikelihood
+from logit_engine.fit.grouped.prior import weak_prior
+from logit_engine.fit.grouped.random_intercept import RandomIntercept
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import minimise
+from logit_engine.fit.result import Fit
+
+
+def fit_grouped(likelihood: GroupedLikelihood, penalty: str) -> Fit:
+    """`penalty` is auto or none."""
+    # What separates the rows does so in every group, and is found far sooner without them.
+    separated = (
+        isinstance(likelihood, RandomIntercept)
+        and maximise(Likelihood(likelihood.design, likelihood.family)).diverged
+    )
+    if penalty == "none" or not separated:
+        fit = fit_exactly(likelihood, "none", separated)
+        separated = fit.separated
+    if penalty == "auto" and separated:
+        solution = minimise(weak_prior(likelihood), likelihood.null_parameters())
+        assert solution.hessian is not None
+        covariance = Factor.of(solution.hessian).inverse()
+        fit = _fit("prior", likelihood, solution, covariance=covariance, separated=True)
+    return replace(fit, degrees_of_freedom=len(fit.parameters) + likelihood.hidden_parameters)

@@ -1,0 +1,40 @@
+"""What the two grouped likelihoods share."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from logit_engine.fit.grouped.batches import Batch, Groups
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class GroupedLikelihood(Likelihood):
+    """It stands in for the plain one, so searches, tests and profiles need no code of their own."""
+
+    groups: Groups = field(kw_only=True)
+
+    has_independent_rows = False
+    hidden_parameters = 0
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        return self.groups.batches(self.design, [np.arange(len(self.groups))])
+
+    def only(self, terms: Ints) -> Self:
+        design = self.design.only(terms).compact()
+        fewer = replace(self, design=design)
+        if design.chunks is self.design.chunks:
+            vars(fewer)["batches"] = self.batches
+        return fewer
+
+    def losses(self, history: list[Floats]) -> Floats:
+        return np.array([self.at(parameters).loss for parameters in history])
+
+    def _of_terms(self, gram: Floats, rest: Floats) -> Floats:
+        """The parameters' part of a sum of `Chunk.gram`, plus that of a whole matrix."""
+        own, slots = self.family.own_terms, self.design.slots
+        return (self.design.of_terms(gram) + rest[np.ix_(slots, slots)])[own, own]

@@ -1,0 +1,138 @@
+"""What a random-intercept fit says of its groups: how far they spread, and where each one lies."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from logit_engine.fit.exact import in_good_basis
+from logit_engine.fit.grouped.prior import weak_prior
+from logit_engine.fit.grouped.random_intercept import WIDEST, Profiled, RandomIntercept
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import CLOSE, Objective, Solution, minimise
+from logit_engine.fit.result import Fit
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.distributions import Z_95, chi2_p
+from logit_engine.support.progress import step
+
+_ROW_VARIANCE = {"logit": math.pi**2 / 3, "probit": 1.0}  # on the latent scale
+_Z_75 = 0.6744897501960817
+
+
+@dataclass(frozen=True)
+class GroupEffects:
+    """Each group's predicted intercept, less the mean. Those with few rows are drawn to zero."""
+
+    labels: Ints
+    class_weights: Floats  # (classes, groups)
+    effects: Floats
+    errors: Floats  # with the uncertainty of the coefficients and of the spread
+
+
+class Spread:
+    """Each figure is worked out when it is first read."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit if fit.method == "prior" else in_good_basis(fit)[0]
+        assert isinstance(self._fit.likelihood, RandomIntercept)
+        self._likelihood = self._fit.likelihood
+
+    @cached_property
+    def _best(self) -> Profiled:
+        return self._likelihood.profiled(self._fit.parameters)
+
+    @property
+    def sd(self) -> float:
+        return math.sqrt(self._best.variance)
+
+    def correlation(self, sd: float) -> float:
+        """Intraclass: the groups' share of the latent outcome's unexplained variance."""
+        own = _ROW_VARIANCE[self._likelihood.family.link.name]
+        return 1 - own / (own + sd**2)
+
+    @staticmethod
+    def median_odds_ratio(sd: float) -> float:
+        """Between like rows of two groups drawn at random, the riskier against the safer."""
+        return math.exp(min(math.sqrt(2) * _Z_75 * sd, 700))
+
+    @cached_property
+    def chi2(self) -> float:
+        """The likelihood-ratio statistic against no spread."""
+        if not self.sd:
+            return 0.0
+        plain = Likelihood(self._likelihood.design, self._likelihood.family)
+        return self._ratio(self._solved(plain, plain.null_parameters()))
+
+    @property
+    def p(self) -> float:
+        """Half of χ²'s, since a spread cannot be negative."""
+        return chi2_p(self.chi2, 1) / 2 if self.chi2 else 1.0
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """95%, by profile likelihood, which stays right near zero where Wald's does not."""
+        with step("Profiling the groups' spread", 0):
+            return self._bound(-1) if self.chi2 > Z_95**2 else 0.0, self._bound(1)
+
+    @cached_property
+    def effects(self) -> GroupEffects:
+        best, likelihood = self._best, self._likelihood
+        effects, variances = [], []
+        for each in best.batches:
+            moves = each.moves()[likelihood.design.slots] + np.outer(best.drift, each.modes_v)
+            shared = np.einsum("kg,kg->g", self._covariance @ moves, moves)
+            effects.append(each.modes.intercepts)
+            variances.append(each.mode_variances + shared + each.modes_v**2 * self._own_variance)
+        groups, errors = likelihood.groups, np.sqrt(np.concatenate(variances).clip(min=0))
+        return GroupEffects(groups.labels, groups.class_weights, np.concatenate(effects), errors)
+
+    @property
+    def _covariance(self) -> Floats:
+        assert self._fit.covariance is not None
+        return np.nan_to_num(self._fit.covariance)
+
+    @property
+    def _own_variance(self) -> float:
+        """Of the groups' variance, were the coefficients known."""
+        return 1 / self._best.curvature if self.sd and self._best.curvature > 0 else 0.0
+
+    @cached_property
+    def _objective(self) -> Objective:
+        return (weak_prior if self._fit.method == "prior" else Objective)(self._likelihood)
+
+    @cached_property
+    def _least(self) -> float:
+        return self._objective.at(self._fit.parameters, False).value
+
+    def _solved(self, likelihood: Likelihood, start: Floats) -> Solution:
+        return minimise(replace(self._objective, likelihood=likelihood), start, None, CLOSE)
+
+    def _ratio(self, solution: Solution) -> float:
+        return max(2 * (solution.point.value - self._least), 0)
+
+    def _bound(self, side: int) -> float:
+        """Newton's method on the signed root of the likelihood ratio, inside a bracket."""
+        best = self._best
+        shift = self._covariance @ best.drift
+        variance = self._own_variance + float(best.drift @ shift)
+        error = math.sqrt(variance) / (2 * self.sd) if variance else 0.25
+        inside, outside = self.sd, math.inf if side > 0 else 0.0
+        sd = self.sd + max(side * Z_95 * min(error, 0.25 + self.sd / 2), -self.sd / 2)
+        start = self._fit.parameters
+        if error < self.sd / 4:
+            start = start + shift * (sd**2 - best.variance) / (variance or 1)
+        for _ in range(60):
+            held = self._likelihood.holding(sd**2)
+            solution = self._solved(held, start)
+            start, root = solution.point.parameters, math.sqrt(self._ratio(solution)) + 1e-12
+            slope = 2 * sd * held.profiled(start).slope / root
+            better = sd + (Z_95 - root) / slope if side * slope > 0 else math.nan
+            if abs(root - Z_95) < 0.01 and better > 0:
+                return better
+            inside, outside = (sd, outside) if root < Z_95 else (inside, sd)
+            if side > 0 and inside >= WIDEST:
+                return math.inf
+            limit = min(outside, 3 * sd)
+            sd = better if (better - inside) * (limit - better) > 0 else (inside + limit) / 2
+        return sd

@@ -1,0 +1,45 @@
+"""Grouped tables, and their likelihoods without the rest of an analysis."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Design, LocalChunks
+from logit_engine.fit.families import family_named
+from logit_engine.fit.grouped.matched import MatchedSets
+from logit_engine.fit.grouped.random_intercept import RandomIntercept
+
+RECORDED = Path(__file__).parent / "recorded"
+R = json.loads((RECORDED / "answers.json").read_text())
+CLINICS, TRAYS, SETS = (pd.read_csv(RECORDED / f"{n}.csv") for n in ("clinics", "trays", "sets"))
+
+
+def design_of(numbers, y, groups, weights=None, offsets=None):
+    """`numbers` is (terms, rows), without the intercept."""
+    numbers = np.vstack([np.ones(len(y)), numbers])
+    width, no_codes = len(numbers), np.empty((0, len(y)), np.int32)
+    rows, y = np.arange(len(y)), np.asarray(y, np.int32)
+    chunk = Chunk(numbers, no_codes, no_codes[:, 0], width, rows, y, weights, offsets, groups)
+    terms = np.arange(width)
+    return Design(LocalChunks([chunk]), terms, terms, width, width, 0, np.zeros(2)).recounted()
+
+
+def random_intercept(*arrays, link="logit", **roles):
+    return RandomIntercept.of(design_of(*arrays, **roles), family_named("binomial", 2, link))
+
+
+def matched_sets(*arrays, **roles):
+    return MatchedSets.of(design_of(*arrays, **roles))
+
+
+def drawn(seed, groups, size, spread=1.0, slopes=(0.7, -0.4), intercept=-0.5):
+    """Numbers, outcome, groups and the groups' effects. The second number is a group's own."""
+    random = np.random.default_rng(seed)
+    labels = np.repeat(np.arange(groups), size)
+    numbers = np.array([random.normal(size=len(labels)), random.normal(size=groups)[labels]])
+    effects = spread * random.normal(size=groups)
+    score = intercept + np.dot(slopes, numbers) + effects[labels]
+    return numbers, score + random.logistic(size=len(labels)) > 0, labels, effects
