@@ -10,13 +10,14 @@ from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.grouped.prior import weak_prior
 from logit_engine.fit.grouped.random_intercept import WIDEST, Profiled, RandomIntercept
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import CLOSE, Objective, Solution, minimise
+from logit_engine.fit.newton import Objective, Solution, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95, chi2_p
 from logit_engine.support.progress import step
 
 _ROW_VARIANCE = {"logit": math.pi**2 / 3, "probit": 1.0}  # on the latent scale
+_TOLERANCE = 1e-5
 _Z_75 = 0.6744897501960817
 
 
@@ -106,7 +107,7 @@ class Spread:
         return self._objective.at(self._fit.parameters, False).value
 
     def _solved(self, likelihood: Likelihood, start: Floats) -> Solution:
-        return minimise(replace(self._objective, likelihood=likelihood), start, None, CLOSE)
+        return minimise(replace(self._objective, likelihood=likelihood), start, None, _TOLERANCE)
 
     def _ratio(self, solution: Solution) -> float:
         return max(2 * (solution.point.value - self._least), 0)
@@ -129,7 +130,7 @@ class Spread:
             slope = 2 * sd * held.profiled(start).slope / root
             better = sd + (Z_95 - root) / slope if side * slope > 0 else math.nan
             if abs(root - Z_95) < 0.01 and better > 0:
-                return better
+                return float(better)
             inside, outside = (sd, outside) if root < Z_95 else (inside, sd)
             if side > 0 and inside >= WIDEST:
                 return math.inf
