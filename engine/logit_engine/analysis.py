@@ -45,10 +45,12 @@ class Analysis(Inference):
     def coefficients(self) -> "pd.DataFrame":
         import pandas as pd
 
-        from logit_engine.results.coefficients import coefficient_records
+        from logit_engine.results.coefficients import FIELDS, coefficient_records
 
         records = coefficient_records(self.coefficient_rows)
-        columns = {name: [record[name] for record in records] for name in records[0]}
+        columns = {
+            name: [record[name] for record in records] for name in next(iter(records), FIELDS)
+        }
         words = ("term", "outcome")
         return pd.DataFrame(
             {n: c if n in words else np.array(c, float) for n, c in columns.items()}

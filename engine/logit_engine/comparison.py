@@ -94,6 +94,12 @@ def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
         return "a pooled fit has no likelihood of its own"
     if first.fit.method != "mle" or second.fit.method != "mle":
         return "it needs two maximum-likelihood fits"
+    modelled = {
+        (run.spec.grouping, run.spec.grouping != "clustered" and run.plan.study.group)
+        for run in (first, second)
+    }
+    if len(modelled) > 1:
+        return "they treat the groups differently"
     small, large = sorted((first, second), key=lambda run: run.fit.size)
     if small.family != large.family or not _spans(large, small):
         return "neither model is part of the other"

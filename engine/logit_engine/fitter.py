@@ -9,6 +9,10 @@ from logit_engine.design.design import Design
 from logit_engine.design.sampling import Sampling, Spread
 from logit_engine.fit.exact import fit_exactly, fit_shrunk
 from logit_engine.fit.families import Family, family_named
+from logit_engine.fit.grouped.choosing import grouped_likelihood
+from logit_engine.fit.grouped.fitting import fit_grouped
+from logit_engine.fit.grouped.likelihood import GroupedLikelihood
+from logit_engine.fit.grouped.matched import AliasingWithinSets, MatchedSets
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
@@ -86,6 +90,10 @@ class Fitter(Shaper):
     def study_units(self) -> Units | None:
         return self.source.units(self.shaped, self.plan) if self.plan.study.has_units else None
 
+    def group_name(self, number: int) -> str:
+        assert self.study_units
+        return self.study_units.group_name(number)
+
     @property
     def sampling(self) -> Sampling | None:
         """The units that are independent, where the rows or the single trials are not."""
@@ -129,7 +137,12 @@ class Fitter(Shaper):
 
     @stage
     def family(self) -> Family:
-        return family_named(self.outcome.family, len(self.outcome.classes), self.spec.link)
+        name = "conditional" if self.is_matched else self.outcome.family
+        return family_named(name, len(self.outcome.classes), self.spec.link)
+
+    @property
+    def is_matched(self) -> bool:
+        return self.spec.grouping == "matched"
 
     @stage
     def base_recipe(self) -> Recipe:
@@ -166,10 +179,30 @@ class Fitter(Shaper):
         return encoder.design(self.division.chunks("train", encoder.chunks))
 
     @stage
+    def whole(self) -> Likelihood:
+        """Of every candidate term."""
+        if self.spec.grouping == "clustered":
+            return Likelihood(self.design, self.family)
+        return self._grouped()
+
+    @RowsNeeded(
+        lambda spec: spec.grouping != "clustered",
+        "--grouping {grouping}",
+        "It needs each group's rows in one place. Use clustered errors.",
+        Fix.without("grouping"),
+    )
+    def _grouped(self) -> Likelihood:
+        self._check_fit()
+        group = self.plan.study.group or ""
+        return grouped_likelihood(self.spec.grouping, self.design, self.family, group)
+
+    @stage
     def aliasing(self) -> Aliasing:
         return self._aliasing()
 
     def _aliasing(self) -> Aliasing:
+        if self.is_matched and isinstance(sets := self.whole, MatchedSets):
+            return AliasingWithinSets(sets)
         return Aliasing(self.design)
 
     @stage
@@ -183,6 +216,8 @@ class Fitter(Shaper):
 
     @stage
     def charge(self) -> Charge:
+        if self.is_matched:
+            return Charge(self.design.class_weights[1])  # as R's clogit counts only the cases
         trials, sampling = self.trial_terms, self.error_sampling
         count = (
             self.present.units if sampling else trials.rows if trials else self.design.total_weight
@@ -216,8 +251,7 @@ class Fitter(Shaper):
         return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run(stop_at)
 
     def _judge(self) -> Judge:
-        whole = Likelihood(self.design, self.family)
-        return Judge(whole, self.recipe, self.aliasing, self.spec.criterion, self.charge)
+        return Judge(self.whole, self.recipe, self.aliasing, self.spec.criterion, self.charge)
 
     def _blocks_named(self, typed: tuple[str, ...]) -> list[Block]:
         blocks = {block.name: block for block in self.recipe.blocks}
@@ -239,11 +273,12 @@ class Fitter(Shaper):
         # A ridge or lasso shares the credit among aliased terms, as glmnet does.
         shrunk = self.spec.is_shrunk
         terms = self.aliasing.varying(terms) if shrunk else self.aliasing.independent(terms)
-        return Likelihood(self.design, self.family).only(terms)
+        return self.whole.only(terms)
 
     @stage
     def pure_levels(self) -> list[PureLevels]:
-        return pure_levels(self.recipe, self.blocks, self.summary)
+        # Within sets such a level may carry no information, and then it separates nothing.
+        return [] if self.is_matched else pure_levels(self.recipe, self.blocks, self.summary)
 
     @stage
     def empty_cells(self) -> list[Cell]:
@@ -261,6 +296,8 @@ class Fitter(Shaper):
         return self._exactly(self.likelihood, bool(self.pure_levels))
 
     def _exactly(self, likelihood: Likelihood, is_separated: bool = False) -> Fit:
+        if isinstance(likelihood, GroupedLikelihood):
+            return fit_grouped(likelihood, self.spec.penalty)
         penalty = "auto" if self.spec.is_shrunk else self.spec.penalty
         return fit_exactly(likelihood, penalty, is_separated)
 
@@ -317,6 +354,8 @@ class Fitter(Shaper):
     def _test_losses(self, history: list[Floats]) -> list[float]:
         if not (history and (test := self._test_likelihood)):
             return []
+        if self.spec.grouping != "clustered":
+            return []  # the training loss is of groups, and that of single rows is another thing
         return list(test.losses(history) / test.design.total_weight)
 
     @stage
@@ -340,4 +379,7 @@ class Fitter(Shaper):
         recipe, terms = self._scoring_recipe
         encoder = Encoder(recipe, count)
         design = encoder.design(self.division.chunks("test", encoder.scorable_chunks))
-        return Likelihood(design.only(terms), self.family) if design.row_count else None
+        if not design.row_count:
+            return None
+        design = design.only(terms)
+        return MatchedSets.of(design) if self.is_matched else Likelihood(design, self.family)

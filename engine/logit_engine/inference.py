@@ -16,7 +16,7 @@ from logit_engine.explain.sandwich import with_design_errors, with_dispersion
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.findings.collect import collect
-from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.grouped.spread import GroupSpread
 from logit_engine.fit.model import Model
 from logit_engine.fit.path import penalty_path, strengths_to_try
 from logit_engine.fit.penalties import Lasso, Ridge
@@ -138,8 +138,7 @@ class Inference(Pipeline):
             return self.pooled.variable_tests
         if self.tests_by_wald:
             return wald_variable_tests(self.model)
-        whole = Likelihood(self.design, self.family)
-        return variable_tests(self.fit, whole, self.recipe, self.aliasing)
+        return variable_tests(self.fit, self.whole, self.recipe, self.aliasing)
 
     @stage
     def proportional_odds(self) -> dict[str | None, Test] | str:
@@ -172,7 +171,7 @@ class Inference(Pipeline):
         if self._has_draws(*block.parts):
             models = self._each_alike(terms, type(self)._model_of)
             return pooled_coefficients(models, self.design.total_weight)
-        fit = self._exactly(Likelihood(self.design, self.family).only(terms))
+        fit = self._exactly(self.whole.only(terms))
         return self._table_of(self._model_of(fit), fit)
 
     def _model_of(self, fit: Fit) -> Model:
@@ -195,8 +194,13 @@ class Inference(Pipeline):
     def diagnostics(self) -> Diagnostics:
         within = self.pooled.parameters.within if self.pooled else None
         are_copies = not (self.plan.study.trials or self.plan.study.is_survey)
-        roc = self.train_scores.roc
+        roc = self.train_scores.roc if self.likelihood.has_independent_rows else None
         return diagnose(self.fit, self.fitted, roc, within, self.sampling, are_copies)
+
+    @stage
+    def spread(self) -> GroupSpread:
+        """Of a random intercept."""
+        return GroupSpread(self.fit)
 
     @stage
     def calibrations(self) -> list[Calibration]:

@@ -8,8 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from logit_engine.evaluate.binned import ScoreBins
+from logit_engine.evaluate.concordance import Concordance, concordance
 from logit_engine.evaluate.design_errors import auc_interval
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
+from logit_engine.fit.grouped.matched import MatchedSets
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import score_chunk
 from logit_engine.imputer import Imputer
@@ -153,6 +155,22 @@ class Pipeline(Imputer):
         some = model.probabilities(model.recipe.read(sample.table), sample.positions)
         bins = ScoreBins(len(some), threshold(), some)
         return bins.scores(part, chunks.total(partial(bins.sums_of, score)))
+
+    @stage
+    def concordance(self) -> Concordance:
+        """What takes the place of the scores for matched sets."""
+        if twin := self.twin:
+            return replace(twin.concordance, by_twin=True)
+        sets, test = self.judging_likelihood, self._test_likelihood
+        assert isinstance(sets, MatchedSets)
+        return concordance("test" if test else "train", sets, self.fit.parameters)
+
+    @property
+    def ranking(self) -> tuple[str, float | None]:
+        """The rows that judge the model, and how often it puts an event above another of them."""
+        if self.is_matched:
+            return self.concordance.part, self.concordance.share
+        return self.scores.part, self.scores.auc
 
     @property
     def threshold(self) -> float | None:

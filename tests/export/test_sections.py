@@ -17,6 +17,8 @@ from logit_tui.export.markdown import markdown_report
 from logit_tui.export.web_page import html_report
 from tests.engine.tables import SAMPLES, made_up, on_all_rows
 
+UNGROUPED = tuple(name for name in EXTRAS if name != "groups")
+
 
 @dataclass
 class Risk:
@@ -105,7 +107,7 @@ def test_a_chart_that_is_asked_for_is_told_where_it_cannot_be_drawn(analysis, de
         assert reader(analysis.revise(show="effects")).count("It rises.") == 1
 
 
-@pytest.mark.parametrize("name", EXTRAS)
+@pytest.mark.parametrize("name", UNGROUPED)
 def test_each_value_of_show_has_its_section(analysis, name):
     asked = analysis.revise(show=name)
     assert asked.to_dict().keys() - analysis.to_dict().keys() == {name}
@@ -136,7 +138,7 @@ def test_the_odds_are_not_explained_by_a_term_of_a_spline(analysis):
 def test_json_needs_nothing_of_the_interface():
     program = (
         "import sys, logit_engine\n"
-        f"logit_engine.analyze(sys.argv[1], target='low', show={EXTRAS}).to_dict()\n"
+        f"logit_engine.analyze(sys.argv[1], target='low', show={UNGROUPED}).to_dict()\n"
         "assert not {'logit_tui', 'rich', 'textual', 'plotext', 'matplotlib'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", program, SAMPLES / "clinic.csv"], check=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from logit_engine import analyze
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, LocalChunks
 from logit_engine.fit.families import family_named
@@ -43,3 +44,13 @@ def drawn(seed, groups, size, spread=1.0, slopes=(0.7, -0.4), intercept=-0.5):
     effects = spread * random.normal(size=groups)
     score = intercept + np.dot(slopes, numbers) + effects[labels]
     return numbers, score + random.logistic(size=len(labels)) > 0, labels, effects
+
+
+def by_clinic(frame=CLINICS, **options):
+    usual = {"target": "y", "use": "dose,arm", "group": "clinic", "grouping": "random"}
+    return analyze(frame, **usual | options)
+
+
+def by_set(frame=SETS, **options):
+    usual = {"target": "y", "use": "dose,arm", "group": "set", "grouping": "matched"}
+    return analyze(frame, **usual | options)

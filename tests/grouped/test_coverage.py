@@ -3,7 +3,7 @@
 import numpy as np
 
 from logit_engine.fit.grouped.fitting import fit_grouped
-from logit_engine.fit.grouped.spread import Spread
+from logit_engine.fit.grouped.spread import GroupSpread
 from tests.grouped.studies import drawn, matched_sets, random_intercept
 
 
@@ -21,7 +21,7 @@ def test_a_random_intercept():
     for seed in range(200):
         *arrays, effects = drawn(seed, 100, 16, spread=0.8)
         fit = fit_grouped(random_intercept(*arrays), "auto")
-        spread = Spread(fit)
+        spread = GroupSpread(fit)
         (low, high), found = spread.interval, spread.effects
         held = np.abs(found.effects - effects) < 1.96 * found.errors
         hits.append([*holds(fit, [-0.5, 0.7, -0.4]), low < 0.8 < high, held.mean()])

@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.grouped import batches
 from logit_engine.fit.grouped.fitting import fit_grouped
-from logit_engine.fit.grouped.spread import Spread
+from logit_engine.fit.grouped.spread import GroupSpread
 from logit_engine.fit.likelihood import Likelihood
 from tests.engine.tables import close
 from tests.grouped.studies import drawn, matched_sets, random_intercept
@@ -89,12 +89,12 @@ def test_groups_that_are_all_alike_give_the_plain_fit():
     likelihood = random_intercept(np.tile(numbers[:1], 8), np.tile(y, 8), np.arange(240) // 30)
     fit = fit_grouped(likelihood, "auto")
     plain = fit_exactly(Likelihood(likelihood.design, likelihood.family), "auto")
-    spread = Spread(fit)
+    spread = GroupSpread(fit)
     assert fit.converged and (spread.sd, spread.interval[0], spread.p) == (0, 0, 1)
     assert 0 < spread.interval[1] < 1 and not spread.effects.effects.any()
     close(fit.parameters, plain.parameters)
     close(fit.covariance, plain.covariance)
-    close(fit.aic, plain.aic + 2)
+    close([fit.deviance, fit.size], [plain.deviance, plain.size + 1])
 
 
 @pytest.mark.parametrize("make", [random_intercept, matched_sets])

@@ -13,6 +13,7 @@ from logit_engine.support.distributions import Z_95
 @dataclass(frozen=True)
 class Concordance:
     part: str  # "train" or "test"
+    rows: int
     sets: int  # that have both classes
     pairs: float  # of a case and a control of one set
     share: float | None = None  # of those in which the case scores higher. A tie is half
@@ -23,8 +24,9 @@ class Concordance:
 
 
 def concordance(part: str, sets: MatchedSets, parameters: Floats) -> Concordance:
+    rows = sets.design.row_count
     if not sets.batches:
-        return Concordance(part, 0, 0)
+        return Concordance(part, rows, 0, 0)
     beta = sets.layout.unpack(parameters)[1]
     won = np.concatenate([_pairs_won(batch, beta) for batch in sets.batches])
     pairs = np.concatenate([batch.class_weights.prod(axis=0) for batch in sets.batches])
@@ -35,7 +37,7 @@ def concordance(part: str, sets: MatchedSets, parameters: Floats) -> Concordance
         ratio = float(np.exp(min(Z_95 * error / (share * (1 - share)), 700)))
         interval = share / (share + (1 - share) * ratio), share / (share + (1 - share) / ratio)
     losses = sets.at(parameters).loss / count, sets.null_loss / count
-    return Concordance(part, count, float(pairs.sum()), share, interval, *losses)
+    return Concordance(part, rows, count, float(pairs.sum()), share, interval, *losses)
 
 
 def _pairs_won(batch: Batch, beta: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from logit_engine.evaluate.concordance import Concordance
 from logit_engine.evaluate.scores import Scores
 from logit_engine.fit.model import Model
 from logit_engine.rows.sides import fold_splits, fold_units
@@ -28,7 +29,7 @@ class CrossValidation:
     folds: list[Fold]
 
     def spread(self, figure: str) -> dict[str, float] | None:
-        values = np.array([v for fold in self.folds if (v := fold.figures[figure]) is not None])
+        values = np.array([v for fold in self.folds if (v := fold.figures.get(figure)) is not None])
         if len(values) < 2:
             return None
         summary = values.mean(), values.std(ddof=1), values.min(), values.max()
@@ -43,6 +44,9 @@ class Judged(Protocol):
 
     @property
     def scores(self) -> Scores: ...
+
+    @property
+    def concordance(self) -> Concordance: ...
 
     @property
     def threshold(self) -> float | None: ...
@@ -70,7 +74,13 @@ def cross_validate(
 
 
 def _fold(run: Judged) -> Fold:
-    variables, scores = tuple(block.name for block in run.fitted.blocks), run.scores
+    variables = tuple(block.name for block in run.fitted.blocks)
+    if run.fitted.is_conditional:
+        found = run.concordance
+        figures = {"concordance": found.share, "set_log_loss": found.log_loss}
+        is_test = found.part == "test"
+        return Fold(found.rows * is_test, variables, figures if is_test else dict.fromkeys(figures))
+    scores = run.scores
     if scores.part != "test":
         return Fold(0, variables, dict.fromkeys(FIGURES))
     threshold = run.threshold

@@ -54,14 +54,14 @@ class Influence:
 @dataclass(frozen=True)
 class Diagnostics:
     inflation: list[Inflation]
-    residuals: BinnedResiduals
+    residuals: BinnedResiduals | None
     influence: Influence | None
 
 
 def diagnose(
     fit: Fit,
     model: Model,
-    roc: Roc,
+    roc: Roc | None,
     within: Floats | None = None,
     sampling: Sampling | None = None,
     are_copies: bool = True,
@@ -69,13 +69,14 @@ def diagnose(
     """`within` is the mean covariance of several imputations, which have no one set of rows.
 
     Unless the weights `are_copies`, a row's influence is that of all of its weight.
+    With no `roc`, for rows that share an intercept, single rows are not examined.
     """
-    residuals = _binned(fit, roc, sampling)
+    residuals = _binned(fit, roc, sampling) if roc else None
     if within is not None and np.isfinite(within).all():
         return Diagnostics(_inflation(model, within), residuals, None)
     if fit.covariance is None or not np.isfinite(fit.covariance).all():
         return Diagnostics([], residuals, None)
-    influence = _influence(in_good_basis(fit)[0], are_copies)
+    influence = _influence(in_good_basis(fit)[0], are_copies) if roc else None
     return Diagnostics(_inflation(model, fit.covariance), residuals, influence)
 
 

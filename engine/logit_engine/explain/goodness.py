@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from logit_engine.explain.tests import mcfadden, nagelkerke
+from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.result import Fit
 from logit_engine.fit.trials import Dispersion, TrialTerms
 from logit_engine.select.charge import Charge
@@ -18,10 +19,13 @@ class Goodness:
     mcfadden: float
     nagelkerke: float
     dispersion: float | None  # of trials
+    group_sd: float | None  # of a random intercept
 
     @classmethod
     def of(cls, fit: Fit, charge: Charge, trials: TrialTerms | None) -> "Goodness":
         size, saturated = fit.size, trials.saturated if trials else 0
+        if not fit.likelihood.has_independent_rows:
+            saturated = -charge.constant  # with no saturated model, R gives −2 log L
         if charge.sampling:
             is_shrunk = fit.strength is not None
             size = math.nan if is_shrunk else charge.size(fit.likelihood, fit.parameters)
@@ -32,5 +36,6 @@ class Goodness:
             charge.score("bic", fit.deviance, size),
             mcfadden(fit),
             nagelkerke(fit),
-            Dispersion.of(fit).ratio if trials else None,
+            Dispersion.of(rows).ratio if trials and (rows := row_by_row(fit)) else None,
+            fit.group_sd,
         )

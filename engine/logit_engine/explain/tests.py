@@ -17,7 +17,7 @@ from logit_engine.fit.exact import in_good_basis, inverse_information, maximise,
 from logit_engine.fit.families import Binomial
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import Link
-from logit_engine.fit.newton import minimise
+from logit_engine.fit.newton import CLOSE, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.fit.unit_scores import unit_scores
 from logit_engine.prepare.recipe import Block, Recipe
@@ -58,6 +58,10 @@ def model_test(fit: Fit) -> Test | None:
     terms = fit.likelihood.terms
     if fit.method == "mle":
         return Test(max(fit.null_deviance - fit.deviance, 0), int((terms > 0).sum()))
+    if fit.method == "prior":
+        # The deviance has a floor even where the estimates have no limit.
+        deviance = 2 * maximise(fit.likelihood, CLOSE).point.loss
+        return Test(max(fit.null_deviance - deviance, 0), int((terms > 0).sum()))
     if fit.method == "firth":
         gain = _firth_value(fit, terms[terms > 0]) - _firth_value(fit, terms[:0])
         return Test(max(2 * gain, 0), len(terms) - 1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from logit_engine.findings import design, fit, target
 from logit_engine.findings.copies import duplicates
 from logit_engine.findings.gathering import gathered
+from logit_engine.findings.groups import group_findings
 from logit_engine.findings.levels import about_levels
 from logit_engine.findings.missing import missing_values
 from logit_engine.findings.numbers import suspect_numbers
@@ -33,6 +34,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *shaping(run),
         *suspect_numbers(run),
         *about_levels(run),
+        *group_findings(run),
         *fit.aliased_terms(run),
         *fit.convergence(run),
         *fit.trust(run),

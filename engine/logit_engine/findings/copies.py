@@ -19,7 +19,7 @@ _LEAST_EXPECTED = 4  # copies with another outcome, for the lack of them to tell
 
 def duplicates(run: Pipeline) -> Iterator[Notice]:
     """Subjects who are alike by chance would often differ in their outcome. Copies never do."""
-    if not run.source.has_all_rows or run.plan.weights or run.spec.distinct:
+    if not run.source.has_all_rows or run.plan.weights or run.spec.distinct or run.is_matched:
         return
     if run.plan.study.trials or run.plan.study.group:
         return

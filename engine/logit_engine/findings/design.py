@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.trials import Dispersion
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows import signs
@@ -47,8 +48,9 @@ def _found_group(run: Pipeline) -> Iterator[Notice]:
             if run.source.has_all_rows
             else []
         )
+        allowing = "standard errors allow" if run.error_sampling else "the model allows"
         yield Notice(
-            f"{group} repeats, so it is taken as the group: standard errors allow for its "
+            f"{group} repeats, so it is taken as the group: {allowing} for its "
             f"{run.present.units:,} groups, and each stays on one side of a split.",
             fixes=(
                 *(Fix(f"group by {name}", {"group": name}) for name in others),
@@ -183,15 +185,20 @@ def _few_units(run: Pipeline) -> Iterator[Notice]:
 
 
 def _overdispersion(run: Pipeline) -> Iterator[Notice]:
-    if not run.plan.study.trials or run.sampling or run.fit.covariance is None:
+    if not run.plan.study.trials or run.error_sampling or run.fit.covariance is None:
         return
-    found = Dispersion.of(run.fit)
+    if (fit := row_by_row(run.fit)) is None:
+        return
+    found = Dispersion.of(fit)
     if found.ratio > _NOTABLE_DISPERSION and found.p < 0.05 and not found.is_sparse:
         yield Notice(
             f"Overdispersion: the rows vary {found.ratio:.1f} times as much as independent trials "
             f"would, so the standard errors should be about {found.ratio**0.5:.1f} times as large.",
             Severity.CAUTION,
-            (Fix("scale the errors", {"se": "quasi"}),),
+            (
+                Fix("scale the errors", {"se": "quasi"}),
+                Fix("use clustered errors", {"grouping": None}),
+            ),
         )
 
 

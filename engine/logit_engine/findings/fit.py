@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_engine.evaluate.binned import BinnedScores
+from logit_engine.findings.groups import matched_on
 from logit_engine.findings.phrases import SHRINK, are_idle, fitted_row
 from logit_engine.fit.exact import maximise
 from logit_engine.pipeline import Pipeline
@@ -18,6 +19,9 @@ def aliased_terms(run: Pipeline) -> Iterator[Notice]:
     offered, names = run.recipe.terms_of(run.blocks), run.recipe.term_names
     varying = run.aliasing.varying(offered)
     constant = [names[term] for term in np.setdiff1d(offered, varying)]
+    if run.is_matched and constant:
+        yield matched_on(run, constant)
+        constant = []
     constant += [block.name for block in run.recipe.blocks if not block.names]
     aliased = [names[term] for term in np.setdiff1d(varying, run.likelihood.design.terms)]
     if constant:
@@ -102,8 +106,8 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
 
 
 def judging(run: Pipeline) -> Iterator[Notice]:
-    scores = run.scores
-    if scores.part == "train":
+    part, auc = run.ranking
+    if part == "train":
         reason = (
             "No test row can be scored"
             if run.judged.division.test_count
@@ -111,13 +115,15 @@ def judging(run: Pipeline) -> Iterator[Notice]:
         )
         reason = run.no_twin or reason
         yield Notice(f"{reason}: the model is judged on its own training rows, which flatters it.")
-    elif scores.auc is None:
+    elif auc is None and run.is_matched:
+        yield Notice("No test set has both a case and a control, so there is no concordance.")
+    elif auc is None:
         yield Notice(
             "The test rows are all of one class, so there is no AUC.",
             Severity.CAUTION,
             (Fix("split each class alike", {"stratify": True}),),
         )
-    if isinstance(scores, BinnedScores):
+    if not run.is_matched and isinstance(scores := run.scores, BinnedScores):
         bound = max(np.ceil(scores.auc_doubt * 1e4), 1) / 1e4
         yield Notice(
             f"Curves come from binned probabilities, which moves the AUC by {bound:.4f} at most. "

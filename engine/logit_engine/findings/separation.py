@@ -15,7 +15,6 @@ from logit_engine.findings.phrases import (
 )
 from logit_engine.findings.pooling import merging
 from logit_engine.fit.exact import maximise
-from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.outcome import Outcome
@@ -29,6 +28,7 @@ from logit_engine.support.wording import listed
 _CONSEQUENCES = {
     "firth": "No maximum-likelihood estimate exists, so Firth's fit is used.",
     "ridge": "No maximum-likelihood estimate exists, so a weak ridge is used, without p-values.",
+    "prior": "No maximum-likelihood estimate exists, so a weak prior keeps the estimates finite.",
     "mle": "No maximum-likelihood estimate exists, so these estimates and errors mean nothing.",
 }
 _MOST_TOLD = 3
@@ -107,7 +107,7 @@ def _causes(run: Pipeline) -> Iterator[Cause]:
     rest = [block for block in run.blocks if block.names and not named & set(block.parts)]
     where = "in some imputations " * bool(run.imputations)
     for own in run.as_fitted():
-        found = list(splitters(Likelihood(own.design, run.family), run.recipe, run.aliasing, rest))
+        found = list(splitters(own.whole, run.recipe, run.aliasing, rest))
         for cause in found:
             columns = tuple(dict.fromkeys(part for block in cause.blocks for part in block.parts))
             named.update(columns)
@@ -153,7 +153,8 @@ def _split(run: Pipeline, cause: Splitters) -> str:
     levels = [term for term in cause.terms if term not in names]
     through = f", through {listed(levels)}" if levels else ""
     which = "the classes" if len(target.levels) == 2 else "some classes"
-    return f"{listed(names, 8)} {verb} {which} of {target.name}{through}"
+    within = " within sets" * run.is_matched
+    return f"{listed(names, 8)} {verb} {which} of {target.name}{within}{through}"
 
 
 def _ranges(outcome: Outcome, variable: Number, split: Split) -> Floats:

@@ -76,7 +76,7 @@ class Basis:
 def is_blurred(factor: Factor, matrix: Floats) -> bool:
     """Whether rounding has eaten into the matrix's inverse."""
     inflations = np.square(factor.root).sum(axis=0) * matrix.diagonal()
-    return not (factor.kept.all() and inflations.max() < 1 / _LEAST_OWN_SHARE)
+    return not (factor.kept.all() and inflations.max(initial=0) < 1 / _LEAST_OWN_SHARE)
 
 
 def _numeric_gram(slots: Ints, chunk: Chunk) -> Sums:

@@ -11,6 +11,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.path import cross_validated_path
 from logit_engine.fit.penalties import Firth, Lasso, Ridge, Shrunk, penalty_scales
+from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
@@ -57,11 +58,11 @@ def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = Fa
     if not known_separated:
         solution = maximise(likelihood)
         if not solution.diverged:
-            return _fit("mle", likelihood, solution, covariance=_covariance(likelihood, solution))
+            return fit_of("mle", likelihood, solution, covariance=_covariance(likelihood, solution))
     if penalty == "none":
         solution = replace(maximise(likelihood, CLOSE), converged=True)
         covariance = inverse_information(likelihood, solution.parameters)
-        return _fit("mle", likelihood, solution, covariance=covariance, separated=True)
+        return fit_of("mle", likelihood, solution, covariance=covariance, separated=True)
     if likelihood.family.name == "binomial":
         return _firth(likelihood, separated=True)
     strength = 1 / (WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
@@ -82,11 +83,13 @@ def fit_shrunk(
     else:
         size = float(np.count_nonzero(solution.parameters[scales > 0]) + (scales == 0).sum())
     details = {"strength": strength, "path": path, "degrees_of_freedom": size}
-    return _fit(method, likelihood, solution, separated=separated, **details)
+    return fit_of(method, likelihood, solution, separated=separated, **details)
 
 
 def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
-    """What a maximum-likelihood or Firth fit minimised."""
+    """What a maximum-likelihood or Firth fit minimised, or one under the weak prior."""
+    if fit.method == "prior":
+        return weak_prior(fit.likelihood, held)
     return (Firth if fit.method == "firth" else Objective)(fit.likelihood, held)
 
 
@@ -98,7 +101,8 @@ def inverse_information(likelihood: Likelihood, parameters: Floats) -> Floats:
 
 def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
     """The same maximum-likelihood or Firth fit, for inference that works on its Hessian."""
-    basis = Basis.of(fit.likelihood)
+    # A prior is on the model's own terms.
+    basis = Basis(fit.likelihood) if fit.method == "prior" else Basis.of(fit.likelihood)
     if basis.matrix is None:
         return fit, basis
     parameters = basis.inward(fit.parameters)
@@ -126,7 +130,7 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
         )
     solution = basis.solution(_past_outliers(objective, minimise(objective, start)))
     covariance = inverse_information(likelihood, solution.parameters)
-    return _fit("firth", likelihood, solution, covariance=covariance, separated=separated)
+    return fit_of("firth", likelihood, solution, covariance=covariance, separated=separated)
 
 
 def _past_outliers(objective: Firth, solution: Solution) -> Solution:
@@ -140,7 +144,7 @@ def _past_outliers(objective: Firth, solution: Solution) -> Solution:
     return solution
 
 
-def _fit(method: str, likelihood: Likelihood, solution: Solution, **details: Any) -> Fit:
+def fit_of(method: str, likelihood: Likelihood, solution: Solution, **details: Any) -> Fit:
     history = [parameters for parameters, _ in solution.history]
     loss = [value / likelihood.design.total_weight for _, value in solution.history]
     deviance = 2 * solution.point.loss

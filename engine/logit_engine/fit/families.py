@@ -12,8 +12,10 @@ import numpy as np
 
 from logit_engine.fit.links import LINKS, Link
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Refusal
 
 Information = Literal["observed", "expected"]
+NO_PROBABILITIES = "Matched sets give no probabilities, since the design fixed their cases."
 _NO_CUT = 1e100  # beyond the end classes; infinity would make NaNs
 
 
@@ -90,6 +92,21 @@ class Binomial(Family):
 
     def margins(self, eta: Floats, cuts: Floats, y: Ints) -> Floats:
         return np.asarray(eta[0] * (y * 2.0 - 1))
+
+
+class Conditional(Binomial):
+    """Matched sets. With no intercept, a predictor is log odds only against another row's."""
+
+    @property
+    def name(self) -> str:
+        return "binomial"
+
+    @property
+    def own_terms(self) -> slice:
+        return slice(1, None)
+
+    def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
+        raise Refusal(NO_PROBABILITIES)
 
 
 class Multinomial(Family):
@@ -193,6 +210,7 @@ class Ordinal(Family):
 def family_named(name: str, class_count: int, link: str = "logit") -> Family:
     kinds: dict[str, Callable[[int, Link], Family]] = {
         "binomial": Binomial,
+        "conditional": Conditional,
         "multinomial": Multinomial,
         "ordinal": Ordinal,
     }

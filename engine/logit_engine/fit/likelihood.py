@@ -30,6 +30,9 @@ class Likelihood:
     design: Design
     family: Family
 
+    has_independent_rows = True
+    hidden_parameters = 0  # that are fitted inside `at`
+
     @cached_property
     def terms(self) -> Ints:
         return self.family.parameter_terms(self.design.terms)

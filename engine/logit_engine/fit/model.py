@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.fit.families import Family
+from logit_engine.fit.families import Conditional, Family
 from logit_engine.fit.parameters import Parameters
 from logit_engine.fit.result import Fit
 from logit_engine.prepare.encoder import Encoder
@@ -28,11 +28,18 @@ class Model:
     covariance: Floats | None
     df: Floats | None = None  # of each estimate's t test, where a z test will not do
     ties: Ties = field(default_factory=Ties)
+    group_sd: float | None = None  # of a random intercept
 
     @classmethod
     def of(cls, fit: Fit, recipe: Recipe) -> "Model":
         narrowed, terms = recipe.narrowed(fit.likelihood.design.terms)
-        return cls(narrowed, fit.likelihood.family, terms, fit.parameters, fit.covariance)
+        family = fit.likelihood.family
+        return cls(narrowed, family, terms, fit.parameters, fit.covariance, group_sd=fit.group_sd)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether it is of matched sets, and has neither an intercept nor probabilities."""
+        return isinstance(self.family, Conditional)
 
     @property
     def least_df(self) -> float:

@@ -34,6 +34,7 @@ class Fit:
     path: PenaltyPath | None = None  # if the strength was chosen by cross-validation
     degrees_of_freedom: float | None = None  # if not the number of parameters
     converged: bool = True  # false if Newton's method gave up short of the optimum
+    group_sd: float | None = None  # of a random intercept
 
     @property
     def size(self) -> float:

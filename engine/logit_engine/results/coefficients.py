@@ -38,6 +38,7 @@ from logit_engine.results.sentences import read_odds
 from logit_engine.support.rounding import round_step
 
 _FMI = " FMI, the fraction of missing information, is the share of the variance that gaps cause."
+FIELDS = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
 _MOST_IN_FOREST = 45  # what one printed page holds
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
@@ -78,9 +79,8 @@ def p_cell(p: float | None) -> Cell:
 
 
 def coefficient_records(rows: list[Coefficient]) -> list[Json]:
-    names: tuple[str, ...] = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
-    names += ("df", "fmi") * (rows[0].df is not None)
-    columns = ("outcome", *names) if rows[0].outcome is not None else names
+    names: tuple[str, ...] = FIELDS + ("df", "fmi") * any(row.df is not None for row in rows)
+    columns = ("outcome", *names) if any(row.outcome is not None for row in rows) else names
     return [{name: getattr(row, name) for name in columns} for row in rows]
 
 
@@ -120,7 +120,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
             (Col("z" if analysis.model.df is None else "t", spare=2), lambda r: fixed(r.z, 2)),
         ]
         columns += [(Col(p_header(analysis)), lambda r: p_cell(r.p))]
-    if rows[0].df is not None:
+    if is_pooled := any(row.df is not None for row in rows):
         columns += [(Col("FMI"), lambda r: (NONE if r.fmi is None else f"{r.fmi:.0%}", "muted"))]
     if odds:
         columns += [(Col("OR"), lambda r: figure(r.odds_ratio) if has_ratio(r) else "")]
@@ -134,7 +134,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         f"Coefficients{order} · {fitted_rows(analysis)}",
         columns,
         rows,
-        inference_note(analysis) + _FMI * (rows[0].df is not None) + _footnote(baselines),
+        inference_note(analysis) + _FMI * is_pooled + _footnote(baselines),
     )
 
 

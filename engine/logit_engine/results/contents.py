@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from logit_engine.inference import Inference
 from logit_engine.results import (
     coefficients,
+    concordance,
     curves,
     design,
     evaluation,
     flow,
+    groups,
     imputation,
     inference,
     overview,
@@ -28,8 +30,10 @@ _TOPICS = (
     reduction,
     training,
     coefficients,
+    groups,
     inference,
     overview,
+    concordance,
     evaluation,
     curves,
 )

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from logit_engine.evaluate.confusion import Confusion
-from logit_engine.evaluate.folds import FIGURES
 from logit_engine.evaluate.roc import Roc
 from logit_engine.inference import Inference
 from logit_engine.results.evaluation import auc_text, folds_listing
@@ -183,20 +182,20 @@ def calibration_chart(analysis: Inference) -> Chart:
 
 def folds_chart(analysis: Inference) -> Chart:
     folds = analysis.cross_validation
-    areas = np.array([fold.figures["auc"] for fold in folds.folds], float)
-    numbers, spread = np.arange(1, len(areas) + 1), folds.spread("auc")
+    key, name = ("concordance", "concordance") if analysis.is_matched else ("auc", "AUC")
+    areas = np.array([fold.figures[key] for fold in folds.folds], float)
+    numbers, spread = np.arange(1, len(areas) + 1), folds.spread(key)
     series = [Series(numbers, areas, kind="points", tone="accent")]
     limits, note = (0.5, len(areas) + 0.5), "The folds are too small to have both classes."
     if spread:
         series.append(Series(limits, (spread["mean"],) * 2, "mean", "guide"))
         note = (
-            f"The AUC runs from {fixed(spread['min'])} to {fixed(spread['max'])}: "
+            f"The {name} runs from {fixed(spread['min'])} to {fixed(spread['max'])}: "
             "that is how much one split is luck."
         )
     heights = (min(0.5, spread["min"] // 0.1 * 0.1 if spread else 0), 1.0)
-    return Chart(
-        "AUC in each fold", "fold", "AUC", series, limits, heights, x_whole=True, note=note
-    )
+    title = f"{name[0].upper()}{name[1:]} in each fold"
+    return Chart(title, "fold", name, series, limits, heights, x_whole=True, note=note)
 
 
 def _recall(confusion: Confusion) -> float:
@@ -228,7 +227,7 @@ MARKED = (
 
 def _folds_data(analysis: Inference) -> Json:
     folds = analysis.cross_validation
-    return {**{name: folds.spread(name) for name in FIGURES}, "folds": folds.folds}
+    return {**{name: folds.spread(name) for name in folds.folds[0].figures}, "folds": folds.folds}
 
 
 def _folds(analysis: Inference) -> Listing:
@@ -245,5 +244,14 @@ SECTIONS = [
         view="Calibration",
         reported="always",
     ),
-    Section("cv", EVALUATION, _folds_data, _folds, folds_chart, "Folds", lambda a: a.spec.cv),
+    Section(
+        "cv",
+        EVALUATION,
+        _folds_data,
+        _folds,
+        folds_chart,
+        "Folds",
+        lambda a: a.spec.cv,
+        for_sets=True,
+    ),
 ]

@@ -9,6 +9,7 @@ from logit_engine.evaluate.confusion import Confusion
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
 from logit_engine.inference import Inference
+from logit_engine.results.concordance import concordance_verdict
 from logit_engine.results.numbers import NONE, count, fixed, percent, span
 from logit_engine.results.parts import BARS, Bar, Cell, Col, Listing, facts
 from logit_engine.results.section import EVALUATION, Figure, Json, Section, texts, values
@@ -40,6 +41,8 @@ SCORES: list[Figure[Scores]] = [
 ]
 _CV_FIGURES = {
     "auc": "AUC",
+    "concordance": "Concordance",
+    "set_log_loss": "Log loss of a set",
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -62,8 +65,10 @@ def auc_text(scores: Scores) -> str:
     return f"AUC {fixed(scores.auc)}" + (f" ({span(*interval)})" if interval else "")
 
 
-def verdict(scores: Scores) -> str:
-    return f"On {judged_rows(scores)}: {auc_text(scores)}"
+def verdict(analysis: Inference) -> str:
+    if analysis.is_matched:
+        return concordance_verdict(analysis.concordance)
+    return f"On {judged_rows(analysis.scores)}: {auc_text(analysis.scores)}"
 
 
 def rule_text(rule: float | str) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 from logit_engine.explain.diagnostics import Inflation
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
+from logit_engine.fit.grouped.spread import row_by_row
+from logit_engine.fit.model import Model
 from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category
@@ -27,6 +29,9 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.scoring.cases import across
+from logit_engine.scoring.grouped import against_typical
+from logit_engine.scoring.predictor import Span
+from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
@@ -41,6 +46,10 @@ _WALD_TESTS = (
 _POOLED_TESTS = (
     "Pooled Wald tests",
     "Each variable's terms are tested together, over the imputations: χ²/df is an F (D1).",
+)
+_SHARE_AN_INTERCEPT = (
+    "Rows of a group share an intercept, so a single row has no residual or Cook's distance of "
+    "its own. See Groups."
 )
 
 
@@ -88,7 +97,9 @@ def effects_listing(analysis: Inference) -> Listing:
         (Col(scale, "graphic", 3), lambda e: place(e.effect)),
     ]
     note = "The change in probability, averaged over the training rows. "
-    note += inference_note(analysis).replace("Profile", "Wald")
+    note += (
+        inference_note(analysis).replace("Profile", "Wald").replace("a group", "a typical group")
+    )
     return tabulated("Average marginal effects", columns, effects, note)
 
 
@@ -98,6 +109,8 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     spans = dict(analysis.spans)
     for other, value in held:
         spans[other] = replace(spans[other], typical=value)
+    if model.is_conditional:
+        return _ratio_chart(against_typical(model, spans), spans, name)
     x, estimates = across(model, spans, name)
     variable, two = model.recipe.variables[name], len(classes) == 2
     levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
@@ -125,7 +138,29 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     )
     label = f"P({classes[1]})" if two else "probability"
     note = "With the other variables at their median or commonest level, and a 95% band."
+    note += " In a typical group." * (model.group_sd is not None)
     return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
+
+
+def _ratio_chart(model: Model, spans: dict[str, Span], name: str) -> Chart:
+    x, found = across(model, spans, name)
+    variable = model.recipe.variables[name]
+    levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
+    shares = np.clip([found.probabilities[1], found.lows[1], found.highs[1]], 1e-6, 1 - 1e-6)
+    middle, lows, highs = np.log10(shares / (1 - shares))
+    if levels:
+        bars = zip(x, lows, highs, strict=True)
+        series = [Series((at, at), (low, high), tone="faint") for at, low, high in bars]
+    else:
+        series = [Series(x, bound, kind="guide") for bound in (lows, highs)]
+    series.append(Series(x, middle, kind="points" if levels else "line"))
+    ends = np.nan_to_num([middle, lows, highs])
+    heights = float(np.floor(ends.min())), max(float(np.ceil(ends.max())), 1)
+    note = f"Within a set, against the {'commonest level' if levels else 'median'}, and a 95% band."
+    return Chart(
+        f"Across {name}", name, "odds ratio", series, (x[0], x[-1]), heights, levels,
+        y_powers=True, note=note,
+    )  # fmt: skip
 
 
 def inflation_listing(analysis: Inference) -> Listing:
@@ -151,7 +186,8 @@ def inflation_listing(analysis: Inference) -> Listing:
 
 
 def residual_chart(analysis: Inference) -> Chart:
-    binned = analysis.diagnostics.residuals
+    if (binned := analysis.diagnostics.residuals) is None:
+        raise Refusal(_SHARE_AN_INTERCEPT)
     series = [
         Series(binned.predicted, sign * binned.bounds, "95%" if sign > 0 else "", "guide")
         for sign in (1, -1)
@@ -172,7 +208,9 @@ def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
     columns = [Col("row"), Col("class", "text"), Col("P(class)"), Col("Cook's D"), BARS]
     if (found := analysis.diagnostics.influence) is None:
         why = "Each imputation has other values in its rows, so none are singled out."
-        return Listing("Influential rows", columns, [], why if analysis.pooled else _NEEDS_ERRORS)
+        if not analysis.pooled:
+            why = _NEEDS_ERRORS if _has_single_rows(analysis) else _SHARE_AN_INTERCEPT
+        return Listing("Influential rows", columns, [], why)
     classes, largest = analysis.outcome.classes, found.distances[0] or 1
     details = zip(found.rows[:most], found.y, found.own_probability, found.distances, strict=False)
     rows: list[list[Cell]] = [
@@ -181,6 +219,10 @@ def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
     ]
     note = "The training rows that move the estimates most. A Cook's distance near 1 is large."
     return Listing("Influential rows", columns, rows, note, found.rows[:most].tolist())
+
+
+def _has_single_rows(analysis: Inference) -> bool:
+    return analysis.likelihood.has_independent_rows
 
 
 def _tests_data(analysis: Inference) -> Json:
@@ -202,8 +244,12 @@ def _diagnostics_data(analysis: Inference) -> Json:
     found = asdict(analysis.diagnostics)
     if worst := analysis.diagnostics.influence:
         found["influence"] = {"rows": worst.rows + 1, "cooks_distance": worst.distances}
-    if analysis.outcome.trials and analysis.source.has_all_rows:
-        found["row_residuals"] = row_residuals(analysis.fit)
+    if (
+        analysis.outcome.trials
+        and analysis.source.has_all_rows
+        and (fit := row_by_row(analysis.fit))
+    ):
+        found["row_residuals"] = row_residuals(fit)
     return found
 
 
@@ -211,7 +257,7 @@ SECTIONS = [
     Section("effects", EFFECTS, lambda a: a.effects, effects_listing, view="Effects"),
     Section("", MODEL, _tests_data, tests_listing, view="Tests", when=lambda a: a.spec.tests),
     Section("diagnostics", MODEL, _diagnostics_data, inflation_listing, view="VIF"),
-    Section("diagnostics", MODEL, chart=residual_chart, view="Residuals"),
+    Section("diagnostics", MODEL, chart=residual_chart, view="Residuals", when=_has_single_rows),
     # A report is passed on, and rows are people.
     Section("diagnostics", MODEL, table=partial(influence_listing, most=10), reported="never"),
 ]

@@ -16,18 +16,20 @@ from logit_engine.support.wording import counted, listed
 METHODS = {
     "mle": "maximum likelihood",
     "firth": "Firth's penalised likelihood",
+    "prior": "likelihood with a weak prior",
     "ridge": "ridge regression",
     "lasso": "the lasso",
     "sgd": "stochastic gradient descent",
     "single-layer": "a single-layer neuron",
 }
-SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "sgd": "SGD"}
+SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "prior": "weak prior", "sgd": "SGD"}
 _HUNDREDTHS = partial(fixed, decimals=2)
 FIT: list[Figure[Goodness]] = [
     Figure("deviance", "Deviance", lambda fit: fit.deviance, _HUNDREDTHS),
     Figure("null_deviance", "Null deviance", lambda fit: fit.null_deviance, _HUNDREDTHS),
     Figure("aic", "AIC", lambda fit: fit.aic, _HUNDREDTHS),
     Figure("bic", "BIC", lambda fit: fit.bic, _HUNDREDTHS),
+    Figure("group_sd", "", lambda fit: fit.group_sd),
     Figure("mcfadden", "McFadden R²", lambda fit: fit.mcfadden, figure),
     Figure("nagelkerke", "Nagelkerke R²", lambda fit: fit.nagelkerke, figure),
 ]
@@ -87,7 +89,8 @@ def file_text(analysis: Inference) -> str:
 
 def model_text(analysis: Inference) -> str:
     spec, fit = analysis.spec, analysis.fit
-    text = f"{analysis.outcome.family.capitalize()} {spec.link} model by {METHODS[fit.method]}"
+    kind = "Conditional" if analysis.is_matched else analysis.outcome.family.capitalize()
+    text = f"{kind} {spec.link} model by {METHODS[fit.method]}"
     if fit.strength is not None:
         text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
     if spec.solver != "newton":
@@ -121,6 +124,8 @@ def inference_note(analysis: Inference) -> str:
     note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
     if analysis.imputations:
         note = f"{note[:-1]}, pooled by Rubin's rules."
+    if spec.grouping != "clustered":
+        note += f" Effects are within a {'set' if analysis.is_matched else 'group'}."
     if analysis.is_selected:
         note += " After selection, p-values and intervals are optimistic."
     return note

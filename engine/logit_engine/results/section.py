@@ -29,10 +29,13 @@ class Section:
     view: str = ""  # its name in the pane, which offers it whatever the options are
     when: Callable[[Inference], object] = lambda _: True
     reported: Literal["as asked", "always", "only", "never"] = "as asked"
+    for_sets: bool = False  # an evaluation that needs no probabilities, so matched sets have it
 
     def belongs(self, analysis: Inference, in_report: bool = False) -> bool:
         """In a report, or else in the summary and the JSON."""
         if self.reported == ("never" if in_report else "only"):
+            return False
+        if self.chapter == EVALUATION and analysis.is_matched and not self.for_sets:
             return False
         waits = self.name in EXTRAS and not (in_report and self.reported == "always")
         return (not waits or self.name in analysis.spec.show) and bool(self.when(analysis))

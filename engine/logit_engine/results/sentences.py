@@ -24,7 +24,7 @@ def read_coefficient(analysis: Inference, row: Coefficient) -> str:
         return (
             f"The intercept is the {'log odds' if has_odds(analysis) else 'probit'} of "
             f"{_event(analysis, row.outcome)} with every number at zero and every category "
-            "at its reference."
+            f"at its reference{', in a typical group' * (analysis.fit.group_sd is not None)}."
         )
     unit, times = unit_of(analysis.model, row.block, analysis.units)
     text = _read(analysis, row.block, row.term, row.outcome, effect_of(row, times), unit)
@@ -80,6 +80,8 @@ def _read(
     else:
         subject = f"Each extra {brief(unit or 1)} in {block.name}"
     where = f", where {at}" if (at := baseline_of(analysis.model, block)) else ""
+    if analysis.spec.grouping != "clustered":
+        where += f", within a {'set' if analysis.is_matched else 'group'}"
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
     action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"

@@ -20,6 +20,7 @@ _LEAST_GAP = 1e-7
 _ABOUT = {
     "mle": "Each Newton step uses all rows and the curvature, so a few are enough.",
     "firth": "Firth's penalty keeps estimates finite where the classes are separated.",
+    "prior": "A weak prior keeps estimates finite where the classes are separated.",
     "ridge": "A ridge pulls every coefficient towards zero, and keeps them all.",
     "lasso": "A lasso pulls coefficients towards zero, and sets the weakest to it.",
     "sgd": "Each row nudges the weights. The steps shrink, and the weights are averaged.",

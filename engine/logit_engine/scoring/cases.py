@@ -70,7 +70,7 @@ def _inputs(model: Model, cases: list[Case], ties: Ties) -> Inputs:
     return ties.applied(model.recipe.variables, inputs)
 
 
-def _encoded(model: Model, cases: list[Case], ties: Ties) -> tuple[Encoder, Chunk]:
+def encoded(model: Model, cases: list[Case], ties: Ties) -> tuple[Encoder, Chunk]:
     encoder = Encoder(model.recipe, 0)
     return encoder, encoder.chunk(_inputs(model, cases, ties), np.arange(len(cases)))
 
@@ -89,7 +89,7 @@ def _estimates(model: Model, encoder: Encoder, chunk: Chunk, count: int) -> Esti
 
 
 def explain_case(model: Model, case: Case, typical: Case) -> Explained:
-    encoder, chunk = _encoded(model, [case, typical], model.ties)
+    encoder, chunk = encoded(model, [case, typical], model.ties)
     _, beta = model.layout(encoder).unpack(model.parameters)
     moves = beta * (chunk.numbers[:, 0] - chunk.numbers[:, 1])
     pushes = {b.name: moves[:, encoder.slots[b.terms]].sum(axis=1) for b in model.blocks}
@@ -107,5 +107,5 @@ def across(model: Model, spans: Mapping[str, Span], name: str) -> tuple[Floats, 
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )
     ties = Ties({own: tree for own, tree in model.ties.followers.items() if own != name})
-    encoder, chunk = _encoded(model, [{**typical, name: value} for value in values], ties)
+    encoder, chunk = encoded(model, [{**typical, name: value} for value in values], ties)
     return values, _estimates(model, encoder, chunk, len(values))

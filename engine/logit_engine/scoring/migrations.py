@@ -10,6 +10,7 @@ def _from_1(model: Any) -> None:
     if outcome["family"] == "binomial":
         model["spec"].setdefault("event", outcome["category"]["levels"][-1])
     model["shaping"] = {"markers": {}, "sources": {}, "derived": []}
+    model |= {"conditional": False, "group_sd": None}
     recipe = model["recipe"]
     model["spec"]["group"] = "none"
     if "weights" in model["spec"]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
+from logit_engine.scoring.grouped import against_typical, averaged_over_groups
 from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.remarks import (
     Remarked,
@@ -73,7 +74,7 @@ class Scored:
 
 def score_frame(predictor: Predictor, source: TableSource) -> "pd.DataFrame":
     frame: pd.DataFrame = score_file(predictor, source, Spec()).added.to_pandas()
-    frame = frame.astype({"prediction": "str", "note": "str"})
+    frame = frame.astype({name: "str" for name in ("prediction", "note") if name in frame})
     return frame.set_axis(source.index) if isinstance(source, type(frame)) else frame
 
 
@@ -121,6 +122,8 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     usable = np.ones(count, bool)
     for remarked in found:
         usable[remarked.stopped_rows] = False
+    if model.is_conditional:
+        model = against_typical(model, predictor.spans)
     probabilities = np.zeros((model.family.class_count, count))
     probabilities[:, usable] = model.probabilities(inputs, np.flatnonzero(usable))
     added = _added(predictor, probabilities, usable, notes_of(found, count))
@@ -170,10 +173,16 @@ def _lacking(file: str, absent: list[str], spare: Iterable[str]) -> str:
 
 
 def _added(predictor: Predictor, probabilities: Floats, usable: Mask, notes: pa.Array) -> pa.Table:
-    classes = predictor.model.recipe.outcome.classes
+    model, classes = predictor.model, predictor.model.recipe.outcome.classes
+    if model.is_conditional:
+        ratios = probabilities[1] / probabilities[0].clip(min=1e-300)
+        return pa.Table.from_arrays([to_arrow(ratios, usable), notes], ["odds_ratio", "note"])
     named = {f"probability[{name}]": row for name, row in zip(classes, probabilities, strict=True)}
     if len(classes) == 2:
         named = {"probability": probabilities[1]}
+    if model.group_sd is not None:
+        link = model.family.link
+        named["average_probability"] = averaged_over_groups(link, model.group_sd, probabilities)
     guesses = to_arrow(predicted(probabilities, predictor.threshold), usable)
     return pa.Table.from_arrays(
         [*(to_arrow(row, usable) for row in named.values()), strings(classes).take(guesses), notes],
@@ -185,7 +194,7 @@ def _known(
     predictor: Predictor, columns: dict[str, Column], probabilities: Floats, usable: Mask
 ) -> tuple[Scores, ...]:
     outcome = predictor.model.recipe.outcome.category
-    if outcome.name not in columns:
+    if outcome.name not in columns or predictor.model.is_conditional:
         return ()
     if trials := predictor.model.recipe.outcome.trials:
         if trials.name not in columns:

@@ -14,6 +14,7 @@ from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
 from logit_engine.expressions.writing import written
 from logit_engine.fit.families import family_named
+from logit_engine.fit.grouped.random_intercept import WIDEST
 from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Recipe
@@ -72,6 +73,8 @@ class _Saved:
     version: int
     method: str
     link: str
+    conditional: bool
+    group_sd: float | None
     threshold: float | None
     spec: dict[str, Any]
     coefficients: tuple[_Coefficient, ...]
@@ -102,6 +105,8 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         version=VERSION,
         method=predictor.method,
         link=model.family.link.name,
+        conditional=model.is_conditional,
+        group_sd=model.group_sd,
         threshold=predictor.threshold,
         spec=predictor.spec.changes(),
         coefficients=tuple(_Coefficient(*name, estimate) for name, estimate in named),
@@ -193,7 +198,11 @@ def _model(saved: _Saved) -> Model:
     _require(saved.link in LINKS, "the link")
     is_rising = saved.terms[:1] == (0,) and (np.diff(terms) > 0).all()
     _require(is_rising and terms[-1] < len(recipe.term_names), "terms")
-    family = family_named(recipe.outcome.family, len(recipe.outcome.classes), saved.link)
+    is_grouped = saved.conditional or saved.group_sd is not None
+    is_sound = recipe.outcome.family == "binomial" and 0 <= (saved.group_sd or 0) <= WIDEST
+    _require(is_sound or not is_grouped, "the grouping")
+    name = "conditional" if saved.conditional else recipe.outcome.family
+    family = family_named(name, len(recipe.outcome.classes), saved.link)
     is_intercept = family.parameter_terms(terms) == 0
     count, intercepts = len(is_intercept), saved.centred.intercepts
     _require(len(saved.coefficients) == count, "the number of coefficients")
@@ -207,7 +216,7 @@ def _model(saved: _Saved) -> Model:
         rows = _matrix(saved.centred.covariance, (len(intercepts), count), "centred.covariance")
         covariance[:, is_intercept], covariance[is_intercept] = rows.T, rows
     _require(saved.df is None or (saved.df.shape == (count,) and (saved.df > 0).all()), "df")
-    model = Model(recipe, family, terms, parameters, covariance, saved.df)
+    model = Model(recipe, family, terms, parameters, covariance, saved.df, group_sd=saved.group_sd)
     _require(model.names == [(c.outcome, c.term) for c in saved.coefficients], "a term's name")
     with np.errstate(all="ignore"):
         rounding = 1e-12 * np.abs(model.uncentring) @ np.abs(parameters)
@@ -217,7 +226,9 @@ def _model(saved: _Saved) -> Model:
 
 
 def _matrix(rows: _Matrix | None, shape: tuple[int, int], where: str) -> Floats:
-    _require((matrix := np.array(rows, float)).shape == shape, f"the shape of {where}")
+    # With no rows, JSON cannot tell the number of columns.
+    matrix = np.empty((0, shape[1])) if rows == () else np.array(rows, float)
+    _require(matrix.shape == shape, f"the shape of {where}")
     return matrix
 
 

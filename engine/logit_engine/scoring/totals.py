@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from logit_engine.evaluate.scores import Scores, joined_scores
+from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import Reason, Remark
 from logit_engine.support.wording import counted, listed
@@ -85,7 +86,10 @@ def about_outcome(predictor: Predictor, auc: float | None, rows: int, is_weighte
 
 def _rule(predictor: Predictor) -> str:
     outcome, threshold = predictor.model.recipe.outcome, predictor.threshold
+    if predictor.model.is_conditional:
+        return f"{NO_PROBABILITIES} Each row has its odds ratio against the typical row."
     if threshold is None:
         return f"The likeliest class of {outcome.name} is predicted."
     event = f"{outcome.name} = {outcome.classes[1]}"
-    return f"{event} is predicted where its probability is above {threshold:.4g}."
+    where = "" if predictor.model.group_sd is None else " in a new group of typical risk"
+    return f"{event} is predicted where its probability{where} is above {threshold:.4g}."

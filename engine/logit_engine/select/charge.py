@@ -21,7 +21,7 @@ class Charge:
 
     def size(self, likelihood: Likelihood, parameters: Floats) -> float:
         if self.sampling is None:
-            return len(parameters)
+            return len(parameters) + likelihood.hidden_parameters
         return effective_size(likelihood, parameters, self.sampling)
 
     def score(self, criterion: str, deviance: float, size: float) -> float:

@@ -47,7 +47,8 @@ class _Anchor:
         """A floor for the likelihood-ratio statistic that goes with a Wald statistic."""
         floor = wald / 4 - 2
         family = self.likelihood.family
-        if family.name != "binomial" or family.link.name != "logit":
+        is_plain = family.name == "binomial" and self.likelihood.has_independent_rows
+        if not is_plain or family.link.name != "logit":
             return floor
         # A row's curvature falls by a factor of e at most for each unit that its log odds move.
         reach = (max(wald, 0) * self.largest_variance) ** 0.5
@@ -85,7 +86,7 @@ class Judge:
         covariance = factor.inverse()
         # The runaway coefficients of a separated model would be a bad start for any other.
         spreads = penalty_scales(likelihood)
-        sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max() < 100
+        sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max(initial=0) < 100
         self._anchor = _Anchor(likelihood, trial.parameters, factor, covariance) if sound else None
         return trial
 

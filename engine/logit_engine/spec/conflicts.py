@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from logit_engine.spec.conflict import Conflict
 from logit_engine.spec.design_conflicts import INDEPENDENT, design_conflicts
+from logit_engine.spec.grouping_conflicts import grouping_conflicts
 from logit_engine.spec.options import DEFAULTS, Spec, flag
 from logit_engine.support.notices import Fix, Refusal
 
@@ -108,6 +109,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
     yield from _of_test_rows(spec)
     yield from _of_imputations(spec)
     yield from design_conflicts(spec, family)
+    yield from grouping_conflicts(spec, family)
     if spec.order and family not in ("ordinal", None):
         yield Conflict(
             ("order", "family"),

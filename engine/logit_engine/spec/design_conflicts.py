@@ -11,8 +11,6 @@ INDEPENDENT = Fix("treat the rows as independent", {"group": NO_GROUP})
 
 def design_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
     is_grouped = spec.group not in (None, NO_GROUP) and spec.grouping == "clustered"
-    if spec.grouping != "clustered":
-        yield Conflict(("grouping",), f"--grouping {spec.grouping} is not available.")
     if spec.strata and spec.weight_kind == "frequency":
         reason = "Strata belong to a survey, whose weights are sampling weights. Leave out one."
         yield Conflict(("strata", "weight_kind"), reason)

@@ -39,7 +39,7 @@ Pairs = tuple[tuple[str, str], ...]
 NO_GROUP = "none"
 OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
 USUAL_TEST_SHARE = 0.3
-EXTRAS = ("odds", "effects", "diagnostics", "calibration")
+EXTRAS = ("odds", "effects", "diagnostics", "calibration", "groups")
 
 
 @dataclass(frozen=True)

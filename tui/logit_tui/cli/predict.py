@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.storage import load_model
@@ -35,6 +36,8 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
 
 
 def _with_threshold(predictor: Predictor, threshold: float | str) -> Predictor:
+    if predictor.model.is_conditional:
+        raise Refusal(f"{NO_PROBABILITIES} Leave out --threshold.", Fix.without("threshold"))
     if predictor.threshold is None:
         raise Refusal(
             "This model has more than two classes and predicts the likeliest. "

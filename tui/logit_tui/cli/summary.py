@@ -27,7 +27,7 @@ def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
         yield from wrapped([(text, tone)], width)
     for chapter, own in groupby(listings(analysis), itemgetter(0)):
         if chapter == EVALUATION:
-            yield from ([], [(verdict(analysis.scores), "title")])
+            yield from ([], [(verdict(analysis), "title")])
         for _, listing in own:
             yield from _section(listing, width)
 

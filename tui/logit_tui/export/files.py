@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.coefficients import coefficient_records
+from logit_engine.results.coefficients import FIELDS, coefficient_records
 from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import ANYONE, replacing
 from logit_engine.table.outputs import check_outputs, most_open
@@ -64,7 +64,7 @@ def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | 
 
         records = coefficient_records(analysis.coefficient_rows)
         rows = [[printable(c) if isinstance(c, str) else c for c in r.values()] for r in records]
-        return [csv_bytes(list(records[0]), rows)]
+        return [csv_bytes(list(next(iter(records), FIELDS)), rows)]
     if kind == ".r":
         from logit_tui.export.r.script import script_and_rows
 

@@ -67,7 +67,7 @@ def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Rep
     return Report(
         overview.outcome_text(analysis.outcome),
         overview.model_text(analysis),
-        verdict(analysis.scores),
+        verdict(analysis),
         [(overview.SEVERITIES[notice.severity][0], notice.text) for notice in notices],
         listings,
         charts,

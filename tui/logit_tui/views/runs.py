@@ -34,12 +34,15 @@ class Run:
 
 
 def run_of(analysis: Analysis) -> Run:
-    fit, scores, outcome = analysis.fit, analysis.scores, analysis.outcome
+    fit, (part, auc), outcome = analysis.fit, analysis.ranking, analysis.outcome
     task = zlib.crc32(repr((outcome.name, sorted(outcome.classes), analysis.plan.weights)).encode())
+    if analysis.is_matched:
+        task = zlib.crc32(repr(analysis.plan.study.group).encode(), task)
     # Each filter numbers its rows anew, and a derived outcome may change under its name.
     if outcome.name in dict(analysis.spec.derive):
-        task = zlib.crc32(analysis.train_scores.y.tobytes(), task)
-    parts = analysis.rows.train.positions, scores.rows
+        task = zlib.crc32(outcome.classes_of(analysis.rows.train).tobytes(), task)
+    judged = analysis.judged.test_rows if part == "test" else analysis.rows.train
+    parts = analysis.rows.train.positions, judged.positions
     trained_on, judged_on = (
         zlib.crc32(file_rows(analysis.table, p).tobytes(), task) for p in parts
     )
@@ -50,8 +53,8 @@ def run_of(analysis: Analysis) -> Run:
         len(analysis.rows.train),
         terms,
         analysis.goodness.aic,
-        scores.auc,
-        scores.part,
+        auc,
+        part,
         trained_on,
         judged_on,
     )

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from logit_engine.design.factor import Factor
-from logit_engine.fit.exact import _fit, fit_exactly, maximise
+from logit_engine.fit.exact import fit_exactly, fit_of, maximise
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
-from logit_engine.fit.grouped.prior import weak_prior
 from logit_engine.fit.grouped.random_intercept import RandomIntercept
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import minimise
+from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
 
 
@@ -26,5 +26,7 @@ def fit_grouped(likelihood: GroupedLikelihood, penalty: str) -> Fit:
         solution = minimise(weak_prior(likelihood), likelihood.null_parameters())
         assert solution.hessian is not None
         covariance = Factor.of(solution.hessian).inverse()
-        fit = _fit("prior", likelihood, solution, covariance=covariance, separated=True)
+        fit = fit_of("prior", likelihood, solution, covariance=covariance, separated=True)
+    if isinstance(likelihood, RandomIntercept):
+        fit = replace(fit, group_sd=likelihood.spread_at(fit.parameters))
     return replace(fit, degrees_of_freedom=len(fit.parameters) + likelihood.hidden_parameters)

@@ -18,7 +18,6 @@ class GroupedLikelihood(Likelihood):
     groups: Groups = field(kw_only=True)
 
     has_independent_rows = False
-    hidden_parameters = 0
 
     @cached_property
     def batches(self) -> list[Batch]:

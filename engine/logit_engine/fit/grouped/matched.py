@@ -7,28 +7,16 @@ import numpy as np
 
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design, Sums, add_up
-from logit_engine.fit.families import Binomial
+from logit_engine.fit.families import Conditional
 from logit_engine.fit.grouped.batches import Batch, Groups
 from logit_engine.fit.grouped.conditional import any_numbers, one_of_a_kind
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.fit.likelihood import Matrix, Point
 from logit_engine.fit.links import LINKS
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats
 from logit_engine.support.threads import in_parallel
 
 _ROUNDING = 1e-12  # the share of a sum of squares that may be left when it cancels
-
-
-class Conditional(Binomial):
-    """Two classes, with no intercept. Its predictors are log odds only against another row's."""
-
-    @property
-    def name(self) -> str:
-        return "binomial"
-
-    @property
-    def own_terms(self) -> slice:
-        return slice(1, None)
 
 
 @dataclass(frozen=True)
@@ -109,7 +97,3 @@ class AliasingWithinSets(Aliasing):
         self._gram = np.eye(len(self._terms))
         self._gram[1:, 1:] = whole.gram()
         self._barely_independent = np.zeros(len(self._terms), bool)
-
-    def constant(self, terms: Ints) -> Ints:
-        """Those that differ within no set that has both classes."""
-        return np.setdiff1d(terms, self.varying(terms))

@@ -82,6 +82,10 @@ class RandomIntercept(GroupedLikelihood):
             return super().at(parameters)
         return self.profiled(parameters).point
 
+    def spread_at(self, parameters: Floats) -> float:
+        batches, *_, step = self._best_variance(parameters)
+        return math.sqrt(batches[0].variance + step)
+
     def profiled(self, parameters: Floats) -> Profiled:
         batches, loss, slope, curvature, step = self._best_variance(parameters)
         gradient, crossed, gram, rest = add_up(in_parallel(Laplace.by_slots, batches))

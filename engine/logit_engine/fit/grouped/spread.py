@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_engine.fit.exact import in_good_basis
-from logit_engine.fit.grouped.prior import weak_prior
+from logit_engine.design.chunk import Chunk
+from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.grouped.random_intercept import WIDEST, Profiled, RandomIntercept
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import Objective, Solution, minimise
@@ -31,11 +31,11 @@ class GroupEffects:
     errors: Floats  # with the uncertainty of the coefficients and of the spread
 
 
-class Spread:
+class GroupSpread:
     """Each figure is worked out when it is first read."""
 
     def __init__(self, fit: Fit) -> None:
-        self._fit = fit if fit.method == "prior" else in_good_basis(fit)[0]
+        self._fit = in_good_basis(fit)[0]
         assert isinstance(self._fit.likelihood, RandomIntercept)
         self._likelihood = self._fit.likelihood
 
@@ -45,7 +45,7 @@ class Spread:
 
     @property
     def sd(self) -> float:
-        return math.sqrt(self._best.variance)
+        return self._fit.group_sd or 0.0
 
     def correlation(self, sd: float) -> float:
         """Intraclass: the groups' share of the latent outcome's unexplained variance."""
@@ -100,7 +100,7 @@ class Spread:
 
     @cached_property
     def _objective(self) -> Objective:
-        return (weak_prior if self._fit.method == "prior" else Objective)(self._likelihood)
+        return objective_of(self._fit)
 
     @cached_property
     def _least(self) -> float:
@@ -137,3 +137,18 @@ class Spread:
             limit = min(outside, 3 * sd)
             sd = better if (better - inside) * (limit - better) > 0 else (inside + limit) / 2
         return sd
+
+
+def row_by_row(fit: Fit) -> Fit | None:
+    """For residuals: with the groups' effects as offsets. Matched sets have no such form."""
+    if fit.group_sd is None:
+        return fit if fit.likelihood.has_independent_rows else None
+    found, design = GroupSpread(fit).effects, fit.likelihood.design
+
+    def shifted(chunk: Chunk) -> Chunk:
+        assert chunk.groups is not None
+        effects = np.interp(chunk.groups, found.labels, found.effects)
+        return replace(chunk, offsets=effects if chunk.offsets is None else effects + chunk.offsets)
+
+    design = replace(design, chunks=design.chunks.changed(shifted))
+    return replace(fit, likelihood=Likelihood(design, fit.likelihood.family))

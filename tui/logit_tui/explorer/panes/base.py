@@ -92,18 +92,25 @@ class PaneOfViews(Pane):
     _position = 0
 
     @property
+    def views(self) -> Sequence[str]:
+        """Those that the present choices leave."""
+        return self.VIEWS
+
+    @property
     def view(self) -> str:
-        return self.VIEWS[self._position]
+        chosen = self.VIEWS[self._position]
+        return chosen if chosen in self.views else self.views[0]
 
     def action_turn_view(self, step: int) -> None:
-        self._position = (self._position + step) % len(self.VIEWS)
+        views = self.views
+        self._position = self.VIEWS.index(views[(views.index(self.view) + step) % len(views)])
 
     def view_names(self) -> Content:
         def draw(width: int, height: int) -> list[Line]:
-            line: Line = [(f" {n} ", "row key" if n == self.view else "muted") for n in self.VIEWS]
+            line: Line = [(f" {n} ", "row key" if n == self.view else "muted") for n in self.views]
             # Where they do not all fit, the names scroll to keep the next one in sight.
-            first = 0
-            while first < self._position and line_width(line[first : self._position + 2]) >= width:
+            first, place = 0, self.views.index(self.view)
+            while first < place and line_width(line[first : place + 2]) >= width:
                 first += 1
             return [[("…", "muted"), *line[first:]] if first else line]
 

@@ -1,5 +1,6 @@
 """5 Evaluate: the curves, the confusion matrix and the threshold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -11,6 +12,7 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.results import evaluation
+from logit_engine.results.concordance import concordance_facts
 from logit_engine.results.contents import views
 from logit_engine.results.curves import MARKED, Curve
 from logit_engine.results.numbers import fixed
@@ -32,6 +34,7 @@ from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 
 _DECLARED = [Curve(name, cast(Any, s.chart)) for name, s in views(EVALUATION).items() if s.chart]
 _BY_NAME = {curve.name: curve for curve in (*MARKED, *_DECLARED)}
+_WITHIN_SETS = "Within sets"
 
 
 def _folds(analysis: Analysis) -> tuple[Chart, Listing]:
@@ -45,7 +48,7 @@ class EvaluatePane(PaneOfViews):
         "probability is above the threshold. A threshold found by rule is chosen on the training "
         "rows, and only judged here."
     )
-    VIEWS = tuple(_BY_NAME)
+    VIEWS = (*_BY_NAME, _WITHIN_SETS)
     BINDINGS = bindings(
         key("enter", "list_rows", "List the rows in this cell", "rows"),
         pair("up k", "down j", "move", "Move among the cells of the matrix", "cell", "↑↓"),
@@ -66,6 +69,10 @@ class EvaluatePane(PaneOfViews):
     def compose(self) -> ComposeResult:
         yield from (self._tabs, Horizontal(self._chart, self._side), self._slider, self._reading)
 
+    @property
+    def views(self) -> Sequence[str]:
+        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else (*_BY_NAME,)
+
     def _confusion(self) -> Confusion:
         analysis = self.bench.fitted()
         self._class_count = analysis.scores.class_count
@@ -76,8 +83,13 @@ class EvaluatePane(PaneOfViews):
         return self._cell[0] % self._class_count, self._cell[1] % self._class_count
 
     def draw(self) -> None:
-        curve, folding = _BY_NAME[self.view], self.view == "Folds"
         self._tabs.show(self.view_names())
+        self._side.display = self._reading.display = self.view != _WITHIN_SETS
+        if self.view == _WITHIN_SETS:
+            self._slider.display, self.keyed = False, self
+            self.fill(self._chart, lambda: still(self.bench.need(concordance_facts)))
+            return
+        curve, folding = _BY_NAME[self.view], self.view == "Folds"
         self.fill(
             self._matrix, self._folds_content if folding else self._matrix_content, quiet=True
         )
@@ -184,4 +196,6 @@ class EvaluatePane(PaneOfViews):
         choose_option(self.bench, "cv", Field("cv", "Folds"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.view == _WITHIN_SETS:
+            return action == "turn_view"
         return action == "turn_view" or (action == "folds") == (self.view == "Folds")

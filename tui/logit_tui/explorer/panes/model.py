@@ -45,7 +45,22 @@ _OWN: dict[str, Callable[[Analysis], Listing | None]] = {
     "Curves": _variables,
     "Influence": inference.influence_listing,
 }
-_ORDER = ("Coefficients", "Odds", "Tests", "Effects", "Curves", "VIF", "Residuals", "Influence")
+_ORDER = (
+    "Coefficients",
+    "Odds",
+    "Groups",
+    "Tests",
+    "Effects",
+    "Curves",
+    "VIF",
+    "Residuals",
+    "Influence",
+)
+_NOT_FOR = {
+    "clustered": ("Groups",),
+    "random": ("Residuals", "Influence"),
+    "matched": ("Effects", "Residuals", "Influence"),
+}
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
 _TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
 _FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
@@ -83,6 +98,10 @@ class ModelPane(PaneOfViews):
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._upper, self._sentence, self._lower, self._figures)
+
+    @property
+    def views(self) -> list[str]:
+        return [view for view in self.VIEWS if view not in _NOT_FOR[self.bench.spec.grouping]]
 
     def action_turn_view(self, step: int) -> None:
         self._cursors[self.view] = self._list.cursor
@@ -227,11 +246,12 @@ class ModelPane(PaneOfViews):
         view, item = self.view, self._list.item
         has_errors = view in ("Coefficients", "Odds", "Effects")
         has_unit = view == "Coefficients" or (has_errors and getattr(item, "unit", None))
+        is_modelled = self.bench.spec.grouping != "clustered"
         offered = {
             "toggle_variable": name_of(item) and view in _TOGGLING,
             "rank": view == "Coefficients",
             "unit": name_of(item) and has_unit,
-            "flip": has_errors,
+            "flip": has_errors and not ("se" in parameters and is_modelled),
             "show_row": view == "Influence" and item is not None,
         }
         return bool(offered.get(action, True))

@@ -40,10 +40,10 @@ class Explored(Analysis):
 def warmed(analysis: Analysis) -> None:
     """All that a key may then read within one frame. A new threshold leaves it standing."""
     analysis.check()
-    for scores in (analysis.scores, analysis.judged.train_scores):
+    for scores in () if analysis.is_matched else (analysis.scores, analysis.judged.train_scores):
         _ = scores.auc, scores.roc.auc_interval
         scores.confusion(0.5 if scores.class_count == 2 else None)
-    _ = analysis.fitted, analysis.row_counts
+    _ = analysis.fitted, analysis.row_counts, analysis.ranking
 
 
 def stamp_of(source: str) -> Stamp:

@@ -46,6 +46,8 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
 
 def _function(analysis: Analysis) -> str:
     family, fit = analysis.outcome.family, analysis.fit
+    if analysis.spec.grouping != "clustered":
+        raise Refusal(f"There is no R script for --grouping {analysis.spec.grouping}.")
     if fit.strength is None:
         if len(analysis.outcome.classes) == 2:
             return "glm"
