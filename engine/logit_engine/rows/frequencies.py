@@ -10,10 +10,12 @@ from logit_engine.rows.target import distinct_at_least
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.table.columns import Column, Kind, Table
-from logit_engine.table.types.kinds import words_of
+from logit_engine.table.types.kinds import names_a_measurement, words_of
 
 _COUNTS = re.compile(r"n|freq(uency|uencies)?|counts?|cnt|number|n obs|anzahl|빈도|도수|인원|건수")
 _MOST_LEVELS = 150  # enough for single years of age
+_FEW_LEVELS = 10
+_MOST_CELLS = 10_000
 _EXPECTED_COPIES = 3  # of which none at all is one chance in twenty
 
 
@@ -22,11 +24,28 @@ def count_column(spec: Spec, table: Table) -> str | None:
     taken = (spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical)
     taken += (spec.group, spec.strata, spec.offset)
     for name, column in () if spec.weights or spec.trials else table.columns.items():
-        if name not in taken and _COUNTS.fullmatch(words_of(name)) and _are_counts(column):
-            crossed = [c for c in table.columns.values() if c is not column and _is_crossed(c)]
+        is_named = _COUNTS.fullmatch(words_of(name))
+        if name not in taken and (is_named or _ends_a_grid(column, table)) and _are_counts(column):
+            crossed = _crossed_beside(column, table)
             if len(crossed) > 1 and _differ_by_design(crossed, table.row_count):
                 return name
     return None
+
+
+def _ends_a_grid(column: Column, table: Table) -> bool:
+    """With one row for each combination, outcome and all, only counts can tell anything."""
+    is_last = column.name == next(reversed(table.columns))
+    if not is_last or column.kind is not Kind.NUMBER or table.row_count > _MOST_CELLS:
+        return False
+    # Small numbers may be the outcome of an experiment with one run of each kind.
+    if names_a_measurement(column.name) or not (column.numbers > _FEW_LEVELS).any():
+        return False
+    cells = 1
+    for other in _crossed_beside(column, table):
+        if distinct_at_least(other) > _FEW_LEVELS or len(other.levels.names) > _FEW_LEVELS:
+            return False
+        cells *= len(other.levels.names)
+    return cells == table.row_count
 
 
 def _are_counts(column: Column) -> bool:
@@ -35,9 +54,10 @@ def _are_counts(column: Column) -> bool:
     return bool(column.numbers.min() >= 0 and not (column.numbers % 1).any())
 
 
-def _is_crossed(column: Column) -> bool:
+def _crossed_beside(counts: Column, table: Table) -> list[Column]:
     """R writes a table with its row numbers, which are no part of the combinations."""
-    return column.kind in (Kind.CATEGORY, Kind.NUMBER, Kind.DATE)
+    kinds = (Kind.CATEGORY, Kind.NUMBER, Kind.DATE)
+    return [each for each in table.columns.values() if each is not counts and each.kind in kinds]
 
 
 def _differ_by_design(columns: list[Column], row_count: int) -> bool:

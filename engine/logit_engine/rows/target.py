@@ -1,4 +1,4 @@
-"""Which column is the outcome, by the evidence of its name, its place and its classes."""
+"""Which column is the outcome, by the evidence of its name, place, classes and values."""
 
 import re
 from collections.abc import Collection
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_engine.rows.explained import explained_shares
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
@@ -21,10 +22,14 @@ _OUTCOME = re.compile(
     r"mortality|surviv(ed|al)|relapse|readmi(tted|ssion)|admit(ted)?|churn(ed)?|attrition|exited|"
     r"default(ed)?|fraud|converted|approved|success|failure|결과|사망|생존|이탈"
 )
-_TRAIT = re.compile(r"sex\b|gende?r|\brace|ethnic|\bregion|married|marital|\bsmok|성별|지역")
+_TRAIT = re.compile(
+    r"sex\b|gende?r|\brace|ethnic|\bregion|married|marital|\bsmok|성별|지역|"
+    r"^((is )?(fe)?male|treat(ed|ment)?|trt|arm|site|year|split|fold)$"
+)
 _CLEAR_LEAD = 1.5
 _CLEAR_EVIDENCE = 4
 _MOST_OFFERED = 6
+_HARDLY_EXPLAINED, _EXPLAINED, _RECODED = 0.03, 0.05, 0.9  # shares of a column's variance
 
 
 @dataclass(frozen=True)
@@ -52,12 +57,12 @@ def default_target(spec: Spec, table: Table, others: Collection[str | None] = ()
             Fix.choose("derive", "derive a column"),
         )
     best, *rest = ranked
-    if not rest or best.evidence >= max(_CLEAR_EVIDENCE, rest[0].evidence + _CLEAR_LEAD):
+    if best.evidence >= (max(_CLEAR_EVIDENCE, rest[0].evidence + _CLEAR_LEAD) if rest else -1):
         return best.name
     offered = ranked[:_MOST_OFFERED]
     raise UnclearTarget(
-        f"It is not clear which column is the outcome. The likeliest are {listed(offered)}. "
-        "Name it with --target.",
+        f"It is not clear which column is the outcome. The likeliest {'are' if rest else 'is'} "
+        f"{listed(offered)}. Name it with --target.",
         *(Fix(f"model {each}", {"target": each.name}) for each in offered),
     )
 
@@ -72,6 +77,8 @@ def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) ->
     places = {c.name: 2.0 if last in (spec.weights, *others) else 4.0 for c in free[-1:]}
     places = {c.name: 1.0 for c in free[:1]} | places
     possible = [column for column in free if could_be_outcome(column)]
+    if len(possible) > 1 and possible[-1].name == last:
+        places[last] += _by_values(possible, free, table.row_count)
     found = [
         Candidate(
             column.name, column.levels.names, places.get(column.name, 0) + _evidence(column, spec)
@@ -79,6 +86,21 @@ def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) ->
         for column in possible
     ]
     return sorted(found, key=lambda candidate: candidate.evidence)[::-1]
+
+
+def _by_values(possible: list[Column], columns: list[Column], row_count: int) -> float:
+    """Whether the data bear out the last column's place, where its name does not."""
+    *rivals, last = possible
+    if _by_name(last.name) > 0:
+        return 0
+    shares, chance = explained_shares(columns, {column.name for column in possible}, row_count)
+    own = shares.pop(last.name, 0)
+    if own > max(chance, _EXPLAINED) and own > 2 * max(shares.values(), default=0):
+        return 2
+    least = max(chance, _EXPLAINED, 4 * own)
+    plain = (c.name for c in rivals if len(c.levels.names) == 2 and _by_name(c.name) >= 0)
+    is_outdone = any(least < shares.get(name, 0) < _RECODED for name in plain)
+    return -3 * (own < _HARDLY_EXPLAINED and is_outdone)
 
 
 def _by_options(column: Column, spec: Spec) -> float:
@@ -90,21 +112,22 @@ def _by_options(column: Column, spec: Spec) -> float:
     return 5 * (has_those + has_enough) - 3 * is_predictor
 
 
-def _evidence(column: Column, spec: Spec) -> float:
-    words, classes = words_of(column.name), column.levels.names
+def _by_name(name: str) -> float:
+    words = words_of(name)
     if _OUTCOME.fullmatch(words.removeprefix("is ").removeprefix("has ")):
-        by_name = 5
-    elif any(_OUTCOME.fullmatch(word) for word in words.split() if word not in ("y", "class")):
-        by_name = 2
-    else:
-        by_name = -4 if _TRAIT.search(words) else 0
+        return 5
+    if any(_OUTCOME.fullmatch(word) for word in words.split() if word not in ("y", "class")):
+        return 2
+    return -4 if _TRAIT.search(words) else 0
+
+
+def _evidence(column: Column, spec: Spec) -> float:
+    classes = column.levels.names
     if len(classes) > 2:
-        return by_name + _by_options(column, spec) - (column.kind is Kind.NUMBER)
-    return (
-        by_name
-        + _by_options(column, spec)
-        + (2.5 if classes == ("0", "1") or affirmed(*classes) else 1.5)
-    )
+        by_classes = -1.0 * (column.kind is Kind.NUMBER)
+    else:
+        by_classes = 2.5 if classes == ("0", "1") or affirmed(*classes) else 1.5
+    return _by_name(column.name) + _by_options(column, spec) + by_classes
 
 
 def could_be_outcome(column: Column) -> bool:
