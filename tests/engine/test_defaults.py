@@ -83,6 +83,30 @@ def test_the_target_by_its_evidence(frame, target):
     assert analyze(frame).outcome.name == target
 
 
+def explained_by_x(*names, cuts=(0,)):
+    """Invented: `sick` follows x, and the other columns are coin tosses."""
+    random = np.random.default_rng(5)
+    x = random.normal(size=600)
+    own = {"x": x, "sick": np.digitize(2 * x + random.logistic(size=600), cuts)}
+    return pd.DataFrame({name: own.get(name, random.integers(2, size=600)) for name in names})
+
+
+def test_a_last_column_that_nothing_explains_is_not_taken_for_the_outcome():
+    with pytest.raises(UnclearTarget, match="sick"):
+        analyze(explained_by_x("sick", "x", "member")).check()
+    assert analyze(explained_by_x("sick", "x", "y")).outcome.name == "y"
+
+
+def test_a_last_column_that_the_others_explain_best_is_the_outcome():
+    frame = explained_by_x("x", "urban", "sick", cuts=(-1, 0, 1))
+    assert analyze(frame).outcome.name == "sick"
+
+
+def test_a_trait_is_not_the_outcome_for_want_of_another():
+    with pytest.raises(UnclearTarget, match="likeliest is sex"):
+        analyze(table(age=None, sex=["F", "M"], charges=None)).check()
+
+
 def test_an_unclear_target_is_refused_with_its_candidates_ranked():
     frame = table(low=[0, 1], age=None, ui=[0, 1], visits=[0, 1, 2, 3], weight=None)
     with pytest.raises(UnclearTarget, match=r"low \(0, 1\), ui") as refusal:
@@ -102,6 +126,12 @@ def test_an_unclear_target_is_refused_with_its_candidates_ranked():
         ("Positive", "Negative"),
         ("있음", "없음"),
         ("10", "9"),
+        ("1. Yes", "2. No"),
+        ("tested_positive", "tested_negative"),
+        ("HIV+", "HIV-"),
+        ("Is fraud", "Is not fraud"),
+        ("Survived", "Did not survive"),
+        ("Yes, often", "No, never"),
     ],
 )
 def test_the_event_is_what_happened_though_it_is_commoner(event, other):
@@ -136,6 +166,19 @@ def test_a_frequency_table_is_its_subjects():
     assert "Freq" in analyze(counts, use="g,Freq").recipe.variables
 
 
+def test_a_full_grid_is_a_frequency_table_whatever_its_counts_are_called():
+    subjects = FRAME[["g", "flag", "y"]]
+    counts = subjects.value_counts().rename("patients").reset_index()
+    close(column(analyze(counts), "se"), column(analyze(subjects), "se"))
+    assert analyze(counts.rename(columns={"patients": "age"})).plan.weights is None
+
+
+def test_a_frequency_tables_empty_cells_are_no_loss():
+    counts = FRAME[["g", "flag", "y"]].value_counts().rename("Freq").reset_index()
+    counts.loc[0, "Freq"] = 0
+    assert not said(analyze(counts), "cannot be used")
+
+
 def test_a_count_among_subjects_is_a_predictor():
     frame = FRAME.assign(count=FRAME.index % 17, y=FRAME.y)
     assert analyze(frame, target="y").plan.weights is None
@@ -162,6 +205,25 @@ def test_one_value_and_blanks_is_a_tick_box(tick):
         found.probability, written.predictor.predict(FRAME.assign(flag=ticked * 1)[:9]).probability
     )
     assert not found.note.any()
+    crossed = {"interact": [("flag", "a")]}
+    close(column(analyze(frame, **crossed)), column(written.revise(**crossed)))
+    close(column(analyze(frame, label="flag")), column(written))
+
+
+def test_a_few_gaps_do_not_make_a_constant_column_a_tick_box():
+    frame = FRAME.assign(country=pd.Series("NZ", FRAME.index).where(FRAME.index > 1))
+    assert column(analyze(frame)).tolist() == column(analyze(FRAME)).tolist()
+    assert "country" in analyze(frame, use="a,country").recipe.variables
+
+
+def test_a_tick_box_becomes_the_outcome_once_its_blanks_are_called_no():
+    analysis = analyze(
+        FRAME.assign(y=pd.Series("x", FRAME.index).where(FRAME.noise > 0.3)), target="y"
+    )
+    with pytest.raises(Refusal, match="and blanks") as refusal:
+        analysis.check()
+    mended = analysis.revise(analysis.spec.mended(refusal.value.fixes[0].edit))
+    close(column(mended), column(analyze(FRAME.assign(y=FRAME.noise > 0.3))))
 
 
 def test_a_table_with_no_candidate_is_refused():

@@ -40,6 +40,7 @@ from logit_engine.table.types.numerals import name_of
 
 MOST_CLASSES = 50
 _MOST_MISSING = 2 / 3
+_FEW_BLANKS = 0.02
 _UNSHAPED = Shaping()
 _REASONS = {
     Kind.DATE: "date",
@@ -228,14 +229,17 @@ def is_wanted(name: str, spec: Spec) -> bool:
 def role_of(column: Column, spec: Spec) -> Role | None:
     """How the column would enter the model, or None if it is of no use as it is."""
     name = column.name
+    label = name in spec.label or (spec.categories == "label" and name not in spec.dummy)
     if column.kind is Kind.CONSTANT:
-        is_ticked = column.missing is not None and 0 < column.missing.mean() < 1
-        return Role(name, categorical=True, is_tick_box=True) if is_ticked else None
+        # A few gaps in a constant column would be a level that separates the classes.
+        least = 0 if _is_named(name, spec) else _FEW_BLANKS
+        if least < _blank_share(column) < 1:
+            return Role(name, True, label=label or name in spec.numeric, is_tick_box=True)
+        return None
     if _is_mostly_empty(column) and not _is_named(name, spec):
         return None
     is_declared = name in spec.categorical or name in dict(spec.lump)
     if is_declared or (column.kind is Kind.CATEGORY and name not in spec.numeric):
-        label = name in spec.label or (spec.categories == "label" and name not in spec.dummy)
         return Role(name, categorical=True, label=label)
     # A counter that is asked for by name is meant as a number, such as a day or a dose.
     asked_for = column.kind is Kind.IDENTIFIER and name in spec.use and has_numbers(column)
@@ -245,8 +249,12 @@ def role_of(column: Column, spec: Spec) -> Role | None:
 
 
 def _is_mostly_empty(column: Column) -> bool:
-    absent = column.missing if column.kind in (Kind.NUMBER, Kind.CATEGORY) else None
-    return absent is not None and int(np.count_nonzero(absent)) > _MOST_MISSING * len(absent)
+    return column.kind in (Kind.NUMBER, Kind.CATEGORY) and _blank_share(column) > _MOST_MISSING
+
+
+def _blank_share(column: Column) -> float:
+    absent = column.missing
+    return 0 if absent is None else int(np.count_nonzero(absent)) / len(absent)
 
 
 def _is_named(name: str, spec: Spec) -> bool:
@@ -305,6 +313,14 @@ def _check_target(column: Column, spec: Spec) -> None:
             _OTHER_TARGET,
         )
     if (count := len(column.levels.names)) < 2:
+        if count and _blank_share(column):
+            ticked = {name: f"not missing({quoted_name(name)})"}
+            raise Refusal(
+                f"{name} has only one class, {column.levels.names[0]}, and blanks, which may mean "
+                "no or not known. Make them a class with --derive, or choose another --target.",
+                Fix("read a blank as no", {"derive": ticked}),
+                _OTHER_TARGET,
+            )
         found = f"only one class, {column.levels.names[0]}" if count else "no values"
         raise Refusal(
             f"{name} has {found}. An outcome needs two classes: choose another --target.",
@@ -349,7 +365,8 @@ def _interactions(spec: Spec, table: Table, roles: dict[str, Role]) -> tuple[tup
                 Fix("use a spline", {"spline": (twice,)}),
             )
         # A column that is dropped or constant takes its interactions along.
-        gone = {n for n in names if n in spec.drop or table.columns[n].kind is Kind.CONSTANT}
+        constant = (n for n in names if table.columns[n].kind is Kind.CONSTANT)
+        gone = {*spec.drop, *(n for n in constant if not role_of(table.columns[n], spec))}
         if absent := [name for name in names if name not in roles and name not in gone]:
             raise Refusal(
                 f"--interact {':'.join(names)} needs {listed(absent)} among the predictors. "

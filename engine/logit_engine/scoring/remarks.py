@@ -13,7 +13,7 @@ from logit_engine.expressions.computed import Computed
 from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
 from logit_engine.expressions.writing import written
-from logit_engine.prepare.variables import MISSING, UNSEEN, Category, Values, Variable
+from logit_engine.prepare.variables import BLANK_LEVEL, MISSING, UNSEEN, Category, Values, Variable
 from logit_engine.scoring.csv_text import as_text
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Ints, Mask
@@ -102,7 +102,8 @@ def remarks_on(
     name = variable.name
     if isinstance(variable, Category):
         gap = Reason.MISSING if variable.missing_level < 0 else Reason.FILLED
-        yield _alike(Remark(gap, name), values == MISSING)
+        if gap is Reason.MISSING or variable.levels[variable.missing_level] != BLANK_LEVEL:
+            yield _alike(Remark(gap, name), values == MISSING)
         texts, rows, which = _distinct(cells, values == UNSEEN)
         unseen = Reason.UNSEEN if variable.unseen_level < 0 else Reason.LUMPED
         yield Remarked([Remark(unseen, name, _quoted(text)) for text in texts], rows, which)
