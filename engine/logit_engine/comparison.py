@@ -1,14 +1,20 @@
 """Two runs side by side. They are judged only on rows that both of them scored."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
+from logit_engine.design.sampling import of_rows
+from logit_engine.evaluate.design_errors import auc_influences
 from logit_engine.evaluate.roc import variance_of_mean
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.tests import Test
-from logit_engine.pipeline import Pipeline
+from logit_engine.explain.wald import wald_test
+from logit_engine.fit.model import Model
+from logit_engine.inference import Inference
 from logit_engine.rows.kept import file_rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import normal_p
@@ -23,42 +29,59 @@ class Comparison:
     all_shared: bool
     same_training_rows: bool
     delong_z: float | None  # above zero where the second run has the higher AUC
-    ratio_test: Test | str  # or why there is none
+    ratio_test: Test | str  # under a design's errors a Wald test; or why there is none
 
     @property
     def delong_p(self) -> float | None:
         return None if self.delong_z is None else normal_p(self.delong_z)
 
 
-def compare(first: Pipeline, second: Pipeline) -> Comparison:
+def compare(first: Inference, second: Inference) -> Comparison:
     if first.file.row_count != second.file.row_count or first.spec.sheet != second.spec.sheet:
         raise Refusal("These runs read different rows from the file, so they cannot be compared.")
     if first.spec.test != second.spec.test:
         raise Refusal("These runs are not tested on the same file, so they cannot be compared.")
     outcomes = [
-        (run.outcome.name, run.outcome.classes, run.plan.weights) for run in (first, second)
+        (run.outcome.name, run.outcome.classes, run.outcome.trials, run.plan.weights)
+        for run in (first, second)
     ]
     if outcomes[0] != outcomes[1]:
         raise _other_task()
+    if _units(first) != _units(second):
+        raise Refusal("These runs differ in their groups or strata, so they cannot be compared.")
     if first.scores.part != second.scores.part:
         raise Refusal(
             "One run is judged on test rows and one on training rows. Give both the same split."
         )
     # Each filter numbers its rows anew, so rows are matched by their places in the file.
-    one, other = (file_rows(run.table, run.scores.rows) for run in (first, second))
+    one, other = (_keys(run, run.scores.rows, run.scores.y) for run in (first, second))
     shared, *picks = np.intersect1d(one, other, assume_unique=True, return_indices=True)
     if len(shared) < 2:
         raise Refusal("These runs have no test rows in common. Give both the same split and seed.")
     scores = _restricted(first.scores, picks[0]), _restricted(second.scores, picks[1])
-    if not all(
-        np.array_equal(*(getattr(s, part) for s in scores)) for part in ("y", "row_weights")
-    ):
+    weights = [each.row_weights for each in scores]
+    if first.plan.study.is_survey:  # each is scaled to the mean of its own rows
+        weights = [own / own.mean() for own in weights]
+    if not (np.array_equal(scores[0].y, scores[1].y) and np.allclose(weights[0], weights[1])):
+        if first.plan.divides_counts and first.scores.part == "test":
+            raise Refusal("These runs divide the counts differently. Give both the same split.")
         raise _other_task()  # derived in two ways under one name
     all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
     one, other = (file_rows(run.table, run.rows.train.positions) for run in (first, second))
     same_rows = np.array_equal(one, other)
     test = _ratio_test(first, second) if same_rows else "they were trained on different rows"
-    return Comparison(scores, all_shared, same_rows, _delong(*scores), test)
+    z = _delong_by_units(first, shared, *scores) if first.sampling else _delong(*scores)
+    return Comparison(scores, all_shared, same_rows, z, test)
+
+
+def _units(run: Inference) -> object:
+    study = run.plan.study
+    return study.group, study.strata, study.is_survey
+
+
+def _keys(run: Inference, rows: Ints, y: Ints) -> Ints:
+    """A row of trials is there twice."""
+    return np.asarray(2 * file_rows(run.table, rows) + (y if run.outcome.trials else 0))
 
 
 def _other_task() -> Refusal:
@@ -70,7 +93,9 @@ def _other_task() -> Refusal:
 def _restricted(scores: Scores, picks: Ints) -> Scores:
     weights, rows = None if scores.weights is None else scores.weights[picks], scores.rows[picks]
     own = scores.probabilities[:, picks], scores.y[picks]
-    return Scores(scores.part, *own, weights, rows, by_twin=scores.by_twin)
+    return Scores(
+        scores.part, *own, weights, rows, by_twin=scores.by_twin, has_units=scores.has_units
+    )
 
 
 def _delong(first: Scores, second: Scores) -> float | None:
@@ -89,7 +114,24 @@ def _delong(first: Scores, second: Scores) -> float | None:
     )
 
 
-def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
+def _delong_by_units(run: Inference, keys: Ints, first: Scores, second: Scores) -> float | None:
+    """`keys` are those of the scores' rows, which are among the run's."""
+    if first.class_count > 2 or first.auc is None or second.auc is None or not run.sampling:
+        return None
+    one, other = (auc_influences(s.roc, s.probabilities[1], s.y == 1) for s in (first, second))
+    gaps = other * second.row_weights / first.row_weights - one
+
+    def gaps_of(chunk: Chunk) -> Floats:
+        own = _keys(run, chunk.rows, chunk.y)
+        at = np.searchsorted(keys, own).clip(max=len(keys) - 1)
+        return np.where(keys[at] == own, gaps[at], 0)[None]
+
+    chunks = run.judged.judging_likelihood.design.chunks
+    variance = float(run.sampling.spread(chunks, partial(of_rows, gaps_of), 1).covariance[0, 0])
+    return (second.auc - first.auc) / variance**0.5 if variance > 1e-20 else None
+
+
+def _ratio_test(first: Inference, second: Inference) -> Test | str:
     if first.imputations or second.imputations:
         return "a pooled fit has no likelihood of its own"
     if first.fit.method != "mle" or second.fit.method != "mle":
@@ -101,19 +143,36 @@ def _ratio_test(first: Pipeline, second: Pipeline) -> Test | str:
     if len(modelled) > 1:
         return "they treat the groups differently"
     small, large = sorted((first, second), key=lambda run: run.fit.size)
-    if small.family != large.family or not _spans(large, small):
+    if small.plan.study.offset != large.plan.study.offset:
+        return "their offsets differ"
+    if small.family != large.family or (within := _within(large, small)) is None:
         return "neither model is part of the other"
     if small.fit.size == large.fit.size:
         return "they are the same model"
+    if large.tests_by_wald:
+        test = wald_test(large.model, _beyond(large.model, within))
+        return "the study has too few units" if np.isnan(test.chi2) else test
     return Test(
         max(small.fit.deviance - large.fit.deviance, 0), int(large.fit.size - small.fit.size)
     )
 
 
-def _spans(large: Pipeline, small: Pipeline) -> bool:
-    """Judged by the columns and not their names: a labelled category lies within its dummies."""
+def _beyond(model: Model, within: Floats) -> Floats:
+    """The contrasts that are zero if the coefficients are a mix of the columns of `within`."""
+    slopes = np.linalg.svd(within[1:] / np.linalg.norm(within[1:], axis=0))[0][:, within.shape[1] :]
+    each = np.pad(slopes.T, ((0, 0), (1, 0)))[:, model.family.own_terms]
+    return np.pad(
+        np.kron(np.eye(model.family.equations), each), ((0, 0), (model.family.cut_count, 0))
+    )
 
-    def terms(run: Pipeline, batch: slice) -> Floats:
+
+def _within(large: Inference, small: Inference) -> Floats | None:
+    """The small model's terms as mixes of the large one's, if they are.
+
+    Judged by the columns and not their names: a labelled category lies within its dummies.
+    """
+
+    def terms(run: Inference, batch: slice) -> Floats:
         rows = run.rows.train.positions[batch]
         recipe, own = run.fitted.recipe, run.fitted.terms[1:]
         return recipe.matrix(run.inputs, rows)[own - 1] - recipe.term_centres[own, None]
@@ -125,4 +184,6 @@ def _spans(large: Pipeline, small: Pipeline) -> bool:
         ones = np.ones((1, len(train[batch])))
         both = np.concatenate([ones, terms(large, batch), terms(small, batch)])
         gram += both @ both.T
-    return not Factor.of(gram, 1e-10).kept[count:].any()
+    if Factor.of(gram, 1e-10).kept[count:].any():
+        return None
+    return Factor.of(gram[:count, :count]).solve(gram[:count, count:])

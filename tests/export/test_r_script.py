@@ -6,6 +6,7 @@ import pytest
 
 from logit_engine import Refusal, analyze
 from logit_tui.export.files import write_export
+from tests.designs.studies import TRAYS, poll, trays, visits
 from tests.engine.r import ask_r
 from tests.engine.tables import INPUTS, MODELS, SAMPLES, column, made_up, with_gaps
 from tests.export.odd import LEVELS, OUTCOME, odd_file
@@ -50,6 +51,25 @@ CASES = {
     "ordinal-probit": ("ordinal-probit", {}),
     "sgd": ("logit", {"solver": "sgd"}),
 }
+ORDINAL, MANY = {"target": "grade", "family": "ordinal"}, {"target": "grade"}
+WITH_OFFSET = {"derive": "near=shift - 9", "offset": "near"}
+DESIGNS = {
+    "clustered": lambda: visits(spline="x", **WITH_OFFSET),
+    "clustered-counts": lambda: visits(weights="times", test_size=0.3, **MANY),
+    "clustered-ordinal": lambda: visits(**ORDINAL, **WITH_OFFSET),
+    "divided-counts": lambda: visits(weights="times", group="none", test_size=0.3),
+    "offset-lasso": lambda: visits(penalty="lasso", **WITH_OFFSET),
+    "subpopulation": lambda: poll(where="young == 1", spline="x"),
+    "strata-alone": lambda: poll(weights=None, group=None),
+    "survey-ordinal": lambda: poll(test_size=0.3, **ORDINAL),
+    "survey-multinomial": lambda: poll(group=None, strata=None, **MANY),
+    "survey-pooled": lambda: poll(**POOLED),
+    "trials": lambda: trays(spline="dose"),
+    "trials-quasi": lambda: trays(se="quasi", test_size=0.3),
+    "trials-robust": lambda: trays(se="robust"),
+    "trials-clustered": lambda: trays(group="bench"),
+    "trials-pooled": lambda: trays(with_gaps(TRAYS, "dose"), **POOLED),
+}
 FILES = {
     "weather": (SAMPLES / "weather.csv", {}),
     "hypertension": (SAMPLES / "hypertension.csv", {}),
@@ -92,15 +112,16 @@ def analysis_of(model, options):
 def runs(tmp_path_factory):
     analyses = {name: analysis_of(*case) for name, case in CASES.items()}
     analyses |= {name: analyze(path, **options) for name, (path, options) in FILES.items()}
+    analyses |= {name: make() for name, make in DESIGNS.items()}
     folder = tmp_path_factory.mktemp("scripts")
     analyses["odd"] = analyze(odd_file(folder), target=OUTCOME, na=())
     for name, analysis in analyses.items():
         write_export(analysis, folder / f"{name}.R", 'in\nstop("ran")\n')
-    found = ask_r("MASS nnet glmnet brglm2 sandwich mice", RUN_ALL.format(folder=folder))
+    found = ask_r("MASS nnet glmnet brglm2 sandwich mice survey", RUN_ALL.format(folder=folder))
     return folder, analyses, found
 
 
-@pytest.mark.parametrize("name", [*CASES, *FILES, "odd"])
+@pytest.mark.parametrize("name", [*CASES, *DESIGNS, *FILES, "odd"])
 def test_r_gives_our_numbers(runs, name):
     _, analyses, found = runs
     analysis, theirs = analyses[name], found[name]
@@ -116,7 +137,8 @@ def test_r_gives_our_numbers(runs, name):
         np.testing.assert_allclose(np.sort(theirs["errors"]), errors, rtol=tolerance)
     if analysis.pooled:
         np.testing.assert_allclose(np.sort(theirs["df"]), np.sort(column(analysis, "df")), 1e-2)
-    assert theirs["confusion"] == np.ravel(analysis.to_dict()["evaluation"]["confusion"]).tolist()
+    confusion = np.ravel(analysis.to_dict()["evaluation"]["confusion"])
+    np.testing.assert_allclose(theirs["confusion"], confusion, rtol=1e-9)
     assert not theirs["gaps"]
 
 

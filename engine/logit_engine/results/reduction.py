@@ -19,7 +19,7 @@ def scatter_chart(analysis: Inference, extraction: Extraction, first: int, secon
     train, target = analysis.rows.train.positions, analysis.outcome.category
     rows = train[:: len(train) // _MOST_POINTS + 1]
     places = analysis.recipe.matrix(analysis.inputs, rows)
-    y = target.codes(target.read(analysis.table.columns[target.name]), rows)
+    y = analysis.outcome.classes_of(analysis.rows.train[:: len(train) // _MOST_POINTS + 1])
     series = [
         Series(places[first, y == k], places[second, y == k], name, "points")
         for k, name in enumerate(target.levels)

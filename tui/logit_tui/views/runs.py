@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from logit_engine.analysis import Analysis
 from logit_engine.comparison import compare
@@ -36,6 +36,8 @@ class Run:
 def run_of(analysis: Analysis) -> Run:
     fit, (part, auc), outcome = analysis.fit, analysis.ranking, analysis.outcome
     task = zlib.crc32(repr((outcome.name, sorted(outcome.classes), analysis.plan.weights)).encode())
+    if analysis.plan.study.has_units or outcome.trials:
+        task = zlib.crc32(repr(replace(analysis.plan.study, offset=None)).encode(), task)
     if analysis.is_matched:
         task = zlib.crc32(repr(analysis.plan.study.group).encode(), task)
     # Each filter numbers its rows anew, and a derived outcome may change under its name.
@@ -50,7 +52,7 @@ def run_of(analysis: Analysis) -> Run:
     return Run(
         analysis.spec,
         fit.method,
-        len(analysis.rows.train),
+        analysis.row_counts.fitted,
         terms,
         analysis.goodness.aic,
         auc,
@@ -153,7 +155,7 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
         [("Log loss", "muted"), *(fixed(each.log_loss) for each in scores)],
         [("Brier", "muted"), *(fixed(each.brier) for each in scores)],
         [("Terms", "muted"), *(str(len(run.fitted.terms) - 1) for run in runs)],
-        [("Trained on", "muted"), *(f"{len(run.rows.train):,}" for run in runs)],
+        [("Trained on", "muted"), *(f"{run.row_counts.fitted:,}" for run in runs)],
     ]
     if found.same_training_rows:
         rows.append([("AIC", "muted"), *(fixed(run.goodness.aic, 1) for run in runs)])
@@ -171,11 +173,14 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
     ):
         findings.append("The AUCs are the same.")
     if isinstance(test := found.ratio_test, str):
-        findings.append(f"No likelihood-ratio test: {test}.")
+        findings.append(
+            f"No {'Wald' if runs[0].tests_by_wald else 'likelihood-ratio'} test: {test}."
+        )
     else:
         caveat = ", optimistic after selection" if any(run.is_selected for run in runs) else ""
         findings.append(
-            f"The models are nested: χ² {fixed(test.chi2, 2)} on {test.df} df, "
+            f"The models are nested: {'Wald ' * runs[0].tests_by_wald}"
+            f"χ² {fixed(test.chi2, 2)} on {test.df} df, "
             f"{p_clause(test.p)}{caveat}."
         )
     title = f"ROC of {runs[0].outcome.classes[-1]} on {judged_rows(scores[0])}"

@@ -38,15 +38,25 @@ class Frame:
         self._inputs = {name: layout.read(own) for name, own in self._recipe.variables.items()}
         self._rows = np.arange(layout.row_count)
         target, weights = analysis.outcome.category, analysis.plan.weights
-        classes = target.codes(layout.read(target), self._rows)
+        classes = layout.each(analysis.outcome.classes_of).astype(np.intp)
         self.outcome = self._add_factor(target.name, target.levels, classes)
         self._whole: dict[str, str] = {}  # a variable's place in the formula
         self.written_out = False
         self.terms = self._components() if self._recipe.extraction else self._variables()
-        self.weights = None if weights is None else self._add_numbers(weights, layout.counts)
+        study, weights = analysis.plan.study, weights or (analysis.plan.study.trials and "trials")
+        self.weights = self._add_numbers(weights, layout.counts) if weights else None
+        self.offset = study.offset and self._add_role(study.offset, layout.numbers("offsets"))
+        self.terms += [f"offset({self.offset})"] if self.offset else []
+        self.group = study.group and self._add_role(study.group, layout.numbers("groups") + 1)
+        self.row = study.trials and self._add_role("row", layout.numbers("positions") + 1)
+        self.strata = self.drawn = None
+        if analysis.sampling and (drawn := analysis.sampling.drawn) is not None:
+            strata = layout.numbers("strata")
+            self.strata = self._add_role(study.strata or "stratum", strata + 1)
+            self.drawn = self._add_role("units_drawn", drawn[strata.astype(int)].astype(float))
         self.has_test_rows = bool(model or len(analysis.test_rows))
         self.part = self.imputation = ""
-        if self.has_test_rows or layout.has_draws:
+        if self.has_test_rows or layout.has_other_rows:
             self.part = self._add_factor(
                 "part" if model else self._own("part"), PARTS, layout.parts(analysis)
             )
@@ -54,6 +64,10 @@ class Frame:
             self.imputation = model.imputation
         elif layout.has_draws:
             self.imputation = self._add_numbers(self._own("imputation"), layout.imputations)
+
+    def _add_role(self, header: str, numbers: Floats) -> str:
+        """Its column may be a variable too."""
+        return self._add_numbers(header if self._shared else self._own(header), numbers)
 
     def _own(self, header: str) -> str:
         return new_name(header, (field.header for field in self.fields))
@@ -107,9 +121,8 @@ class Frame:
         # R's own knots would ignore the weights, differ by imputation, and
         # for glmnet would learn from the test rows.
         analysis = self._analysis
-        if not (
-            analysis.plan.weights or analysis.fit.strength or analysis.spec.missing == "multiple"
-        ):
+        is_weighted = analysis.plan.weights or analysis.outcome.trials
+        if not (is_weighted or analysis.fit.strength or analysis.spec.missing == "multiple"):
             return f"ns({name}, {len(knots) - 1})"
         low, *inner, high = knots
         return f"ns({name}, knots = {vector(inner)}, Boundary.knots = {vector([low, high])})"

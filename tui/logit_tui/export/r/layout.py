@@ -1,6 +1,7 @@
 """Which rows the exported file holds: those in use, and below them each imputation's."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,7 +16,11 @@ _TRAIN, _TEST, _UNSCORED, _DRAWN = range(len(PARTS))
 
 class Layout:
     def __init__(self, analysis: Analysis) -> None:
-        self._sides = analysis.rows.train, analysis.test_rows
+        # A twin that divides the rows' counts has rows of its own.
+        self._runs = [analysis]
+        if analysis.plan.divides_counts and analysis.twin:
+            self._runs.append(analysis.twin)
+        self._sides = [side for run in self._runs for side in (run.rows.train, run.test_rows)]
         positions = np.concatenate([side.positions for side in self._sides])
         self._order = np.argsort(positions, kind="stable")
         self._positions = positions[self._order]
@@ -26,6 +31,7 @@ class Layout:
             for number in range(len(run.imputations))
         ]
         self.has_draws = bool(self._drawn)
+        self.has_other_rows = self.has_draws or len(self._runs) > 1
         self.row_count = len(positions) + sum(len(rows) for *_, rows in self._drawn)
 
     def each(self, values: Callable[[Rows], Values]) -> Values:
@@ -39,6 +45,10 @@ class Layout:
     def counts(self) -> Floats:
         return self.each(lambda rows: np.ones(len(rows)) if rows.counts is None else rows.counts)
 
+    def numbers(self, role: str) -> Floats:
+        """One of the arrays of `Rows`."""
+        return self.each(attrgetter(role)).astype(float)
+
     @property
     def imputations(self) -> Floats:
         """From 1. The rows in use have 0."""
@@ -47,7 +57,11 @@ class Layout:
 
     def parts(self, run: Analysis) -> Ints:
         """What each row is to the model, or to its twin."""
-        sides = [np.isin(self._positions, own.positions) for own in (run.rows.train, run.test_rows)]
+        if run in self._runs:
+            numbers = np.repeat(range(len(self._sides)), list(map(len, self._sides)))[self._order]
+            sides = [numbers == 2 * self._runs.index(run) + part for part in (_TRAIN, _TEST)]
+        else:
+            sides = [np.isin(self._positions, s.positions) for s in (run.rows.train, run.test_rows)]
         drawn = (
             np.full(len(rows), _DRAWN if imputations is run.imputations else _UNSCORED)
             for imputations, _, rows in self._drawn

@@ -95,6 +95,12 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "R shrinks all imputations at once, where we average their weak ridges.": (
             analysis.imputations and fit.separated and fit.method == "ridge"
         ),
+        "Groups and strata are given by their numbers.": analysis.plan.study.labels,
+        "Sampling weights are scaled to a mean of 1.": frame.strata and frame.weights,
+        "Each row of trials is written as two: its events, and the others.": frame.row,
+        "Our errors are never below those of Firth's fit itself, so R's may be smaller.": (
+            fit.method == "firth" and analysis.error_sampling and spec.se != "quasi"
+        ),
         "Repeated rows have been left out.": spec.distinct,
         "The test rows are those of a second file.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,
