@@ -28,6 +28,7 @@ from logit_engine.results.parts import (
     tabulated,
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
+from logit_engine.rows.kept import file_rows
 from logit_engine.scoring.cases import across
 from logit_engine.scoring.grouped import against_typical
 from logit_engine.scoring.predictor import Span
@@ -212,7 +213,8 @@ def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
             why = _NEEDS_ERRORS if _has_single_rows(analysis) else _SHARE_AN_INTERCEPT
         return Listing("Influential rows", columns, [], why)
     classes, largest = analysis.outcome.classes, found.distances[0] or 1
-    details = zip(found.rows[:most], found.y, found.own_probability, found.distances, strict=False)
+    in_file = file_rows(analysis.schema, found.rows[:most])
+    details = zip(in_file, found.y, found.own_probability, found.distances, strict=False)
     rows: list[list[Cell]] = [
         [f"{row + 1:,}", classes[y], fixed(own), figure(distance, 4), Bar(distance / largest)]
         for row, y, own, distance in details
@@ -243,7 +245,8 @@ def _tests_data(analysis: Inference) -> Json:
 def _diagnostics_data(analysis: Inference) -> Json:
     found = asdict(analysis.diagnostics)
     if worst := analysis.diagnostics.influence:
-        found["influence"] = {"rows": worst.rows + 1, "cooks_distance": worst.distances}
+        numbers = file_rows(analysis.schema, worst.rows) + 1
+        found["influence"] = {"rows": numbers, "cooks_distance": worst.distances}
     if (
         analysis.outcome.trials
         and analysis.source.has_all_rows

@@ -83,3 +83,12 @@ def file_rows(table: Table, rows: Ints) -> Ints:
         rows = column.rows[rows]
         column = column.whole
     return rows
+
+
+def kept_row(table: Table, file_row: int) -> int | None:
+    """The reverse of `file_rows`. None for a row that is not kept."""
+    column = next(iter(table.columns.values()))
+    if not isinstance(column, KeptColumn):
+        return file_row if file_row < table.row_count else None
+    at = int(np.searchsorted(column.rows, file_row))
+    return at if at < table.row_count and column.rows[at] == file_row else None

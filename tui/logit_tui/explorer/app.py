@@ -4,7 +4,7 @@ import asyncio
 import gc
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -153,6 +153,8 @@ class LogitApp(App[None], inherit_bindings=False):
         explorer = self.explorer
         if not explorer.tell_of_tasks():
             self._leaving = False  # a failure must be read
+        with suppress(Exception):  # it waits, or the status line reports it
+            explorer.greet()
         explorer.draw()
         explorer.bench.dispatch()
         if self._is_held:

@@ -1,12 +1,16 @@
-"""The three lines around a pane: tabs, status and keys."""
+"""The lines around a pane: tabs, the filter, status and keys."""
 
+import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from logit_engine.analysis import Analysis
 from logit_engine.results.numbers import fixed
 from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.results.parts import Span
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal, Severity
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, clipped, gauge, line_width
@@ -43,6 +47,35 @@ def tabs(titles: Sequence[str], current: str, bench: Workbench) -> Content:
     return Content(draw)
 
 
+def has_chosen_rows(spec: Spec) -> bool:
+    return bool(spec.where or spec.distinct or spec.chooses_test_rows)
+
+
+def _rows_kept(analysis: Analysis) -> str:
+    read, kept = analysis.shaped.tallies.read, analysis.table.row_count
+    return f"{kept:,} of {counted(read, 'row')}"
+
+
+def chosen_rows(bench: Workbench) -> Content:
+    """The filters and the test rows, in sight under every pane."""
+    spec, count = bench.spec, Line()
+    tested = spec.test_where or (spec.test and Path(spec.test).name)
+    parts = [
+        *((("and " if at else "where "), text) for at, text in enumerate(spec.where)),
+        *([("", "distinct rows")] if spec.distinct else []),
+        *([("test on ", tested)] if tested else []),
+    ]
+    line: Line = []
+    for word, text in parts:
+        line += [(" ", "") if word == "and " else _DOT] * bool(line)
+        is_loose = len(spec.where) > 1 and text in spec.where and (" or " in text or "|" in text)
+        line += [(word, "muted"), (f"({text})" if is_loose else text, "accent")]
+    if spec.where or spec.distinct:
+        with suppress(Exception):  # it is on its way, or the status line reports it
+            count = [(bench.need(_rows_kept, browsing=True), "muted")]
+    return Content(lambda width, _: [_spread(line, count, width)])
+
+
 def status(bench: Workbench) -> Content:
     """What is modelled, on which rows, and how well. While work runs, how far it is."""
     busy = _progress(bench)
@@ -56,9 +89,9 @@ def status(bench: Workbench) -> Content:
         if bench.grace:
             raise
         return Content(lambda width, _: [busy or [("Working…", "muted")]])
-    scores, table = analysis.scores, analysis.table
+    (part, share), table = analysis.ranking, analysis.table
     rows = rows_text(analysis)
-    auc = f"{'train AUC' if scores.part == 'train' else 'AUC'} {fixed(scores.auc)}"
+    auc = f"{'train ' * (part == 'train')}{'C' if analysis.is_matched else 'AUC'} {fixed(share)}"
     quality: Line = [
         _DOT,
         (short_method(analysis.fit.method), ""),
@@ -76,7 +109,9 @@ def status(bench: Workbench) -> Content:
         outcome: Line = [(outcome_text(named), "strong")]
         if not named.event and line_width(outcome) > room - len(rows) - 3:
             outcome = [(f"{named.name}, {named.family}", "strong")]
-        for text in (rows, rows.rpartition(", ")[0], rows.partition(", ")[0], ""):
+        # It is shortened at a comma outside the brackets, or else before them.
+        ends = [found.start() for found in re.finditer(r", (?![^(]*\))| \(", rows)]
+        for text in (rows, *(rows[:end] for end in reversed(ends)), ""):
             counts: Line = [_DOT, (text, "muted")] if text else []
             if room - line_width(counts) >= min(line_width(outcome), 22):
                 break

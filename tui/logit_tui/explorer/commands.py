@@ -15,9 +15,11 @@ from logit_tui.explorer.frame import PANES, Frame
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.panes.predict import PredictPane
 from logit_tui.explorer.panes.train import TrainPane
+from logit_tui.explorer.prompts import shaping
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice
 from logit_tui.explorer.prompts.read import Read, paragraphs
+from logit_tui.explorer.prompts.targets import ask_if_unclear
 from logit_tui.explorer.widgets.keys import bindings, commands_of, key
 from logit_tui.views.runs import difference
 
@@ -30,6 +32,9 @@ class Explorer(Frame):
         key("!", "notices", "Notices, each with its fix", "notices"),
         key("u", "travel(True)", "Undo the last choice", "undo"),
         key("ctrl+r U", "travel(False)", "Redo, or go on with stopped work"),
+        key("w", "filter", "Filter the rows, or change a filter", "filter"),
+        key("+", "derive", "Derive a column, or change one", "derive"),
+        key("~", "formula", "Show the model as a formula, or type one"),
         key("T", "target", "Choose the target"),
         key("t", "train", "Train with SGD and watch it learn"),
         key("r", "runs", "Runs: go back to one, or compare two", "runs"),
@@ -45,6 +50,24 @@ class Explorer(Frame):
         key("q ctrl+c ctrl+q", "app.leave", "Quit", "quit"),
         key("R", "resume", "Resume your earlier work on this file"),
     )
+
+    _may_greet = True
+
+    def greet(self, key: str = "") -> None:
+        """Asks for an unclear target, unless keys that do not answer that were typed ahead."""
+        if self._may_greet and key in ("", "enter", "up", "down") and not self.bench.spec.target:
+            resume = Choice("resume your earlier work", self.action_resume)
+            ask_if_unclear(self.bench, [resume] * self.bench.can_resume)
+        self._may_greet = False
+
+    def action_filter(self) -> None:
+        shaping.edit_filter(self.bench)
+
+    def action_derive(self) -> None:
+        shaping.edit_derived(self.bench)
+
+    def action_formula(self) -> None:
+        shaping.edit_formula(self.bench)
 
     def action_go_to(self, position: int) -> None:
         self.pane = self.panes[position]

@@ -42,13 +42,14 @@ class Frame(QuickScreen, inherit_bindings=False):
         self.pane = self.panes[0]
         self._tabs = Panel("tabs", False, "band", margin=0, fades=False)
         self._status = Panel("status", False, "band", fades=False)
+        self._rows = Panel("status", False, "band", fades=False)
         self._footer, self._curtain = Panel("keys", False, fades=False), Panel("curtain", False)
         self._curtain.show(
             centred("Terminal too small: {}×{} is the least.".format(*_LEAST_SIZE), "warn")
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, *self.panes, self._status, self._footer, self._curtain)
+        yield from (self._tabs, *self.panes, self._rows, self._status, self._footer, self._curtain)
 
     @property
     def settled(self) -> bool:
@@ -63,6 +64,9 @@ class Frame(QuickScreen, inherit_bindings=False):
             return _PROGRESS_SECONDS
         return None if self.bench.idle else self.bench.grace
 
+    def greet(self, key: str = "") -> None:
+        """Before each key, and whenever there is none."""
+
     def key_pressed(self) -> None:
         self.bench.key_pressed()
         self.pane.interrupt()
@@ -70,6 +74,10 @@ class Frame(QuickScreen, inherit_bindings=False):
     def draw(self) -> None:
         bench, top, (width, height) = self.bench, self.app.screen, self.app.size
         self.is_stale = False
+        bench.spell_out()
+        self._rows.display = bars.has_chosen_rows(bench.spec)
+        if self._rows.display:
+            self._rows.show(bars.chosen_rows(bench))
         self.set_class(self.pane.is_wide, "wide")
         self.set_class(self.pane.is_tall, "tall")
         self.set_class(width < 76, "narrow")

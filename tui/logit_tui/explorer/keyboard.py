@@ -15,7 +15,7 @@ from textual.events import Key, Paste
 from logit_tui.explorer.frame import Frame
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.entry import Entry
-from logit_tui.explorer.state.results import Waiting
+from logit_tui.explorer.state.results import Insisting, Waiting
 from logit_tui.explorer.widgets.panel import Panel
 
 Step = Key | Paste | Callable[[], object]  # the last is what a dialog was closed for
@@ -59,16 +59,17 @@ class Keyboard:
             self._last_key, frame.is_stale = key, True
             try:
                 with frame.bench.reporting():
+                    frame.greet(key)
                     await self._take(step)
                 self._waits_since = None
-            except Waiting:
-                if not self._gives_way(frame):
+            except Waiting as waiting:
+                if not self._gives_way(frame.bench.is_reading or isinstance(waiting, Insisting)):
                     return self._steps.appendleft(step)
 
-    def _gives_way(self, frame: Frame) -> bool:
-        now, table_is_due = time.monotonic(), frame.bench.is_reading
+    def _gives_way(self, insists: bool) -> bool:
+        now = time.monotonic()
         wants_out = any(isinstance(step, Key) and step.key in _WAYS_OUT for step in self._steps)
-        if self._waits_since is None or (table_is_due and not wants_out):
+        if self._waits_since is None or (insists and not wants_out):
             self._waits_since = now
         return bool(self._steps) and now - self._waits_since > PATIENCE_SECONDS
 

@@ -5,12 +5,14 @@ from functools import cache
 
 import numpy as np
 
+from logit_engine.expressions.tree import columns_in
 from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category
 from logit_engine.results.numbers import brief, exp, figure, fixed
 from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Push, Series, facts
 from logit_engine.scoring.cases import Case, Explained
+from logit_engine.support.wording import listed
 
 _REACH = 6.0
 _MOST_TERMS = 200
@@ -19,6 +21,11 @@ _MOST_TERMS = 200
 def equation_of(model: Model, explained: Explained) -> int:
     """In a multinomial model, that of the likeliest class other than the base."""
     return int(explained.linear.argmax())
+
+
+def leaders_of(model: Model, name: str) -> str:
+    """The variables from which this one follows, as age² does from age."""
+    return listed(columns_in(tree)) if (tree := model.ties.followers.get(name)) else ""
 
 
 def values_listing(
@@ -38,6 +45,8 @@ def values_listing(
                 else brief(case[name], 5)
             )
             value = text, "" if case[name] == typical[name] else "accent"
+            if name in model.ties.followers:
+                value = f"= {text}", "muted"
         push = pushes.get(name)
         shown: list[Cell] = (
             ["", ""] if push is None else [Push(push / reach), (f"{push:+z.2f}", "muted")]

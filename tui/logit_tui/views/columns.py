@@ -1,18 +1,22 @@
 """The table's columns: what each holds, and what the choices make of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.analysis import Analysis
+from logit_engine.expressions.writing import written
 from logit_engine.results.numbers import brief, percent
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
-from logit_engine.rows.plan import is_wanted, role_of, target_of, with_exact_names
+from logit_engine.rows.plan import barred_columns, is_wanted, role_of, target_of
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind
+
+_DERIVED = "ƒ"
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Standing:
     part: str  # target, weights, in, out, or unusable
     kind: str
     label: bool = False
+    derived: str = ""  # its expression
+    barred: str = ""  # why it is out, where the user did not take it out
 
     @property
     def name(self) -> str:
@@ -32,61 +38,99 @@ class Standing:
     def is_category(self) -> bool:
         return self.kind == Kind.CATEGORY
 
+    @property
+    def is_tick_box(self) -> bool:
+        return self.is_category and self.column.kind is Kind.CONSTANT
 
-def _exact(analysis: Analysis) -> Spec:
+    @property
+    def is_mostly_empty(self) -> bool:
+        return self.part == "unusable" and self.kind in (Kind.NUMBER, Kind.CATEGORY)
+
+    def has_levels(self) -> bool:
+        return (self.part == "in" and self.is_category) or self.part == "target"
+
+    def marked(self, text: str) -> str:
+        return f"{_DERIVED} {text}" if self.derived else text
+
+
+def exact_choices(analysis: Analysis) -> Spec:
+    """As far as the names can be told."""
     try:
-        return with_exact_names(analysis.spec, analysis.table)
+        return analysis.choices
     except Refusal:
         return analysis.spec
 
 
-def standings(analysis: Analysis) -> list[Standing]:
-    spec, table = _exact(analysis), analysis.table
+def target_name(analysis: Analysis) -> str | None:
     try:
-        target = target_of(spec, table, analysis.shaping)
+        return target_of(exact_choices(analysis), analysis.table, analysis.shaping)
     except Refusal:
-        target = None
-    weights, found = spec.weights or count_column(spec, table), []
+        return None
+
+
+def standings(analysis: Analysis) -> list[Standing]:
+    spec, table, shaping = exact_choices(analysis), analysis.table, analysis.shaping
+    target, weights = target_name(analysis), spec.weights or count_column(spec, table)
+    barred = barred_columns(spec, table, shaping, target) if target else {}
+    derived, found = {step.name: written(step.expression) for step in shaping.derivations}, []
     for name, column in table.columns.items():
         role = role_of(column, spec)
-        part = "unusable" if role is None else "in" if is_wanted(name, spec) else "out"
+        is_in = is_wanted(name, spec) and name not in barred
+        part = "unusable" if role is None else "in" if is_in else "out"
         part = {weights: "weights", target: "target"}.get(name, part)
         kind = column.kind if role is None else Kind.CATEGORY if role.categorical else Kind.NUMBER
-        found.append(Standing(column, part, kind, bool(role and role.label)))
+        why = barred.get(name, "") if part == "out" else ""
+        found.append(
+            Standing(column, part, kind, bool(role and role.label), derived.get(name, ""), why)
+        )
     return found
 
 
+def _use(column: Standing, spec: Spec) -> str:
+    if column.part in ("target", "weights"):
+        return "counts" if column.part == "weights" and not spec.weights else column.part
+    if column.is_tick_box or column.is_mostly_empty:
+        return "tick box" if column.is_tick_box else "too empty"
+    if column.part == "in" and column.is_category:
+        return "labels" if column.label else "dummies"
+    terms = spec.splines.get(column.name) if column.part == "in" else None
+    return f"spline {terms}" if terms else column.kind
+
+
+def _details(column: Standing, spec: Spec) -> Iterator[str]:
+    name = column.name
+    if column.derived and column.derived not in name:
+        yield f"= {column.derived}"
+    yield from (f"ref. {level}" for own, level in spec.reference if own == name)
+    yield from ["merged"] * (name in dict(spec.merge))
+    yield from (f"top {kept}" for own, kept in spec.lump if own == name)
+    yield from (f"NA: {', '.join(markers)}" for own, markers in spec.na_in if own == name)
+    for names in spec.interact:
+        if name in names:
+            yield " ".join(f"× {other}" for other in names if other != name)
+    if column.is_tick_box:
+        yield f"{values_text(column)} or blank"
+    elif column.part != "unusable":
+        yield values_text(column)
+
+
 def columns_listing(analysis: Analysis) -> Listing:
-    spec, found = _exact(analysis), standings(analysis)
-    references = dict(spec.reference)
+    spec, found = exact_choices(analysis), standings(analysis)
     rows: list[list[Cell]] = []
     for each in found:
         used = each.part in ("in", "target", "weights")
         tone = "accent" if each.part == "target" else "" if used else "faint"
-        use = each.part if each.part in ("target", "weights") else each.kind
-        details = []
-        if each.part == "in" and each.is_category:
-            use = "labels" if each.label else "dummies"
-        elif each.part == "in" and each.name in spec.spline:
-            use = "spline"
-        details += [f"ref. {references[each.name]}"] if each.name in references else []
-        if each.name in dict(spec.merge):
-            details.append("merged")
-        details += [
-            f"× {b if a == each.name else a}" for a, b in spec.interact if each.name in (a, b)
-        ]
-        details += [values_text(each)] if each.part != "unusable" else []
         missing = each.column.missing
-        gaps = "" if missing is None else percent(float(missing.mean()))
+        gaps = "" if missing is None or each.is_tick_box else percent(float(missing.mean()))
         quiet = "muted" if used else "faint"
         sign = "●" if each.part == "target" else "✓" if used else "·"
         rows.append(
             [
                 (sign, "accent" if used else "faint"),
                 (each.name, tone),
-                (use, tone or quiet),
+                (each.marked(_use(each, spec)), tone or quiet),
                 (gaps, quiet),
-                (" · ".join(details), quiet),
+                (" · ".join(_details(each, spec)), quiet),
             ]
         )
     columns = [

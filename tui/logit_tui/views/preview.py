@@ -8,11 +8,10 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Spline
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Cell, Col, Listing
-from logit_engine.rows.plan import role_of
-from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
+from logit_tui.views.columns import standings
 
 _PREVIEW_ROWS = 24
 _PREVIEW_TERMS = 40
@@ -26,7 +25,7 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
     elif name in recipe.variables:
         variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
     else:
-        return Listing(name, [], [], _why_out(column, analysis.spec))
+        return Listing(name, [], [], _why_out(analysis, name))
     rows = _varied_rows(column, isinstance(variable, Category))
     values = variable.read(column)[rows]
     usable = ~variable.unusable(values)
@@ -40,14 +39,14 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
     cells: list[list[Cell]] = []
     is_drawn = analysis.spec.missing == "multiple"
     details = column.text(rows), usable, is_gap(variable, values), encoded.T
-    for row, text, is_usable, lacks, after in zip(rows, *details, strict=True):
+    for row, text, is_usable, lacks, after in zip(analysis.row_names(rows), *details, strict=True):
         numbers: list[Cell] = [
             (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
         ]
         arrow = ("→", "faint") if is_usable else ("dropped", "warn")
         if is_drawn and is_usable and lacks:
             arrow, numbers = ("drawn", "accent"), [""] * len(numbers)
-        cells.append([(f"{row + 1:,}", "faint"), text or ("(missing)", "faint"), arrow, *numbers])
+        cells.append([(row, "faint"), text or ("(missing)", "faint"), arrow, *numbers])
     short = [term.removeprefix(name) or term for term in terms]
     columns = [
         Col("row"),
@@ -58,14 +57,19 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
     return Listing(f"Before and after · {_how(variable, recipe, is_drawn)}", columns, cells)
 
 
-def _why_out(column: Column, spec: Spec) -> str:
-    if column.name == spec.weights:
-        return f"{column.name} says how many times each row counts."
+def _why_out(analysis: Analysis, name: str) -> str:
+    column = next(each for each in standings(analysis) if each.name == name)
+    if column.part == "weights":
+        return f"{name} says how many times each row counts."
     if column.kind is Kind.CONSTANT:
-        return f"{column.name} never varies, so it is left out."
-    if role_of(column, spec) is None:
-        return f"{column.name} is left out for its type, {column.kind}. Press c to use it anyway."
-    return f"{column.name} is out of the model. Space puts it back."
+        return f"{name} never varies, so it is left out."
+    if column.is_mostly_empty:
+        return f"{name} is left out, since over two thirds of it are missing. Space takes it in."
+    if column.part == "unusable":
+        return f"{name} is left out for its type, {column.kind}. Press c to use it anyway."
+    if column.barred:
+        return f"{name} is left out, since {column.barred}."
+    return f"{name} is out of the model. Space puts it back."
 
 
 def _varied_rows(column: Column, as_levels: bool) -> Ints:

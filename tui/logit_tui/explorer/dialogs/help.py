@@ -5,7 +5,7 @@ from functools import partial
 
 from logit_engine.spec.options import OPTIONS, flag
 from logit_tui.drawing.text import Line, fitted, wrapped
-from logit_tui.explorer.prompts.options import Field, ask_by_syntax
+from logit_tui.explorer.prompts.options import SHAPERS, Field, ask_by_syntax, choose_option
 from logit_tui.explorer.prompts.pick import Choice, pick_command
 from logit_tui.explorer.prompts.read import Read
 from logit_tui.explorer.state.workbench import Workbench
@@ -31,6 +31,10 @@ def show_help(about: str, groups: Mapping[str, Sequence[tuple[str, str]]]) -> No
     Read("Help", lines, 80).open()
 
 
+def _by_syntax(bench: Workbench, option: str) -> None:
+    ask_by_syntax(bench, Field(option, flag(option)))
+
+
 def show_palette(bench: Workbench, commands: Sequence[Command], keyless: Sequence[Choice]) -> None:
     """Textual's own palette takes 20 ms and 6.3 KB for each letter, over 75 commands at 80×24.
 
@@ -39,7 +43,7 @@ def show_palette(bench: Workbench, commands: Sequence[Command], keyless: Sequenc
     options = [
         Choice(
             f"Set {name.replace('_', ' ')}: {option.help}",
-            partial(ask_by_syntax, bench, Field(name, flag(name))),
+            partial(choose_option if name in SHAPERS else _by_syntax, bench, name),
         )
         for name, option in OPTIONS.items()
     ]

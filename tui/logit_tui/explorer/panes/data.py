@@ -15,7 +15,7 @@ from logit_tui.explorer.panes.data_gaps import GapsView
 from logit_tui.explorer.panes.data_overview import OverviewView
 from logit_tui.explorer.panes.data_rows import RowsView, grid_columns
 from logit_tui.explorer.panes.profile import profile_content
-from logit_tui.explorer.prompts.options import set_option
+from logit_tui.explorer.prompts.targets import make_target
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
@@ -65,7 +65,7 @@ class DataPane(PaneOfViews):
 
     def draw(self) -> None:
         view = self.keyed = self._shown
-        self.first_keys = "right v T" if self.bench.spec.target is None else "right v"
+        self.first_keys = "v enter w plus" + " T" * (self.bench.spec.target is None)
         self._tabs.show(self.view_names())
         for each in self._views:
             each.display = each is view
@@ -133,7 +133,7 @@ class DataPane(PaneOfViews):
         toggle_column(self.bench, self._focused())
 
     def action_make_target(self) -> None:
-        set_option(self.bench, "target", self._focused().name)
+        make_target(self.bench, self._focused().name)
 
     def action_show_column(self) -> None:
         self._rows.show_column(self._focused().name)

@@ -168,7 +168,7 @@ class GapsView(TileView):
         found = self._found()[0]
         rows, names = np.flatnonzero(found.pattern_of == self.column), _lacked(found, self.column)
         title = f"Without {listed(names, 3)}" if names else "Complete"
-        Rows(self._bench.table, f"{title} · {counted(len(rows), 'row')}", rows, []).open()
+        Rows(self._bench.analysis, f"{title} · {counted(len(rows), 'row')}", rows, []).open()
 
 
 def _resampled(shares: Floats, count: int) -> list[float]:

@@ -12,6 +12,8 @@ from logit_engine.table.columns import Kind
 from logit_tui.drawing.text import Span, shortened
 from logit_tui.drawing.upright import spark
 from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.column_menu import ColumnMenu
+from logit_tui.explorer.prompts.pick import Choice, pick_command
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
@@ -42,7 +44,10 @@ def grid_columns(analysis: Analysis) -> tuple[dict[str, Standing], list[GridColu
     columns = [
         GridColumn(
             each.name,
-            (captions.get(each.part, each.part) or each.kind, _CAPTIONS.get(each.part, "faint")),
+            (
+                each.marked(captions.get(each.part, each.part) or each.kind),
+                _CAPTIONS.get(each.part, "faint"),
+            ),
             each.column.kind is Kind.NUMBER,
             each.column.text,
             is_pinned=each.part == "target",
@@ -67,7 +72,12 @@ class RowsView(GridView):
         key("/", "search", "Search the cells", "find"),
         pair("N", "n", "search_on", "Go to the next match (N for the one before)"),
         key("p", "what_if", "Ask “what if” of this row, under Predict", "what if"),
-        key("enter", "show_row", "Show this whole row"),
+        key(
+            "enter",
+            "list_actions",
+            "Show the whole row, or filter and derive from this cell",
+            "more",
+        ),
     )
 
     def __init__(self, bench: Workbench) -> None:
@@ -84,7 +94,7 @@ class RowsView(GridView):
         if not self.columns:  # not on a date or an identifier
             parts = [each.part for each in found.values()]
             self.column = parts.index("in") if "in" in parts else 0
-        self.load(columns, self._bench.table.row_count, order)
+        self.load(columns, self._bench.table.row_count, order, self._bench.analysis.row_names)
 
     def view_content(self) -> Content:
         self._load()
@@ -142,6 +152,8 @@ class RowsView(GridView):
         self._load()
         await self.run_action(f"screen.what_if({self.row})")
 
-    def action_show_row(self) -> None:
-        self._load()
-        show_row(self._bench.table, self.row)
+    def action_list_actions(self) -> None:
+        name, bench = self.column_name(), self._bench
+        menu = ColumnMenu(bench, bench.need(grid_columns, browsing=True)[0][name])
+        whole = Choice("Show the whole row", partial(show_row, bench.analysis, self.row))
+        pick_command(name, [], [whole, *menu.for_cell(self.row), *menu.for_column()])

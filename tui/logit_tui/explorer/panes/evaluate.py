@@ -190,7 +190,7 @@ class EvaluatePane(PaneOfViews):
 
         first = GridColumn(f"P({classes[shown]})", ("predicted", "accent"), True, probabilities)
         title += f" · {counted(len(found), 'row')}"
-        Rows(self.bench.table, title, scores.rows[found], [first]).open()
+        Rows(self.bench.analysis, title, scores.rows[found], [first]).open()
 
     def action_folds(self) -> None:
         choose_option(self.bench, "cv", Field("cv", "Folds"))

@@ -237,7 +237,7 @@ class ModelPane(PaneOfViews):
 
     def action_show_row(self) -> None:
         if self._listing().items:
-            show_row(self.bench.table, self._list.item)
+            show_row(self.bench.analysis, self._list.item)
 
     def action_rank(self) -> None:
         self._ranked = not self._ranked

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -11,7 +12,8 @@ from logit_engine.prepare.variables import Category
 from logit_engine.results.inference import curve_chart
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
-from logit_engine.scoring.cases import Explained, case_of_row, explain_case, typical_case
+from logit_engine.rows.kept import file_rows, kept_row
+from logit_engine.scoring.cases import Explained, case_of_row, explain_case, settled, typical_case
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.notices import Refusal
 from logit_engine.support.rounding import round_step
@@ -53,7 +55,7 @@ class PredictPane(Pane):
         super().__init__(bench)
         self._list, self._chain, self._curve = ListView(), Panel("chain"), Panel("curve")
         self._across, self._equation = Panel("across"), Panel("equation")
-        self._row: int | None = None
+        self._file_row: int | None = None  # which outlasts a filter
         self._changes: dict[str, float | str] = {}  # levels by name, which outlast a refit
         self._all_sigmoids = False
         self._known: tuple[Predictor, dict[str, float], Explained] | None = None
@@ -67,18 +69,23 @@ class PredictPane(Pane):
         self.bench.fitted()
         return self.bench.need(_predictor)
 
+    @property
+    def _row(self) -> int | None:
+        """Its place among the rows that are kept, if it is one of them."""
+        return None if self._file_row is None else kept_row(self.bench.table, self._file_row)
+
     def _case(self) -> dict[str, float]:
         predictor, analysis = self._predictor(), self.bench.fitted()
         case = typical_case(predictor.spans)
-        if self._row is not None and self._row < analysis.table.row_count:
-            case = case_of_row(predictor.model, analysis.inputs, self._row, case)
+        if (row := self._row) is not None:
+            case = case_of_row(predictor.model, analysis.inputs, row, case)
         for name, value in self._changes.items():
             variable = predictor.model.recipe.variables.get(name)
             if isinstance(variable, Category) and value in variable.levels:
                 case[name] = variable.levels.index(str(value))
             elif variable and not isinstance(variable, Category) and isinstance(value, float):
                 case[name] = value
-        return case
+        return settled(predictor.model, case) if predictor.model.ties.followers else case
 
     def _explained(self) -> tuple[Predictor, dict[str, float], Explained]:
         predictor, case = self._predictor(), self._case()
@@ -103,7 +110,9 @@ class PredictPane(Pane):
 
     def _values_content(self) -> Content:
         predictor, case, explained = self._explained()
-        title = "A typical row" if self._row is None else f"Row {self._row + 1:,}"
+        title, row = "A typical row", self._row
+        if row is not None:
+            title = f"Row {self.bench.analysis.row_names(np.array([row]))[0]}"
         if self._changes:
             title += ", changed"
         listing = cases.values_listing(
@@ -115,6 +124,8 @@ class PredictPane(Pane):
             outside = not span.low <= case[self._list.item] <= span.high
             where = "! outside" if outside else "trained on"
             hint = f"{where} {brief(span.low)} to {brief(span.high)}"
+        if leaders := cases.leaders_of(predictor.model, self._list.item):
+            hint = f"follows from {leaders}"
         return self._list.content(listing, hint=hint)
 
     def _across_content(self) -> Content:
@@ -163,6 +174,8 @@ class PredictPane(Pane):
         self._values_content()
         if (name := self._list.item) not in self._predictor().spans:
             raise Refusal("Move to a variable first.")
+        if leaders := cases.leaders_of(self._predictor().model, name):
+            raise Refusal(f"{name} follows from {leaders}. Change that instead.")
         return str(name)
 
     def action_step(self, direction: int) -> None:
@@ -192,24 +205,29 @@ class PredictPane(Pane):
         Ask(name, "Its value for this case.", parse, choose, f"{value:.12g}").open()
 
     def action_start_from(self, row: int | None) -> None:
-        self._row, self._changes = row, {}
+        in_file = None if row is None else int(file_rows(self.bench.table, np.array([row]))[0])
+        self._file_row, self._changes = in_file, {}
 
     def action_ask_row(self) -> None:
-        count = self.bench.table.row_count
+        table, analysis = self.bench.table, self.bench.analysis
+        counts = {False: analysis.file.row_count}
+        counts[True] = analysis.shaped.tallies.from_test_file
 
         def parse(typed: str) -> int:
-            number = as_number(typed.replace(",", "")) or 0
-            if not 1 <= number <= count or number % 1:
-                raise Refusal(f"Type a row's number, from 1 to {count:,}.")
-            return int(number) - 1
+            is_test = typed.startswith("test") and bool(counts[True])
+            number = as_number(typed.removeprefix("test" * is_test).replace(",", "")) or 0
+            if not 1 <= number <= counts[is_test] or number % 1:
+                raise Refusal(f"Type a row's number, from 1 to {counts[is_test]:,}.")
+            if (row := kept_row(table, int(number) - 1 + counts[False] * is_test)) is None:
+                raise Refusal(f"Row {typed} is filtered out.")
+            return row
 
         prompt = "Its number, as under Data. A missing value or an unseen level is made typical."
         Ask("Start from a row", prompt, parse, self.action_start_from).open()
 
     def action_next_row(self, direction: int) -> None:
-        self.action_start_from(
-            0 if self._row is None else (self._row + direction) % self.bench.table.row_count
-        )
+        row = self._row
+        self.action_start_from(0 if row is None else (row + direction) % self.bench.table.row_count)
 
     def action_flip(self) -> None:
         self._all_sigmoids = not self._all_sigmoids

@@ -45,16 +45,16 @@ def name_of(item: object) -> str | None:
 class Toggles:
     def __init__(self) -> None:
         self._places: dict[str, int] = {}  # the row at which each was taken out
-        self._pairs: set[tuple[str, str]] = set()  # interactions that were taken out
+        self._crossed: dict[str, tuple[str, ...]] = {}  # interactions that were taken out
         self._move: Move | None = None
 
     def toggled(self, analysis: Analysis, spec: Spec, name: str) -> Spec:
         if analysis.is_selected or spec.extract:
             return spec.but(adopt=_adopted(analysis, name))
-        for pair in (*spec.interact, *self._pairs):
-            if ":".join(pair) == name:
-                self._pairs.add(pair)
-                return edits.with_interaction_toggled(spec, *pair)
+        present = {":".join(names): names for names in analysis.plan.interactions}
+        if names := present.get(name) or self._crossed.get(name):
+            self._crossed[name] = names
+            return edits.with_interaction_toggled(spec, *names)
         return edits.with_column_toggled(spec, name)
 
     def note(self, name: str, place: int, move: Move) -> None:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from textual import events
 from textual.suggester import Suggester
 from textual.widgets import Input
+from textual.widgets.input import Selection
 
 
 class Entry(Input):
@@ -14,9 +16,18 @@ class Entry(Input):
 
     keeps_space = True
 
+    def __init__(self, *texts: Any, offered: slice | None = None, **options: Any) -> None:
+        """Only that part may be `offered`. With an empty one, typing goes on at the end."""
+        super().__init__(*texts, **options)
+        self._offered = offered or slice(None)
+
     def on_mount(self) -> None:
         self.cursor_blink = self.select_on_focus = False  # a blink would be output while idle
-        self.select_all()
+        self.offer(self.value)
+
+    def offer(self, text: str) -> None:
+        self.value, part = text, range(len(text))[self._offered]
+        self.selection = Selection(part.start, part.stop) if part else Selection.cursor(len(text))
 
     def on_hide(self, event: events.Hide) -> None:
         event.prevent_default()  # it keeps the focus

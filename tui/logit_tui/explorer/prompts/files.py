@@ -16,13 +16,15 @@ from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.samples import SAMPLES, sample_path
 
 
-def pick_table(title: str, choose: Callable[[str], object], folder: Path = Path()) -> None:
+def pick_table(
+    title: str, choose: Callable[[str], object], folder: Path = Path(), with_samples: bool = True
+) -> None:
     def take(path: Path | None) -> object:
         if path is None:
             prompt = "The path of a file, or of a folder of parts."
             Ask(title, prompt, _typed_path, choose, suggester=Paths()).open()
         elif path.is_dir():
-            pick_table(title, choose, Path(os.path.normpath(path)))
+            pick_table(title, choose, Path(os.path.normpath(path)), with_samples)
         else:
             return choose(str(path))  # which may have to be awaited
         return None
@@ -32,7 +34,7 @@ def pick_table(title: str, choose: Callable[[str], object], folder: Path = Path(
         Choice(name, sample_path(name), f"sample: {about}") for name, about in SAMPLES.items()
     ]
     others = [Choice("../", folder / "..", "folder"), Choice("type a path", None)]
-    Pick(title, [*tables, *samples, *folders, *others], take, start=folder).open()
+    Pick(title, [*tables, *samples * with_samples, *folders, *others], take, start=folder).open()
 
 
 def _typed_path(text: str) -> str:

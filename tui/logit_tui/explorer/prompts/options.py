@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import Outcome
@@ -16,16 +14,17 @@ from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
+from logit_tui.explorer.prompts import column_options, shaping
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.entry import LastName
 from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
+from logit_tui.explorer.prompts.targets import choose_target
 from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.views.columns import standings
+from logit_tui.views.columns import Standing, standings
 
 _MOST_CLASSES = 50
-_MOST_LEVELS_LISTED = 2000
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,8 @@ class Field:
     steps: Sequence[Any] = ()  # for ← and →, if the option has no choices of its own
     start: Any = None  # the step that None stands for
     idle: bool = False  # it has no effect with the other choices as they are
+    about: str = ""  # where the option's own help is too short
+    choose: Callable[[Workbench], None] | None = None  # in place of the option's own chooser
 
     @property
     def values(self) -> Sequence[Any]:
@@ -56,7 +57,9 @@ class Field:
 
 
 def choose_option(bench: Workbench, option: str, field: Field | None = None) -> None:
-    if option in CHOOSERS:
+    if field and field.choose:
+        field.choose(bench)
+    elif option in CHOOSERS:
         CHOOSERS[option](bench)
     else:
         ask_by_syntax(bench, field or Field(option, option.replace("_", " ").capitalize()))
@@ -93,22 +96,6 @@ def outcome_of(analysis: Analysis) -> Outcome:
     return analysis.outcome
 
 
-def level_choices(column: Column) -> list[Choice]:
-    levels = column.levels
-    counts = np.bincount(levels.codes + 1)[1:].tolist()
-    return [
-        Choice(name, name, counted(count, "row"))
-        for name, count in zip(levels.names[:_MOST_LEVELS_LISTED], counts, strict=False)
-    ]
-
-
-def _target(bench: Workbench) -> None:
-    found = bench.need(standings, browsing=True)
-    choices = [Choice(each.name, each.name, each.kind) for each in found]
-    start = next((each.name for each in found if each.part == "target"), None)
-    Pick("Target", choices, partial(set_option, bench, "target"), start).open()
-
-
 def _target_column(bench: Workbench) -> Column:
     for each in bench.need(standings, browsing=True):
         if each.part == "target" and len(each.column.levels.names) <= _MOST_CLASSES:
@@ -124,7 +111,7 @@ def _weights(bench: Workbench) -> None:
 
 
 def _event(bench: Workbench) -> None:
-    if not (choices := level_choices(_target_column(bench))):
+    if not (choices := column_options.levels_of(bench, _target_column(bench).name)):
         raise Refusal("The target has no values. Choose another with T.")
 
     def choose(event: str) -> None:
@@ -187,12 +174,34 @@ def _columns(option: str, bench: Workbench) -> None:
     PickMany(title, choices, partial(set_option, bench, option), marked).open()
 
 
+def _is_in(column: Standing) -> bool:
+    return column.part == "in"
+
+
+_BY_COLUMN = {
+    "reference": ("Reference level of", Standing.has_levels, column_options.reference),
+    "merge": ("Merge levels of", Standing.has_levels, column_options.merge),
+    "lump": ("Lump rare levels of", lambda c: _is_in(c) and c.is_category, column_options.lump),
+    "spline": ("Spline of", lambda c: _is_in(c) and not c.is_category, column_options.bends),
+    "interact": ("Interaction of", _is_in, column_options.interact),
+    "na_in": ("Missing markers of", lambda c: not c.derived, column_options.markers),
+}
+# The palette too opens these, since no line of text does as well.
+SHAPERS: dict[str, Callable[[Workbench], None]] = {
+    "where": shaping.edit_filter,
+    "derive": shaping.edit_derived,
+    "formula": shaping.edit_formula,
+    "test": shaping.pick_test_file,
+    "test_where": shaping.edit_test_rule,
+}
 CHOOSERS: dict[str, Callable[[Workbench], None]] = {
-    "target": _target,
+    "target": choose_target,
     "event": _event,
     "family": _family,
     "order": _order,
     "weights": _weights,
     "keep": _kept,
-    **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric", "spline")},
+    **SHAPERS,
+    **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric")},
+    **{o: partial(column_options.for_some_column, o, *how) for o, how in _BY_COLUMN.items()},
 }

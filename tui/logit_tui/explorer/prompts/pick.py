@@ -61,15 +61,18 @@ class Pick(Dialog):
         choose: Callable[[Any], object],
         start: Any = None,
         prompt: str = "",
+        unlisted: Sequence[Choice] = (),
     ) -> None:
+        """The `unlisted` are found only by typing."""
         self._entry, self._list = Entry(placeholder=" type to narrow"), OptionList()
         super().__init__(*[self._entry] * self.narrows, self._list)
         self._list.can_focus = False
         self._title, self._prompt = title, prompt
         self._choices, self._choose = list(choices), choose
+        self._all = [*choices, *unlisted]
         self._query, self._found = "", self._choices
-        self._label_width = max((width_of(self._label(c)[0]) for c in choices), default=0)
-        self._detail_width = max((width_of(c.detail) for c in choices), default=0)
+        self._label_width = max((width_of(self._label(c)[0]) for c in self._all), default=0)
+        self._detail_width = max((width_of(c.detail) for c in self._all), default=0)
         needed = self._label_width + self._detail_width + 8
         self._width = min(max(needed, 56 if prompt else 36, width_of(title) + 4), 96)
         self._relist(next((at for at, c in enumerate(choices) if c.value == start), 0))
@@ -98,7 +101,9 @@ class Pick(Dialog):
             label = choice.label.casefold()
             return query != label, f" {query}" not in f" {label}", query not in label
 
-        texts = ((c, f"{c.label} {c.detail}".casefold()) for c in self._choices)
+        texts = (
+            (c, f"{c.label} {c.detail}".casefold()) for c in (self._all if query else self._choices)
+        )
         found = (c for c, text in texts if all(word in text for word in query.split()))
         self._found = sorted(found, key=distance)
         self._relist(0)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from logit_engine.analysis import Analysis
 from logit_engine.support.arrays import Ints
-from logit_engine.table.columns import Kind, Table
+from logit_engine.table.columns import Kind
 from logit_tui.drawing.text import Line, fitted, width_of, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.read import Read
@@ -14,9 +15,10 @@ from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.panel import Content
 
 
-def show_row(table: Table, row: int) -> None:
+def show_row(analysis: Analysis, row: int) -> None:
     """One row, with a line for each column."""
-    cells = {name: column.text(np.array([row]))[0] for name, column in table.columns.items()}
+    rows = np.array([row])
+    cells = {name: column.text(rows)[0] for name, column in analysis.table.columns.items()}
 
     def lines(width: int) -> list[Line]:
         names = min(max(map(width_of, cells)), width // 2)
@@ -28,24 +30,26 @@ def show_row(table: Table, row: int) -> None:
             )
         ]
 
-    Read(f"Row {row + 1:,}", lines, 56).open()
+    Read(f"Row {analysis.row_names(rows)[0]}", lines, 56).open()
 
 
 class Rows(Dialog):
     BINDINGS = bindings(key("enter", "show_row", label="whole row"), key("q", "close"))
 
-    def __init__(self, table: Table, title: str, rows: Ints, first: Sequence[GridColumn]) -> None:
-        self._title, self._table, self._grid = title, table, GridView()
+    def __init__(
+        self, analysis: Analysis, title: str, rows: Ints, first: Sequence[GridColumn]
+    ) -> None:
+        self._title, self._analysis, self._grid = title, analysis, GridView()
         super().__init__(panel=self._grid)
         columns = [
             GridColumn(name, (column.kind, "muted"), column.kind is Kind.NUMBER, column.text)
-            for name, column in table.columns.items()
+            for name, column in analysis.table.columns.items()
         ]
-        self._grid.load([*first, *columns], len(rows), rows)
+        self._grid.load([*first, *columns], len(rows), rows, analysis.row_names)
 
     def draw(self, width: int, height: int) -> tuple[int, int]:
         self._grid.show(Content(self._grid.lines, self._title, self._grid.position, active=True))
         return width, self._grid.count + 2
 
     def action_show_row(self) -> None:
-        show_row(self._table, self._grid.row)
+        show_row(self._analysis, self._grid.row)

@@ -1,11 +1,13 @@
 """Changes to a Spec that keep its choices consistent with each other."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, TypeVar
 
 from logit_engine.rows.plan import is_wanted
 from logit_engine.spec.conflicts import making_way
 from logit_engine.spec.options import Spec
 
+Item = TypeVar("Item")
 # Choices that are made for one value of an option, and mean something else under another.
 _MEANT_FOR = {
     "target": ("event", "order", "threshold", "family", "adopt"),
@@ -16,12 +18,8 @@ _MEANT_FOR = {
 }
 
 
-def without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
-    return tuple(each for each in names if each != name)
-
-
-def toggled(names: tuple[str, ...], name: str) -> tuple[str, ...]:
-    return without(names, name) if name in names else (*names, name)
+def without(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:
+    return tuple(each for each in items if each != item)
 
 
 def with_option(spec: Spec, name: str, value: Any) -> Spec:
@@ -42,6 +40,29 @@ def with_option(spec: Spec, name: str, value: Any) -> Spec:
     return _consistent(new.but(**resets), name)
 
 
+def with_target(spec: Spec, name: str, behind: Collection[str]) -> Spec:
+    """The columns `behind` a derived target would give the answer away."""
+    spec = with_option(spec, "target", name)
+    for source in behind:
+        spec = forgetting(with_spline(spec, source, 0), source)
+    use = [each for each in spec.use if each not in behind] or [name] * bool(spec.use)
+    return spec.but(use=use, interact=[own for own in spec.interact if set(own).isdisjoint(behind)])
+
+
+def with_values_changed(spec: Spec, name: str, is_text: bool) -> Spec:
+    """Lets go of the choices that name a column's old values, or that its new type rules out."""
+    for option in ("reference", "merge"):
+        spec = with_pair(spec, option, name, None)
+    if is_text:
+        spec = with_spline(spec.but(numeric=without(spec.numeric, name)), name, 0)
+    return spec.but(event=None, order=None, family=None) if name == spec.target else spec
+
+
+def with_spline(spec: Spec, name: str, terms: int) -> Spec:
+    """No terms make it a straight line."""
+    return spec.but(spline={n: df for n, df in (spec.splines | {name: terms}).items() if df})
+
+
 def mended(spec: Spec, edit: dict[str, Any]) -> Spec:
     """A notice's fix."""
     fixed = spec.mended(edit)
@@ -58,6 +79,10 @@ def _consistent(spec: Spec, *chosen: str) -> Spec:
 def with_column_toggled(spec: Spec, name: str) -> Spec:
     if is_wanted(name, spec):
         return forgetting(spec.but(drop=(*spec.drop, name)), name)
+    return with_column_in(spec, name)
+
+
+def with_column_in(spec: Spec, name: str) -> Spec:
     use = (*spec.use, name) if spec.use else ()
     adopt = None if spec.select or spec.extract or spec.adopt is None else (*spec.adopt, name)
     return spec.but(drop=without(spec.drop, name), use=use, adopt=adopt)
@@ -69,11 +94,17 @@ def forgetting(spec: Spec, name: str) -> Spec:
     return spec.but(keep=[each for each in spec.keep if each not in gone], adopt=adopt)
 
 
-def with_interaction_toggled(spec: Spec, first: str, second: str) -> Spec:
-    others = [pair for pair in spec.interact if set(pair) != {first, second}]
-    added = [(first, second)] if len(others) == len(spec.interact) else []
-    keep = [name for name in spec.keep if name not in (f"{first}:{second}", f"{second}:{first}")]
-    return spec.but(interact=others + added, adopt=None, keep=keep)
+def with_interaction_toggled(spec: Spec, *names: str) -> Spec:
+    """One goes out with those that contain it, and leaves those that it contains."""
+    going = [own for own in spec.interact if set(names) <= set(own)]
+    if not going:
+        return spec.but(interact=[*spec.interact, names], adopt=None)
+    staying = [own for own in spec.interact if own not in going]
+    for own in going:
+        rests = (without(own, name) for name in names if len(own) > 2)
+        staying += [r for r in rests if not any(set(r) <= set(other) for other in staying)]
+    keep = [term for term in spec.keep if not set(names) <= set(term.split(":"))]
+    return spec.but(interact=staying, adopt=None, keep=keep)
 
 
 def with_pair(spec: Spec, option: str, name: str, value: Any) -> Spec:

@@ -25,6 +25,10 @@ class Waiting(Exception):
     """The result is on its way."""
 
 
+class Insisting(Waiting):
+    """The keys behind this one must wait too, since they would mean something else without it."""
+
+
 @dataclass
 class _Kept:
     job: Job

@@ -20,6 +20,10 @@ from logit_tui.explorer.state.tasks import Tasks
 _GRACE_SECONDS = 0.1
 
 
+def _spelled_out(analysis: Analysis) -> dict[str, object]:
+    return analysis.spelled_out.changes(analysis.spec)
+
+
 class Workbench(Results):
     def __init__(
         self,
@@ -47,6 +51,12 @@ class Workbench(Results):
             return self.analysis.choices
         except Refusal:
             return self.spec
+
+    def spell_out(self) -> None:
+        """A formula gives way to the options that it stands for, which can then be edited."""
+        if self.spec.formula:
+            with suppress(Waiting, Refusal):
+                self._become(self.spec.but(**self.need(_spelled_out, browsing=True)))
 
     def fitted(self) -> Analysis:
         """The analysis, once its fit and scores can be read without any work."""

@@ -39,10 +39,16 @@ class GridView(Scroller):
         self._pinned: int | None = None
         self._widths: dict[str, int] = {}
 
-    def load(self, columns: Sequence[GridColumn], count: int, order: Ints | None) -> None:
+    def load(
+        self,
+        columns: Sequence[GridColumn],
+        count: int,
+        order: Ints | None,
+        names: Callable[[Ints], list[str]],
+    ) -> None:
         if columns is not self.columns:
             self._pinned = next((at for at, each in enumerate(columns) if each.is_pinned), None)
-        self.columns, self.count, self.order = columns, count, order
+        self.columns, self.count, self.order, self._names = columns, count, order, names
         self.go_to(self.cursor)
         self.go_to_column(self.column)
 
@@ -74,7 +80,7 @@ class GridView(Scroller):
     def lines(self, width: int, height: int) -> list[Line]:
         window = self.window(height - 2 - bool(self.picture))
         rows = self._rows(window)
-        numbers = [f"{row + 1:,}" for row in rows.tolist()]
+        numbers = self._names(rows)
         gutter = max(2, *map(len, numbers))
         heads: list[Line] = [[(" " * gutter, "")] for _ in range(2 + bool(self.picture))]
         body: list[Line] = [

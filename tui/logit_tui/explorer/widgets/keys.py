@@ -66,7 +66,12 @@ def commands_of(screen: Screen[Any], first: str = "") -> list[Command]:
         if bound := active.get(name):
             command = Command(bound.node, bound.binding)
             commands.setdefault((id(bound.node), bound.binding.action), command)
-    return sorted(commands.values(), key=lambda each: (each.node is screen, not each.label))
+    leading = [active[name].binding for name in first.split() if name in active]
+
+    def rank(each: Command) -> tuple[bool, bool]:
+        return each.node is screen and each.binding not in leading, not each.label
+
+    return sorted(commands.values(), key=rank)
 
 
 class Focusable(Widget, can_focus=True):

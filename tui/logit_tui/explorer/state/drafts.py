@@ -1,0 +1,257 @@
+"""What a line of the editor would do to the choices. It is tried in the background, on the rows."""
+
+import re
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from logit_engine.analysis import Analysis
+from logit_engine.expressions.formula_text import is_named_by_formula, term_name
+from logit_engine.expressions.mistakes import Mistake
+from logit_engine.expressions.schema import Schema
+from logit_engine.expressions.tree import Field, Type, columns_in
+from logit_engine.rows.plan import is_wanted
+from logit_engine.rows.shaping import Derivation, derivations_of
+from logit_engine.spec import syntax
+from logit_engine.spec.options import OPTIONS, Spec
+from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import counted, listed
+from logit_engine.table.names import match
+from logit_tui.explorer.state import edits
+from logit_tui.explorer.state.faults import explain
+from logit_tui.explorer.state.renaming import renamed
+from logit_tui.views.columns import exact_choices, target_name
+from logit_tui.views.shaping import column_text, kept_text, tested_text
+
+Item = TypeVar("Item")
+_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
+
+
+class Draft(ABC):
+    """Each kind is a frozen dataclass, under which its results are kept."""
+
+    option: ClassVar[str]
+    needs_model = False  # whether a line that leaves no model is refused
+
+    def types(self, analysis: Analysis) -> Schema:
+        """Of the columns that the line may name."""
+        return analysis.types
+
+    @abstractmethod
+    def applied(self, analysis: Analysis, text: str) -> Spec:
+        """An empty line takes out what was there."""
+
+    @abstractmethod
+    def told(self, trial: Analysis) -> str:
+        """What came of it."""
+
+    def subject(self, trial: Analysis) -> str | None:
+        """The column whose picture shows that best."""
+        return target_name(trial)
+
+
+def _put(items: tuple[Item, ...], at: int | None, new: Item | None) -> tuple[Item, ...]:
+    at = len(items) if at is None else at
+    return (*items[:at], *([new] if new else []), *items[at + 1 :])
+
+
+@dataclass(frozen=True)
+class Filter(Draft):
+    at: int | None = None  # the one that is being changed
+    option = "where"
+
+    def applied(self, analysis: Analysis, text: str) -> Spec:
+        return analysis.spec.but(where=_put(analysis.spec.where, self.at, text))
+
+    def told(self, trial: Analysis) -> str:
+        return kept_text(trial, -1 if self.at is None else self.at)
+
+
+@dataclass(frozen=True)
+class TestRows(Draft):
+    option = "test_where"
+
+    def applied(self, analysis: Analysis, text: str) -> Spec:
+        return edits.with_option(analysis.spec, "test_where", text or None)
+
+    def told(self, trial: Analysis) -> str:
+        return tested_text(trial)
+
+
+@dataclass(frozen=True)
+class Derive(Draft):
+    at: int | None = None  # the one that is being changed
+    instead_of: str | None = None  # a predictor that makes way for it
+    needs_model: bool = False  # since it becomes the target
+    option = "derive"
+
+    def types(self, analysis: Analysis) -> Schema:
+        return analysis.apart(derive=analysis.spec.derive[: self.at], formula=None).types
+
+    def applied(self, analysis: Analysis, text: str) -> Spec:
+        spec, types = exact_choices(analysis), self.types(analysis)
+        pair, step = _derivation(text, types) if text else (None, None)
+        if self.at is not None:
+            old, new = spec.derive[self.at][0], step and step.name
+            if pair == spec.derive[self.at]:
+                return spec
+            spec = edits.with_values_changed(spec, old, bool(step and step.known.type is Type.TEXT))
+            if old not in types and old != new:
+                if old == spec.target and not new:
+                    spec = edits.with_option(spec, "target", None)
+                spec = renamed(spec, old, new)
+            return spec.but(derive=_put(spec.derive, self.at, pair))
+        if not (pair and step):
+            return spec
+        if pair in spec.derive and step.name not in columns_in(step.expression):
+            raise Refusal(f"{step.name} is there already.")
+        spec = spec.but(derive=(*spec.derive, pair))
+        if step.name in types:
+            spec = edits.with_values_changed(spec, step.name, step.known.type is Type.TEXT)
+        if self.needs_model:
+            return edits.with_target(spec, step.name, columns_in(step.expression))
+        if self.instead_of and self.instead_of != step.name:
+            spec = edits.with_column_toggled(spec, self.instead_of)
+        return spec if step.name == spec.target else edits.with_column_in(spec, step.name)
+
+    def subject(self, trial: Analysis) -> str:
+        return trial.shaping.derivations[-1 if self.at is None else self.at].name
+
+    def told(self, trial: Analysis) -> str:
+        name = self.subject(trial)
+        replaces = ", in place of the file's" * (name in trial.file.columns)
+        return f"{name}{replaces}: {column_text(trial.table.columns[name])}."
+
+
+def split_name(text: str) -> tuple[str | None, str]:
+    """Of `name = expression`, or of a bare expression."""
+    with suppress(ValueError):
+        ((name, _),) = syntax.DERIVATIONS.parse([text + " 0"])
+        if "(" not in name or text.lstrip()[0] in '`"':
+            opening = _QUOTED.match(text.lstrip())
+            return name, text[text.index("=", opening.end() if opening else 0) + 1 :]
+    return None, text
+
+
+def _derivation(text: str, types: Schema) -> tuple[tuple[str, str], Derivation]:
+    """Without a name it is called as in a formula. `sex = "F"` is a test, and replaces nothing."""
+    name, expression = split_name(text)
+    if name and not expression.strip():
+        raise Mistake.at(text, len(text), len(text), f"Type what {name} is to be.")
+    (step,) = derivations_of([(name or "?", expression.strip())], types)
+    if name and match(name, types) and not columns_in(step.expression):
+        name, expression = None, text
+        (step,) = derivations_of([("?", text)], types)
+    if not columns_in(step.expression):
+        raise Mistake.at(text, len(text), len(text), "Name a column, or all rows would be alike.")
+    if not name and isinstance(step.expression, Field):
+        raise Mistake.at(text, len(text), len(text), "That column is there already. Go on from it.")
+    step = step if name else step._replace(name=term_name(step.expression))
+    return (step.name, expression.strip()), step
+
+
+@dataclass(frozen=True)
+class Formula(Draft):
+    """It takes the place of the choices that it can express. The others stay where they can."""
+
+    option, needs_model = "formula", True
+
+    def types(self, analysis: Analysis) -> Schema:
+        return analysis.apart(formula=None).types
+
+    def applied(self, analysis: Analysis, text: str) -> Spec:
+        old = exact_choices(analysis).but(formula=None)
+        if not text:
+            return old
+        said = (
+            "target",
+            "use",
+            "drop",
+            "interact",
+            "spline",
+            "categorical",
+            "numeric",
+            "reference",
+        )
+        bare = analysis.apart(
+            **vars(old) | dict.fromkeys((*said, "adopt", "keep")) | {"formula": text}
+        )
+        new, types, target = bare.spelled_out, bare.types, target_name(analysis)
+        if new.target != target:
+            new = edits.with_option(new.but(target=target), "target", new.target)
+        categories = {*new.categorical, *dict(new.lump), new.target}
+        numeric = [n for n in old.numeric if n not in categories and is_wanted(n, new)]
+        references = {
+            name: level
+            for name, level in old.reference
+            if name in categories or (types[name].type is Type.TEXT and name not in numeric)
+        }
+        new = new.but(
+            numeric=(*new.numeric, *numeric),
+            reference=references | dict(new.reference),
+            derive=(*old.derive, *(pair for pair in new.derive if pair not in old.derive)),
+        )
+        return _without_idle_terms(analysis, new)
+
+    def told(self, trial: Analysis) -> str:
+        plan = trial.plan
+        parts = [counted(len(plan.predictors), "predictor")]
+        parts += [counted(len(plan.interactions), "interaction")] * bool(plan.interactions)
+        return f"A model of {plan.target} with {listed(parts)}."
+
+
+def _without_idle_terms(analysis: Analysis, spec: Spec) -> Spec:
+    """Columns that an earlier formula made, and this one does not use."""
+    shaping = analysis.apart(**vars(spec)).shaping
+    wanted = (s.name for s in shaping.derivations if is_wanted(s.name, spec))
+    own = [s.name for s in shaping.derivations if not is_named_by_formula(s.name, s.expression)]
+    roles = (getattr(spec, name) for name, own in OPTIONS.items() if own.syntax is syntax.COLUMN)
+    needed = shaping.leading_to([*wanted, *own, *filter(None, roles)]).derivations
+    for name in {step.name for step in shaping.derivations} - {step.name for step in needed}:
+        spec = renamed(spec.but(derive=[p for p in spec.derive if p[0] != name]), name, None)
+    return spec
+
+
+@dataclass(frozen=True)
+class Verdict:
+    text: str  # what the line does, or what is wrong with it
+    changes: dict[str, Any] | None = None  # to the choices, unless it is refused
+    warning: str = ""
+    place: range | None = None  # of a mistake
+    suggestion: str | None = None  # for that place
+
+
+def tried(analysis: Analysis, draft: Draft, text: str) -> Analysis:
+    """A guessed target stays the same, whatever the new rows and columns would suggest."""
+    before = target_name(analysis)
+    trial = analysis.apart(**vars(draft.applied(analysis, closed(text))))
+    if before in trial.schema.columns and not trial.spec.target and target_name(trial) != before:
+        return trial.apart(target=before)
+    return trial
+
+
+def verdict_on(analysis: Analysis, draft: Draft, text: str) -> Verdict:
+    try:
+        trial, warning = tried(analysis, draft, text), ""
+        try:
+            _ = trial.plan
+        except Refusal as refusal:
+            if draft.needs_model and text:
+                raise
+            warning = f"No model: {explain(refusal)}" * bool(target_name(trial))
+        told = draft.told(trial) if text else "Removed."
+        return Verdict(told, trial.spec.changes(analysis.spec), warning)
+    except Mistake as mistake:
+        if (start := closed(text).rfind(mistake.text)) < 0 or not text:
+            return Verdict(f"“{mistake.text}” would no longer work: {mistake.reason}")
+        place = range(start + mistake.start, start + mistake.end)
+        return Verdict(mistake.reason, place=place, suggestion=mistake.suggestion)
+    except Refusal as refusal:
+        return Verdict(explain(refusal))
+
+
+def closed(text: str) -> str:
+    """The last brackets need not be typed."""
+    bare = _QUOTED.sub("", text)
+    return text + ")" * (bare.count("(") - bare.count(")")) * (not set(bare) & set("\"'`"))
