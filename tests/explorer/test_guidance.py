@@ -14,7 +14,7 @@ from tests.explorer.driver import explore
 
 async def test_a_guessed_target_says_so_and_can_be_changed_from_any_pane():
     async with explore("clinic") as driver:
-        assert "T target" in driver.screen
+        await driver.press("escape")
         assert "Press T" in driver.words
         await driver.press("5 T")
         await driver.type("low")

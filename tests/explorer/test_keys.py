@@ -72,7 +72,7 @@ async def test_the_threshold_moves_without_a_refit_and_undoes_as_one_step():
         ("2 end up T", {"target": "RainToday"}),
         ("2 tab down enter up enter", {"event": "No"}),
         ("2 tab" + " down" * 7 + " right", {"test_size": 0.0}),
-        ("2 tab" + " down" * 8 + " enter 7 enter", {"seed": 7}),
+        ("2 v" + " down" * 5 + " enter 7 enter", {"seed": 7}),
         ("t", {"solver": "sgd"}),
         ("3 end right", {"link": "probit"}),
         ("4 i", {"ci": "profile"}),

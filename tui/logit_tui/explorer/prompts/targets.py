@@ -33,7 +33,7 @@ def _is_measured(column: Column) -> bool:
 
 def make_target(bench: Workbench, name: str) -> None:
     """A measurement is first cut into two classes."""
-    if _is_measured(column := bench.table.columns[name]):
+    if _is_measured(column := bench.table.columns[name]) and not bench.spec.trials:
         return propose_target(bench, column)
     behind = bench.analysis.shaping.behind(name)
     bench.edit(edits.with_target(bench.exact_spec, name, behind))
