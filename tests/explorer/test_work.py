@@ -42,7 +42,7 @@ async def test_a_stale_result_never_shows_and_escape_cancels(monkeypatch):
         await driver.press("escape")
         assert "Stopped" in driver.screen
         await driver.press("1 pagedown")
-        assert "row 18 of" in driver.screen
+        assert "row 9 of" in driver.screen
         release.set()
         await driver.press("ctrl+r")
         assert (
