@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import commands, explorer, fits, imputation
+from benchmarks import commands, explorer, fits, groups, imputation
 from benchmarks.tables import like_australia
 from logit_tui.samples import sample_path
 
@@ -43,6 +43,7 @@ def main() -> None:
 
         races = (
             fits.races(australia, canberra, folder)
+            | groups.races(folder)
             | imputation.races(folder)
             | commands.races(australia, canberra, tenfold, folder)
             | explorer.races(australia)

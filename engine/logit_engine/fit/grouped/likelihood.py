@@ -31,6 +31,7 @@ class GroupedLikelihood(Likelihood):
         return fewer
 
     def losses(self, history: list[Floats]) -> Floats:
+        """Not the inherited sums, which are of independent rows."""
         return np.array([self.at(parameters).loss for parameters in history])
 
     def _of_terms(self, gram: Floats, rest: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Profiled:
     batches: list[Laplace]
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Start:
     """Where the searches for the variance and the modes begin: at the best point so far."""
 

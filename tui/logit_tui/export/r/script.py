@@ -47,7 +47,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
 def _function(analysis: Analysis) -> str:
     family, fit = analysis.outcome.family, analysis.fit
     if analysis.spec.grouping != "clustered":
-        raise Refusal(f"There is no R script for --grouping {analysis.spec.grouping}.")
+        return "clogit" if analysis.is_matched else "glmmTMB"
     if fit.strength is None:
         if len(analysis.outcome.classes) == 2:
             return "glm"
@@ -101,6 +101,8 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "Our errors are never below those of Firth's fit itself, so R's may be smaller.": (
             fit.method == "firth" and analysis.error_sampling and spec.se != "quasi"
         ),
+        "The classes are separated. R's fit lacks our weak prior, so some of its estimates run "
+        "away.": fit.method == "prior",
         "Repeated rows have been left out.": spec.distinct,
         "The test rows are those of a second file.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,
