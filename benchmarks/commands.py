@@ -70,13 +70,13 @@ def command(*words: object) -> Contestant:
 
 def _fitting(work: str, goal: float, path: Path, dropped: str, with_r: bool = False) -> Race:
     fit = [*program(), "fit", path]
-    asides = {
+    unranked = {
         "logit-tui with its default split": command(
             *fit, *(["--drop", "RISK_MM"] * ("RISK_MM" in dropped))
         )
     }
     if with_r:
-        asides["R with data.table"] = command(
+        unranked["R with data.table"] = command(
             "Rscript", "-e", R_SCRIPT.replace("\n", ";").strip(";"), path, dropped
         )
     script = {
@@ -84,7 +84,7 @@ def _fitting(work: str, goal: float, path: Path, dropped: str, with_r: bool = Fa
     }
     # The summary prints the deviance to two decimals.
     return Race(
-        work, goal, command(*fit, "--drop", dropped, "--test-size", 0), script, 1e-4, asides
+        work, goal, command(*fit, "--drop", dropped, "--test-size", 0), script, 1e-4, unranked
     )
 
 

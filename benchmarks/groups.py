@@ -51,7 +51,7 @@ def races(folder: Path) -> dict[str, Callable[[], Race]]:
             ours(frame, target="y", group="group", grouping="random"),
             {"GPBoost, no errors": timed(lambda: peer(False), float)},
             tolerance=1e-5,
-            asides={"GPBoost, with errors": timed(lambda: peer(True), float)},
+            unranked={"GPBoost, with errors": timed(lambda: peer(True), float)},
         )
 
     def against_clogit(sets: str, frame: pd.DataFrame) -> Race:

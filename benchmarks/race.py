@@ -38,19 +38,19 @@ class Race:
     ours: Contestant
     peers: dict[str, Contestant]
     tolerance: float = 1e-6  # on the deviance, relative
-    asides: dict[str, Contestant] = field(default_factory=dict)  # shown, but not compared
+    unranked: dict[str, Contestant] = field(default_factory=dict)  # shown, but not compared
 
     def run(self) -> str:
         """Prints every contestant, and returns the line for the table."""
         print(f"\n{self.work}", flush=True)
-        everyone = {"logit-tui": self.ours, **self.peers, **self.asides}
+        everyone = {"logit-tui": self.ours, **self.peers, **self.unranked}
         # The first turn compiles and fills caches, and is not counted for those who run again.
         first = {name: run() for name, run in everyone.items()}
         right = [name for name in self.peers if self._agrees(first[name], first["logit-tui"])]
         best = min((first[name].seconds for name in right), default=0)
         close = [name for name in right if first[name].seconds < _HOPELESS * best]
         results: dict[str, list[Result]] = {
-            name: [] for name in ("logit-tui", *close, *self.asides)
+            name: [] for name in ("logit-tui", *close, *self.unranked)
         }
         for _ in range(ROUNDS if best < 5 else 3):
             for name, own in results.items():
