@@ -150,7 +150,7 @@ def test_json_and_models_escape_controls_and_scored_rows_do_so_only_on_a_termina
     [
         (
             "from logit_tui.cli.main import main; main(['fit', '--sample', 'weather'])",
-            "pandas numba scipy textual msgspec",
+            "pandas numba scipy textual msgspec numpy.ma numpy.random",
         ),
         (
             "import logit_tui.cli.main, logit_tui.cli.launch, logit_tui.explorer.app",

@@ -87,7 +87,8 @@ class Design:
         is_numeric = self.slots < self.numeric_count
         numbers, levels = self.slots[is_numeric], self.slots[~is_numeric]
         first = self.chunks.chunks[0]
-        categories = np.unique(np.searchsorted(first.category_starts, levels, side="right") - 1)
+        owners = np.searchsorted(first.category_starts, levels, side="right") - 1
+        categories = np.flatnonzero(np.bincount(owners))  # `np.unique` would import masked arrays
         if len(numbers) + 3 * len(categories) > 0.7 * (self.numeric_count + 3 * len(first.codes)):
             return self
         shift = self.numeric_count - len(numbers)

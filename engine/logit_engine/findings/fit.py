@@ -18,12 +18,13 @@ _EVENTS_PER_TERM = 10
 def aliased_terms(run: Pipeline) -> Iterator[Notice]:
     offered, names = run.recipe.terms_of(run.blocks), run.recipe.term_names
     varying = run.aliasing.varying(offered)
-    constant = [names[term] for term in np.setdiff1d(offered, varying)]
+    constant = [names[term] for term in np.setdiff1d(offered, varying, assume_unique=True)]
     if run.is_matched and constant:
         yield matched_on(run, constant)
         constant = []
     constant += [block.name for block in run.recipe.blocks if not block.names]
-    aliased = [names[term] for term in np.setdiff1d(varying, run.likelihood.design.terms)]
+    fitted = run.likelihood.design.terms
+    aliased = [names[term] for term in np.setdiff1d(varying, fitted, assume_unique=True)]
     if constant:
         yield Notice(f"Left out as constant in the {fitted_row(run)}s: {listed(constant, 12)}.")
     if cells := run.empty_cells:

@@ -5,6 +5,8 @@ Now and then it whitens anew, by the rows that the model is still unsure of: hea
 boundaries would otherwise make the steps far too short.
 """
 
+from __future__ import annotations  # or naming np.random would import it
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial

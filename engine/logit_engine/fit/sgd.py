@@ -1,5 +1,7 @@
 """The two stochastic solvers. Each yields its Fit so far, for the live chart and for stopping."""
 
+from __future__ import annotations  # or naming np.random would import it
+
 import time
 from collections.abc import Iterator
 from dataclasses import replace

@@ -7,8 +7,6 @@ from typing import TypeVar
 import numpy as np
 
 from logit_engine.expressions.computed import ComputedNumbers, LevelColumn, occurring
-from logit_engine.impute.chain import Chain
-from logit_engine.impute.equations import Equations
 from logit_engine.impute.subjects import Subjects, have_gaps, subjects_of
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Inputs, Variable
@@ -60,6 +58,9 @@ def impute(
 
     Each imputation has a random stream of its own, whatever the count and the number of cores.
     """
+    from logit_engine.impute.chain import Chain
+    from logit_engine.impute.equations import Equations
+
     if not have_gaps(rows, recipe).any():
         return None
     with one_blas_thread():

@@ -36,7 +36,7 @@ class Subjects:
         own = self.importance if self.copies is None else self.copies
         return np.ones(len(self.classes)) if own is None else own
 
-    def resampled(self, generator: np.random.Generator) -> Floats:
+    def resampled(self, generator: "np.random.Generator") -> Floats:
         """The Bayesian bootstrap: an estimate under these weights is a draw from its posterior."""
         if self.groups is not None:
             drawn = generator.standard_exponential(self.groups.max() + 1)[self.groups]

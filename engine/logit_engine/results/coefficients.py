@@ -51,7 +51,9 @@ def term_label(term: str, outcome: str | None, unit: float | None = None) -> str
 def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[Effect], Interval]]:
     """A scale that holds most of the intervals, and how to place an effect on it."""
     reaches = [max(abs(end) for end in (e.value, e.low or 0, e.high or 0)) for e in effects]
-    reach = float(np.quantile(reaches, 0.85)) if reaches else 0.0
+    # Their 85th centile. `np.quantile` would import masked arrays.
+    shares = np.linspace(0, 1, len(reaches))
+    reach = float(np.interp(0.85, shares, np.sort(reaches))) if reaches else 0.0
     if as_odds:
         ratio = next((r for r in _ROUND_RATIOS if math.log(r) >= reach), _ROUND_RATIOS[-1])
         limit, labels = math.log(ratio), (f"{1 / ratio:.2g}", "1", f"{ratio:g}")
