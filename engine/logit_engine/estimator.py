@@ -213,7 +213,8 @@ def _refuse_gaps(columns: Iterable[Column]) -> None:
 def _able_to_fit(analysis: Analysis) -> Analysis:
     """More terms than rows leave no maximum-likelihood fit, so `auto` turns to a weak ridge."""
     spec, rows = analysis.spec, float(analysis.summary.class_weights.sum())
-    is_plain = not spec.changes().keys() & {"penalty", "solver", "select", "extract"}
-    if is_plain and len(analysis.base_recipe.term_names) > max(rows, analysis.summary.row_count):
+    if spec.changes().keys() & {"penalty", "solver", "select", "extract"}:
+        return analysis
+    if len(analysis.base_recipe.term_names) > max(rows, analysis.summary.row_count):
         return analysis.revise(penalty="ridge", strength=1 / (WEAK_PRIOR_SPREAD**2 * rows))
     return analysis

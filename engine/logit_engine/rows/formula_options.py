@@ -34,10 +34,10 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
         }
         return [name for name in fit if fit[name] and name not in left_out]
 
-    def otherwise(given: dict[str, Any], option: str) -> set[str]:
+    def otherwise(chosen: dict[str, Any], option: str) -> set[str]:
         own = dict(edit.get(option, ()))
         return {
-            n for typed, value in given.items() for n in named(typed) if own.get(n, value) != value
+            n for typed, value in chosen.items() for n in named(typed) if own.get(n, value) != value
         }
 
     categories = named(*spec.categorical, *dict(spec.lump))
@@ -48,8 +48,8 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
             f"The outcome of --formula is {edit['target']}, and --target is {spec.target}", "target"
         )
     for role in ("trials", "offset"):
-        if role in edit and (given := getattr(spec, role)) and named(given) != {edit[role]}:
-            raise _clash(f"--formula has the {role} {edit[role]}, and --{role} is {given}", role)
+        if role in edit and (typed := getattr(spec, role)) and named(typed) != {edit[role]}:
+            raise _clash(f"--formula has the {role} {edit[role]}, and --{role} is {typed}", role)
     for option, names in (
         ("numeric", named(*spec.numeric) & set(edit.get("categorical", ()))),
         ("spline", otherwise(spec.splines, "spline")),

@@ -124,8 +124,8 @@ def _exact_splines(typed: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
         name, count = (item, USUAL_SPLINE_TERMS) if match(item, names) else spline_parts(item)
         waiting.append(name)
         if name != item or item is typed[-1]:
-            *plain, last = find_all(waiting, names)
-            terms |= dict.fromkeys(plain, USUAL_SPLINE_TERMS) | {last: count}
+            *earlier, last = find_all(waiting, names)
+            terms |= dict.fromkeys(earlier, USUAL_SPLINE_TERMS) | {last: count}
             waiting = []
     return tuple(spline_text(name, count) for name, count in terms.items())
 

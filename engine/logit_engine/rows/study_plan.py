@@ -101,15 +101,15 @@ def offering_trials(spec: Spec, table: Table, target: str | None = None) -> Iter
 
 
 def _check_roles(roles: dict[str, str | None], table: Table) -> None:
-    given = {role: name for role, name in roles.items() if name}
-    for (one, name), (other, same) in combinations(given.items(), 2):
+    column_of = {role: name for role, name in roles.items() if name}
+    for (one, name), (other, same) in combinations(column_of.items(), 2):
         if name == same:
             raise Refusal(
                 f"{name} cannot be both the {one} and the {other}. Choose another for one.",
                 *map(Fix.choose, (one, other)),
             )
-    for role in ("trials", "offset", *["target"] * ("trials" in given)):
-        column = table.columns[given[role]] if role in given else None
+    for role in ("trials", "offset", *["target"] * ("trials" in column_of)):
+        column = table.columns[column_of[role]] if role in column_of else None
         if column and (column.kind is Kind.DATE or np.isnan(column.numbers).all()):
             need = "With --trials the target" if role == "target" else flag(role)
             raise Refusal(
@@ -118,12 +118,12 @@ def _check_roles(roles: dict[str, str | None], table: Table) -> None:
                 Fix.without("trials" if role == "target" else role),
             )
     for role, least in (("group", 2), ("strata", 1)):
-        if role in given and len(table.columns[given[role]].levels.names) < least:
+        if role in column_of and len(table.columns[column_of[role]].levels.names) < least:
             # A subpopulation may have only the first unit of each stratum.
-            if role == "group" and "strata" in given:
+            if role == "group" and "strata" in column_of:
                 continue
             raise Refusal(
-                f"{given[role]} has {'one value or none' if least > 1 else 'no values'}, so it "
+                f"{column_of[role]} has {'one value or none' if least > 1 else 'no values'}, so it "
                 f"cannot be the {role}. Choose another column.",
                 Fix.choose(role),
                 Fix.without(role),

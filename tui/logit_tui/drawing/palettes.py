@@ -58,8 +58,8 @@ def style_of(tones: str, theme: str) -> Style:
 
 @cache
 def shows_when_blank(tones: str, theme: str) -> bool:
-    style, plain = style_of(tones, theme), style_of("", theme)
-    return bool(style.reverse) or style.bgcolor != plain.bgcolor
+    style, untoned = style_of(tones, theme), style_of("", theme)
+    return bool(style.reverse) or style.bgcolor != untoned.bgcolor
 
 
 def has_shades(theme: str) -> bool:

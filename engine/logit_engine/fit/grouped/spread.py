@@ -62,8 +62,8 @@ class GroupSpread:
         """The likelihood-ratio statistic against no spread."""
         if not self.sd:
             return 0.0
-        plain = Likelihood(self._likelihood.design, self._likelihood.family)
-        return self._ratio(self._solved(plain, plain.null_parameters()))
+        ungrouped = Likelihood(self._likelihood.design, self._likelihood.family)
+        return self._ratio(self._solved(ungrouped, ungrouped.null_parameters()))
 
     @property
     def p(self) -> float:

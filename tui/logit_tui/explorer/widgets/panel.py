@@ -29,8 +29,8 @@ class Content:
     active: bool = False
 
 
-def lines(*given: Line) -> Content:
-    return Content(lambda width, height: list(given))
+def lines(*shown: Line) -> Content:
+    return Content(lambda width, height: list(shown))
 
 
 HIDDEN = lines()  # not even its frame shows
