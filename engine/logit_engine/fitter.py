@@ -1,6 +1,6 @@
 """The stages from the table to a fitted model, in order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -17,7 +17,8 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
 from logit_engine.fit.separation import PureLevels, pure_levels
-from logit_engine.fit.sgd import train
+from logit_engine.fit.sgd import planned_epochs, train
+from logit_engine.fit.training import Training, followed
 from logit_engine.fit.trials import TrialTerms
 from logit_engine.prepare import enough
 from logit_engine.prepare.cells import Cell, empty_cells
@@ -43,18 +44,10 @@ from logit_engine.shaper import Shaper
 from logit_engine.spec.conflicts import check_choices
 from logit_engine.spec.options import USUAL_TEST_SHARE
 from logit_engine.spec.stages import stage
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Refusal
-from logit_engine.support.progress import is_watched, report
+from logit_engine.support.progress import report
 from logit_engine.table.names import find_all
-
-
-@dataclass(frozen=True)
-class Training:
-    """A run so far, with the test rows' mean loss after each of its epochs."""
-
-    fit: Fit
-    test_loss: list[float]
 
 
 def _under_the_same_choices(result: Any, run: "Fitter") -> Any:
@@ -328,17 +321,11 @@ class Fitter(Shaper):
         Fix.without("solver"),
     )
     def _trained(self, likelihood: Likelihood) -> Fit:
-        spec, test_loss = self.spec, list[float]()
+        spec = self.spec
         centres = self.recipe.term_centres[likelihood.design.terms]
         rate, epochs = spec.learning_rate, spec.epochs
-        report("Training")
-        for fit in train(
-            likelihood, spec.solver, centres, epochs, rate, spec.early_stopping, spec.seed
-        ):
-            if is_watched():
-                test_loss = test_loss + self._test_losses(fit.history[len(test_loss) :])
-                report("Training", len(fit.loss), epochs, Training(fit, test_loss))
-        return fit
+        run = train(likelihood, spec.solver, centres, epochs, rate, spec.early_stopping, spec.seed)
+        return followed(run, planned_epochs(spec.solver, epochs), lambda: self._test_likelihood)
 
     def stopped_at(self, training: Training) -> Self:
         """The analysis whose run ends where this one was stopped. Nothing is trained again."""
@@ -349,14 +336,9 @@ class Fitter(Shaper):
 
     @stage
     def training(self) -> Training:
-        return Training(self.fit, self._test_losses(self.fit.history))
-
-    def _test_losses(self, history: list[Floats]) -> list[float]:
-        if not (history and (test := self._test_likelihood)):
-            return []
-        if self.spec.grouping != "clustered":
-            return []  # the training loss is of groups, and that of single rows is another thing
-        return list(test.losses(history) / test.design.total_weight)
+        # A loss of groups and one of single test rows would not be comparable.
+        is_by_row = self.spec.grouping == "clustered"
+        return Training.of(self.fit, self._test_likelihood if is_by_row else None)
 
     @stage
     def fitted(self) -> Model:

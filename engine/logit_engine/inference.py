@@ -16,6 +16,7 @@ from logit_engine.explain.sandwich import with_design_errors, with_dispersion
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.findings.collect import collect
+from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.grouped.spread import GroupSpread
 from logit_engine.fit.model import Model
 from logit_engine.fit.path import penalty_path, strengths_to_try
@@ -99,12 +100,7 @@ class Inference(Pipeline):
     @stage
     def optimum(self) -> Fit:
         """The exact fit that a stochastic solver aims at."""
-        held = (
-            self.test_share
-            if self.division.test_count and not self.spec.chooses_test_rows
-            else self.spec.test_size
-        )
-        return self.revise(solver="newton", penalty="none", test_size=held).fit
+        return fit_exactly(self.likelihood, "none", bool(self.pure_levels))
 
     @stage
     def path(self) -> PenaltyPath:

@@ -1,70 +1,57 @@
-"""What is learned from the training rows, and from them alone."""
+"""The charts of a run: trends through noise, and curves over the rows."""
 
 import numpy as np
 import pandas as pd
-import pytest
-from sklearn.decomposition import PCA
+from scipy.special import expit
 
 from logit_engine import analyze
-from logit_engine.prepare import reduce
-from tests.engine.tables import close, column, made_up, on_all_rows, with_gaps
-
-FRAME = with_gaps(made_up(rows=130), "b", "g")
-EXTRACTIONS = ("pca", "isomap", "lle", "tsne", "autoencoder")
+from logit_engine.results.learning import boundary_scene, curve_scene, variables_to_draw
+from logit_engine.results.trend import trend_of
+from tests.engine.tables import close
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"scale": "minmax", "categories": "label"},
-        {"scale": "standard", "spline": "b", "interact": "a:h"},
-        *({"penalty": name} for name in ("firth", "ridge", "lasso")),
-        *({"solver": name, "early_stopping": True} for name in ("sgd", "single-layer")),
-        *({"select": name} for name in ("backward", "forward", "stepwise", "genetic")),
-        *({"extract": name} for name in EXTRACTIONS),
-    ],
-    ids=str,
-)
-def test_the_test_rows_teach_nothing(options):
-    first = analyze(FRAME, missing="impute", threshold="youden", **options)
-    changed, held = FRAME.copy(), first.judged.rows.test.positions
-    changed.loc[held, ["a", "b", "noise"]] *= -30
-    changed.loc[held, "y"] = 1 - changed.y[held]
-    changed.loc[held[:5], ["g", "h"]] = "a new level", None
-    second = analyze(changed, missing="impute", threshold="youden", **options)
-    assert column(first.judged).tolist() == column(second.judged).tolist()
-    assert first.threshold == second.threshold
-    assert first.judged.fit.strength == second.judged.fit.strength
-    assert first.scores.auc != second.scores.auc
+def invented(rows=1200):
+    random = np.random.default_rng(0)
+    a, b, noise = random.normal(size=(3, rows))
+    frame = pd.DataFrame({"a": a, "b": b, "noise": noise, "twin": a + 0.2 * noise**3})
+    return frame.assign(y=(random.random(rows) < expit(2 * a - b)).astype(int))
 
 
-def test_principal_components_are_scikit_learns():
-    frame = made_up()[["a", "b", "noise", "y"]]
-    extraction = on_all_rows(frame, extract="pca").recipe.extraction
-    x = frame.drop(columns="y")
-    pca = PCA(2).fit(standardised := (x - x.mean()) / x.std())
-    close(extraction.place(x.to_numpy()), pca.transform(standardised))
-    close(extraction.explained[:2], pca.explained_variance_ratio_)
+def test_a_trend_follows_the_fall_and_its_band_holds_eight_in_ten():
+    epochs = np.arange(2000)
+    truth = 0.3 + np.exp(-epochs / 100)
+    values = truth + np.random.default_rng(0).normal(0, 0.05, len(epochs))
+    at, trend, (low, high) = trend_of(values)
+    assert np.abs(trend - truth[at])[at > 10].max() < 0.08
+    inside = (np.interp(epochs, at, low) <= values) & (values <= np.interp(epochs, at, high))
+    assert 0.72 < inside.mean() < 0.88
 
 
-@pytest.mark.parametrize("method", EXTRACTIONS)
-def test_an_extraction_places_rows_that_it_never_saw(method, monkeypatch):
-    monkeypatch.setattr(reduce, "MOST_LANDMARKS", 80)
-    frame = made_up(rows=200)[["a", "b", "noise", "y"]]
-    frame[["a", "b", "noise"]] += (
-        2.5 * frame[["a", "b", "noise"]].std().to_numpy() * frame[["y"]].values
+def test_a_smooth_run_is_drawn_as_it_is():
+    values = 1 / np.arange(1.0, 300)
+    _, trend, band = trend_of(values)
+    assert band is None and (trend == values).all()
+
+
+def test_with_no_other_variables_the_curve_and_the_boundary_are_the_model():
+    alone = analyze(invented(), target="y", use="a", scale="minmax")
+    (curve,) = curve_scene(alone, "a").curves(alone.fit.parameters)
+    bias, slope = alone.revise(scale="none").fitted.estimates
+    close(curve.y, expit(bias + slope * curve.x))
+    both = analyze(invented(), target="y", use="a,b")
+    scene = boundary_scene(both, "a", "b")
+    scores = scene.regions(both.fit.parameters).scores
+    x, y = (
+        np.linspace(*ends, len(scores[0])) for ends in (scene.chart.x_range, scene.chart.y_range)
     )
-    analysis = analyze(frame, extract=method, test_size=0.3)
-    assert analysis.scores.auc > 0.9
-    placed = analysis.model.probabilities(analysis.inputs, analysis.test_rows.positions[:1])
-    np.testing.assert_allclose(placed[:, 0], analysis.scores.probabilities[:, 0], atol=1e-8)
-    assert analysis.predictor.rows_held == (0 if method in ("pca", "autoencoder") else 80)
+    bias, across, up = both.fitted.estimates
+    close(scores[1] - scores[0], bias + across * x + up * y[:, None])
 
 
-def test_many_levels_do_not_drown_the_numbers_in_a_neighbour_embedding():
-    generator = np.random.default_rng(0)
-    signal = generator.normal(size=600)
-    frame = pd.DataFrame({f"x{k}": signal + generator.normal(0, 0.5, 600) for k in range(4)})
-    frame["site"] = [f"s{code}" for code in generator.integers(0, 30, 600)]
-    frame["y"] = signal + generator.normal(0, 0.5, 600) > 0
-    assert analyze(frame, extract="isomap").scores.auc > 0.85
+def test_the_curve_passes_through_the_rows_though_a_twin_holds_its_weight():
+    analysis = analyze(invented(), target="y", drop="b")
+    assert variables_to_draw(analysis) == ["a", "twin", "noise"]
+    scene = curve_scene(analysis, "twin")
+    (curve,) = scene.curves(analysis.fit.parameters)
+    observed = next(series for series in scene.chart.series if series.label == "observed")
+    assert np.abs(np.interp(observed.x, curve.x, curve.y) - observed.y).max() < 0.15

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze
-from logit_engine.fitter import Training
+from logit_engine.fit import head_start, sgd_loops
+from logit_engine.fit.training import Training
+from logit_engine.support.compiled import Loop
 from logit_engine.support.progress import watching
 from tests.engine.tables import MODELS, SAMPLES, close, column, made_up, on_all_rows, with_outcome
 
@@ -95,5 +97,55 @@ def test_a_watched_run_tells_the_test_loss_and_can_be_stopped():
         fit = analysis.fit
     training = [each for each in seen if isinstance(each, Training)][-1]
     close(training.test_loss[-1], analysis.scores.log_loss)
-    assert len(training.test_loss) == 12
+    assert len(training.test_loss) == 1 + 12
     assert analysis.stopped_at(training).fit is fit
+
+
+@pytest.mark.parametrize("early_stopping", [False, True])
+@pytest.mark.parametrize("solver", ["sgd", "single-layer"])
+def test_both_losses_are_those_of_the_model_that_stops_there(solver, early_stopping):
+    options = {"solver": solver, "scale": "minmax", "early_stopping": early_stopping}
+    analysis = analyze(made_up(), epochs=30, **options)
+    training = analysis.training
+    assert training.trail[training.kept] is analysis.fit.parameters
+    close(training.train_loss[training.kept], analysis.train_scores.log_loss)
+    close(training.test_loss[training.kept], analysis.scores.log_loss)
+    events = analysis.scores.confusion(0.5).counts[1]
+    assert training.hits(training.kept) == (events[1], events.sum())
+
+
+def test_the_neuron_starts_from_weights_of_one_and_no_bias():
+    analysis = analyze(made_up(), solver="single-layer", scale="minmax", epochs=1)
+    bias, *weights = analysis.fitted.uncentred(analysis.training.trail[0])
+    close([1 + bias, *weights], np.ones(1 + len(weights)))
+
+
+@pytest.mark.parametrize(
+    ("solver", "model"), [("single-layer", "logit"), *(("sgd", model) for model in MODELS)]
+)
+def test_the_epochs_before_compiling_have_the_same_bits(solver, model, either_layout, monkeypatch):
+    def run():
+        frame = made_up(rows=80)
+        frame = with_outcome(frame.drop(columns="y"), frame.a.rank() / 20, model, 0)
+        return on_all_rows(frame, model, solver=solver, scale="minmax", epochs=20).fit.history
+
+    compiled, seen = run(), []
+    name = "sgd_epoch" if solver == "sgd" else "textbook_epochs"
+    ready = getattr(sgd_loops, name)
+    cold = Loop(ready.source)
+    monkeypatch.setattr(cold, "compiled", lambda: seen.append("compiled") or ready.compiled())
+    monkeypatch.setattr(sgd_loops, name, cold)
+    monkeypatch.setattr(head_start, "_MOST_EPOCHS", 12)
+    monkeypatch.setattr(head_start, "_MOST_SECONDS", 600)
+    with watching(lambda progress: seen.append(type(progress.partial))):
+        assert np.array_equal(run(), compiled)
+    assert seen.index(Training) < seen.index("compiled")
+
+
+def test_a_run_that_swings_is_offered_a_lower_rate_until_it_settles():
+    analysis, rates = analyze(SAMPLES / "weather.csv", solver="single-layer", scale="minmax"), []
+    while found := [each for each in analysis.notices if each.text.startswith("Not settled")]:
+        analysis = analysis.revise(analysis.spec.mended(found[0].fixes[0].edit))
+        rates.append(analysis.spec.learning_rate)
+    assert rates == [0.1, 0.01]
+    assert analysis.fit.deviance < 1.05 * analysis.optimum.deviance

@@ -1,6 +1,7 @@
 import pytest
 
-from logit_tui.explorer import keyboard
+from logit_tui.explorer import frame, keyboard
+from logit_tui.explorer.panes import playhead
 from logit_tui.explorer.state.faults import log
 
 
@@ -17,6 +18,13 @@ def own_folders(tmp_path, monkeypatch):
 def patient_keys(monkeypatch):
     """However busy the machine is, no key gives way to the next."""
     monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", 600)
+
+
+@pytest.fixture(autouse=True)
+def quick_runs(monkeypatch):
+    """A run is shown in all its frames, with no wait between them."""
+    monkeypatch.setattr(frame, "_ANIMATION_SECONDS", 0.001)
+    monkeypatch.setattr(playhead, "_LEAST_SECONDS", 0)
 
 
 @pytest.fixture(autouse=True)

@@ -67,9 +67,9 @@ async def test_the_smallest_terminal_has_whole_frames_and_names():
 
 async def test_the_distance_from_the_optimum_has_a_chart():
     async with explore("weather") as driver:
-        await driver.press("t v")
+        await driver.press("t V")
         assert "Distance from the optimum" in driver.screen
-        assert "0.001┤" in driver.screen
+        assert "0.01┤" in driver.screen
 
 
 def test_a_legend_counts_what_it_has_no_room_for():

@@ -8,6 +8,7 @@ from tests.explorer.driver import Driver, app_for, explore
 
 CLINIC = {"target": "low", "drop": "weight_g", "categorical": "group"}
 ORDINAL = {"order": "Liberal,Moderate,Conservative"}
+NEURON = {"solver": "single-layer", "scale": "minmax"}
 MODEL_VIEWS = ["odds", "tests", "effects", "curves", "vif", "residuals", "influence"]
 EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "calibration", "folds"]
 
@@ -20,7 +21,13 @@ SCREENS = {
     "prepare": ("weather", {}, "2 down down down down"),
     "prepare-order": ("survey", {}, "2 tab down down down enter"),
     "train": ("weather", {}, "3"),
-    "train-sgd": ("weather", {"solver": "sgd", "epochs": 20}, "3 x"),
+    "train-sgd": ("weather", {"solver": "sgd", "epochs": 20}, "3"),
+    "train-neuron": ("weather", NEURON, "3 ["),
+    "train-earlier": ("weather", NEURON, "3 f"),
+    "train-curve": ("weather", NEURON, "3 v"),
+    "train-boundary": ("penguins", {"solver": "sgd"}, "3 v v 0 . tab"),
+    "train-running-mean": ("weather", NEURON, "3 V s"),
+    "model-sgd": ("weather", {"solver": "sgd"}, "4"),
     "train-path": ("clinic", {**CLINIC, "penalty": "lasso"}, "3"),
     "train-strength": ("clinic", {**CLINIC, "penalty": "lasso"}, "3 v"),
     "model": ("weather", {}, "4"),
@@ -62,14 +69,18 @@ SCREENS = {
 
 
 # The others differ from one of these only in what they list or draw.
-LARGE = """data prepare train-sgd model evaluate select reduce predict notices runs comparison help
-palette data-columns data-missing data-correlations export ask merge prepare-order
+LARGE = """data prepare train-neuron model evaluate select reduce predict notices runs comparison
+help palette data-columns data-missing data-correlations export ask merge prepare-order
 evaluate-rows row picker"""
 LOOKS = {"80x24": {}, "140x45": {}, "light": {"theme": "light"}, "ascii": {"ascii_only": True}}
 PICTURES = [
     *((name, "80x24") for name in SCREENS),
     *((name, "140x45") for name in LARGE.split()),
-    *((name, look) for name in ("data", "evaluate", "target") for look in ("light", "ascii")),
+    *(
+        (name, look)
+        for name in ("data", "train-neuron", "evaluate", "target")
+        for look in ("light", "ascii")
+    ),
 ]
 
 
@@ -93,7 +104,13 @@ def test_screen(name, look, snap_compare):
 
 async def test_ascii_draws_every_pane_and_view_in_ascii():
     async with explore("weather", ascii_only=True, penalty="ridge") as driver:
-        keys = "v v v 2 3 v u 4" + " v" * 7 + " 5" + " v" * 8 + " 6 b 7 p 8 s ? escape ! escape r c"
+        keys = (
+            "v v v 2 3 v v v u 4"
+            + " v" * 7
+            + " 5"
+            + " v" * 8
+            + " 6 b 7 p 8 s ? escape ! escape r c"
+        )
         for key in keys.split():
             await driver.press(key)
             assert driver.screen.isascii(), driver.screen

@@ -55,19 +55,11 @@ async def test_escape_keeps_the_epochs_trained_so_far():
     async with explore("weather") as driver:
         driver.bench.edit(driver.spec.but(solver="sgd", epochs=100_000))
         await driver.send("3")
-        await driver.until(lambda: "Train loss" in driver.screen and "esc stops" in driver.screen)
+        await driver.until(lambda: " of 100,000 " in driver.screen and "esc stops" in driver.screen)
         await driver.press("escape")
         assert driver.spec.epochs < 100_000
         again = analyze(sample_path("weather"), **driver.spec.changes())
         assert driver.bench.analysis.fit.deviance == again.fit.deviance
-
-
-async def test_a_quick_run_is_paced_and_any_key_skips_that():
-    async with explore("weather") as driver:
-        await driver.send("t")
-        await driver.until(lambda: "any key skips" in driver.screen)
-        await driver.send("x")
-        assert not driver.explorer.pane.moving
 
 
 async def test_escape_keeps_the_best_model_of_a_search(monkeypatch):

@@ -10,6 +10,7 @@ from logit_engine.findings.levels import about_levels
 from logit_engine.findings.missing import missing_values
 from logit_engine.findings.numbers import suspect_numbers
 from logit_engine.findings.separation import leaks_and_separation
+from logit_engine.findings.settling import unsettled
 from logit_engine.findings.shaping import shaping
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows.source import Source
@@ -36,6 +37,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *about_levels(run),
         *group_findings(run),
         *fit.aliased_terms(run),
+        *unsettled(run),
         *fit.convergence(run),
         *fit.trust(run),
         *design.trust(run),

@@ -17,6 +17,7 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
 from logit_engine.fit import sgd_loops
 from logit_engine.fit.families import Family
+from logit_engine.fit.head_start import HeadStart
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.support.arrays import Floats, Ints
 
@@ -41,14 +42,14 @@ class _Rows:
 
 
 def averaged_sgd(
-    likelihood: Likelihood, rate: float | None, generator: np.random.Generator
+    likelihood: Likelihood, start: Floats, rate: float | None, generator: np.random.Generator
 ) -> Iterator[Epoch]:
     design, family, layout = likelihood.design, likelihood.family, likelihood.layout
     count, mean_weight = design.numeric_count, design.total_weight / design.row_count
     used = np.zeros(design.width)
     used[design.slots] = 1
     gram, epoch = np.zeros((count, count)), 0
-    parameters = likelihood.null_parameters()
+    parameters, head_start = start, HeadStart(design.row_count * len(start))
     while True:
         before = parameters
         cuts, beta = layout.unpack(parameters)
@@ -69,7 +70,7 @@ def averaged_sgd(
         whitened = np.hstack([beta[:, :count] @ gram @ whitener.T, beta[:, count:]])
         state = np.concatenate([cuts, whitened.ravel()])
         for _ in range(max(_SHORTEST_ROUND, epoch // 4)):
-            mean = sgd_loops.sgd_epoch(
+            mean = head_start.of(sgd_loops.sgd_epoch)(
                 state, len(cuts), sgd_loops.KINDS[family.name], family.link.name == "probit",
                 rows.numbers, rows.codes, rows.y, rows.weights, rows.lengths,
                 boosts, generator.permutation(starts), run,

@@ -70,7 +70,7 @@ def penalty_path(kind: type[Shrunk], likelihood: Likelihood, strengths: Floats) 
     for done, strength in enumerate(strengths):
         with step("Following the path", done, len(strengths)):
             walker.go_to(strength)
-    return PenaltyPath(strengths, np.array(walker.trail) * penalty_scales(likelihood))
+    return PenaltyPath(strengths, np.array(walker.trail) * penalty_scales(likelihood), walker.trail)
 
 
 def cross_validated_path(
@@ -114,5 +114,5 @@ def cross_validated_path(
     standardised = np.array(whole.trail) * penalty_scales(likelihood)
     error = np.sqrt(spread / max(len(sizes) - 1, 1))
     best = int(mean.argmin())
-    path = PenaltyPath(strengths[: len(mean)], standardised, mean, error)
+    path = PenaltyPath(strengths[: len(mean)], standardised, whole.trail, mean, error)
     return path, float(strengths[best]), whole.trail[best]

@@ -14,6 +14,7 @@ from logit_engine.support.arrays import Floats
 class PenaltyPath:
     strengths: Floats  # falling
     standardised: Floats  # (strengths, parameters), each times its term's standard deviation
+    parameters: list[Floats]  # at each strength
     cv_deviance: Floats | None = None  # the mean for a held-out row
     cv_error: Floats | None = None
 
@@ -35,6 +36,8 @@ class Fit:
     degrees_of_freedom: float | None = None  # if not the number of parameters
     converged: bool = True  # false if Newton's method gave up short of the optimum
     group_sd: float | None = None  # of a random intercept
+    start: Floats | None = None  # a stochastic solver's parameters before its first epoch
+    is_measured: bool = True  # `loss` is that of `history`, on all the training rows
 
     @property
     def size(self) -> float:

@@ -13,14 +13,23 @@ from logit_engine.design.chunk import Chunk, joined
 from logit_engine.design.dealing import dealt
 from logit_engine.fit import sgd_loops
 from logit_engine.fit.averaged import Epoch, averaged_sgd
+from logit_engine.fit.head_start import HeadStart
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.progress import is_watched
 
 _MOST_EPOCHS = 1000
 _TEXTBOOK_EPOCHS = 500
+TEXTBOOK_RATE = 1.0
+_SECONDS_BETWEEN_YIELDS = 0.1
 _PATIENCE = 10  # epochs without a better loss on the rows set aside
+
+
+def planned_epochs(solver: str, epochs: int | None) -> int | None:
+    """None if the run goes on until it settles."""
+    return epochs or (_TEXTBOOK_EPOCHS if solver == "single-layer" else None)
 
 
 def train(
@@ -36,10 +45,12 @@ def train(
     learning, judging = _set_aside(likelihood, seed) if early_stopping else (likelihood, None)
     generator = np.random.default_rng(seed)
     if solver == "sgd":
-        run = averaged_sgd(learning, rate, generator)
+        start = learning.null_parameters()
+        run = averaged_sgd(learning, start, rate, generator)
     else:
-        run = _single_layer(learning, centres, rate or 1.0, generator)
-        epochs = epochs or _TEXTBOOK_EPOCHS
+        start = np.append(centres[1:].sum(), np.ones(len(centres) - 1))  # for the centred terms
+        run = _single_layer(learning, centres, rate or TEXTBOOK_RATE, generator)
+    epochs = planned_epochs(solver, epochs)
     history: list[Floats] = []
     losses: list[float] = []
     judged: list[float] = []
@@ -52,9 +63,10 @@ def train(
             if known
             else likelihood.losses([parameters])[0]
         )
-        return Fit(solver, likelihood, parameters, 2 * float(loss), losses[:], history[:])
+        figures = 2 * float(loss), losses[:], history[:]
+        return Fit(solver, likelihood, parameters, *figures, start=start, is_measured=known)
 
-    shown = time.monotonic()
+    shown = time.monotonic() - (_SECONDS_BETWEEN_YIELDS if is_watched() else 0)
     for parameters, loss in run:
         if not np.isfinite(loss + parameters.sum()):
             raise Refusal(
@@ -68,7 +80,7 @@ def train(
                 break
         if len(losses) == (epochs or _MOST_EPOCHS) or (not epochs and _settled(losses)):
             break
-        if time.monotonic() - shown > 0.1:
+        if time.monotonic() - shown >= _SECONDS_BETWEEN_YIELDS:
             yield so_far()
             shown = time.monotonic()
     yield so_far()
@@ -119,12 +131,11 @@ def _single_layer(
     codes = np.ascontiguousarray(rows.codes.T)
     weights = used.copy()
     weights[0] = 0
-    batch = int(np.clip(20_000 // len(rows), 1, 50))
+    loop, head_start = sgd_loops.textbook_epochs, HeadStart(len(rows) * len(slots))
     while True:
+        batch = 1 if head_start.lasts_for(loop) else int(np.clip(20_000 // len(rows), 1, 50))
         orders = generator.permuted(np.tile(np.arange(len(rows)), (batch, 1)), axis=1)
-        trail, losses = sgd_loops.textbook_epochs(
-            weights, used, numbers, codes, rows.y, orders, rate
-        )
+        trail, losses = head_start.of(loop)(weights, used, numbers, codes, rows.y, orders, rate)
         with np.errstate(over="ignore", invalid="ignore"):  # a blow-up is refused
-            trail[:, 0] += trail @ offsets
+            trail[:, 0] += (trail * offsets).sum(axis=1)  # BLAS would round by the batch
         yield from zip(trail[:, slots], losses.tolist(), strict=True)

@@ -1,118 +1,121 @@
 """How training went: the loss of each epoch, and the path of a penalty."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.fitter import Training
+from logit_engine.fit.training import Training
 from logit_engine.inference import Inference
 from logit_engine.results.coefficients import term_label
-from logit_engine.results.numbers import count, fixed
-from logit_engine.results.overview import short_method
-from logit_engine.results.parts import Cell, Chart, Listing, Mark, Series, Stroke, facts
+from logit_engine.results.parts import Chart, Mark, Series, Stroke
 from logit_engine.results.section import ROUTE, Section
+from logit_engine.results.trend import trend_of
 from logit_engine.support.arrays import Floats
-from logit_engine.support.wording import counted
 
 _MOST_IN_CHART = 40
-_LONG_RUN = 30
 _LEAST_GAP = 1e-7
-_ABOUT = {
-    "mle": "Each Newton step uses all rows and the curvature, so a few are enough.",
-    "firth": "Firth's penalty keeps estimates finite where the classes are separated.",
-    "prior": "A weak prior keeps estimates finite where the classes are separated.",
-    "ridge": "A ridge pulls every coefficient towards zero, and keeps them all.",
-    "lasso": "A lasso pulls coefficients towards zero, and sets the weakest to it.",
-    "sgd": "Each row nudges the weights. The steps shrink, and the weights are averaged.",
-    "single-layer": "Each row takes (p − y)·x from the weights. Fixed steps never settle.",
-}
+_TREND = "8 epochs in 10 lie in a trend's band."
 
 
-def loss_chart(training: Training, optimum: float | None, shown: int | None = None) -> Chart:
-    """`shown` cuts the curves short, on the axes of the whole run."""
-    train, test = np.array(training.fit.loss), np.array(training.test_loss)
-    steps, limits, powers = _steps(len(train))
-    kind: Stroke = "line" if len(train) > 1 else "points"
-    series = [Series(steps[:shown], train[:shown], "train", kind)]
-    if len(test):
-        series.append(Series(steps[:shown], test[:shown], "test", kind))
-    if optimum is not None:
-        series.append(Series(limits, (optimum, optimum), "optimum", "guide"))
-    # A wild first epoch would flatten all the rest.
-    wild = len(train) // 50 if train[0] > 5 * np.median(train) else 0
-    values = np.concatenate([train[wild:], test[wild:], [] if optimum is None else [optimum]])
-    margin = 0.08 * float(np.ptp(values)) or 0.01
-    heights = max(float(values.min()) - margin, 0), float(values.max()) + margin
-    step = "epoch" if training.fit.method in ("sgd", "single-layer") else "iteration"
-    return Chart(
-        f"Loss by {step}",
-        f"{step}, log scale" if powers else step,
-        "log loss",
-        series,
-        limits,
-        heights,
-        x_whole=True,
-        x_powers=powers,
-        note=_reading(training, optimum),
-    )
+def least_loss(analysis: Inference) -> float:
+    return analysis.optimum.deviance / 2 / analysis.likelihood.design.total_weight
 
 
-def gap_chart(training: Training, optimum: float, shown: int | None = None) -> Chart:
-    """On a log scale, progress stays in sight long after the loss itself looks flat."""
-    gaps = np.log10(np.maximum(np.abs(np.array(training.fit.loss) - optimum), _LEAST_GAP))
-    steps, limits, powers = _steps(len(gaps))
-    low = math.floor(gaps.min())
-    return Chart(
-        "Distance from the optimum",
-        "epoch, log scale" if powers else "epoch",
-        "training loss less the optimum",
-        [Series(steps[:shown], gaps[:shown], kind="line" if len(gaps) > 1 else "points")],
-        limits,
-        (low, max(math.ceil(gaps.max()), low + 1)),
-        x_whole=True,
-        x_powers=powers,
-        y_powers=True,
-        note=_reading(training, optimum),
-    )
+def by_epoch(values: Sequence[float] | Floats, first: int, label: str, tone: str) -> Series:
+    at, trend, band = trend_of(np.asarray(values))
+    kind: Stroke = "line" if len(values) > 1 else "points"
+    return Series(at + float(first), trend, label, kind, tone, band)
 
 
-def _steps(count: int) -> tuple[Floats, tuple[float, float], bool]:
-    """Places, limits, and whether they are powers: a long run does most in its first epochs."""
-    steps = np.arange(1.0, count + 1)
-    if count < _LONG_RUN:
-        return steps, (0, max(count, 2)), False
-    return np.log10(steps), (0, math.log10(count)), True
+def gaps(losses: Sequence[float], optimum: float) -> Floats:
+    """As powers of ten."""
+    return np.asarray(np.log10(np.maximum(np.array(losses) - optimum, _LEAST_GAP)))
 
 
-def _reading(training: Training, optimum: float | None) -> str:
-    train, test = training.fit.loss, training.test_loss
-    if optimum is None:
-        steps = counted(len(train), "iteration")
-        return f"Newton's method took {steps}. Press t to watch SGD learn."
-    gap = train[-1] / max(optimum, 1e-9) - 1
-    text = "The training loss has reached the optimum."
-    if abs(gap) >= 0.001:
-        text = f"The training loss is {train[-1] - optimum:+.4f} from the optimum."
-    if test and test[-1] > 1.05 * min(test) + 0.01 and training.fit.method == "sgd":
-        best = int(np.argmin(test)) + 1
-        text += f" The test loss was lowest at epoch {best}: after that the model overfits."
-    return text
+def loss_chart(
+    training: Training, optimum: float | None, earlier: Sequence[Series] = (), planned: int = 0
+) -> Chart:
+    """With room for the `planned` epochs of a run that is not over."""
+    losses = (training.train_loss, "train", "accent"), (training.test_loss, "test", "second")
+    lines = [by_epoch(loss, training.first, name, tone) for loss, name, tone in losses if loss]
+    step = "iteration" if training.first else "epoch"
+    note = f"The loss of the rows that the model is fitted on, after each {step}."
+    if training.test_loss:
+        when = "" if any(line.band for line in lines) else f": those at the end of each {step}"
+        note = f"Both losses are of the same weights{when}."
+    chart = Chart(f"Loss by {step}", step, "log loss", [*earlier, *lines], note=note)
+    return _framed(chart, optimum, planned)
 
 
-def training_facts(training: Training, optimum: float | None, shown: int | None = None) -> Listing:
-    train, test = training.fit.loss[:shown], training.test_loss[:shown]
-    pairs: list[tuple[str, Cell]] = [
-        ("Method", short_method(training.fit.method)),
-        ("Iteration" if optimum is None else "Epoch", count(len(train))),
-        ("Train loss", fixed(train[-1], 4)),
-        ("Test loss", fixed(test[-1] if test else None, 4)),
+def running_mean_chart(training: Training, optimum: float, planned: int = 0) -> Chart:
+    lines = [
+        by_epoch(training.train_loss, 0, "at its end", "accent"),
+        by_epoch(training.fit.loss, 1, "running mean", "third"),
     ]
+    note = "Textbooks plot the mean loss of rows as they are met, while the weights move."
+    return _framed(
+        Chart("Loss within each epoch", "epoch", "log loss", lines, note=note), optimum, planned
+    )
+
+
+def gap_chart(
+    training: Training, optimum: float, earlier: Sequence[Series] = (), planned: int = 0
+) -> Chart:
+    lines = [*earlier, by_epoch(gaps(training.train_loss, optimum), 0, "train", "accent")]
+    note = "On a log scale, progress stays in sight long after the loss looks flat."
+    chart = Chart("Distance from the optimum", "epoch", "loss less the optimum", lines, note=note)
+    heights = np.concatenate([_heights(line, 0) for line in lines])
+    low = math.floor(heights.min())
+    limits = low, max(math.ceil(heights.max()), low + 1)
+    return replace(_framed(chart, None, planned), y_range=limits, y_powers=True)
+
+
+def _heights(line: Series, skip: int) -> Floats:
+    kept = line.x >= min(skip, line.x[-1])
+    return np.concatenate([each[kept] for each in (line.y, *(line.band or ()))])
+
+
+def _framed(chart: Chart, optimum: float | None, planned: int) -> Chart:
+    series, own = list(chart.series), chart.series[-1]
+    last = max(own.x[-1], planned, 2)
     if optimum is not None:
-        pairs.append(("Optimum", fixed(optimum, 4)))
-    if training.fit.strength is not None:
-        pairs[1] = ("λ", f"{training.fit.strength:.3g}")
-        pairs.append(("Effective terms", fixed(training.fit.size, 1)))
-    return facts("Run", pairs, _ABOUT[training.fit.method])
+        series.append(Series((0, last), (optimum, optimum), "optimum", "guide", sign="-"))
+    floor = [] if optimum is None else [optimum]
+    whole, later = (
+        np.concatenate([floor, *(_heights(line, skip) for line in chart.series)])
+        for skip in (0, int(own.x[-1] // 50) + 1)
+    )
+    # A line comes in from above, where its start would flatten all the rest.
+    low = float(whole.min())
+    high = float(min(whole.max(), low + 1.3 * (later.max() - low) or np.inf))
+    margin = 0.04 * (high - low) or 0.01
+    heights = max(low - margin, 0), high + margin
+    note = f"{chart.note} {_TREND}" if any(line.band for line in series) else chart.note
+    return replace(
+        chart, series=series, x_range=(0, last), y_range=heights, x_whole=True, note=note
+    )
+
+
+def on_log_scale(chart: Chart) -> Chart:
+    """A chart by epoch, with more room for the first ones. It leaves out the start."""
+    assert chart.x_range
+
+    def stretched(line: Series) -> Series:
+        if line.kind == "guide":
+            return replace(line, x=np.log10(np.maximum(line.x, 1)))
+        kept = line.x > 0
+        band = line.band and (line.band[0][kept], line.band[1][kept])
+        return replace(line, x=np.log10(line.x[kept]), y=line.y[kept], band=band)
+
+    return replace(
+        chart,
+        series=list(map(stretched, chart.series)),
+        x_label=f"{chart.x_label}, log scale",
+        x_range=(0, math.log10(chart.x_range[1])),
+        x_powers=True,
+    )
 
 
 def path_chart(analysis: Inference) -> Chart:
@@ -135,14 +138,9 @@ def strength_chart(analysis: Inference) -> Chart | None:
     if path.cv_deviance is None or path.cv_error is None:
         return None
     x, mean = np.log10(path.strengths), path.cv_deviance
-    series = [
-        Series(x, mean + sign * path.cv_error, "± 1 SE" if sign > 0 else "", "guide")
-        for sign in (-1, 1)
-    ]
-    note = "Ten folds of the training rows. The λ with the least held-out deviance is used."
-    return _against_strength(
-        analysis, "Choosing λ", "deviance per row", [*series, Series(x, mean)], note
-    )
+    line = Series(x, mean, "mean ± 1 SE", band=(mean - path.cv_error, mean + path.cv_error))
+    note = "The λ with the least held-out deviance in ten folds of the rows is used."
+    return _against_strength(analysis, "Choosing λ", "deviance per row", [line], note)
 
 
 def _against_strength(
@@ -161,7 +159,7 @@ def _has_path(analysis: Inference) -> bool:
 
 
 def _run_chart(analysis: Inference) -> Chart:
-    return loss_chart(analysis.training, analysis.optimum.loss[-1])
+    return loss_chart(analysis.training, least_loss(analysis))
 
 
 SECTIONS = [

@@ -23,7 +23,7 @@ class Loop(Generic[Params, Result]):
     def __init__(
         self, source: Callable[Params, Result], stand_in: Callable[Params, Result] | None = None
     ) -> None:
-        self._source = source
+        self.source = source
         self.stand_in = stand_in
         self._compiled: Callable[Params, Result] | None = None
 
@@ -36,10 +36,15 @@ class Loop(Generic[Params, Result]):
             Loop.patience -= seconds
         return result
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether a call would start at once."""
+        return bool(getattr(self._compiled, "signatures", None))
+
     def compiled(self) -> Callable[Params, Result]:
         if self._compiled is None:
             with _compiling:
-                self._compiled = self._compiled or _compile(self._source)
+                self._compiled = self._compiled or _compile(self.source)
         return self._compiled
 
 

@@ -81,7 +81,8 @@ def x_lines(chart: Chart, x: Axis, gutter: int, columns: int) -> list[Line]:
 def y_axis(chart: Chart, rows: int) -> Axis:
     if chart.y_names:
         return _named(chart.y_names)
-    values, most = [series.y for series in chart.series], max(2, rows * 2 // 5)
+    values = [each for series in chart.series for each in (series.y, *(series.band or ()))]
+    most = max(2, rows * 2 // 5)
     if chart.y_powers:
         return _in_powers(_axis(values, chart.y_range, most, 1))
     return _axis(values, chart.y_range, most)

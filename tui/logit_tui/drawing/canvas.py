@@ -1,7 +1,7 @@
 """What lies within a chart's axes: series, bands and regions, each over those before."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,11 +10,12 @@ import numpy as np
 from logit_engine.results.parts import Mark, Regions, Series
 from logit_engine.support.arrays import Floats
 from logit_tui.drawing.axes import Axis
-from logit_tui.drawing.plotter import BRAILLE, HALVES, QUARTERS, Cells, Pen, Sheet
+from logit_tui.drawing.fills import BRAILLE, HALVES, QUARTERS, Pen, Sheet
+from logit_tui.drawing.plotter import Cells, Curve, plot
 from logit_tui.drawing.text import Span, printable, width_of
 
 _BLANK = (" ", "")
-_GROUND = "mist"
+GROUND = "mist"
 _DASH = 3  # cells
 
 
@@ -52,43 +53,62 @@ class Canvas:
     def rows(self) -> int:
         return len(self.cells)
 
-    def draw(self, all_series: Sequence[Styled]) -> None:
-        """Named lines that run through the same cells take turns, so that neither hides."""
+    def draw(self, all_series: Sequence[Styled], spared: Collection[str] = ()) -> None:
+        """Named lines that run through the same cells take turns, so that neither hides.
+
+        Cells that hold a `spared` sign stay as they are.
+        """
         for series, _, _ in all_series:
             if series.band:
                 self._band(series.x, *series.band)
-        taken: set[tuple[int, int]] = set()
-        for series, tone, sign in sorted(all_series, key=lambda each: each.series.kind != "guide"):
-            cells = self._stroke(series, sign)
-            if series.kind == "line" and series.label and tone != "faint":
-                cells = {at: c for at, c in cells.items() if at not in taken or at[1] // _DASH % 2}
-                taken.update(cells)
-            self._put(cells, tone)
+        for series, tone, sign in all_series:
+            if series.kind == "area":
+                self._put(self._area(series, sign), tone)
+        strokes = [each for each in all_series if each.series.kind != "area"]
+        strokes.sort(key=lambda each: each.series.kind != "guide")
+        layers = self._plotted(strokes)
+        named = [
+            e for e in strokes if e.series.kind == "line" and e.series.label and e.tone != "faint"
+        ]
+        if len(named) > 1:
+            layers += [
+                ({at: c for at, c in cells.items() if not at[1] // _DASH % 2}, tone)
+                for cells, tone in self._plotted(named[::-1])
+            ]
+        for cells, tone in layers:
+            free = {(r, c): s for (r, c), s in cells.items() if self.cells[r][c][0] not in spared}
+            self._put(free, tone)
+
+    def _plotted(self, strokes: Sequence[Styled]) -> list[tuple[Cells, str]]:
+        curves = []
+        for series, _, sign in strokes:
+            x, y = self.x.share(series.x), self.y.share(series.y)
+            if series.kind == "guide":
+                x, y = _dotted(x, y, self.columns, self.rows)
+            marker = sign if self.look.ascii_only or series.kind == "points" else "braille"
+            curves.append(Curve(x, y, marker, series.kind == "line"))
+        drawn = plot(curves, self.columns, self.rows)
+        return [(cells, each.tone) for cells, each in zip(drawn, strokes, strict=True)]
 
     def _sheet(self, pen: Pen, stand_in: str) -> Sheet:
         return Sheet(self.columns, self.rows, Pen.of(stand_in) if self.look.ascii_only else pen)
 
-    def _stroke(self, series: Series, sign: str) -> Cells:
-        x, y = self.x.share(series.x), self.y.share(series.y)
-        if series.kind == "area":
-            sheet, base = self._sheet(QUARTERS, sign), float(self.y.share(0))
-            across, up = sheet.shares
-            heights, up = np.interp(across, x, y) - base, up[:, None] - base
-            # The sides of zero keep a little apart, so that they do not share a cell.
-            inside = (up * np.sign(heights) > 0.5 / self.rows) & (
-                np.abs(up) <= np.abs(heights) + 0.8 / self.rows
-            )
-            return sheet.filled(inside & (np.abs(heights) > 1e-9))
-        sheet = self._sheet(Pen.of(sign) if series.kind == "points" else BRAILLE, sign)
-        if series.kind == "guide":
-            x, y = _dotted(x, y, self.columns, self.rows)
-        return sheet.line(x, y) if series.kind == "line" else sheet.points(x, y)
+    def _area(self, series: Series, sign: str) -> Cells:
+        sheet, base = self._sheet(QUARTERS, sign), float(self.y.share(0))
+        across, up = sheet.shares
+        heights = np.interp(across, self.x.share(series.x), self.y.share(series.y)) - base
+        up = up[:, None] - base
+        # The sides of zero keep a little apart, so that they do not share a cell.
+        inside = (up * np.sign(heights) > 0.5 / self.rows) & (
+            np.abs(up) <= np.abs(heights) + 0.8 / self.rows
+        )
+        return sheet.filled(inside & (np.abs(heights) > 1e-9))
 
     def _put(self, cells: Cells, tone: str) -> None:
-        shaded = f"{_GROUND} {tone}"
+        shaded = f"{GROUND} {tone}"
         for (row, column), sign in cells.items():
             line = self.cells[row]
-            line[column] = sign, shaded if _GROUND in line[column][1] else tone
+            line[column] = sign, shaded if GROUND in line[column][1] else tone
 
     def _band(self, x: Floats, low: Floats, high: Floats) -> None:
         """Only where it is wide enough to tell from its line."""
@@ -102,10 +122,10 @@ class Canvas:
         for (row, column), sign in sheet.filled(inside).items():
             under, tone = self.cells[row][column]
             if not self.look.shaded:
-                if sign == "█" and under == " ":
-                    self.cells[row][column] = "." if self.look.ascii_only else "░", "edge"
-            elif sign == "█" or tone == _GROUND or (tone == "rim" and under != sign):
-                self.cells[row][column] = " ", _GROUND
+                if sign == "█" and under == " " and (row + column) % 2:
+                    self.cells[row][column] = "·", "edge"
+            elif sign == "█" or tone == GROUND or (tone == "rim" and under != sign):
+                self.cells[row][column] = " ", GROUND
             else:
                 self.cells[row][column] = sign, "rim"
 
@@ -129,7 +149,7 @@ class Canvas:
             tall, wide = sheet.pen.bits.shape
             for line, sides in zip(self.cells, winner[tall // 2 :: tall, ::wide], strict=True):
                 for column in np.flatnonzero(sides).tolist():
-                    line[column] = line[column][0], f"{_GROUND} {line[column][1]}"
+                    line[column] = line[column][0], f"{GROUND} {line[column][1]}"
         self._put(cells, "strong")
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import cycle, groupby
+from operator import itemgetter
 
 from logit_engine.results.parts import SERIES_TONES, Chart, Mark, Regions, Series
 from logit_tui.drawing.axes import x_axis, x_lines, y_axis
-from logit_tui.drawing.canvas import Canvas, Look, Styled
+from logit_tui.drawing.canvas import GROUND, Canvas, Look, Styled
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of
 
 # Each series has a sign of its own, so that colour is never all that tells them apart.
 _SIGNS = "▲■◆▼○×+□△◇"
 _ASCII_SIGNS = "*o+x#%&=sv"
 _MOST_CURVES = 200
+_ROOMY = 18
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,17 @@ class Motion:
 class _Drawn:
     styled: list[Styled]
     canvas: Canvas
-    backdrop: Canvas
     heading: list[Line]
     margins: list[Line]  # what is left of each row of the canvas
     rows: list[Line]
     x_lines: list[Line]
+
+    @cached_property
+    def backdrop(self) -> Canvas:
+        full = self.canvas
+        canvas = Canvas.blank(full.x, full.y, full.look, full.columns, full.rows)
+        canvas.draw([e for e in self.styled if e.series.kind == "guide" or _is_faint_line(e)])
+        return canvas
 
 
 def chart_lines(
@@ -67,7 +75,8 @@ def _move(canvas: Canvas, drawn: _Drawn, motion: Motion) -> None:
     if motion.regions:
         canvas.divide(motion.regions)
     styles = {each.series.label: each for each in drawn.styled}
-    canvas.draw([styles[series.label]._replace(series=series) for series in motion.series])
+    spared = {each.sign for each in drawn.styled if each.series.kind == "points"}
+    canvas.draw([styles[each.label]._replace(series=each) for each in motion.series], spared)
 
 
 @lru_cache(maxsize=24)
@@ -76,14 +85,14 @@ def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
     named = [each for each in styled if each.series.label]
     legend = [each for each in named if not _is_faint_line(each)]
     heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), look.ascii_only)
-    rows = height - 3 - len(heading)
+    # Where rows are few, the title may name the x axis for it.
+    foot_rows = 2 if height < _ROOMY and f" {chart.x_label}" in chart.title else 3
+    rows = height - foot_rows - len(heading)
     y = y_axis(chart, rows)
     gutter = min(max(width_of(label) for _, label in y.ticks), width // 3)
     columns = width - gutter - 1
     x = x_axis(chart, columns)
     canvas = Canvas.blank(x, y, look, columns, rows)
-    backdrop = canvas.copy()
-    backdrop.draw([each for each in styled if each.series.kind == "guide" or _is_faint_line(each)])
     canvas.draw(styled)
     canvas.share_out([each for each in legend if each.series.kind == "points"])
     lines = [each for each in legend if each.series.kind == "line"]
@@ -104,8 +113,8 @@ def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
         for row in range(rows)
     ]
     body = [margin + _joined(cells) for margin, cells in zip(margins, canvas.cells, strict=True)]
-    foot = x_lines(chart, x, gutter, columns)
-    return _Drawn(styled, canvas, backdrop, heading, margins, body, foot)
+    foot = x_lines(chart, x, gutter, columns)[:foot_rows]
+    return _Drawn(styled, canvas, heading, margins, body, foot)
 
 
 def _is_faint_line(styled: Styled) -> bool:
@@ -158,6 +167,13 @@ def _heading(
 
 
 def _joined(cells: Line) -> Line:
-    return [
-        ("".join(text for text, _ in run), tone) for tone, run in groupby(cells, lambda c: c[1])
-    ]
+    """A blank takes the tone before it where that looks the same, since each change costs bytes."""
+    runs: Line = []
+    for tone, run in groupby(cells, itemgetter(1)):
+        text = "".join([sign for sign, _ in run])
+        is_ground = tone.strip() == GROUND and runs and runs[-1][1].startswith(GROUND)
+        if is_ground or (runs and tone == runs[-1][1]):
+            runs[-1] = runs[-1][0] + text, runs[-1][1]
+        else:
+            runs.append((text, tone))
+    return runs

@@ -1,86 +1,104 @@
-"""Curves as the characters that draw them. Places are shares of the canvas, from its lower left.
+"""plotext's only importer. It draws the lines and points; axes, fills and marks are ours.
 
-A curve that moves is drawn anew within each frame, so all the work is on whole arrays.
+It takes about 30 µs a point, so a curve is first thinned to the points that can be seen.
 """
 
-from dataclasses import dataclass
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.arrays import Floats
 
 Cells = dict[tuple[int, int], str]  # by row, from the top, and column
 
-
-@dataclass(frozen=True, eq=False)
-class Pen:
-    bits: Ints  # of each dot in a cell
-    signs: str  # for each sum of bits
-
-    @classmethod
-    def of(cls, sign: str) -> "Pen":
-        return cls(np.array([[1]]), " " + sign)
+_PIECES = re.compile(r"\x1b\[38;2;(\d+);0;0m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
+_STRAY = 0.4  # of a dot, by which a thinned line may leave its points
+_one_figure = threading.Lock()
 
 
-BRAILLE = Pen(
-    np.array([[1, 8], [2, 16], [4, 32], [64, 128]]), "".join(map(chr, range(0x2800, 0x2900)))
-)
-QUARTERS = Pen(np.array([[1, 2], [4, 8]]), " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")
-HALVES = Pen(np.array([[1], [2]]), " ▀▄█")
+class Curve(NamedTuple):
+    x: Floats  # from 0 to 1
+    y: Floats
+    marker: str  # a character, or "braille"
+    joined: bool
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """The dots that a pen can make. Shares of 0 and 1 are the middles of the outer cells."""
+@cache
+def figure() -> Any:
+    import plotext
 
-    columns: int
-    rows: int
-    pen: Pen
+    plotext.terminal.limit(False, False)
+    plotext.figure.theme("colorless")
+    plotext.figure.axes(False)
+    for axis in "xy":
+        plotext.figure.ruler(axis).lim(0, 1)
+        plotext.figure.ruler(axis).ticks([])
+        plotext.figure.ruler(axis).alignment(lim="center")
+    return plotext.figure
 
-    @property
-    def _shape(self) -> tuple[int, int]:
-        return self.rows * self.pen.bits.shape[0], self.columns * self.pen.bits.shape[1]
 
-    @property
-    def shares(self) -> tuple[Floats, Floats]:
-        """Of each column of dots, and of each row of them."""
-        down, across = (
-            ((np.arange(dots) + 0.5) * cells / dots - 0.5) / max(cells - 1, 1)
-            for dots, cells in zip(self._shape, (self.rows, self.columns), strict=True)
-        )
-        return across, 1 - down
+def plot(curves: Sequence[Curve], columns: int, rows: int) -> list[Cells]:
+    """The cells of each curve that no later one covers."""
+    pieces = [(n, *xy) for n, curve in enumerate(curves) for xy in _thinned(curve, columns, rows)]
+    drawn: list[Cells] = [{} for _ in curves]
+    if not pieces:
+        return drawn
+    import plotext
 
-    def points(self, x: Floats, y: Floats) -> Cells:
-        inside = (np.abs(x - 0.5) <= 0.501) & (np.abs(y - 0.5) <= 0.501)
-        return self._inked(self._places(x[inside], y[inside]))
+    with _one_figure:
+        sheet = figure()
+        sheet.clear.data()
+        sheet.plot_size(columns, rows)
+        for number, x, y in pieces:
+            # The red channel carries the curve's number through plotext.
+            ink = plotext.pixel(foreground=(number + 1, 0, 0))
+            pen = plotext.marker(curves[number].marker, pixel=ink)
+            signal = sheet.signal(x.tolist(), y.tolist(), marker=pen)
+            sheet.draw(signal.lines() if curves[number].joined else signal)
+        lines = sheet.build().string().split("\n")
+    for row, line in enumerate(lines[:rows]):
+        column = 0
+        for red, inked, bare in _PIECES.findall(line):
+            for at, sign in enumerate(inked[: columns - column], column):
+                drawn[int(red) - 1][row, at] = sign
+            column += len(inked or bare)
+    return drawn
 
-    def line(self, x: Floats, y: Floats) -> Cells:
-        """It passes over points that are not finite, and may leave the canvas and come back."""
-        known = np.isfinite(x) & np.isfinite(y)
-        corners = self._places(x[known].clip(-9, 10), y[known].clip(-9, 10))
-        if not corners.size:
-            return {}
-        # A step of one dot, along whichever way is the longer, keeps the line thin.
-        along = np.append(0, np.cumsum(np.abs(np.diff(corners)).max(axis=0)))
-        stops = np.append(np.arange(0, along[-1]), along[-1])
-        return self._inked(np.array([np.interp(stops, along, each) for each in corners]))
 
-    def filled(self, dots: Mask) -> Cells:
-        tall, wide = self.pen.bits.shape
-        down, across = np.divmod(np.flatnonzero(dots), dots.shape[1])
-        places = down // tall * self.columns + across // wide
-        sums = np.bincount(places, self.pen.bits[down % tall, across % wide]).astype(int)
-        used, signs = np.flatnonzero(sums), self.pen.signs
-        pairs = zip(used.tolist(), sums[used].tolist(), strict=True)
-        return {divmod(place, self.columns): signs[bits] for place, bits in pairs}
+def _thinned(curve: Curve, columns: int, rows: int) -> Iterator[tuple[Floats, Floats]]:
+    """The parts within sight. plotext aborts the process on a NaN or a point far outside."""
+    known = np.isfinite(curve.x) & np.isfinite(curve.y)
+    points = np.array([curve.x[known], curve.y[known]])
+    inside = (np.abs(points - 0.5) <= 0.501).all(axis=0)
+    points = points.clip(0, 1)
+    is_fine = curve.joined or curve.marker == "braille"
+    dots = points * [[(columns - 1) * (1 + is_fine)], [(rows - 1) * (1 + 3 * is_fine)]]
+    if curve.joined:
+        for start, end in np.flatnonzero(np.diff(inside, prepend=0, append=0)).reshape(-1, 2):
+            own = np.arange(max(start - 1, 0), min(end + 1, dots.shape[1]))  # as far as the edge
+            x, y = points[:, own[_corners(dots[:, own])]]
+            yield x, y
+    elif inside.any():
+        places = np.round(dots[0, inside]) * 1e4 + np.round(dots[1, inside])
+        x, y = points[:, inside][:, np.unique(places, return_index=True)[1]]
+        yield x, y
 
-    def _places(self, x: Floats, y: Floats) -> Floats:
-        """In dots, down and across."""
-        cells = np.array([(1 - y) * (self.rows - 1), x * (self.columns - 1)]) + 0.5
-        return np.asarray(cells * np.array(self.pen.bits.shape)[:, None])
 
-    def _inked(self, places: Floats) -> Cells:
-        dots, whole = np.zeros(self._shape, bool), np.floor(places).astype(int)
-        inside = ((whole >= 0) & (whole < np.array(self._shape)[:, None])).all(axis=0)
-        dots[tuple(whole[:, inside])] = True
-        return self.filled(dots)
+def _corners(dots: Floats) -> list[int]:
+    """The points that shape a line, by Douglas and Peucker's method."""
+    path, last = dots[0] + 1j * dots[1], dots.shape[1] - 1
+    corners, spans = {0, last}, [(0, last)]
+    while spans:
+        start, end = spans.pop()
+        if end - start > 1:
+            offsets, chord = path[start:end] - path[start], path[end] - path[start]
+            along = (offsets / (chord or 1)).real.clip(0, 1)
+            distances = np.abs(offsets - along * chord)
+            if distances[furthest := int(distances.argmax())] > _STRAY:
+                corners.add(start + furthest)
+                spans += [(start, start + furthest), (start + furthest, end)]
+    return sorted(corners)

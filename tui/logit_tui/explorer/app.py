@@ -2,29 +2,34 @@
 
 import asyncio
 import gc
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from rich.console import RenderableType
 from textual import events
 from textual.app import App, ComposeResult
 from textual.content import Content
 from textual.filter import LineFilter
+from textual.screen import Screen
 from textual.widgets import Static
 
 from logit_engine.spec.options import Spec
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
+from logit_tui.explorer.widgets.repainting import narrowed
 
 if TYPE_CHECKING:
     from logit_tui.explorer.commands import Explorer
     from logit_tui.explorer.keyboard import Keyboard
 
 SECONDS_BETWEEN_LOOKS = 2.0
+_MODULES_WORTH_SPARING = 20
 
 
 class LogitApp(App[None], inherit_bindings=False):
@@ -57,11 +62,14 @@ class LogitApp(App[None], inherit_bindings=False):
         self._keyboard: Keyboard | None = None
         self._typed_early: list[events.Key | events.Paste] = []
         self._alarm: asyncio.TimerHandle | None = None
-        self._unpainted = ExitStack()
+        self._unpainted, self._modules_spared = ExitStack(), 0
         self._is_held = self._is_told = self._leaving = False
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return self._text_filters
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        super()._display(screen, narrowed(renderable))
 
     def compose(self) -> ComposeResult:
         yield Static(Content(f"logit-tui · opening {Path(self._source).name}…"), id="splash")
@@ -79,8 +87,6 @@ class LogitApp(App[None], inherit_bindings=False):
         self.stylesheet.read(Path(__file__).with_name("frame.tcss"))
         self.screen_change_signal.subscribe(self, self._hold_painting, immediate=True)
         await self._open(self._source)
-        # A full collection over all that was imported would stall a key for several frames.
-        gc.freeze()
         self._keyboard = Keyboard(self, self._typed_early)
         self.run_worker(self._watch_files())
         if not self._source:
@@ -157,6 +163,7 @@ class LogitApp(App[None], inherit_bindings=False):
             explorer.greet()
         explorer.draw()
         explorer.bench.dispatch()
+        self._spare_modules()
         if self._is_held:
             self.call_later(self.screen.call_later, self._release_painting)  # after both queues
         if self._leaving and not explorer.bench.tasks:
@@ -165,6 +172,12 @@ class LogitApp(App[None], inherit_bindings=False):
             self._alarm.cancel()
         if waits := [wait for wait in (explorer.next_change, self._keyboard.patience) if wait]:
             self._alarm = asyncio.get_running_loop().call_later(min(waits), self._tell)
+
+    def _spare_modules(self) -> None:
+        """A full collection over all that was imported would stall a key for several frames."""
+        if len(sys.modules) > self._modules_spared + _MODULES_WORTH_SPARING:
+            self._modules_spared = len(sys.modules)
+            gc.freeze()
 
     @property
     def settled(self) -> bool:

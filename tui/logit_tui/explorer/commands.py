@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TypeVar
 
-from logit_engine.fitter import Training
+from logit_engine.fit.training import Training
 from logit_engine.select.search import Search
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.dialogs import outputs
@@ -20,6 +20,7 @@ from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice
 from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.prompts.targets import ask_if_unclear
+from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.widgets.keys import bindings, commands_of, key
 from logit_tui.views.runs import difference
 
@@ -37,6 +38,7 @@ class Explorer(Frame):
         key("~", "formula", "Show the model as a formula, or type one"),
         key("T", "target", "Choose the target"),
         key("t", "train", "Train with SGD and watch it learn"),
+        key("E", "fit_exactly", "Go back to the exact fit, which has p-values", "exact fit"),
         key("r", "runs", "Runs: go back to one, or compare two", "runs"),
         key("e", "export", "Export a report, a table, an R script or the command", "export"),
         key("ctrl+s", "save", "Save the model"),
@@ -69,6 +71,9 @@ class Explorer(Frame):
     def action_formula(self) -> None:
         shaping.edit_formula(self.bench)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "fit_exactly" or self.bench.spec.is_stochastic
+
     def action_go_to(self, position: int) -> None:
         self.pane = self.panes[position]
         self.bench.end_grace()
@@ -79,6 +84,10 @@ class Explorer(Frame):
 
     def action_train(self) -> None:
         self._turn_to(TrainPane).action_train()
+
+    def action_fit_exactly(self) -> None:
+        self.bench.edit(with_option(self.bench.spec, "solver", "newton"))
+        self.bench.say("Back to the exact fit, by Newton's method.")
 
     def action_what_if(self, row: int) -> None:
         self._turn_to(PredictPane).action_start_from(row)

@@ -14,6 +14,7 @@ from logit_tui.explorer.panes.reduce import ReducePane
 from logit_tui.explorer.panes.select import SelectPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts.base import Dialog
+from logit_tui.explorer.state.opening import load_charts
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import QuickScreen, commands_of
@@ -67,10 +68,6 @@ class Frame(QuickScreen, inherit_bindings=False):
     def greet(self, key: str = "") -> None:
         """Before each key, and whenever there is none."""
 
-    def key_pressed(self) -> None:
-        self.bench.key_pressed()
-        self.pane.interrupt()
-
     def draw(self) -> None:
         bench, top, (width, height) = self.bench, self.app.screen, self.app.size
         self.is_stale = False
@@ -94,6 +91,7 @@ class Frame(QuickScreen, inherit_bindings=False):
         with suppress(Exception):  # the status line reports it
             bench.fitted()
             bench.journal.add(bench.need(run_of))
+            bench.need(load_charts, browsing=True)
         bench.remember()
         self._tabs.show(bars.tabs([pane.TITLE for pane in self.panes], self.pane.TITLE, bench))
         self._status.fill(bench, lambda: bars.status(bench))

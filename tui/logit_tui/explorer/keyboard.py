@@ -55,7 +55,7 @@ class Keyboard:
             if frame.is_stale and key != self._last_key:
                 frame.draw()
             if key and self._waits_since is None:
-                frame.key_pressed()
+                frame.bench.key_pressed()
             self._last_key, frame.is_stale = key, True
             try:
                 with frame.bench.reporting():

@@ -47,9 +47,6 @@ class Pane(Focusable):
         """Whether an animation is under way."""
         return False
 
-    def interrupt(self) -> None:
-        """A key has been pressed."""
-
     def fill(self, panel: Panel, make: Callable[[], Content], quiet: bool = False) -> None:
         panel.fill(self.bench, make, quiet)
 

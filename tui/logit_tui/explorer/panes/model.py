@@ -181,6 +181,10 @@ class ModelPane(PaneOfViews):
         elif view == "Curves" and item:
             text = self.bench.need(inference.curve_chart, item).note
         hint = self._toggles.caveat(view, analysis) or hint
+        if analysis.spec.is_stochastic:
+            title = "No p-values from learned weights. Press E for the exact fit"
+            why = "standard errors hold only at the exact optimum"
+            return paragraph((text, ""), title=title, hint=why)
         return paragraph((text, ""), hint=hint)
 
     def _facts_content(self) -> Content:

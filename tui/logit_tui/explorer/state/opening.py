@@ -13,6 +13,7 @@ from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.files import files_of, is_parts
 from logit_engine.table.parts.sampling import read_sample
+from logit_tui.drawing import plotter
 from logit_tui.views.runs import Stamp
 
 
@@ -35,6 +36,11 @@ class _FileOrSample(InMemory):
 class Explored(Analysis):
     def __init__(self, source: str, spec: Spec) -> None:
         super().__init__(_FileOrSample(source), spec)
+
+
+def load_charts(_: Analysis) -> None:
+    """Done in a quiet moment, so that the first chart does not wait for its library."""
+    plotter.figure()
 
 
 def warmed(analysis: Analysis) -> None:
