@@ -1,6 +1,7 @@
 """Choosing the target: the likeliest columns first, each with its classes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,13 +10,14 @@ from logit_engine.analysis import Analysis
 from logit_engine.results.numbers import percent
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import target_of
+from logit_engine.rows.study_plan import named_columns
 from logit_engine.rows.target import (
     MOST_GUESSED_CLASSES,
     UnclearTarget,
     candidates,
     distinct_at_least,
 )
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Column, Kind
 from logit_tui.drawing.text import shortened
 from logit_tui.explorer.prompts.pick import Choice, Pick
@@ -31,9 +33,19 @@ def _is_measured(column: Column) -> bool:
     return column.kind is Kind.NUMBER and distinct_at_least(column) > MOST_GUESSED_CLASSES
 
 
+def _may_be_events(analysis: Analysis, name: str) -> bool:
+    """Out of trials, which are then chosen already or are offered as a fix."""
+    try:
+        _ = analysis.apart(target=name).plan
+    except Refusal as refusal:
+        return any("trials" in fix.edit for fix in refusal.fixes)
+    return bool(analysis.spec.trials)
+
+
 def make_target(bench: Workbench, name: str) -> None:
     """A measurement is first cut into two classes."""
-    if _is_measured(column := bench.table.columns[name]) and not bench.spec.trials:
+    column = bench.table.columns[name]
+    if _is_measured(column) and not bench.need(_may_be_events, name, browsing=True):
         return propose_target(bench, column)
     behind = bench.analysis.shaping.behind(name)
     bench.edit(edits.with_target(bench.exact_spec, name, behind))
@@ -52,7 +64,10 @@ def _ranked(analysis: Analysis) -> list[Choice]:
     spec, table = exact_choices(analysis), analysis.table
     # The choices that were made for the present target say nothing about the next.
     free = spec.but(event=None, order=None, family=None) if spec.target else spec
-    likely = [each.name for each in candidates(free, table, [count_column(spec, table)])]
+    likely = [
+        each.name
+        for each in candidates(free, table, [count_column(spec, table), *named_columns(spec)])
+    ]
     others = [column for name, column in table.columns.items() if name not in likely]
     return [
         *(Choice(name, name, _classes(table.columns[name])) for name in likely),
@@ -68,24 +83,29 @@ def choose_target(bench: Workbench) -> None:
     Pick("Target", choices, partial(make_target, bench), start).open()
 
 
-def _unclear(analysis: Analysis) -> tuple[list[Choice], int]:
-    """All columns, and how many of them are likely. None, unless the target is in doubt."""
+def _doubt(analysis: Analysis) -> tuple[Fix, ...]:
+    """The likely ways to settle an unclear target."""
     try:
         target_of(analysis.choices, analysis.schema, analysis.shaping)
-    except UnclearTarget as doubt:
-        return _ranked(analysis), len(doubt.fixes)
-    except Refusal:
-        pass
-    return [], 0
+    except Refusal as refusal:
+        return refusal.fixes if isinstance(refusal, UnclearTarget) else ()
+    return ()
 
 
 def ask_if_unclear(bench: Workbench, more: Sequence[Choice] = ()) -> None:
     """The values of `more` can be called."""
-    ranked, likely = bench.need(_unclear, browsing=True)
-    if not likely:
+    if not (fixes := bench.need(_doubt, browsing=True)):
         return
-    choices = [Choice(c.label, partial(make_target, bench, c.value), c.detail) for c in ranked]
-    others = [Choice("another column…", partial(choose_target, bench))] * bool(choices[likely:])
+    columns = {
+        each.value: replace(each, value=partial(make_target, bench, each.value))
+        for each in bench.need(_ranked, browsing=True)
+    }
+    likely = [
+        (fix.edit.keys() == {"target"} and columns.pop(fix.edit["target"], None))
+        or Choice(fix.label, partial(bench.edit, edits.mended(bench.exact_spec, dict(fix.edit))))
+        for fix in fixes
+    ]
+    others = [Choice("another column…", partial(choose_target, bench))] * bool(columns)
     prompt = "Which column is the outcome? These are the likeliest. Type to find any other."
-    shown = [*choices[:likely], *others, *more]
-    Pick("Target", shown, lambda take: take(), prompt=prompt, unlisted=choices[likely:]).open()
+    shown, unlisted = [*likely, *others, *more], [*columns.values()]
+    Pick("Target", shown, lambda take: take(), prompt=prompt, unlisted=unlisted).open()
