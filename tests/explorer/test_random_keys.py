@@ -19,6 +19,7 @@ from logit_tui.explorer.widgets.keys import commands_of
 from tests.explorer.driver import explore
 
 INPUTS = Path(__file__).parents[1] / "inputs"
+GROUPED = Path(__file__).parents[1] / "grouped" / "recorded"
 KEYS = int(os.environ.get("RANDOM_KEYS", 400))
 SEED = int(os.environ.get("RANDOM_SEED", 0))
 SIZES = [(80, 24), (140, 45), (60, 18), (200, 60), (30, 8), (100, 34), (2, 2)]
@@ -34,6 +35,8 @@ CASES = {
     "ordinal": ("survey", {"order": "Liberal,Moderate,Conservative"}),
     "markup": (INPUTS / "odd-names.csv", {}),
     "separated": (INPUTS / "quasi-separation.csv", {}),
+    "random": (GROUPED / "clinics.csv", {"target": "y", "group": "clinic", "grouping": "random"}),
+    "matched": (GROUPED / "sets.csv", {"target": "y", "group": "set", "grouping": "matched"}),
     "refused": (INPUTS / "one-class.csv", {}),
 }
 
@@ -100,9 +103,10 @@ async def test_random_keys(case, held_work):
             of_reports = driver.spec.changes().keys() & {"cv", "show", "ci", "se", "tests"}
             assert "No model" in driver.screen or of_reports
             return
-        assert f"AUC {fixed(summary['evaluation']['auc'])}" in driver.screen
+        label, key = ("C", "concordance") if "sets" in summary else ("AUC", "auc")
+        assert f"{label} {fixed(summary['evaluation'][key])}" in driver.screen
         assert fixed(summary["fit"]["deviance"], 2) in driver.screen
-        assert figure(summary["coefficients"][0]["estimate"]) in driver.screen
+        assert all(figure(row["estimate"]) in driver.screen for row in summary["coefficients"][:1])
 
 
 async def test_a_seed_gives_the_same_keys_and_choices_again(held_work, tmp_path, monkeypatch):

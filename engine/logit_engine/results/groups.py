@@ -21,6 +21,7 @@ from logit_engine.results.parts import (
     Columns,
     Listing,
     Series,
+    Stroke,
     tabulated,
 )
 from logit_engine.results.section import MODEL, Json, Section
@@ -145,14 +146,16 @@ def _effects_chart(analysis: Inference) -> Chart | None:
         x, middle, reach = np.array([[run.mean() for run in each] for each in runs])
         series += [Series(x, middle + side * reach, tone="faint") for side in (-1, 1)]
     shown = np.unique(np.linspace(0, len(order) - 1, 400).astype(int))
-    series.append(Series(ranks[shown], effects[shown], kind="points", tone="accent"))
+    kind: Stroke = "points" if len(order) <= _MOST_BARS else "line"
+    series.append(Series(ranks[shown], effects[shown], kind=kind, tone="accent"))
+    heights = float((effects - margins).min()), float((effects + margins).max())
     note = (
         f"Each group's intercept with its 95% interval. {int((np.abs(effects) > margins).sum()):,} "
         f"of {len(order):,} are clear of zero. Groups with few rows are drawn towards it."
     )
     label = "log odds" if has_odds(analysis) else "probit"
     x_label = f"{analysis.plan.study.group}, from the lowest to the highest"
-    return Chart("Groups' effects", x_label, label, series, x_whole=True, note=note)
+    return Chart("Groups' effects", x_label, label, series, None, heights, x_whole=True, note=note)
 
 
 def _sets(analysis: Inference) -> Groups:
