@@ -101,8 +101,9 @@ def ask_if_unclear(bench: Workbench, more: Sequence[Choice] = ()) -> None:
         for each in bench.need(_ranked, browsing=True)
     }
     likely = [
-        (fix.edit.keys() == {"target"} and columns.pop(fix.edit["target"], None))
-        or Choice(fix.label, partial(bench.edit, edits.mended(bench.exact_spec, dict(fix.edit))))
+        columns.pop(fix.edit["target"])
+        if fix.edit.keys() == {"target"} and fix.edit["target"] in columns
+        else Choice(fix.label, partial(bench.edit, edits.mended(bench.exact_spec, dict(fix.edit))))
         for fix in fixes
     ]
     others = [Choice("another column…", partial(choose_target, bench))] * bool(columns)
