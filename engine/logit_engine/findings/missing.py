@@ -17,7 +17,7 @@ from logit_engine.support.wording import counted, listed
 
 _MOST_LEFT_OUT = 3
 _MANY = 0.2  # of the rows
-_MOST_FOR_MULTIPLE = 50_000  # rows, for it to be the first remedy. Beyond that it takes long
+_MOST_FOR_MULTIPLE = 20_000  # rows, for it to be the first remedy. Beyond that it takes long
 
 
 def missing_values(run: Pipeline) -> Iterator[Notice]:

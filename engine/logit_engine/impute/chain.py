@@ -80,16 +80,16 @@ class Chain:
         """For each gap. `rows` are the gaps' in the matrix."""
         quantity, weights = equation.quantity, self._weights
         terms = equation.terms[self._waiting[equation.terms] == 0]
-        own = rows[:, terms]
+        own = rows.take(terms, 1)
         weighted = own.T * weights[quantity.gaps]
         gram = self._gram[terms[:, None], terms] - weighted @ own  # of the donors
         if isinstance(quantity.variable, Category):
-            donors = np.flatnonzero(equation.known)
+            ((donors, _),) = equation.pools
             if quantity not in self._level_models:
                 levels = quantity.variable.codes(self._inputs[quantity.variable.name], donors)
                 self._level_models[quantity] = LevelModel(levels, weights[donors], len(self._gram))
             model = self._level_models[quantity]
-            model.fit(self._matrix.take(donors, axis=0)[:, terms], terms, gram, self._stiffness)
+            model.fit(self._matrix.take(donors, 0).take(terms, 1), terms, gram, self._stiffness)
             return donors[model.drawn(rows, self._generator)]
         crossed = self._gram[terms] @ equation.response - weighted @ (rows @ equation.response)
         gram.flat[len(terms) + 1 :: len(terms) + 1] += self._stiffness

@@ -8,16 +8,19 @@ import numpy as np
 from logit_engine.impute.gaps import Quantities, Quantity
 from logit_engine.impute.subjects import Subjects
 from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.prepare.variables import Category, Inputs, Number, Variable
+from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable
 from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import CORES
 from logit_engine.table.memory import available_memory
 
+Pool = tuple[Ints, Ints]  # donors, and the places among the gaps that they supply
+
 _OUTCOME = "outcome"
 _MOST_TERMS = 200
 _DONORS_PER_TERM = 3
+_ENOUGH_DONORS, _DONORS_PER_GAP = 20_000, 4  # for the regression of a category
 _FEWEST_IN_CLASS = 30  # donors, for a class to supply its own gaps
 _FEWEST_REPEATS = 10  # that must agree, for a column to count as the group's
 
@@ -32,7 +35,7 @@ class Equation:
     terms: Ints  # the intercept first
     blocks: tuple[Block, ...]  # that change with the column
     changed: Ints  # their terms
-    pools: tuple[tuple[Ints, Ints], ...]  # donors, and the places among the gaps that they supply
+    pools: tuple[Pool, ...]
     followers: tuple[Quantity, ...]  # that are derived from it
     # Of a column that is the same throughout a group: for each gap, the row whose value it takes.
     leaders: Ints | None
@@ -159,7 +162,7 @@ class Equations:
             self._strongest(np.flatnonzero(allowed), quantity, known),
             blocks,
             self.recipe.terms_of(blocks)[1:],
-            self._pools(known, quantity.gaps),
+            self._pools(quantity, known, bool(followers) or isinstance(quantity.variable, Spline)),
             followers,
             self._leaders[quantity],
         )
@@ -197,14 +200,24 @@ class Equations:
         counts = known if copies is None else known * copies
         return np.bincount(self.subjects.classes, counts).astype(float)
 
-    def _pools(self, known: Mask, gaps: Ints) -> tuple[tuple[Ints, Ints], ...]:
-        """Donors with a row's own outcome keep even a curved effect of the column."""
-        classes, sizes = self.subjects.classes, self._donor_counts(known)
-        pool_of = np.where(sizes >= _FEWEST_IN_CLASS, np.arange(len(sizes)), -1)[classes[gaps]]
+    def _pools(self, quantity: Quantity, known: Mask, is_curved: bool) -> tuple[Pool, ...]:
+        """A line cannot tell how the outcome bends with a number, but donors of its class do."""
+        classes, gaps = self.subjects.classes, quantity.gaps
+        if isinstance(quantity.variable, Category):
+            return ((self._thinned(np.flatnonzero(known), len(gaps)), np.arange(len(gaps))),)
+        is_apart = is_curved & (self._donor_counts(known) >= _FEWEST_IN_CLASS)
+        pool_of = np.where(is_apart, np.arange(len(is_apart)), -1)[classes[gaps]]
         return tuple(
             (np.flatnonzero(known & ((classes == k) | (k < 0))), np.flatnonzero(pool_of == k))
             for k in np.unique(pool_of)
         )
+
+    def _thinned(self, donors: Ints, gap_count: int) -> Ints:
+        """More add little, and cost much. All chains share them, so the draws show their error."""
+        most = max(_ENOUGH_DONORS, _DONORS_PER_GAP * gap_count)
+        if len(donors) <= most or self.subjects.copies is not None:
+            return donors
+        return np.sort(np.random.default_rng(0).choice(donors, most, replace=False))
 
 
 def _classes(count: int) -> Category:

@@ -67,7 +67,7 @@ class LevelModel:
         solution = minimise(
             _ByGradients(likelihood, scales=scales, strength=stiffness / total),
             self._beta[:, terms].ravel(),
-            _NullStepper(gram, self._sizes / total, stiffness),
+            _NullStepper(gram * (total / gram[0, 0]), self._sizes / total, stiffness),
             _TOLERANCE * len(scales),
         )
         self._beta[:, terms] = solution.parameters.reshape(len(self._beta), -1)
