@@ -25,6 +25,8 @@ def _study(seed, kind):
         truth[1:2] = [0.9, -0.7]
     if kind == "interaction":
         terms, truth, options = [*terms, x * z], [*truth, 0.6], {"interact": "x:z"}
+    if kind == "curve":
+        terms, truth, options = [*terms, x * x], [*truth, -0.4], {"derive": "q=x^2"}
     y = _chance(np.dot(truth, terms), random)
     frame = pd.DataFrame(frame | {"y": y.astype(int)})
     frame["x"] = frame.x.mask(_chance(-1.4 + y + 0.8 * z * (2 * y - 1), random))
@@ -43,7 +45,7 @@ def _coverage(kind, **choices):
     return np.mean(covered, axis=0)
 
 
-@pytest.mark.parametrize("kind", ["number", "category", "interaction"])
+@pytest.mark.parametrize("kind", ["number", "category", "interaction", "curve"])
 def test_intervals_cover_the_truth(kind):
     coverage = _coverage(kind, missing="multiple", imputations=8)
     assert coverage.min() > 0.87

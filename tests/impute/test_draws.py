@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from logit_engine import Refusal
-from logit_engine.impute import imputations
+from logit_engine.impute import donors, imputations
 from logit_engine.impute.matching import matched
 from tests.impute.patients import PATIENTS, R, completed, each_completed, figures, imputed
 
@@ -126,7 +126,10 @@ def test_with_more_terms_than_donors_the_closest_predict():
     assert np.corrcoef(completed(found, 0).x0[:15], truth[:15])[0, 1] > 0.8
 
 
-def test_a_category_of_many_levels_keeps_its_ties_to_other_columns():
+@pytest.mark.parametrize("most", [20_000, 1000])
+def test_a_category_of_many_levels_keeps_its_ties_to_other_columns(monkeypatch, most):
+    monkeypatch.setattr(donors, "_ENOUGH_DONORS", most)
+    monkeypatch.setattr(donors, "_DONORS_PER_GAP", 1)
     random = np.random.default_rng(2)
     town = random.zipf(1.3, 3000) % 90
     frame = pd.DataFrame({"town": [f"t{n}" for n in town], "east": town % 2, "ill": town * 0})

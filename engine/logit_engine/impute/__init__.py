@@ -1,4 +1,5 @@
 """Multiple imputation: completed copies of the training rows, and the pooling of their results.
 
-`subjects` → `gaps` → `equations` → `chain` (`matching`, `levels`) → `imputations`; `pooling`
+`subjects` → `gaps` → `equations` (`donors`) → `chain` (`matching`, `levels`) → `imputations`
+→ `designs` → `fits`, `judge`, `estimates` (`pooling`)
 """

@@ -5,24 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
+from logit_engine.impute.donors import Pool, donor_counts, leaders_of, pools_of
 from logit_engine.impute.gaps import Quantities, Quantity
 from logit_engine.impute.subjects import Subjects
 from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable
+from logit_engine.prepare.variables import Category, Inputs, Number, Variable
 from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import CORES
 from logit_engine.table.memory import available_memory
 
-Pool = tuple[Ints, Ints]  # donors, and the places among the gaps that they supply
-
 _OUTCOME = "outcome"
 _MOST_TERMS = 200
 _DONORS_PER_TERM = 3
-_ENOUGH_DONORS, _DONORS_PER_GAP = 20_000, 4  # for the regression of a category
-_FEWEST_IN_CLASS = 30  # donors, for a class to supply its own gaps
-_FEWEST_REPEATS = 10  # that must agree, for a column to count as the group's
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,6 @@ class Equation:
     changed: Ints  # their terms
     pools: tuple[Pool, ...]
     followers: tuple[Quantity, ...]  # that are derived from it
-    # Of a column that is the same throughout a group: for each gap, the row whose value it takes.
     leaders: Ints | None
 
 
@@ -52,7 +47,9 @@ class Equations:
         self.inputs[_OUTCOME] = subjects.classes
         self._context = [self._added(values) for values in subjects.context]
         incomplete = self.quantities.incomplete
-        self._leaders = {each: self._leaders_of(each) for each in incomplete}
+        self._leaders = {
+            each: leaders_of(subjects, self._known(each), self._values(each)) for each in incomplete
+        }
         self._peers = {each: self._peers_of(each) for each in incomplete}
         self.recipe = Recipe(model.outcome, self._variables, self._interactions(model))
         self._check_memory()
@@ -98,18 +95,6 @@ class Equations:
         variable = quantity.variable
         values = self.inputs[variable.name]
         return variable.lookup[values] if isinstance(variable, Category) else values
-
-    def _leaders_of(self, quantity: Quantity) -> Ints | None:
-        if (groups := self.subjects.groups) is None:
-            return None
-        donors, values = np.flatnonzero(self._known(quantity)), self._values(quantity)
-        leader = np.zeros(groups.max() + 1, np.intp)
-        for rows in (quantity.gaps, donors):
-            present, firsts = np.unique(groups[rows], return_index=True)
-            leader[present] = rows[firsts]
-        agree = (values[leader[groups[donors]]] == values[donors]).all()
-        has_repeats = len(donors) - len(present) >= _FEWEST_REPEATS
-        return leader[groups[quantity.gaps]] if agree and has_repeats else None
 
     def _peers_of(self, quantity: Quantity) -> list[str]:
         """What the rest of its group holds in the column."""
@@ -162,7 +147,7 @@ class Equations:
             self._strongest(np.flatnonzero(allowed), quantity, known),
             blocks,
             self.recipe.terms_of(blocks)[1:],
-            self._pools(quantity, known, bool(followers) or isinstance(quantity.variable, Spline)),
+            pools_of(self.subjects, quantity.variable, known, bool(followers)),
             followers,
             self._leaders[quantity],
         )
@@ -182,7 +167,7 @@ class Equations:
     def _strongest(self, terms: Ints, quantity: Quantity, known: Mask) -> Ints:
         """Where the donors are too few for all terms: the outcome, and the closest others."""
         first = self.recipe.terms_of(self._blocks_with(self._context) + self.recipe.blocks[:1])
-        most = min(int(self._donor_counts(known).sum()) // _DONORS_PER_TERM, _MOST_TERMS)
+        most = min(int(donor_counts(self.subjects, known).sum()) // _DONORS_PER_TERM, _MOST_TERMS)
         if len(terms) <= max(most, len(first)):
             return terms
         own = self.matrix[known]
@@ -193,31 +178,6 @@ class Equations:
         strengths = strengths / squares
         strengths[first] = np.inf
         return np.sort(terms[np.argsort(-strengths[terms], kind="stable")[: max(most, len(first))]])
-
-    def _donor_counts(self, known: Mask) -> Floats:
-        """In each class of the outcome."""
-        copies = self.subjects.copies
-        counts = known if copies is None else known * copies
-        return np.bincount(self.subjects.classes, counts).astype(float)
-
-    def _pools(self, quantity: Quantity, known: Mask, is_curved: bool) -> tuple[Pool, ...]:
-        """A line cannot tell how the outcome bends with a number, but donors of its class do."""
-        classes, gaps = self.subjects.classes, quantity.gaps
-        if isinstance(quantity.variable, Category):
-            return ((self._thinned(np.flatnonzero(known), len(gaps)), np.arange(len(gaps))),)
-        is_apart = is_curved & (self._donor_counts(known) >= _FEWEST_IN_CLASS)
-        pool_of = np.where(is_apart, np.arange(len(is_apart)), -1)[classes[gaps]]
-        return tuple(
-            (np.flatnonzero(known & ((classes == k) | (k < 0))), np.flatnonzero(pool_of == k))
-            for k in np.unique(pool_of)
-        )
-
-    def _thinned(self, donors: Ints, gap_count: int) -> Ints:
-        """More add little, and cost much. All chains share them, so the draws show their error."""
-        most = max(_ENOUGH_DONORS, _DONORS_PER_GAP * gap_count)
-        if len(donors) <= most or self.subjects.copies is not None:
-            return donors
-        return np.sort(np.random.default_rng(0).choice(donors, most, replace=False))
 
 
 def _classes(count: int) -> Category:
