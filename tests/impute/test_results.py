@@ -171,7 +171,7 @@ def test_many_lost_rows_suggest_it_and_few_imputations_suggest_more():
     dropping = imputed(missing="drop", imputations=None)
     (lost,) = (notice for notice in dropping.notices if "Missing values cost" in notice.text)
     assert lost.fixes[0].edit == {"missing": "multiple"}
-    sparse = imputed(PATIENTS.assign(kg=PATIENTS.kg.mask(PATIENTS.index % 5 < 3)), imputations=15)
+    sparse = imputed(PATIENTS.assign(kg=PATIENTS.kg.mask(PATIENTS.index % 3 < 1)), imputations=8)
     (leaning,) = (notice for notice in sparse.notices if "information on kg" in notice.text)
     assert leaning.fixes[0].edit["imputations"] >= 20
 
