@@ -1,6 +1,7 @@
 """Findings about the study's design: what was taken for one, and what looks like one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -187,9 +188,10 @@ def _few_units(run: Pipeline) -> Iterator[Notice]:
 def _overdispersion(run: Pipeline) -> Iterator[Notice]:
     if not run.plan.study.trials or run.error_sampling or run.fit.covariance is None:
         return
-    if (fit := row_by_row(run.fit)) is None:
+    each = [Dispersion.of(fit) for own in run.as_fitted() if (fit := row_by_row(own.fit))]
+    if not each:
         return
-    found = Dispersion.of(fit)
+    found = replace(each[0], pearson=float(np.mean([own.pearson for own in each])))
     if found.ratio > _NOTABLE_DISPERSION and found.p < 0.05 and not found.is_sparse:
         yield Notice(
             f"Overdispersion: the rows vary {found.ratio:.1f} times as much as independent trials "

@@ -10,6 +10,9 @@ import numpy as np
 from logit_engine.design.factor import Factor
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, finite
 from logit_engine.explain.effects import MarginalEffect
+from logit_engine.explain.goodness import Goodness
+from logit_engine.fit.result import Fit
+from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.explain.odds import Effect
 from logit_engine.explain.tests import Test
 from logit_engine.fit.model import Model
@@ -122,3 +125,15 @@ def _pooled_effect(alike: Sequence[MarginalEffect], df: float) -> MarginalEffect
         return replace(alike[0], effect=Effect(value, None, None, None), se=None)
     margin, p = critical_value(pooled.df[0]) * se, two_sided_p(value / se, pooled.df[0])
     return replace(alike[0], effect=Effect(value, value - margin, value + margin, p), se=se)
+
+
+def pooled_goodness(own: Goodness, each: Sequence[Goodness], fit: Fit, cost: float) -> Goodness:
+    """`own` is right where it needs no rows. `cost` is that of a parameter in BIC."""
+    if own.dispersion is not None:
+        own = replace(own, dispersion=float(np.mean([part.dispersion or 0 for part in each])))
+    if not isinstance(fit, PooledFit):
+        return own
+    excess = fit.deviance - float(np.mean([part.deviance for part in fit.parts]))
+    added = size_added(excess, len(each))
+    aic, bic = np.mean([(part.aic, part.bic) for part in each], axis=0) + excess
+    return replace(own, aic=float(aic + 2 * added), bic=float(bic + cost * added))
