@@ -27,6 +27,7 @@ from logit_engine.impute.estimates import (
     PooledModel,
     pooled_coefficients,
     pooled_effects,
+    pooled_goodness,
     pooled_tests,
 )
 from logit_engine.pipeline import Pipeline
@@ -115,7 +116,11 @@ class Inference(Pipeline):
 
     @stage
     def goodness(self) -> Goodness:
-        return Goodness.of(self.fit, self.charge, self.trial_terms)
+        own = Goodness.of(self.fit, self.charge, self.trial_terms)
+        if not (self.imputations and (self.sampling or self.trial_terms)):
+            return own
+        each = self.each_completed("Pooling", lambda run: run.goodness)
+        return pooled_goodness(own, each, self.fit, self.charge.cost("bic"))
 
     @property
     def tests_by_wald(self) -> bool:

@@ -11,11 +11,11 @@ from logit_engine.design.factor import Factor
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, finite
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.goodness import Goodness
-from logit_engine.fit.result import Fit
-from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.explain.odds import Effect
 from logit_engine.explain.tests import Test
 from logit_engine.fit.model import Model
+from logit_engine.fit.result import Fit
+from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.impute.pooling import FTest, Pooled, pooled_chi2
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Mask

@@ -23,6 +23,7 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 from logit_tui.views.columns import Standing, columns_listing, standings
 from logit_tui.views.preview import preview_listing
 
+_IMPUTATIONS = (5, 10, 20, 50, 100, 200)
 _TEST_SIZES = (None, 0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _TWIN = (
     "With “twin”, the model is fitted on all rows. It is judged by a twin: the same choices, "
@@ -137,13 +138,17 @@ class PreparePane(PaneOfViews):
             "test_size", "Test size", unset, _TEST_SIZES, idle=spec.chooses_test_rows, about=about
         )
 
+    def _missing(self) -> list[Field]:
+        count = Field("imputations", "Imputations", steps=_IMPUTATIONS)
+        return [Field("missing", "Missing"), *[count] * (self.bench.spec.missing == "multiple")]
+
     def _row_fields(self) -> list[Field]:
         spec = self.bench.spec
         source = Path(spec.test).name if spec.test else "at random"
         return [
             Field("where", "Filter", "none", about=_FILTER),
             Field("distinct", "Distinct rows", about=_DISTINCT),
-            Field("missing", "Missing"),
+            *self._missing(),
             Field("test_where", "Test rows", source, about=_TEST_ROWS, choose=choose_test_rows),
             self._test_size(),
             Field("seed", "Seed", steps=range(max(spec.seed - 1, 0), spec.seed + 2)),
@@ -180,7 +185,7 @@ class PreparePane(PaneOfViews):
             Field("order", "Order", "known" if ordinal else "none", idle=not ordinal),
             Field("categories", "Categories"),
             Field("scale", "Scale"),
-            Field("missing", "Missing"),
+            *self._missing(),
             self._test_size(),
             Field("weights", "Weights", counts),
             *([Field("sheet", "Sheet", sheets[0], sheets, start=sheets[0])] if sheets else []),
