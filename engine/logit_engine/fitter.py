@@ -60,7 +60,7 @@ class Fitter(Shaper):
     def plan(self) -> Plan:
         shaping = self.shaped.shaping
         count = partial(self.source.repeats, self.shaped)
-        plan = make_plan(self.choices, self.schema, shaping, count)
+        plan = make_plan(self.choices, self.file, self.schema, shaping, count)
         check_test_file(self.file, self.test_file, shaping, plan.columns, plan.target)
         return plan
 

@@ -174,9 +174,48 @@ def test_a_full_grid_is_a_frequency_table_whatever_its_counts_are_called():
 
 
 def test_a_frequency_tables_empty_cells_are_no_loss():
-    counts = FRAME[["g", "flag", "y"]].value_counts().rename("Freq").reset_index()
-    counts.loc[0, "Freq"] = 0
+    counts = COUNTS.assign(Freq=COUNTS.Freq.where(COUNTS.index > 0, 0))
     assert not said(analyze(counts), "cannot be used")
+
+
+COUNTS = FRAME[["g", "flag", "y"]].value_counts().rename("Freq").reset_index()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"test": COUNTS}, {"derive": {"g": "g == 'east'"}}, {"na_in": {"g": ["east", "west"]}}],
+    ids=lambda options: next(iter(options)),
+)
+def test_a_frequency_table_stays_one_when_it_is_shaped(options):
+    assert analyze(COUNTS, **options).plan.weights == "Freq"
+
+
+def test_a_frequency_tables_percentages_are_no_predictors():
+    shares = (100 * COUNTS.Freq / 400).round(2)
+    analysis = analyze(COUNTS.assign(Percent=shares, Cumulative=COUNTS.Freq.cumsum()))
+    close(column(analysis), column(analyze(COUNTS)))
+
+
+def test_a_blank_count_is_an_empty_cell():
+    blank, zero = (COUNTS.assign(Freq=COUNTS.Freq.where(COUNTS.index > 0, n)) for n in (np.nan, 0))
+    close(column(analyze(blank)), column(analyze(zero)))
+
+
+def test_a_two_by_two_table_ends_with_its_outcome():
+    frame = pd.DataFrame({"ate": [1, 1, 0, 0], "ill": [1, 0, 1, 0], "n": [30, 70, 10, 90]})
+    assert analyze(frame).outcome.name == "ill"
+
+
+@pytest.mark.parametrize("classes", [(0, 1, 9), (1, 2, 99), ("No", "Yes", "Unknown")], ids=str)
+def test_a_third_answer_beside_yes_and_no_is_questioned(classes):
+    codes = np.where(FRAME.index % 10, FRAME.noise > 0.4, 2)
+    analysis = analyze(FRAME.assign(y=np.take(classes, codes)))
+    (notice,) = said(analysis, "may mean no answer")
+    mended = analysis.revise(analysis.spec.mended(notice.fixes[0].edit))
+    assert mended.outcome.event == str(classes[1])
+    assert not said(
+        analyze(FRAME.assign(y=np.take(["None", "Mild", "Severe"], codes))), "no answer"
+    )
 
 
 def test_a_count_among_subjects_is_a_predictor():
@@ -210,8 +249,9 @@ def test_one_value_and_blanks_is_a_tick_box(tick):
     close(column(analyze(frame, label="flag")), column(written))
 
 
-def test_a_few_gaps_do_not_make_a_constant_column_a_tick_box():
-    frame = FRAME.assign(country=pd.Series("NZ", FRAME.index).where(FRAME.index > 1))
+@pytest.mark.parametrize("filled", [FRAME.index > 1, FRAME.index == 7], ids=["gaps", "remark"])
+def test_a_few_strays_do_not_make_a_tick_box(filled):
+    frame = FRAME.assign(country=pd.Series("NZ", FRAME.index).where(filled))
     assert column(analyze(frame)).tolist() == column(analyze(FRAME)).tolist()
     assert "country" in analyze(frame, use="a,country").recipe.variables
 

@@ -50,7 +50,8 @@ def _filled(run: Pipeline) -> Iterator[Notice]:
 def _lost(run: Pipeline, lost_rows: LostRows) -> Iterator[Notice]:
     spellings, target = run.summary.classes, run.outcome.category
     for name, count in (+lost_rows.unusable).items():
-        if name == run.plan.weights and not run.spec.weights:
+        is_found = name == run.plan.weights and not run.spec.weights
+        if is_found and run.schema.columns[name].missing is None:
             continue  # The empty cells of a frequency table hold no subjects to lose.
         lack = "zero or no" if name in (run.plan.weights, run.plan.study.trials) else "no"
         yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")

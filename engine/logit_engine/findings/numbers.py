@@ -33,6 +33,10 @@ _CODE_WORDS = re.compile(
 )
 
 
+def may_mark_a_gap(value: float) -> bool:
+    return value in _CODES or value in _SURVEY_CODES
+
+
 def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
     table, variables = run.division.sample.table, run.fitted.recipe.variables
     columns = {n: table.columns[n] for n, each in variables.items() if isinstance(each, Number)}

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logit_engine.findings.numbers import may_mark_a_gap
 from logit_engine.findings.pooling import RARE
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import known_event
+from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Kind
+from logit_engine.table.negation import are_yes_and_no
 
 _NEARLY_EVEN = 0.45
+_MOST_UNANSWERED = 0.2  # of the rows
 _MOST_CODES = 5  # more numbers than this are likelier a count or a score
 
 
@@ -52,6 +56,8 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
             "does not use.",
             fixes=(Fix("keep their order", {"family": "ordinal"}),),
         )
+    if len(classes) > 2 and not len(rare):
+        yield from _beside_yes_and_no(run, sizes, is_number)
     if len(classes) == 2 or not len(rare):
         return
     found = listed(f"{classes[k]} ({counted(sizes[k], 'row')})" for k in rare)
@@ -69,3 +75,26 @@ def doubtful_classes(run: Pipeline) -> Iterator[Notice]:
         Severity.ALARM if len(sizes) - len(rare) == 2 else Severity.CAUTION,
         (*fixes, Fix.choose("merge", "pool classes")),
     )
+
+
+def _beside_yes_and_no(run: Pipeline, sizes: Floats, is_number: bool) -> Iterator[Notice]:
+    """An answer such as 9 or Unknown turns a model of two classes into another."""
+    name, classes = run.outcome.name, run.outcome.classes
+    if run.spec.family or run.spec.order or classes != run.outcome.category.spellings:
+        return
+    if is_number:
+        others = [each for each in classes if may_mark_a_gap(float(each))]
+        pair = [each for each in classes if each not in others]
+        is_pair = pair in (["0", "1"], ["1", "2"]) and others != ["-1"]
+    else:
+        pair = [classes[k] for k in np.argsort(-sizes)[:2]]
+        others = [each for each in classes if each not in pair]
+        is_pair = are_yes_and_no(*pair)
+    count = sum(sizes[classes.index(each)] for each in others)
+    if is_pair and count < _MOST_UNANSWERED * sizes.sum():
+        yield Notice(
+            f"{name} is modelled with {len(classes)} classes, since beside {listed(pair)} it is "
+            f"{listed(others, last='or')} in {counted(count, 'row')}. That may mean no answer.",
+            Severity.CAUTION,
+            (Fix(f"read {listed(others)} as missing", {"na_in": ((name, tuple(others)),)}),),
+        )

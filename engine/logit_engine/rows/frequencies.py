@@ -10,17 +10,39 @@ from logit_engine.rows.target import distinct_at_least
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.table.columns import Column, Kind, Table
-from logit_engine.table.types.kinds import names_a_measurement, words_of
+from logit_engine.table.types.kinds import distinct, names_a_measurement, words_of
 
 _COUNTS = re.compile(r"n|freq(uency|uencies)?|counts?|cnt|number|n obs|anzahl|빈도|도수|인원|건수")
 _MOST_LEVELS = 150  # enough for single years of age
 _FEW_LEVELS = 10
+_ROUNDING = 0.005  # of the largest value
 _MOST_CELLS = 10_000
 _EXPECTED_COPIES = 3  # of which none at all is one chance in twenty
 
 
-def count_column(spec: Spec, table: Table) -> str | None:
-    """Unless an option has given it, or the weights, another part."""
+def count_column(spec: Spec, *tables: Table) -> str | None:
+    """Unless an option has given it, or the weights, another part.
+
+    Give the file before the shaped table, whose rows may no longer all differ.
+    """
+    return next(filter(None, (_counts_in(table, spec) for table in tables)), None)
+
+
+def restates(column: Column, counts: Column) -> bool:
+    """Whether it has the counts again, as shares or as a running total."""
+    if column.kind is not Kind.NUMBER or len(column.numbers) != len(counts.numbers):
+        return False
+    own, sizes = np.nan_to_num(column.numbers), np.nan_to_num(counts.numbers)
+    if len(distinct(sizes)) < 3:
+        return False
+    return any(
+        np.abs(own / top - each / each.max()).max() < _ROUNDING
+        for each in (sizes, sizes.cumsum())
+        if (top := own.max()) > 0 and each.max() > 0
+    )
+
+
+def _counts_in(table: Table, spec: Spec) -> str | None:
     taken = (spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical)
     taken += (spec.group, spec.strata, spec.offset)
     for name, column in () if spec.weights or spec.trials else table.columns.items():
@@ -49,15 +71,18 @@ def _ends_a_grid(column: Column, table: Table) -> bool:
 
 
 def _are_counts(column: Column) -> bool:
-    if column.kind is not Kind.NUMBER or column.missing is not None:
+    """An empty cell may be left blank."""
+    if column.kind is not Kind.NUMBER:
         return False
-    return bool(column.numbers.min() >= 0 and not (column.numbers % 1).any())
+    return not ((column.numbers < 0) | (column.numbers % 1 > 0)).any()
 
 
 def _crossed_beside(counts: Column, table: Table) -> list[Column]:
     """R writes a table with its row numbers, which are no part of the combinations."""
     kinds = (Kind.CATEGORY, Kind.NUMBER, Kind.DATE)
-    return [each for each in table.columns.values() if each is not counts and each.kind in kinds]
+    others = [each for each in table.columns.values() if each is not counts and each.kind in kinds]
+    is_short = table.row_count <= _MOST_CELLS
+    return [each for each in others if not (is_short and restates(each, counts))]
 
 
 def _differ_by_design(columns: list[Column], row_count: int) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.tree import columns_in
-from logit_engine.rows.frequencies import count_column
+from logit_engine.rows.frequencies import count_column, restates
 from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.signs import Counting, Repeats
 from logit_engine.rows.study import Study
@@ -40,8 +40,8 @@ from logit_engine.table.types.numerals import name_of
 
 MOST_CLASSES = 50
 _MOST_MISSING = 2 / 3
-_FEW_BLANKS = 0.02
-_UNSHAPED = Shaping()
+_STRAY_SHARE = 0.02
+_LEAST_TICKS = 5
 _REASONS = {
     Kind.DATE: "date",
     Kind.IDENTIFIER: "identifier or free text",
@@ -131,17 +131,17 @@ def _exact_splines(typed: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
 
 
 def make_plan(
-    spec: Spec, table: Table, shaping: Shaping = _UNSHAPED, count: Counting = Repeats.of
+    spec: Spec, file: Table, table: Table, shaping: Shaping, count: Counting = Repeats.of
 ) -> Plan:
-    """`spec` has exact names."""
+    """`spec` has exact names. `table` is the `file` once it is shaped."""
     for one, other in OPPOSITES:
         if both := set(getattr(spec, one)) & set(getattr(spec, other)):
             raise Refusal(
                 f"{listed(sorted(both))} is in both --{one} and --{other}. Choose one.",
                 *(Fix(f"keep it in {kept}", {kept: sorted(both)}) for kept in (one, other)),
             )
-    weights = spec.weights or count_column(spec, table)
-    target = target_of(spec, table, shaping)
+    weights = spec.weights or count_column(spec, file, table)
+    target = target_of(spec, file, table, shaping)
     if not spec.trials:
         with offering_trials(spec, table, target):
             _check_target(table.columns[target], spec)
@@ -159,7 +159,7 @@ def make_plan(
     study = study_of(spec, table, target, weights, count)
     apart = {target, weights, study.group, *(set(study.columns) - set(spec.use))}
     roles, notices, unusable = [], [], []
-    barred = barred_columns(spec, table, shaping, target)
+    barred = barred_columns(spec, file, table, shaping, target)
     for name, column in table.columns.items():
         if name in apart or not is_wanted(name, spec):
             continue
@@ -188,7 +188,7 @@ def make_plan(
     )
 
 
-def target_of(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
+def target_of(spec: Spec, file: Table, table: Table, shaping: Shaping) -> str:
     """A column that is derived as a predictor must not take the place of the file's own outcome."""
     if spec.target:
         return spec.target
@@ -197,24 +197,36 @@ def target_of(spec: Spec, table: Table, shaping: Shaping = _UNSHAPED) -> str:
     derived = {step.name for step in shaping.derivations}
     added = {name for name in derived if name not in shaping.steps_for([name])[1]}
     own = replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
-    others = [spec.weights or count_column(spec, table), *named_columns(spec)]
+    counts = count_column(spec, file, table)
+    others = [spec.weights or counts, *named_columns(spec), *_restating(file, counts)]
     with offering_trials(spec, table):
         return default_target(spec, own if candidates(spec, own, others) else table, others)
+
+
+def _restating(file: Table, counts: str | None) -> list[str]:
+    """The percentages beside a frequency table's counts."""
+    if not (own := file.columns.get(counts or "")):
+        return []
+    return [name for name, each in file.columns.items() if each is not own and restates(each, own)]
 
 
 def _as_weights(column: Column) -> Notice:
     return Notice(
         f"This is a frequency table: each row stands for {column.name} subjects, "
-        f"{column.numbers.sum():,.0f} in all.",
+        f"{np.nansum(column.numbers):,.0f} in all.",
         fixes=(Fix(f"use {column.name} as a predictor", {"numeric": (column.name,)}),),
     )
 
 
-def barred_columns(spec: Spec, table: Table, shaping: Shaping, target: str) -> dict[str, str]:
-    """Those that the shaping makes unfit as predictors, and why. `--use` lets them in."""
+def barred_columns(
+    spec: Spec, file: Table, table: Table, shaping: Shaping, target: str
+) -> dict[str, str]:
+    """Those that shaping or counts make unfit as predictors, and why. `--use` lets them in."""
     barred = dict.fromkeys(shaping.behind(target), f"{target} is derived from it")
     for name in filter(None, (spec.trials, spec.offset)):
         barred |= dict.fromkeys(shaping.behind(name), f"{name} is derived from it")
+    counts = count_column(spec, file, table)
+    barred |= dict.fromkeys(_restating(file, counts), f"it only restates {counts}")
     if shaping.test and len(names := columns_in(shaping.test)) == 1:
         role = role_of(table.columns[names[0]], spec)
         if role and role.categorical:
@@ -231,9 +243,7 @@ def role_of(column: Column, spec: Spec) -> Role | None:
     name = column.name
     label = name in spec.label or (spec.categories == "label" and name not in spec.dummy)
     if column.kind is Kind.CONSTANT:
-        # A few gaps in a constant column would be a level that separates the classes.
-        least = 0 if _is_named(name, spec) else _FEW_BLANKS
-        if least < _blank_share(column) < 1:
+        if 0 < _blank_share(column) < 1 and (_is_named(name, spec) or not _has_strays(column)):
             return Role(name, True, label=label or name in spec.numeric, is_tick_box=True)
         return None
     if _is_mostly_empty(column) and not _is_named(name, spec):
@@ -250,6 +260,13 @@ def role_of(column: Column, spec: Spec) -> Role | None:
 
 def _is_mostly_empty(column: Column) -> bool:
     return column.kind in (Kind.NUMBER, Kind.CATEGORY) and _blank_share(column) > _MOST_MISSING
+
+
+def _has_strays(column: Column) -> bool:
+    """A constant column's few gaps, or an empty one's few remarks, would separate the classes."""
+    blank = _blank_share(column)
+    ticks = round((1 - blank) * len(column.levels.codes))
+    return blank <= _STRAY_SHARE or (1 - blank <= _STRAY_SHARE and ticks < _LEAST_TICKS)
 
 
 def _blank_share(column: Column) -> float:

@@ -74,11 +74,12 @@ def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) ->
     last = telling[-1].name if telling else None
     free = [c for c in telling if c.name not in (*spec.drop, spec.weights, *others)]
     # In a frequency table the last column before the counts is often just the last one crossed.
-    places = {c.name: 2.0 if last in (spec.weights, *others) else 4.0 for c in free[-1:]}
-    places = {c.name: 1.0 for c in free[:1]} | places
+    is_before_counts = last in (spec.weights, *others)
+    places = {c.name: 1.0 for c in free[:1]}
     possible = [column for column in free if could_be_outcome(column)]
-    if len(possible) > 1 and possible[-1].name == last:
-        places[last] += _by_values(possible, free, table.row_count)
+    if possible and (final := possible[-1]) is free[-1]:
+        places[final.name] = 2.0 + _is_yes_or_no(final) if is_before_counts else 4.0
+        places[final.name] += _by_values(possible, free, table.row_count)
     found = [
         Candidate(
             column.name, column.levels.names, places.get(column.name, 0) + _evidence(column, spec)
@@ -91,7 +92,7 @@ def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) ->
 def _by_values(possible: list[Column], columns: list[Column], row_count: int) -> float:
     """Whether the data bear out the last column's place, where its name does not."""
     *rivals, last = possible
-    if _by_name(last.name) > 0:
+    if not rivals or _by_name(last.name) > 0:
         return 0
     shares, chance = explained_shares(columns, {column.name for column in possible}, row_count)
     own = shares.pop(last.name, 0)
@@ -122,12 +123,16 @@ def _by_name(name: str) -> float:
 
 
 def _evidence(column: Column, spec: Spec) -> float:
-    classes = column.levels.names
-    if len(classes) > 2:
+    if len(column.levels.names) > 2:
         by_classes = -1.0 * (column.kind is Kind.NUMBER)
     else:
-        by_classes = 2.5 if classes == ("0", "1") or affirmed(*classes) else 1.5
+        by_classes = 1.5 + _is_yes_or_no(column)
     return _by_name(column.name) + _by_options(column, spec) + by_classes
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    classes = column.levels.names
+    return len(classes) == 2 and (classes == ("0", "1") or bool(affirmed(*classes)))
 
 
 def could_be_outcome(column: Column) -> bool:

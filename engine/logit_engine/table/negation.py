@@ -25,6 +25,12 @@ def affirmed(one: str, other: str) -> str | None:
     return None
 
 
+def are_yes_and_no(one: str, other: str) -> bool:
+    """A pair that leaves no room for a third answer, as None and Mild do."""
+    keys = _key(one), _key(other)
+    return not {"/".join(keys), "/".join(keys[::-1])}.isdisjoint(_PAIRS.split(", "))
+
+
 def _key(word: str) -> str:
     """`2. No` and `(2) No` are `no`, and `HIV-` is `hiv -`."""
     unnumbered = re.sub(r"^\(?\d+\s*[-.:=)]\s*(?=[^\W\d])", "", folded(word))

@@ -63,15 +63,18 @@ def exact_choices(analysis: Analysis) -> Spec:
 
 def target_name(analysis: Analysis) -> str | None:
     try:
-        return target_of(exact_choices(analysis), analysis.table, analysis.shaping)
+        return target_of(exact_choices(analysis), analysis.file, analysis.table, analysis.shaping)
     except Refusal:
         return None
 
 
 def standings(analysis: Analysis) -> list[Standing]:
     spec, table, shaping = exact_choices(analysis), analysis.table, analysis.shaping
-    target, weights = target_name(analysis), spec.weights or count_column(spec, table)
-    barred = barred_columns(spec, table, shaping, target) if target else {}
+    target, weights = (
+        target_name(analysis),
+        spec.weights or count_column(spec, analysis.file, table),
+    )
+    barred = barred_columns(spec, analysis.file, table, shaping, target) if target else {}
     derived, found = {step.name: written(step.expression) for step in shaping.derivations}, []
     for name, column in table.columns.items():
         role = role_of(column, spec)

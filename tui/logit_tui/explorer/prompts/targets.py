@@ -66,7 +66,9 @@ def _ranked(analysis: Analysis) -> list[Choice]:
     free = spec.but(event=None, order=None, family=None) if spec.target else spec
     likely = [
         each.name
-        for each in candidates(free, table, [count_column(spec, table), *named_columns(spec)])
+        for each in candidates(
+            free, table, [count_column(spec, analysis.file, table), *named_columns(spec)]
+        )
     ]
     others = [column for name, column in table.columns.items() if name not in likely]
     return [
@@ -86,7 +88,7 @@ def choose_target(bench: Workbench) -> None:
 def _doubt(analysis: Analysis) -> tuple[Fix, ...]:
     """The likely ways to settle an unclear target."""
     try:
-        target_of(analysis.choices, analysis.schema, analysis.shaping)
+        target_of(analysis.choices, analysis.file, analysis.schema, analysis.shaping)
     except Refusal as refusal:
         return refusal.fixes if isinstance(refusal, UnclearTarget) else ()
     return ()
