@@ -8,6 +8,7 @@ from logit_engine import LogitClassifier, Refusal, analyze
 from logit_engine.first_defaults import with_first_defaults
 from logit_engine.fitter import Fitter
 from logit_engine.rows.target import UnclearTarget
+from logit_tui.cli.main import main
 from tests.engine.tables import close, column, made_up, on_all_rows, said
 
 FRAME = made_up()
@@ -100,6 +101,11 @@ def test_a_last_column_that_nothing_explains_is_not_taken_for_the_outcome():
 def test_a_last_column_that_the_others_explain_best_is_the_outcome():
     frame = explained_by_x("x", "urban", "sick", cuts=(-1, 0, 1))
     assert analyze(frame).outcome.name == "sick"
+
+
+def test_a_filter_does_not_move_the_target_to_another_column():
+    with pytest.raises(Refusal, match="y has only one class"):
+        analyze(FRAME, where=f"y == {FRAME.y.tolist()[0]!r}").check()
 
 
 def test_a_trait_is_not_the_outcome_for_want_of_another():
@@ -254,6 +260,14 @@ def test_a_few_strays_do_not_make_a_tick_box(filled):
     frame = FRAME.assign(country=pd.Series("NZ", FRAME.index).where(filled))
     assert column(analyze(frame)).tolist() == column(analyze(FRAME)).tolist()
     assert "country" in analyze(frame, use="a,country").recipe.variables
+
+
+def test_predict_does_not_call_a_blank_tick_box_filled_in(tmp_path, capsys):
+    FRAME.assign(flag=np.where(FRAME.index % 5, "", "x")).to_csv(rows := tmp_path / "rows.csv")
+    model = str(tmp_path / "model.json")
+    assert main(["fit", str(rows), "--save", model]) == main(["predict", model, str(rows)]) == 0
+    told = capsys.readouterr().err
+    assert "Scored 400 rows" in told and "filled in" not in told
 
 
 def test_a_tick_box_becomes_the_outcome_once_its_blanks_are_called_no():

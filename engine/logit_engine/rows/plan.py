@@ -1,5 +1,6 @@
 """The Spec held against a table: which column is the outcome, and what each other one is."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -199,6 +200,11 @@ def target_of(spec: Spec, file: Table, table: Table, shaping: Shaping) -> str:
     own = replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
     counts = count_column(spec, file, table)
     others = [spec.weights or counts, *named_columns(spec), *_restating(file, counts)]
+    if shaping.filters:
+        # A filter that leaves one class of the outcome must not hand its part to another column.
+        with suppress(Refusal):
+            if table.columns[meant := default_target(spec, file, others)].kind is Kind.CONSTANT:
+                return meant
     with offering_trials(spec, table):
         return default_target(spec, own if candidates(spec, own, others) else table, others)
 
