@@ -95,12 +95,15 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
                 f"After {counted(len(fit.loss), 'epoch')} the deviance is {fit.deviance:,.1f}, and "
                 f"Newton's method reaches {best:,.1f}.",
                 Severity.CAUTION,
-                (Fix("use Newton's method", {"solver": "newton"}),),
+                (
+                    *[Fix("train until it settles", {"epochs": None})] * bool(spec.epochs),
+                    Fix("use Newton's method", {"solver": "newton"}),
+                ),
             )
     if fit.method == "single-layer" and spec.scale == "none" and fit.deviance > fit.null_deviance:
         yield Notice(
-            "The single layer does worse than guessing, since its steps are too large for "
-            "unscaled inputs.",
+            "The single layer does worse than guessing. Its steps are too large for unscaled "
+            "inputs.",
             Severity.ALARM,
             (Fix("scale the inputs to 0–1", {"scale": "minmax"}),),
         )

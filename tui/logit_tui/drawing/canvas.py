@@ -24,6 +24,11 @@ class Styled(NamedTuple):
     tone: str
     sign: str
 
+    @property
+    def is_faint_line(self) -> bool:
+        """Such lines look alike, so a label goes beside its line and not in the legend."""
+        return self.series.kind == "line" and self.tone == "faint"
+
 
 @dataclass(frozen=True)
 class Look:
@@ -66,9 +71,12 @@ class Canvas:
                 self._put(self._area(series, sign), tone)
         strokes = [each for each in all_series if each.series.kind != "area"]
         strokes.sort(key=lambda each: each.series.kind != "guide")
-        layers = self._plotted(strokes)
+        # Dots in one cell share a colour, so a named faint line must not mix with the others.
+        behind = [each for each in strokes if each.is_faint_line and each.series.label]
+        layers = self._plotted(behind)
+        layers += self._plotted([e for e in strokes if not (e.is_faint_line and e.series.label)])
         named = [
-            e for e in strokes if e.series.kind == "line" and e.series.label and e.tone != "faint"
+            e for e in strokes if e.series.kind == "line" and e.series.label and not e.is_faint_line
         ]
         if len(named) > 1:
             layers += [

@@ -40,7 +40,7 @@ class _Drawn:
     def backdrop(self) -> Canvas:
         full = self.canvas
         canvas = Canvas.blank(full.x, full.y, full.look, full.columns, full.rows)
-        canvas.draw([e for e in self.styled if e.series.kind == "guide" or _is_faint_line(e)])
+        canvas.draw([e for e in self.styled if e.series.kind == "guide" or e.is_faint_line])
         return canvas
 
 
@@ -83,7 +83,7 @@ def _move(canvas: Canvas, drawn: _Drawn, motion: Motion) -> None:
 def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
     styled = _styled(chart.series[:_MOST_CURVES], look.ascii_only)
     named = [each for each in styled if each.series.label]
-    legend = [each for each in named if not _is_faint_line(each)]
+    legend = [each for each in named if not each.is_faint_line]
     heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), look.ascii_only)
     # Where rows are few, the title may name the x axis for it.
     foot_rows = 2 if height < _ROOMY and f" {chart.x_label}" in chart.title else 3
@@ -98,7 +98,7 @@ def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
     lines = [each for each in legend if each.series.kind == "line"]
     if not look.ascii_only and len(lines) > 1:
         canvas.tag(lines)
-    canvas.name([each for each in named if _is_faint_line(each)])
+    canvas.name([each for each in named if each.is_faint_line])
     if chart.regions:
         canvas.divide(chart.regions)
     labels = {
@@ -115,11 +115,6 @@ def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
     body = [margin + _joined(cells) for margin, cells in zip(margins, canvas.cells, strict=True)]
     foot = x_lines(chart, x, gutter, columns)[:foot_rows]
     return _Drawn(styled, canvas, heading, margins, body, foot)
-
-
-def _is_faint_line(styled: Styled) -> bool:
-    """Such lines look alike, so a label goes beside its line and not in the legend."""
-    return styled.series.kind == "line" and styled.tone == "faint"
 
 
 def _styled(all_series: Sequence[Series], ascii_only: bool) -> list[Styled]:

@@ -37,6 +37,11 @@ _EPOCHS = (None, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 20_000)
 _RATES = (None, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _STRENGTHS = (None, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _LEAPS = 20  # in a whole run
+_CHART_ACTIONS = {  # and the views that they act on
+    "turn_x": {CURVE, BOUNDARY},
+    "turn_y": {BOUNDARY},
+    "rescale": set(VIEWS) - {CURVE, BOUNDARY, PATH, FOLDS},
+}
 
 
 def _trouble(analysis: Analysis) -> Notice | None:
@@ -142,7 +147,8 @@ class TrainPane(PaneOfViews):
     def _other_views(self) -> list[str]:
         """Those that there is room for under the chosen one."""
         room = self.is_tall * (1 + self.is_wide)
-        return [view for view in self.views if view != self.view][:room]
+        chosen = self.view
+        return [view for view in self.views if view != chosen][:room]
 
     def _chart_content(self, view: str) -> Content:
         chart, marks, motion = self._projector.picture(view)
@@ -235,12 +241,8 @@ class TrainPane(PaneOfViews):
         self._projector.forget_earlier()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        shown = {self.view, *self._other_views()}
-        offered = {
-            "turn_x": shown & {CURVE, BOUNDARY},
-            "turn_y": BOUNDARY in shown,
-            "rescale": shown - {CURVE, BOUNDARY, PATH, FOLDS},
-            "clear": self._projector.earlier,
-            "mend": not self._has_film or not self.bench.idle or self._notice,
-        }
-        return bool(offered.get(action, True))
+        if action in _CHART_ACTIONS:
+            return not _CHART_ACTIONS[action].isdisjoint([self.view, *self._other_views()])
+        if action == "mend":  # a key typed ahead waits for the finding
+            return bool(self._notice) or not (self._has_film and self.bench.idle)
+        return action != "clear" or bool(self._projector.earlier)
