@@ -82,7 +82,7 @@ async def test_the_threshold_moves_without_a_refit_and_undoes_as_one_step():
         ("5 f", {"threshold": "f1"}),
         ("6 down down enter space enter b", {"select": "backward", "keep": ("MinTemp",)}),
         ("7 p down right", {"extract": "pca", "components": 3}),
-        ("ctrl+p s t r a t enter", {"stratify": True}),
+        ("ctrl+p s t r a t i enter", {"stratify": True}),
     ],
 )
 async def test_keys_make_choices_that_fit_and_undo(keys, changes):

@@ -12,7 +12,8 @@ from logit_tui.explorer.dialogs.notices import Notices
 from logit_tui.explorer.dialogs.runs import Runs
 from logit_tui.explorer.dialogs.visits import offer_visits
 from logit_tui.explorer.frame import PANES, Frame
-from logit_tui.explorer.panes.base import Pane
+from logit_tui.explorer.panes.base import Pane, PaneOfViews
+from logit_tui.explorer.panes.explained import term_key, terms_in_sight
 from logit_tui.explorer.panes.predict import PredictPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts import shaping
@@ -22,6 +23,7 @@ from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.prompts.targets import ask_if_unclear
 from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.widgets.keys import bindings, commands_of, key
+from logit_tui.views.glossary import glossary
 from logit_tui.views.runs import difference
 
 SomePane = TypeVar("SomePane", bound=Pane)
@@ -48,7 +50,7 @@ class Explorer(Frame):
         key("ctrl+t", "app.next_theme", "Change the theme: dark, light, terminal, mono"),
         key("ctrl+p :", "palette", "Find any command or option by name"),
         key("ctrl+z", "app.suspend_process"),
-        key("? f1", "help", "Help", "help"),
+        key("? f1", "help", "Explain what has the focus, and list the keys", "help"),
         key("q ctrl+c ctrl+q", "app.leave", "Quit", "quit"),
         key("R", "resume", "Resume your earlier work on this file"),
     )
@@ -157,14 +159,25 @@ class Explorer(Frame):
             Choice("Score another file", self.action_score),
             Choice("Reset every choice", partial(bench.edit, Spec())),
         ]
+        for position, pane in enumerate(self.panes):
+            for view in pane.views if isinstance(pane, PaneOfViews) else [""]:
+                term = glossary().get(term_key(pane, view))
+                words = f"{term.title} {term.words}" if term else ""
+                label = f"Show {pane.TITLE}: {view or (term.title if term else '')}"
+                keyless.append(Choice(label, partial(self._show, position, view), words=words))
         show_palette(bench, commands_of(self, first=self.pane.first_keys), keyless)
+
+    def _show(self, position: int, view: str) -> None:
+        self.action_go_to(position)
+        if isinstance(pane := self.pane, PaneOfViews):
+            pane.action_turn_view(pane.views.index(view) - pane.views.index(pane.view))
 
     def action_help(self) -> None:
         commands = commands_of(self, first=self.pane.first_keys)
         own = [(each.sign, each.help) for each in commands if each.node is not self]
         shared = [(c.sign, c.help) for c in commands if c.node is self and not c.sign.isdigit()]
         everywhere = [(f"1–{len(PANES)}", "Go to a pane"), *shared]
-        show_help(self.pane.ABOUT, {f"In {self.pane.TITLE}": own, "Everywhere": everywhere})
+        show_help(self.pane.TITLE, self.pane.ABOUT, own, everywhere, *terms_in_sight(self.pane))
 
     def action_resume(self) -> None:
         offer_visits(self.bench)

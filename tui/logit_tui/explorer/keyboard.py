@@ -12,6 +12,7 @@ from inspect import isawaitable
 from textual.app import App
 from textual.events import Key, Paste
 
+from logit_tui.explorer import hangul
 from logit_tui.explorer.frame import Frame
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.entry import Entry
@@ -49,7 +50,7 @@ class Keyboard:
 
     async def catch_up(self, frame: Frame) -> None:
         while self._steps and frame.is_attached:
-            step = self._steps.popleft()
+            step = self._by_place(self._steps.popleft())
             key = step.key if isinstance(step, Key) else ""
             # Repeats of a held key share one drawing. Any other acts on what is now to be seen.
             if frame.is_stale and key != self._last_key:
@@ -65,6 +66,14 @@ class Keyboard:
             except Waiting as waiting:
                 if not self._gives_way(frame.bench.is_reading or isinstance(waiting, Insisting)):
                     return self._steps.appendleft(step)
+
+    def _by_place(self, step: Step) -> Step:
+        """Outside a text field, Hangul stands for the keys that typed it, one at a time."""
+        letters = hangul.strokes(step.character or "") if isinstance(step, Key) else ""
+        if not letters or (isinstance(screen := self._app.screen, Dialog) and screen.takes_text):
+            return step
+        self._steps.extendleft(Key(letter, letter) for letter in reversed(letters[1:]))
+        return Key(latin := hangul.key_at(letters[0]), latin)
 
     def _gives_way(self, insists: bool) -> bool:
         now = time.monotonic()

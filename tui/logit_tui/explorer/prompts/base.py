@@ -5,6 +5,7 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.screen import ModalScreen
 from textual.widget import Widget
+from textual.widgets import Input
 
 from logit_tui.explorer.widgets.keys import QuickScreen, bindings, key
 from logit_tui.explorer.widgets.panel import Panel
@@ -20,6 +21,10 @@ class Dialog(ModalScreen[None], QuickScreen, inherit_bindings=False):
         super().__init__()
         self.panel, self._fields = panel or Panel(), fields
         self.sequel: Callable[[], object] | None = None
+
+    @property
+    def takes_text(self) -> bool:
+        return bool(self._fields) and isinstance(self._fields[0], Input)
 
     def compose(self) -> ComposeResult:
         with self.panel:

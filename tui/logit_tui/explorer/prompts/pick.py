@@ -24,6 +24,8 @@ class Choice:
     label: str
     value: Any
     detail: str = ""
+    words: str = ""  # others by which it is found
+    is_aside: bool = False  # it comes after the others that match
 
 
 class _Row(Visual):
@@ -99,10 +101,13 @@ class Pick(Dialog):
 
         def distance(choice: Choice) -> tuple[bool, ...]:
             label = choice.label.casefold()
-            return query != label, f" {query}" not in f" {label}", query not in label
+            is_own, is_alias = (f" {query}" in f" {t}" for t in (label, choice.words.casefold()))
+            is_word = is_own or is_alias
+            return query != label, not is_word, choice.is_aside, not is_own, query not in label
 
         texts = (
-            (c, f"{c.label} {c.detail}".casefold()) for c in (self._all if query else self._choices)
+            (c, f"{c.label} {c.detail} {c.words}".casefold())
+            for c in (self._all if query else self._choices)
         )
         found = (c for c, text in texts if all(word in text for word in query.split()))
         self._found = sorted(found, key=distance)
@@ -195,8 +200,13 @@ class Arrange(Pick):
         self._relist(to)
 
 
-def pick_command(title: str, commands: Iterable[Command], more: Sequence[Choice] = ()) -> None:
+def pick_command(
+    title: str,
+    commands: Iterable[Command],
+    more: Sequence[Choice] = (),
+    unlisted: Sequence[Choice] = (),
+) -> None:
     """Of the commands that one key is enough for, and `more` whose values can be called."""
     single = (each for each in commands if each.help and not each.binding.key_display)
     choices = [Choice(each.help, each.run, each.sign) for each in single]
-    Pick(title, [*choices, *more], lambda run: run()).open()
+    Pick(title, [*choices, *more], lambda run: run(), unlisted=unlisted).open()

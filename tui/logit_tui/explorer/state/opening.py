@@ -14,6 +14,7 @@ from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.files import files_of, is_parts
 from logit_engine.table.parts.sampling import read_sample
 from logit_tui.drawing import plotter
+from logit_tui.views.glossary import glossary
 from logit_tui.views.runs import Stamp
 
 
@@ -39,8 +40,9 @@ class Explored(Analysis):
 
 
 def load_charts(_: Analysis) -> None:
-    """Done in a quiet moment, so that the first chart does not wait for its library."""
+    """Done in a quiet moment, so that neither the first chart nor the first `?` waits."""
     plotter.figure()
+    glossary()
 
 
 def warmed(analysis: Analysis) -> None:
