@@ -9,6 +9,7 @@ from logit_engine.evaluate.folds import CrossValidation, cross_validate
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
 from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.effects import MarginalEffect, marginal_effects
+from logit_engine.explain.exposures import as_exposure
 from logit_engine.explain.goodness import Goodness
 from logit_engine.explain.odds import OddsRow, odds_table
 from logit_engine.explain.profile import profile_intervals
@@ -16,6 +17,7 @@ from logit_engine.explain.sandwich import with_design_errors, with_dispersion
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.findings.collect import collect
+from logit_engine.findings.threshold import better_threshold, with_few_caught
 from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.grouped.spread import GroupSpread
 from logit_engine.fit.model import Model
@@ -32,6 +34,7 @@ from logit_engine.impute.estimates import (
 )
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.recipe import Block
+from logit_engine.prepare.variables import Category
 from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.plan import exact_units
 from logit_engine.rows.source import InMemory, RowsNeeded
@@ -55,8 +58,26 @@ class Inference(Pipeline):
         return exact_units(self.spec, self.schema)
 
     @stage
-    def notices(self) -> list[Notice]:
+    def findings(self) -> list[Notice]:
+        """The notices that stand wherever the threshold is."""
         return collect(self)
+
+    @stage
+    def better_threshold(self) -> float | None:
+        return better_threshold(self)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return with_few_caught(self.findings, self, self.better_threshold)
+
+    @stage
+    def exposures(self) -> dict[str, Category]:
+        """The numbers that are only ever 0 or 1, each as the category that it amounts to."""
+        found = (
+            as_exposure(variable, self.division, self.source.has_all_rows)
+            for variable in self.fitted.recipe.variables.values()
+        )
+        return {each.name: each for each in found if each}
 
     @stage
     def model(self) -> Model:
@@ -163,6 +184,7 @@ class Inference(Pipeline):
                 self._class_counts,
                 self.units,
                 self.inestimable,
+                self.exposures if self.source.has_all_rows else {},
             )
         )
 

@@ -33,8 +33,7 @@ async def test_the_matrix_and_the_report_scroll_to_the_focused_cell(ten_classes)
     async with explore(ten_classes, drop="town") as driver:
         await driver.press("5 up left")
         counts = analyze(ten_classes, drop="town").to_dict()["evaluation"]["confusion"]
-        assert f"[{counts[9][9]}]" in driver.screen
-        assert "rows 2–10 of 10, cols" in driver.screen
+        assert f"▸{counts[9][9]}" in driver.screen.replace("▸ ", "▸")
         assert "grade no. 9" in driver.screen
 
 

@@ -10,7 +10,8 @@ CLINIC = {"target": "low", "drop": "weight_g", "categorical": "group"}
 ORDINAL = {"order": "Liberal,Moderate,Conservative"}
 NEURON = {"solver": "single-layer", "scale": "minmax"}
 MODEL_VIEWS = ["odds", "tests", "effects", "curves", "vif", "residuals", "influence"]
-EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "calibration", "folds"]
+EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "classes", "calibration"]
+EVALUATE_VIEWS += ["folds"]
 
 SCREENS = {
     "data": ("weather", {}, "right right"),
@@ -108,7 +109,7 @@ async def test_ascii_draws_every_pane_and_view_in_ascii():
             "v v v 2 3 v v v u 4"
             + " v" * 7
             + " 5"
-            + " v" * 8
+            + " v" * 9
             + " 6 b 7 p 8 s ? escape ! escape r c"
         )
         for key in keys.split():

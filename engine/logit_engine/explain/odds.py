@@ -1,6 +1,6 @@
 """Crude and adjusted effects side by side, as a paper's table has them."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from logit_engine.explain.coefficients import Coefficient
@@ -31,6 +31,7 @@ class OddsRow:
     unit: float | None = None  # of the column, for a number
     rows: float | None = None
     events: float | None = None
+    unexposed: tuple[float, float | None] | None = None  # a 0/1 column's rows and events at 0
     at: str = ""  # where the adjusted effect holds, if the variable is in an interaction
     lacking: str = ""  # why there is no adjusted effect, unless this is the reference
 
@@ -63,6 +64,7 @@ def odds_table(
     class_counts: Callable[[Category], Floats],
     units: dict[str, float],
     inestimable: Collection[str],
+    exposures: Mapping[str, Category],
 ) -> Iterator[OddsRow]:
     """`alone` fits a model of one block on the same rows."""
     for done, block in enumerate(model.blocks):
@@ -74,14 +76,21 @@ def odds_table(
         own = [row for row in adjusted if row.block == block]
         (unit, times), at = unit_of(model, block, units), baseline_of(model, block)
         for versus in dict.fromkeys(row.outcome for row in own):
-            sizes = _level_sizes(model, block, versus, class_counts)
-            for reference in list(sizes)[:1]:
+            variable, unexposed = lone_variable(model, block), None
+            exposure = exposures.get(block.name) if variable else None
+            sizes = _level_sizes(model, exposure or variable, versus, class_counts)
+            if exposure:
+                unexposed, exposed = sizes.values()
+                sizes = {block.name: exposed}
+            for reference in list(sizes)[: not exposure]:
                 yield OddsRow(block, reference, versus, None, None, None, *sizes[reference])
             for row in (row for row in own if row.outcome == versus):
                 single = crude.get((versus, row.term))
                 effects = effect_of(single, times) if single else None, effect_of(row, times)
                 size = sizes.get(row.term, (None, None))
-                found = OddsRow(block, row.term, versus, *effects, unit, size[0], size[1], at)
+                found = OddsRow(
+                    block, row.term, versus, *effects, unit, size[0], size[1], unexposed, at
+                )
                 if row.term in inestimable:
                     found = replace(found, adjusted=None, lacking="not estimable")
                 yield found
@@ -101,10 +110,13 @@ def _at_zero(variable: Variable) -> str:
 
 
 def _level_sizes(
-    model: Model, block: Block, versus: str | None, class_counts: Callable[[Category], Floats]
+    model: Model,
+    variable: Variable | None,
+    versus: str | None,
+    class_counts: Callable[[Category], Floats],
 ) -> dict[str, tuple[float, float | None]]:
     """The rows and events of each level's term, the reference first."""
-    variable, outcome = lone_variable(model, block), model.recipe.outcome
+    outcome = model.recipe.outcome
     if not isinstance(variable, Category) or variable.label:
         return {}
     event = versus or outcome.event

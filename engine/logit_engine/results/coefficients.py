@@ -15,6 +15,7 @@ from logit_engine.prepare.variables import Spline
 from logit_engine.results.numbers import (
     NONE,
     brief,
+    clear_of_one,
     count,
     exp,
     figure,
@@ -72,8 +73,9 @@ def ratio_text(effect: Effect | None, as_odds: bool) -> str:
     if effect is None:
         return NONE
     value, low, high = ((exp(v) if as_odds else v) for v in (effect.value, effect.low, effect.high))
-    interval = "" if low is None and high is None else f" ({span(low, high, 2)})"
-    return figure(value, 2) + interval
+    decimals = clear_of_one(2, low, high)
+    interval = "" if low is None and high is None else f" ({span(low, high, decimals)})"
+    return figure(value, decimals) + interval
 
 
 def p_cell(p: float | None) -> Cell:
@@ -159,8 +161,17 @@ def _odds_data(analysis: Inference) -> list[Json]:
     return [{**asdict(row), "block": row.block.name} for row in analysis.odds]
 
 
+def _with_reference(analysis: Inference, row: OddsRow) -> list[OddsRow]:
+    """A 0/1 column is set against its rows at 0, as a category is against its reference."""
+    if row.unexposed is None:
+        return [row]
+    term = f"{row.term} = {analysis.exposures[row.term].levels[0]}"
+    return [OddsRow(row.block, term, row.outcome, None, None, None, *row.unexposed), row]
+
+
 def odds_listing(analysis: Inference) -> Listing:
-    rows, odds = analysis.odds, has_odds(analysis)
+    rows = [each for row in analysis.odds for each in _with_reference(analysis, row)]
+    odds = has_odds(analysis)
     scale, place = forest([row.adjusted for row in rows if row.adjusted], odds)
     design, name = analysis.fit.likelihood.design, "OR" if odds else "effect"
     events = design.class_weights[1] if analysis.outcome.event else None
@@ -168,7 +179,8 @@ def odds_listing(analysis: Inference) -> Listing:
     def sizes(row: OddsRow) -> Cell:
         own = (events, design.total_weight) if row.rows is None else (row.events, row.rows)
         text = "/".join(count(size) for size in own if size is not None)
-        return text if len(row.block.parts) == 1 else "", "muted"
+        is_uncounted = row.rows is None and row.term in analysis.exposures  # on a cluster
+        return text if len(row.block.parts) == 1 and not is_uncounted else "", "muted"
 
     def ratio(row: OddsRow, effect: Effect | None) -> Cell:
         return (

@@ -18,7 +18,6 @@ from logit_engine.support.arrays import Floats, Ints
 UNIT = (0.0, 1.0)
 CHANCE = Series(UNIT, UNIT, kind="guide", tone="faint")
 _MOST_POINTS = 1500
-_BINS = 20
 _Points = Callable[[Floats, Floats], tuple[Floats, Floats]]  # of rising hits and false alarms
 _square = partial(Chart, x_range=UNIT, y_range=UNIT)
 
@@ -116,33 +115,6 @@ def threshold_chart(analysis: Inference) -> Chart:
     return _square(title, "threshold", "", series, note="Each figure as the threshold moves.")
 
 
-def histogram_chart(analysis: Inference) -> Chart:
-    scores, classes = analysis.scores, analysis.outcome.classes
-    edges, series = np.linspace(0, 1, _BINS + 1), []
-    for k, name in enumerate(classes):
-        own = scores.y == k
-        counts = np.histogram(
-            scores.probabilities[-1, own], edges, weights=scores.row_weights[own]
-        )[0]
-        x, shares = np.repeat(edges, 2)[1:-1], np.repeat(counts / (counts.sum() or 1), 2)
-        # Two classes stand back to back, the event above.
-        series.append(
-            Series(x, shares * (2 * k - 1), name, "area")
-            if len(classes) == 2
-            else Series(x, shares, name)
-        )
-    note = "The less the classes overlap, the better the model tells them apart."
-    return Chart(
-        "Scores by class",
-        f"predicted P({classes[-1]})",
-        "share",
-        series[::-1],
-        UNIT,
-        y_mirrored=True,
-        note=note,
-    )
-
-
 def gains_chart(analysis: Inference) -> Chart:
     series = _each_class(
         analysis, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
@@ -219,7 +191,6 @@ MARKED = (
         lambda c, _: Mark(_recall(c), c.of_class().precision or np.nan),
     ),
     Curve("Threshold", threshold_chart, lambda _, threshold: Mark(threshold)),
-    Curve("Scores", histogram_chart, lambda _, threshold: Mark(threshold)),
     Curve("Gains", gains_chart, lambda c, _: Mark(_flagged(c), _recall(c))),
     Curve("Lift", lift_chart, lambda c, _: Mark(_flagged(c))),
 )

@@ -5,13 +5,13 @@ from dataclasses import asdict, replace
 from typing import Any
 from unicodedata import east_asian_width
 
-from logit_engine.evaluate.confusion import Confusion
+from logit_engine.evaluate.confusion import SHARES, Confusion
 from logit_engine.evaluate.folds import CrossValidation
 from logit_engine.evaluate.scores import Scores
 from logit_engine.inference import Inference
 from logit_engine.results.concordance import concordance_verdict
-from logit_engine.results.numbers import NONE, count, fixed, percent, span
-from logit_engine.results.parts import BARS, Bar, Cell, Col, Listing, facts
+from logit_engine.results.numbers import NONE, clear_of_one, count, fixed, percent, span
+from logit_engine.results.parts import Bar, Cell, Col, Listing, facts
 from logit_engine.results.section import EVALUATION, Figure, Json, Section, texts, values
 
 
@@ -27,7 +27,8 @@ def _of_roc(name: str) -> Callable[[Scores], Any]:
 RATES: list[Figure[Confusion]] = [
     Figure("sensitivity", "Sensitivity", _of_event("recall")),
     Figure("specificity", "Specificity", _of_event("specificity")),
-    Figure("precision", "Precision", _of_event("precision")),
+    Figure("precision", "PPV", _of_event("precision")),
+    Figure("npv", "NPV", lambda matrix: (share := matrix.share("npv")) and share.value),
     Figure("f1", "F1", _of_event("f1")),
     Figure("accuracy", "Accuracy", lambda matrix: matrix.accuracy),
 ]
@@ -36,8 +37,8 @@ SCORES: list[Figure[Scores]] = [
     Figure("auc", "", lambda scores: scores.auc),
     Figure("auc_ci", "", lambda scores: scores.auc_interval),
     Figure("average_precision", "", _of_roc("average_precision")),
-    Figure("log_loss", "", lambda scores: scores.log_loss),
-    Figure("brier", "", lambda scores: scores.brier),
+    Figure("log_loss", "Log loss", lambda scores: scores.log_loss),
+    Figure("brier", "Brier score", lambda scores: scores.brier),
 ]
 _CV_FIGURES = {
     "auc": "AUC",
@@ -78,6 +79,13 @@ def rule_text(rule: float | str) -> str:
     return f"{names.get(rule) or 'cost ' + rule.removeprefix('cost:') + ':1'}, from train"
 
 
+def rate_interval(confusion: Confusion, name: str, scores: Scores) -> tuple[float, float] | None:
+    """None where the rows are not so many independent ones."""
+    share = confusion.share(name)
+    is_counted = not (scores.has_units or (confusion.counts % 1).any())
+    return share.interval if share and is_counted else None
+
+
 def _data(analysis: Inference) -> Json:
     scores, threshold = analysis.scores, analysis.threshold
     confusion = scores.confusion(threshold)
@@ -87,7 +95,9 @@ def _data(analysis: Inference) -> Json:
         "twin": scores.by_twin,
         "threshold": threshold,
         **values(SCORES, scores),
-        **values(RATES, confusion),
+        **(rates := values(RATES, confusion)),
+        "ppv": rates["precision"],
+        **{f"{name}_ci": rate_interval(confusion, name, scores) for name in SHARES},
         "confusion": counts if (counts % 1).any() else counts.astype(int),
         "classes": {
             name: {**asdict(confusion.of_class(k)), "auc": scores.rocs[k % len(scores.rocs)].auc}
@@ -110,7 +120,8 @@ def _rates(analysis: Inference) -> Listing | None:
     if (threshold := analysis.threshold) is None:
         return None
     title = f"At threshold {fixed(threshold)} ({rule_text(analysis.spec.threshold)})"
-    return replace(metrics_listing(_confusion(analysis)), title=title)
+    listing = rates_listing(_confusion(analysis), analysis.scores)
+    return replace(listing, title=title)
 
 
 def _score_texts(scores: Scores) -> list[tuple[str, str]]:
@@ -124,38 +135,52 @@ def _heading(name: str) -> str:
     return name if len(name) <= room else f"{name[: room - len(tail) - 1]}…{tail}"
 
 
-def confusion_listing(
-    confusion: Confusion, classes: Sequence[str], focus: tuple[int, int] | None = None
-) -> Listing:
+def confusion_listing(confusion: Confusion, classes: Sequence[str]) -> Listing:
     def cell(actual: int, guess: int) -> Cell:
-        text = count(confusion.counts[actual, guess])
-        if focus == (actual, guess):
-            return f"[{text}]", "cursor"
-        return text + (" " if focus is not None else ""), "strong" if actual == guess else ""
+        return count(confusion.counts[actual, guess]), "strong" if actual == guess else ""
 
-    # Room for the largest count keeps the columns still as the threshold moves.
     room = len(count(confusion.counts.sum(axis=1).max())) + 1
     names, heads = list(classes), list(map(_heading, classes))
     # Where the names would not fit across, the classes are numbered.
     if len(classes) > 2 and sum(map(len, classes)) + max(map(len, classes)) > 30:
         heads = [str(number) for number in range(1, len(classes) + 1)]
         names = [f"{number} {name}" for number, name in zip(heads, classes, strict=True)]
-    columns = [
-        Col(head.rjust(room) + (" " if focus is not None else ""), whole=name)
-        for head, name in zip(heads, classes, strict=True)
-    ]
+    columns = [Col(head.rjust(room), whole=name) for head, name in zip(heads, classes, strict=True)]
     rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(names)]
     return Listing("Confusion · predicted →", [Col("actual ↓", "text"), *columns], rows, tight=True)
 
 
-def metrics_listing(confusion: Confusion, scores: Scores | None = None) -> Listing:
-    """With `scores`, the figures that need no threshold follow the rates, as a pane has them."""
-    rows: list[list[Cell]] = [
-        [(rate.label, "muted"), rate.text(share).rjust(5), Bar(share or 0, of_whole=True)]
-        for rate, share in zip(RATES, values(RATES, confusion).values(), strict=True)
-    ]
-    rows += [[(label, "muted"), text, ""] for label, text in _score_texts(scores)] if scores else []
-    return Listing("At this threshold", [Col("", "text"), Col(""), BARS], rows)
+def rates_listing(confusion: Confusion, scores: Scores) -> Listing:
+    shares, rows = values(RATES, confusion), list[list[Cell]]()
+    for rate in RATES:
+        share, interval = shares[rate.key], rate_interval(confusion, rate.key, scores)
+        cells = (
+            rate.text(share).rjust(5),
+            (_ends(interval), "muted"),
+            Bar(share or 0, of_whole=True),
+        )
+        rows.append([(rate.label, "muted"), *cells])
+    note = "PPV is the precision, and sensitivity the recall. " + (
+        "The rates have no intervals, which need independent rows."
+        if rate_interval(confusion, "accuracy", scores) is None
+        else "The ranges are Wilson's 95% intervals."
+    )
+    columns = [Col("", "label"), Col(""), Col("", spare=1), Col("", "graphic", 2)]
+    return Listing("At this threshold", columns, rows, note, list(shares), tight=True)
+
+
+def metrics_listing(confusion: Confusion, scores: Scores) -> Listing:
+    """The rates, and then the figures that need no threshold, as a pane has them."""
+    listing, auc = rates_listing(confusion, scores), scores.auc
+    area: list[Cell] = [fixed(auc), (_ends(scores.auc_interval), "muted")]
+    rows = [*listing.rows, [("AUC", "muted"), *area, Bar(auc or 0, of_whole=True)]]
+    others = [each for each in SCORES if each.label and each.value(scores) is not None]
+    rows += [[(each.label, "muted"), each.text(each.value(scores)), "", ""] for each in others]
+    return replace(listing, rows=rows, items=[*listing.items, "auc", *(f.key for f in others)])
+
+
+def _ends(interval: tuple[float, float] | None) -> str:
+    return "–".join(fixed(end, clear_of_one(2, end)) for end in interval or ())
 
 
 def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) -> Listing:
@@ -180,6 +205,35 @@ def read_confusion(confusion: Confusion, analysis: Inference) -> str:
         f"This catches {count(caught)} of the {count(caught + missed)} events, "
         f"and wrongly flags {count(alarms)} of the other {count(alarms + cleared)}."
     )
+
+
+def read_cell(confusion: Confusion, classes: Sequence[str], actual: int, guess: int) -> str:
+    rows, whole = confusion.counts[actual, guess], confusion.counts[actual].sum()
+    kinds = ["True negatives", "False positives", "False negatives", "True positives"]
+    kind = f"{kinds[2 * actual + guess]}: " if len(classes) == 2 else ""
+    how = "rightly" if actual == guess else "wrongly"
+    return (
+        f"{kind}{count(rows)} of the {count(whole)} rows of {classes[actual]} "
+        f"{'is' if rows == 1 else 'are'} {how} called {classes[guess]}."
+    )
+
+
+def read_rate(confusion: Confusion, classes: Sequence[str], name: str) -> str:
+    """Nothing for a figure that is no share of rows."""
+    if (share := confusion.share(name)) is None:
+        return ""
+    other, event = classes[0], classes[-1]
+    which, what = {
+        "sensitivity": (f"rows of {event}", "caught"),
+        "specificity": (f"rows of {other}", "cleared"),
+        "precision": (f"rows that are called {event}", f"truly {event}"),
+        "npv": (f"rows that are called {other}", f"truly {other}"),
+        "accuracy": ("rows", "called rightly"),
+    }[name]
+    if not share.whole:
+        return f"There are no {which}."
+    verb = "is" if share.part == 1 else "are"
+    return f"Of the {count(share.whole)} {which}, {count(share.part)} {verb} {what}."
 
 
 def folds_listing(folds: CrossValidation) -> Listing:

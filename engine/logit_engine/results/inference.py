@@ -12,7 +12,7 @@ from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.model import Model
 from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
-from logit_engine.prepare.variables import Category
+from logit_engine.prepare.variables import Category, Variable
 from logit_engine.results.coefficients import forest, p_cell, term_label
 from logit_engine.results.numbers import figure, fixed, p_clause, span
 from logit_engine.results.overview import inference_note, p_header
@@ -110,10 +110,11 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     spans = dict(analysis.spans)
     for other, value in held:
         spans[other] = replace(spans[other], typical=value)
+    variable = analysis.exposures.get(name) or model.recipe.variables[name]
     if model.is_conditional:
-        return _ratio_chart(against_typical(model, spans), spans, name)
-    x, estimates = across(model, spans, name)
-    variable, two = model.recipe.variables[name], len(classes) == 2
+        return _ratio_chart(against_typical(model, spans), spans, variable)
+    x, estimates = across(model, spans, name, isinstance(variable, Category))
+    two = len(classes) == 2
     levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
     series = []
     for k in range(two, len(classes)):
@@ -143,9 +144,9 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
 
 
-def _ratio_chart(model: Model, spans: dict[str, Span], name: str) -> Chart:
-    x, found = across(model, spans, name)
-    variable = model.recipe.variables[name]
+def _ratio_chart(model: Model, spans: dict[str, Span], variable: Variable) -> Chart:
+    name = variable.name
+    x, found = across(model, spans, name, isinstance(variable, Category))
     levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
     shares = np.clip([found.probabilities[1], found.lows[1], found.highs[1]], 1e-6, 1 - 1e-6)
     middle, lows, highs = np.log10(shares / (1 - shares))

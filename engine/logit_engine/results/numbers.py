@@ -51,9 +51,17 @@ def exp(value: float | None) -> float | None:
     return None if value is None else math.exp(value) if value < 700 else math.inf
 
 
+def clear_of_one(decimals: int, *ends: float | None) -> int:
+    """Or as many more as it takes for no end of an interval to be rounded to 1."""
+    while decimals < 12 and any(end and end != 1 and round(end, decimals) == 1 for end in ends):
+        decimals += 1
+    return decimals
+
+
 def span(low: float | None, high: float | None, decimals: int = 3) -> str:
     if low is None and high is None:
         return NONE
+    decimals = clear_of_one(decimals, low, high)
     return f"{figure(low, decimals)} to {figure(high, decimals)}"
 
 

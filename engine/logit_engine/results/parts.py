@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 Item = TypeVar("Item")
 Numbers = Any  # a sequence or an array of floats
 Span = tuple[str, str]  # text and its tone
-Stroke = Literal["line", "points", "specks", "guide", "area"]
+Stroke = Literal["line", "points", "specks", "guide"]
 SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 
 
@@ -114,7 +114,6 @@ class Chart:
     y_range: tuple[float, float] | None = None
     x_names: Sequence[str] = ()  # labels for x = 0, 1, 2 …
     x_whole: bool = False  # ticks are whole numbers
-    y_mirrored: bool = False  # values below zero are sizes, drawn downwards
     x_powers: bool = False  # x is a power of ten
     y_powers: bool = False
     note: str = ""

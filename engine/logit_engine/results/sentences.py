@@ -12,7 +12,7 @@ from logit_engine.explain.odds import (
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
-from logit_engine.results.numbers import brief, exp, figure, span
+from logit_engine.results.numbers import brief, clear_of_one, exp, figure, span
 from logit_engine.results.overview import has_odds
 
 
@@ -74,6 +74,8 @@ def _read(
     elif isinstance(variable, Category) and not variable.label:
         level = variable.levels[1 + variable.terms.index(term)]
         subject = f"{block.name} being {level} and not {variable.levels[0]}"
+    elif variable and unit == 1 and (exposure := analysis.exposures.get(block.name)):
+        subject = f"{block.name} being {exposure.levels[1]} and not {exposure.levels[0]}"
     elif isinstance(variable, Category):
         steps = "one level" if variable.spread == 1 else f"{brief(variable.spread)} levels"
         subject = f"Moving {steps} along {block.name}"
@@ -85,7 +87,7 @@ def _read(
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
     action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
-    text = f"{subject} {action} {figure(value)}"
+    text = f"{subject} {action} {figure(value, clear_of_one(3, low, high))}"
     if effect.low is None or effect.high is None:
         return f"{text}{where}."
     unsure = " That could be no effect at all." if effect.low <= 0 <= effect.high else ""

@@ -99,10 +99,12 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
     return Explained(_estimates(model, encoder, chunk, 1), linear, pushes)
 
 
-def across(model: Model, spans: Mapping[str, Span], name: str) -> tuple[Floats, Estimates]:
+def across(
+    model: Model, spans: Mapping[str, Span], name: str, has_levels: bool = False
+) -> tuple[Floats, Estimates]:
     """One variable's values, and the probabilities there with the others at their typical value."""
     span, typical = spans[name], typical_case(spans)
-    is_category = isinstance(model.recipe.variables[name], Category)
+    is_category = has_levels or isinstance(model.recipe.variables[name], Category)
     values = np.linspace(
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )

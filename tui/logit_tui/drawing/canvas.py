@@ -10,7 +10,7 @@ import numpy as np
 from logit_engine.results.parts import Mark, Regions, Series
 from logit_engine.support.arrays import Floats
 from logit_tui.drawing.axes import Axis
-from logit_tui.drawing.fills import BRAILLE, HALVES, QUARTERS, Pen, Sheet
+from logit_tui.drawing.fills import BRAILLE, HALVES, Pen, Sheet
 from logit_tui.drawing.plotter import Cells, Curve, plot
 from logit_tui.drawing.text import Span, printable, width_of
 
@@ -66,11 +66,7 @@ class Canvas:
         for series, _, _ in all_series:
             if series.band:
                 self._band(series.x, *series.band)
-        for series, tone, sign in all_series:
-            if series.kind == "area":
-                self._put(self._area(series, sign), tone)
-        strokes = [each for each in all_series if each.series.kind != "area"]
-        strokes.sort(key=lambda each: each.series.kind != "guide")
+        strokes = sorted(all_series, key=lambda each: each.series.kind != "guide")
         # Dots in one cell share a colour, so a named faint line must not mix with the others.
         behind = [each for each in strokes if each.is_faint_line and each.series.label]
         layers = self._plotted(behind)
@@ -100,17 +96,6 @@ class Canvas:
 
     def _sheet(self, pen: Pen, stand_in: str) -> Sheet:
         return Sheet(self.columns, self.rows, Pen.of(stand_in) if self.look.ascii_only else pen)
-
-    def _area(self, series: Series, sign: str) -> Cells:
-        sheet, base = self._sheet(QUARTERS, sign), float(self.y.share(0))
-        across, up = sheet.shares
-        heights = np.interp(across, self.x.share(series.x), self.y.share(series.y)) - base
-        up = up[:, None] - base
-        # The sides of zero keep a little apart, so that they do not share a cell.
-        inside = (up * np.sign(heights) > 0.5 / self.rows) & (
-            np.abs(up) <= np.abs(heights) + 0.8 / self.rows
-        )
-        return sheet.filled(inside & (np.abs(heights) > 1e-9))
 
     def _put(self, cells: Cells, tone: str) -> None:
         shaded = f"{GROUND} {tone}"

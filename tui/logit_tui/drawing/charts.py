@@ -101,10 +101,7 @@ def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
     canvas.name([each for each in named if each.is_faint_line])
     if chart.regions:
         canvas.divide(chart.regions)
-    labels = {
-        rows - 1 - y.cell(value, rows): label.lstrip("-") if chart.y_mirrored else label
-        for value, label in y.ticks
-    }
+    labels = {rows - 1 - y.cell(value, rows): label for value, label in y.ticks}
     margins: list[Line] = [
         [
             (fitted(labels.get(row, ""), gutter, True), "muted"),

@@ -1,4 +1,4 @@
-"""A mask of dots as the characters that show it: for areas, bands and borders."""
+"""A mask of dots as the characters that show it: for bands and borders."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,6 @@ class Pen:
 BRAILLE = Pen(
     np.array([[1, 8], [2, 16], [4, 32], [64, 128]]), "".join(map(chr, range(0x2800, 0x2900)))
 )
-QUARTERS = Pen(np.array([[1, 2], [4, 8]]), " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")
 HALVES = Pen(np.array([[1], [2]]), " ▀▄█")
 
 

@@ -125,7 +125,7 @@ def status(bench: Workbench) -> Content:
 
 def _notice_count(bench: Workbench) -> Line:
     try:
-        notices = bench.need(notices_of)
+        notices = notices_of(bench)
     except (Waiting, Refusal):
         return []
     if not notices:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from logit_engine.analysis import Analysis
+from logit_engine.findings.threshold import with_few_caught
 from logit_engine.results.overview import SEVERITIES
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_tui.drawing.text import Line, wrapped
@@ -16,8 +17,14 @@ from logit_tui.explorer.widgets.panel import Content, centred
 from logit_tui.views.remedies import without_flags
 
 
-def notices_of(analysis: Analysis) -> list[Notice]:
-    return analysis.notices
+def _findings(analysis: Analysis) -> tuple[list[Notice], float | None]:
+    return analysis.findings, analysis.better_threshold
+
+
+def notices_of(bench: Workbench) -> list[Notice]:
+    """Only the threshold's own is made anew when that moves, and no key waits for it."""
+    findings, better = bench.need(_findings)
+    return with_few_caught(findings, bench.fitted(), better)
 
 
 def apply_fix(bench: Workbench, fix: Fix) -> None:
@@ -71,7 +78,7 @@ class Notices(Dialog):
         if refusal := self._bench.refusal:
             self._notices = [Notice(f"No model: {refusal}", Severity.ALARM, refusal.fixes)]
         else:
-            self._notices = self._bench.need(notices_of)
+            self._notices = notices_of(self._bench)
         if not self._notices:
             text = "Nothing to report: the data and the fit passed every check."
             return centred(text, title="Notices")

@@ -79,7 +79,7 @@ def _listing(_: Analysis, overview: Overview, heading: str, descending: bool) ->
     ]
     columns += [Col("", "graphic", 1), Col("values", "text", 2)]
     rows = [_cells(*each, fitted(overview.values[each[0]], 34).rstrip()) for each in ranked]
-    listing = Listing("Columns", columns, rows, items=[each[1:] for each in ranked], tight=True)
+    listing = Listing("Columns", columns, rows, items=[each[1:] for each in ranked])
     natural_widths(listing)  # measured here, so that no key waits for it
     return listing
 

@@ -1,20 +1,19 @@
-"""5 Evaluate: the curves, the confusion matrix and the threshold."""
+"""5 Evaluate: the confusion matrix, its rates, the curves and the threshold."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from itertools import product
 
 import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from logit_engine.analysis import Analysis
-from logit_engine.evaluate.confusion import Confusion
+from logit_engine.evaluate.confusion import SHARES, Cell, Confusion
 from logit_engine.results import evaluation
 from logit_engine.results.concordance import concordance_facts
 from logit_engine.results.contents import views
-from logit_engine.results.curves import MARKED, Curve
+from logit_engine.results.curves import MARKED
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Listing
 from logit_engine.results.section import EVALUATION
@@ -22,23 +21,25 @@ from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, wrapped
+from logit_tui.explorer.panes import scores as by_class
 from logit_tui.explorer.panes.base import PaneOfViews
+from logit_tui.explorer.panes.matrix import Matrix
 from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
 from logit_tui.explorer.prompts.rows import Rows
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
-from logit_tui.explorer.widgets.listview import following, following_cell, still
-from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
+from logit_tui.explorer.widgets.listview import following, still
+from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 
-_DECLARED = [Curve(name, cast(Any, s.chart)) for name, s in views(EVALUATION).items() if s.chart]
-_BY_NAME = {curve.name: curve for curve in (*MARKED, *_DECLARED)}
+_CURVES, _DECLARED = {curve.name: curve for curve in MARKED}, views(EVALUATION)
+_ORDER = ("ROC", "Precision", "Threshold", "Scores", "Gains", "Lift", "Classes")
 _WITHIN_SETS = "Within sets"
-
-
-def _folds(analysis: Analysis) -> tuple[Chart, Listing]:
-    return _BY_NAME["Folds"].chart(analysis), evaluation.folds_listing(analysis.cross_validation)
+_TABLES = {name: section.table for name, section in _DECLARED.items() if section.table}
+_TABLES[_WITHIN_SETS] = concordance_facts
+_UNCHARTED = {_WITHIN_SETS, *(name for name, section in _DECLARED.items() if not section.chart)}
+_NOTHING = "This model has nothing to show here."
 
 
 class EvaluatePane(PaneOfViews):
@@ -48,134 +49,187 @@ class EvaluatePane(PaneOfViews):
         "probability is above the threshold. A threshold found by rule is chosen on the training "
         "rows, and only judged here."
     )
-    VIEWS = (*_BY_NAME, _WITHIN_SETS)
+    VIEWS = tuple(dict.fromkeys((*_ORDER, *_CURVES, *_DECLARED)))
     BINDINGS = bindings(
+        pair("up k", "down j", "move", "Move among the cells and the rates", "cell", "↑↓"),
         key("enter", "list_rows", "List the rows in this cell", "rows"),
-        pair("up k", "down j", "move", "Move among the cells of the matrix", "cell", "↑↓"),
         sideways("move_across", "Move along a row of the matrix"),
         key("n", "folds", "Choose the number of folds", "folds"),
     )
+    first_keys = "right v down"
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._tabs, self._reading = Panel("views", False), Panel("reading", False)
         self._chart, self._second, self._slider = Panel("chart"), Panel("second"), Threshold(bench)
-        self._matrix, self._metrics, self._report = Panel("matrix"), Panel("metrics"), Panel()
-        self._side = Vertical(
-            self._matrix, self._metrics, self._report, self._second, classes="side"
-        )
-        self._cell, self._class_count = (1, 0), 2  # the missed events
+        self._matrix, self._rates, self._report = Matrix(bench.ascii_only), Panel(), Panel()
+        self._table = Panel("table")
+        self._left = Vertical(self._matrix, self._rates, self._report, self._table)
+        self._right = Vertical(self._chart, self._second)
+        self._focus: Cell | str = (1, 0)  # the missed events; or the key of a figure
+        self._class_count = 2
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, Horizontal(self._chart, self._side), self._slider, self._reading)
+        yield from (self._tabs, Horizontal(self._left, self._right), self._slider, self._reading)
 
     @property
     def views(self) -> Sequence[str]:
-        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else (*_BY_NAME,)
+        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else self.VIEWS
+
+    @property
+    def terms(self) -> list[str]:
+        if self._has_table:
+            return []
+        if self._class_count > 2:
+            return ["confusion"]
+        if isinstance(focus := self._focus, str):
+            return [focus, *["wilson"] * (focus in SHARES)]
+        return [("tn", "fp", "fn", "tp")[2 * focus[0] + focus[1]], "threshold"]
 
     def _confusion(self) -> Confusion:
         analysis = self.bench.fitted()
-        self._class_count = analysis.scores.class_count
+        if (count := analysis.scores.class_count) != self._class_count:
+            self._class_count, self._focus = count, (1, 0)
         return analysis.scores.confusion(analysis.threshold)
 
     @property
-    def _focus(self) -> tuple[int, int]:
-        return self._cell[0] % self._class_count, self._cell[1] % self._class_count
+    def _has_table(self) -> bool:
+        """Whether the view's own table takes the place of the matrix."""
+        return self.view in _TABLES
 
     def draw(self) -> None:
         self._tabs.show(self.view_names())
-        self._side.display = self._reading.display = self.view != _WITHIN_SETS
-        if self.view == _WITHIN_SETS:
-            self._slider.display, self.keyed = False, self
-            self.fill(self._chart, lambda: still(self.bench.need(concordance_facts)))
-            return
-        curve, folding = _BY_NAME[self.view], self.view == "Folds"
-        self.fill(
-            self._matrix, self._folds_content if folding else self._matrix_content, quiet=True
-        )
-        self.fill(self._chart, partial(self._chart_content, curve))
+        self._table.display, self._matrix.display = self._has_table, not self._has_table
+        self._right.display = self._reading.display = self.view not in _UNCHARTED
+        if self._has_table:
+            self.fill(self._table, self._table_content, quiet=self._right.display)
+        else:
+            self.fill(self._matrix, self._matrix_content, quiet=True)
+        if self._right.display:
+            self.fill(self._chart, partial(self._view_content, self.view))
+        self._lay_out()
+        other = "ROC" if self.view == "Scores" else "Scores"
+        for panel, make in (
+            (self._rates, self._rates_content),
+            (self._slider, self._slider.slider),
+            (self._report, self._classes_content),
+            (self._second, partial(self._view_content, other)),
+            (self._reading, self._reading_content),
+        ):
+            if panel.display:
+                self.fill(panel, make, quiet=True)
+
+    def _lay_out(self) -> None:
         count, (width, height) = self._class_count, self.app.size
-        self._metrics.display = self._slider.display = count == 2 and not folding
-        self.keyed = self._slider if self._slider.display else self._matrix
-        self._report.display = not folding and (height >= 24 or count > 2)
-        self._second.display = self.is_tall and not folding and height >= 2 * count + 30
-        self._matrix.styles.height = "1fr" if folding else min(count + 3, max(height - 12, 5))
-        self._report.styles.height = count + 3 if self._second.display else "1fr"
-        least = 36 if self._metrics.display else 44
-        least = 52 if self.is_wide else least
-        self._side.styles.width = min(max(7 * count + 18, least), width * 3 // 5)
-        if self._metrics.display:
-            self.fill(self._metrics, self._metrics_content, quiet=True)
-            self.fill(self._slider, self._slider.slider, quiet=True)
-        if self._report.display:
-            self.fill(self._report, self._classes_content, quiet=True)
-        if self._second.display:
-            other = _BY_NAME["ROC" if curve.name == "Scores" else "Scores"]
-            self.fill(self._second, partial(self._chart_content, other), quiet=True)
-        self.fill(self._reading, partial(self._reading_content, curve), quiet=True)
+        has_matrix = self._matrix.display
+        self._rates.display = self._slider.display = has_matrix and count == 2
+        self.keyed = self._slider if self._slider.display else self
+        has_room = height >= 42 if count == 2 else height >= 3 * count + 15
+        self._report.display = has_matrix and has_room and self.view != "Classes"
+        self._report.styles.height = count + 3
+        self._second.display = has_matrix and height >= 2 * count + 30
+        self._second.styles.height = max(height // 3, 2 * count + 4)
+        least = 44 if count == 2 or not has_matrix else max(7 * count + 24, 46)
+        side = min(max(least, min(width * 9 // 20, 84)), width * 2 // 3)
+        self._left.styles.width = side if self._right.display else "1fr"
 
-    def _chart_of(self, curve: Curve) -> Chart:
+    def _chart_of(self, view: str) -> Chart | None:
         self.bench.fitted()
-        if curve.name == "Folds":
-            return self.bench.need(_folds)[0]
-        return self.bench.need(curve.chart)
+        make = _CURVES[view].chart if view in _CURVES else _DECLARED[view].chart
+        chart = self.bench.need(make) if make else None
+        return chart if isinstance(chart, Chart) else None
 
-    def _chart_content(self, curve: Curve) -> Content:
-        chart, analysis = self._chart_of(curve), self.bench.fitted()
-        threshold = analysis.threshold
-        marks = (
-            [curve.mark(self._confusion(), threshold)]
-            if curve.mark and threshold is not None
-            else []
-        )
-        return self.charted(
-            chart, marks, "" if curve.name == "Folds" else evaluation.judged_rows(analysis.scores)
-        )
+    def _view_content(self, view: str) -> Content:
+        analysis = self.bench.fitted()
+        threshold, rows = analysis.threshold, evaluation.judged_rows(analysis.scores)
+        if view == "Classes":
+            return replace(self._classes_content(), hint=rows)
+        if view == "Scores":
+            content = by_class.scores_content(analysis.scores, analysis.outcome.classes, threshold)
+            event = analysis.outcome.classes[-1] if threshold is not None else "its own class"
+            return replace(content, hint=f"predicted P({event})")
+        if (chart := self._chart_of(view)) is None:
+            return centred(_NOTHING)
+        mark = _CURVES[view].mark if view in _CURVES else None
+        marks = [mark(self._confusion(), threshold)] if mark and threshold is not None else []
+        content = self.charted(chart, marks, "" if self._has_table else rows)
+        is_short = view == "ROC" and not self.is_wide  # its tab names it
+        return replace(content, title=chart.title.removeprefix("ROC · " * is_short))
+
+    def _table_content(self) -> Content:
+        self.bench.fitted()
+        listing = self.bench.need(_TABLES[self.view])
+        return still(listing) if listing else centred(_NOTHING)
 
     def _matrix_content(self) -> Content:
-        confusion, classes = self._confusion(), self.bench.fitted().outcome.classes
-        listing = evaluation.confusion_listing(confusion, classes, self._focus)
-        return following_cell(listing, *self._focus)
+        confusion, analysis, focus = self._confusion(), self.bench.fitted(), self._focus
+        parts = SHARES.get(focus, ([], [])) if isinstance(focus, str) else ([focus], [])
+        rows = evaluation.judged_rows(analysis.scores)
+        return self._matrix.content(confusion, analysis.outcome.classes, parts[0] + parts[1], rows)
 
-    def _metrics_content(self) -> Content:
-        listing = evaluation.metrics_listing(self._confusion(), self.bench.fitted().scores)
-        # In a low terminal the figures after the first five give way to the classes.
-        self._metrics.styles.height = len(listing.rows) + 2 if self.is_tall else 7
-        return still(listing if self.is_tall else replace(listing, rows=listing.rows[:5]))
+    def _figures(self) -> Listing:
+        return evaluation.metrics_listing(self._confusion(), self.bench.fitted().scores)
+
+    def _rates_content(self) -> Content:
+        listing, confusion = self._figures(), self._confusion()
+        keys, height = list(listing.items), self.app.size.height
+        shown = min(len(keys), max((height - 16) // 2, 2))
+        self._rates.styles.height = shown + 2
+        is_here = self._focus in keys
+        content = following(listing, keys.index(self._focus) if is_here else None)
+        has_intervals = evaluation.rate_interval(confusion, "accuracy", self.bench.fitted().scores)
+        title = f"Rates{' · 95% intervals' * bool(has_intervals)}"
+        hidden = f"F1 {fixed(confusion.of_class().f1)} · accuracy {fixed(confusion.accuracy)}"
+        return replace(content, title=title, hint=hidden * (shown < 6), active=is_here)
 
     def _classes_content(self) -> Content:
-        analysis = self.bench.fitted()
-        classes, scores = analysis.outcome.classes, analysis.scores
-        return following(
-            evaluation.class_listing(self._confusion(), classes, scores), self._focus[0]
-        )
+        analysis, confusion = self.bench.fitted(), self._confusion()
+        listing = evaluation.class_listing(confusion, analysis.outcome.classes, analysis.scores)
+        has_cursor = self._class_count > 2 and not isinstance(self._focus, str)
+        return following(listing, int(self._focus[0]) if has_cursor else None)
 
-    def _folds_content(self) -> Content:
-        self._chart_of(_BY_NAME["Folds"])
-        return still(self.bench.need(_folds)[1])
+    def _note(self) -> str:
+        if self.view == "Classes":
+            return "Each class in turn is taken as the event, and set against the rest."
+        if self.view == "Scores":
+            return by_class.NOTE if self._class_count == 2 else by_class.NOTE_FOR_MANY
+        return chart.note if (chart := self._chart_of(self.view)) else ""
 
-    def _reading_content(self, curve: Curve) -> Content:
-        note = self._chart_of(curve).note
-        if curve.mark is None:
-            return paragraph((note, ""))
-        reading = evaluation.read_confusion(self._confusion(), self.bench.fitted())
+    def _reading_content(self) -> Content:
+        if self.view in _DECLARED and (self._has_table or self._focus == (1, 0)):
+            return paragraph((self._note(), ""))
+        analysis, confusion, focus = self.bench.fitted(), self._confusion(), self._focus
+        outcome, overall = analysis.outcome, evaluation.read_confusion(confusion, analysis)
+        classes = [f"{outcome.name} = {c}" if c[:1].isdigit() else c for c in outcome.classes]
+        if isinstance(focus, str):
+            first = (
+                evaluation.read_rate(confusion, classes, focus) or "Press ? to have it explained."
+            )
+        else:
+            first = evaluation.read_cell(confusion, classes, *focus)
+        second = (overall if self.view == "ROC" else self._note(), "muted")
+        if warning := self._slider.warning():
+            second = warning, "warn"
 
         def draw(width: int, height: int) -> list[Line]:
-            drawn, more = wrapped([(reading, "")], width), wrapped([(note, "muted")], width)
-            if len(drawn) > height:
-                return [[(reading, "")]]
-            return drawn + more if len(drawn + more) <= height else drawn
+            drawn = wrapped([(first, "")], width)
+            return [*drawn, [second]] if len(drawn) < height else drawn
 
         return Content(draw)
 
     def action_move(self, step: int) -> None:
+        self._confusion()
         self.action_move_across(step * (1 if self._class_count == 2 else self._class_count))
 
     def action_move_across(self, step: int) -> None:
-        count, (actual, guess) = self._class_count, self._focus
-        self._cell = divmod((actual * count + guess + step) % count**2, count)
+        figures, count = self._figures().items, self._class_count
+        stops = [*product(range(count), range(count)), *(figures if count == 2 else ())]
+        at = stops.index(self._focus) if self._focus in stops else 0
+        self._focus = stops[(at + step) % len(stops)]
 
     def action_list_rows(self) -> None:
+        self._confusion()
+        assert not isinstance(self._focus, str)
         analysis, (actual, guess) = self.bench.fitted(), self._focus
         scores, classes = analysis.scores, analysis.outcome.classes
         title = f"{classes[actual]}, predicted as {classes[guess]}"
@@ -196,6 +250,9 @@ class EvaluatePane(PaneOfViews):
         choose_option(self.bench, "cv", Field("cv", "Folds"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.view == _WITHIN_SETS:
-            return action == "turn_view"
-        return action == "turn_view" or (action == "folds") == (self.view == "Folds")
+        offered = {
+            "turn_view": True,
+            "folds": self.view == "Folds",
+            "list_rows": not (self._has_table or isinstance(self._focus, str)),
+        }
+        return offered.get(action, not self._has_table)

@@ -185,6 +185,9 @@ class PredictPane(Pane):
         if isinstance(variable, Category):
             self._changes[name] = variable.levels[(int(value) + direction) % len(variable.levels)]
             return
+        if name in self.bench.analysis.exposures:
+            self._changes[name] = float(value < 0.5)
+            return
         step = round_step(span.high - span.low or 1, 40)
         whole = all(number % 1 == 0 for number in (span.low, span.high, 2 * span.typical))
         self._changes[name] = float(f"{value + direction * (max(step, 1) if whole else step):.12g}")

@@ -2,6 +2,8 @@
 
 import math
 
+from logit_engine.analysis import Analysis
+from logit_engine.findings.threshold import few_caught
 from logit_engine.results.evaluation import rule_text
 from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
@@ -9,11 +11,16 @@ from logit_engine.support.rounding import round_step
 from logit_tui.drawing.text import Line, line_width
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.options import choose_option
+from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.panel import Content, Panel, lines
 
 _YOUDEN = "the best sensitivity + specificity"
+
+
+def _better(analysis: Analysis) -> float | None:
+    return analysis.better_threshold
 
 
 class Threshold(Panel):
@@ -47,6 +54,15 @@ class Threshold(Panel):
             return [[*start, (below, "accent"), ("●", "mark"), (above, "faint"), *end]]
 
         return Content(draw)
+
+    def warning(self) -> str:
+        try:
+            better = self._bench.need(_better)
+        except Waiting:
+            return ""
+        if not few_caught(self._bench.fitted(), better):
+            return ""
+        return f"Almost no event is caught. Press y for Youden's threshold, {better:.3g}."
 
     def action_step(self, direction: int, size: float = 1) -> None:
         """Steps land on round numbers, and are smaller where all the probabilities are small."""

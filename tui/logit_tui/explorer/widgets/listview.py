@@ -1,11 +1,10 @@
 """A Listing that scrolls, with a cursor."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from logit_engine.results.parts import Listing
-from logit_tui.drawing.tables import TableLayout, natural_widths, table_lines
+from logit_tui.drawing.tables import TableLayout, table_lines
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.widgets.keys import bindings, pair
 from logit_tui.explorer.widgets.panel import Content, Panel, centred
@@ -123,37 +122,3 @@ def following(listing: Listing, row: int | None) -> Content:
         return drawn
 
     return Content(draw, listing.title, lambda: hint)
-
-
-def following_cell(listing: Listing, row: int, column: int | None = None) -> Content:
-    """A Listing that scrolls to keep a row in sight, and maybe a column after the first."""
-    hint = ""
-
-    def draw(width: int, height: int) -> list[Line]:
-        nonlocal hint
-        rows = _around(row, len(listing.rows), height - 1)
-        count = len(listing.columns) - 1
-        columns = range(count)
-        if column is not None:
-            names, *others = natural_widths(listing)
-            columns = _around(column, count, (width - min(names, 8)) // (max(others) + 1))
-        hint = ", ".join(
-            f"{noun} {shown.start + 1}–{shown.stop} of {whole}"
-            for noun, shown, whole in (("rows", rows, len(listing.rows)), ("cols", columns, count))
-            if len(shown) < whole
-        )
-        kept = [0, *(at + 1 for at in columns)]
-        part = replace(
-            listing,
-            columns=[listing.columns[at] for at in kept],
-            rows=[[listing.rows[row][at] for at in kept] for row in rows],
-        )
-        return table_lines(part, width)
-
-    return Content(draw, listing.title, lambda: hint)
-
-
-def _around(at: int, count: int, room: int) -> range:
-    room = max(1, min(room, count))
-    start = max(0, min(at - room // 2, count - room))
-    return range(start, start + room)

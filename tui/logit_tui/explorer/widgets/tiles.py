@@ -25,7 +25,7 @@ class TileView(Scroller):
         key("$", "jump_across(1)", "Go to the end of the row"),
     )
     column = column_count = _left = 0
-    _hidden = ""
+    hidden = ""
 
     def load(self, row_count: int, column_count: int) -> None:
         self.count, self.column_count = row_count, column_count
@@ -42,7 +42,7 @@ class TileView(Scroller):
         self.action_move_across((2 * share - 1) * self.column_count)
 
     def position(self, *more: str) -> str:
-        return " · ".join(filter(None, [self._hidden, *more]))
+        return " · ".join(filter(None, [self.hidden, *more]))
 
     def lines(self, tiles: Tiles, width: int, height: int) -> list[Line]:
         if not self.count:  # it was emptied while its successor is on its way
@@ -68,7 +68,7 @@ class TileView(Scroller):
                 blank.append((" " * size, tone))
             drawn += [name if at == (depth - 1) // 2 else blank for at in range(depth)]
         spans = ("rows", rows, self.count), ("cols", columns, self.column_count)
-        self._hidden = ", ".join(
+        self.hidden = ", ".join(
             f"{noun} {part.start + 1:,}–{part.stop:,} of {whole:,}"
             for noun, part, whole in spans
             if len(part) < whole
