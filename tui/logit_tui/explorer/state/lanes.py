@@ -20,7 +20,7 @@ class Job:
     progress: Progress | None = None
     result: object = None
     error: Exception | None = None
-    trace: TracebackType | None = None
+    traceback: TracebackType | None = None
     done: bool = False
 
 
@@ -62,7 +62,7 @@ class Lane:
             except Cancelled:
                 pass
             except Exception as error:
-                job.error, job.trace, job.done = error, error.__traceback__, True
+                job.error, job.traceback, job.done = error, error.__traceback__, True
 
     def _next(self) -> Job | None:
         with self._lock:

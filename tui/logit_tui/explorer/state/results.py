@@ -40,9 +40,9 @@ class Results:
     def __init__(self, analysis: Analysis, new_lane: Callable[[], Lane]) -> None:
         self.analysis, self.paused = analysis, False
         # Browsing has a thread of its own, so that it stays quick during a long fit.
-        self._lanes = {browsing: new_lane() for browsing in (False, True)}
+        self._lanes = self._fitting, self._browsing = new_lane(), new_lane()
         self._jobs: dict[Hashable, _Kept] = {}
-        self._wanted: dict[bool, dict[Job, None]] = {False: {}, True: {}}
+        self._wanted: dict[Lane, dict[Job, None]] = {lane: {} for lane in self._lanes}
         self._swept_for, self._lacks_results = analysis.spec, True
 
     @property
@@ -74,12 +74,12 @@ class Results:
             kept.holds_for = self.spec if is_done else None
         self._jobs[key], job = kept, kept.job
         if is_done and job.error:
-            raise job.error.with_traceback(job.trace)
+            raise job.error.with_traceback(job.traceback)
         if is_done:
             return cast(Result, job.result)
         if self.paused and (not browsing or work is _table):
             raise Refusal("Stopped. Press ctrl+r to go on, or u to undo the last change.")
-        self._wanted[browsing][job] = None
+        self._wanted[self._browsing if browsing else self._fitting][job] = None
         raise Waiting
 
     def _job_for(self, work: Callable[..., object], details: tuple[Hashable, ...]) -> _Kept:
@@ -89,18 +89,18 @@ class Results:
     def dispatch(self) -> None:
         """Called after drawing: sets the lanes on what that drawing lacked."""
         self._lacks_results = any(self._wanted.values())
-        self._lanes[False].want(list(self._wanted[False]))
-        self._lanes[True].want(list(self._wanted[True]))
-        self._wanted = {False: {}, True: {}}
+        for lane, jobs in self._wanted.items():
+            lane.want(list(jobs))
+            jobs.clear()
         if self._swept_for is not self.spec:  # once for all the steps of a held key
-            self._swept_for, jobs = self.spec, self._jobs.items()
-            self._jobs = {key: kept for key, kept in jobs if kept.trace.holds_for(self.spec)}
+            self._swept_for, known = self.spec, self._jobs.items()
+            self._jobs = {key: kept for key, kept in known if kept.trace.holds_for(self.spec)}
         for key in list(self._jobs)[:-_MOST_RESULTS]:
             del self._jobs[key]
 
     @property
     def running(self) -> Job | None:
-        jobs = (lane.running for lane in self._lanes.values())
+        jobs = (lane.running for lane in self._lanes)
         return next((job for job in jobs if job and not job.cancelled), None)
 
     @property
@@ -110,13 +110,13 @@ class Results:
     @property
     def partial_result(self) -> object:
         """What the running training, search or extraction has so far, for the present choices."""
-        job = self._lanes[False].running
+        job = self._fitting.running
         live = job and not (job.cancelled or job.done)
         return job.progress.partial if job and live and job.progress else None
 
     @property
     def idle(self) -> bool:
-        return not self._lacks_results and all(lane.idle for lane in self._lanes.values())
+        return not self._lacks_results and all(lane.idle for lane in self._lanes)
 
     def pause(self) -> None:
         for kept in self._jobs.values():
@@ -128,8 +128,8 @@ class Results:
         self.analysis, self._jobs, self.paused = analysis, {}, False
 
     def _become(self, spec: Spec) -> None:
-        for job, trace in ((kept.job, kept.trace) for kept in self._jobs.values()):
-            job.cancelled |= not (job.done or trace.holds_for(spec))
+        for kept in self._jobs.values():
+            kept.job.cancelled |= not (kept.job.done or kept.trace.holds_for(spec))
         self.analysis = self.analysis.revise(spec)
         self.paused = False
 

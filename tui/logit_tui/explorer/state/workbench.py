@@ -15,6 +15,7 @@ from logit_tui.explorer.state.lanes import Lane
 from logit_tui.explorer.state.opening import Explored, stamp_of, warmed
 from logit_tui.explorer.state.results import Results, Waiting
 from logit_tui.explorer.state.tasks import Tasks
+from logit_tui.views.runs import Stamp
 
 # A result that comes this soon after a key replaces the last one without a blank in between.
 _GRACE_SECONDS = 0.1
@@ -37,7 +38,7 @@ class Workbench(Results):
         self.source, self.tasks, self.ascii_only = source, tasks, ascii_only
         self.message: tuple[str, str] | None = None  # with its tone; it lasts until the next key
         self._grace_ends = 0.0
-        self._stamps = {path: stamp_of(path) for path in self.inputs if path}  # before reading
+        self._stamps = self._stamps_now()  # before reading
         self.journal = Journal(source, self._stamps.get(source, ()))
         self.edited = False
         self._undo: list[Spec] = []
@@ -77,16 +78,18 @@ class Workbench(Results):
     def inputs(self) -> list[str]:
         return [self.source, *filter(None, [self.spec.test])]
 
+    def _stamps_now(self) -> dict[str, Stamp]:
+        return {path: stamp_of(path) for path in self.inputs if path}
+
     def look_at_files(self) -> bool:
         """Whether the data has changed on disk since it was read. Any thread may ask."""
         source, stamps = self.analysis.source, self._stamps
-        for path in filter(None, self.inputs):
-            stamp = stamp_of(path)
+        for path, stamp in self._stamps_now().items():
             source.has_changed |= stamps.setdefault(path, stamp) != stamp
         return source.has_changed
 
     def reload(self) -> None:
-        stamps = {path: stamp_of(path) for path in self.inputs if path}
+        stamps = self._stamps_now()
         if gone := [path for path, stamp in stamps.items() if not stamp]:
             raise Refusal(f"{listed(gone)} cannot be read now. What was read before is kept.")
         self._stamps, self.journal.stamp = stamps, stamps.get(self.source, ())
