@@ -61,6 +61,11 @@ def test_what_is_still_to_come_is_hidden_but_guides_are_not():
     assert ends == [32, 32] and max(c for _, c in cells_of("third", chart, **details)) > 55
 
 
+def test_a_band_is_the_same_whichever_way_x_runs():
+    forth, back = (unit_chart(Series(x, x, band=(x - 0.2, x + 0.2))) for x in (X, X[::-1]))
+    assert cells_of("mist", back, shaded=True) == cells_of("mist", forth, shaded=True) != set()
+
+
 def test_a_border_lies_where_two_classes_tie():
     scores = np.array([np.zeros((3, 3)), np.tile([-1.0, 0, 1], (3, 1))])
     details = {"shaded": True, "motion": Motion(regions=Regions(scores))}

@@ -222,5 +222,8 @@ def boundary_scene(analysis: Inference, x_name: str, y_name: str) -> Scene:
     scene = _scene(analysis, rows, chart, grid)
     if (target := _target(analysis)) is None:
         return scene
-    guide, key = replace(scene.regions(target), is_guide=True), Series((), (), "optimum", "guide")
+    guide, key = (
+        replace(scene.regions(target), is_guide=True),
+        Series((), (), "optimum", "guide", sign=":"),
+    )
     return replace(scene, chart=replace(chart, series=[*series, key], regions=guide))

@@ -106,9 +106,9 @@ class Canvas:
     def _band(self, x: Floats, low: Floats, high: Floats) -> None:
         """Only where it is wide enough to tell from its line."""
         sheet = Sheet(self.columns, self.rows, HALVES)
-        across, up = sheet.shares
+        (across, up), order = sheet.shares, np.argsort(x)
         low, high = (
-            np.interp(across, self.x.share(x), self.y.share(edge), np.nan, np.nan)
+            np.interp(across, self.x.share(x)[order], self.y.share(edge)[order], np.nan, np.nan)
             for edge in (low, high)
         )
         inside = (low <= up[:, None]) & (up[:, None] <= high) & (high - low > 0.7 / self.rows)
@@ -124,7 +124,7 @@ class Canvas:
 
     def divide(self, regions: Regions) -> None:
         """Draws the borders between the regions, and shades the second of two."""
-        sheet = self._sheet(BRAILLE, "." if regions.is_guide else "#")
+        sheet = self._sheet(BRAILLE, ":" if regions.is_guide else "#")
         across, up = sheet.shares
         _, tall, wide = regions.scores.shape
         scores = _blend(up, tall) @ regions.scores.astype(np.float32) @ _blend(across, wide).T

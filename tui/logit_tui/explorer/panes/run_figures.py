@@ -25,9 +25,9 @@ ABOUT = {
     "λ grows, and the terms drop out one after another.",
     "sgd": "Each row nudges the weights. The steps shrink, and the weights are averaged. An epoch "
     "is one pass over the training rows. The optimum is the least loss that any weights can have.",
-    "single-layer": "Each row takes rate × (p − y) × x from the weights. An epoch is one pass over "
-    "the training rows, in a new order. The rate never falls, so the last rows of an epoch leave "
-    "their mark: a lower rate is steadier, but slower.",
+    "single-layer": "Each row takes (p − y)x, times the rate, from the weights. An epoch is one "
+    "pass over the training rows, in a new order. The rate never falls, so an epoch's last rows "
+    "leave their mark: a lower rate is steadier, but slower.",
 }
 
 
