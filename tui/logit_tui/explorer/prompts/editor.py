@@ -4,15 +4,18 @@ A key only changes the text. All that reads the table is asked of the workbench,
 stays until its successor is there.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.completion import Completion
 from logit_engine.results.parts import Listing
 from logit_engine.support.notices import Refusal
+from logit_engine.support.progress import report
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, beside, clipped, fitted, shortened, width_of, wrapped
 from logit_tui.explorer.prompts.base import Dialog
@@ -26,13 +29,25 @@ from logit_tui.explorer.widgets.listview import pointed_at
 from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.shaping import picture_of
 
+Result = TypeVar("Result")
 _TOLD_LINES = 2
+_MANY_ROWS = 100_000
+_ECHO_SECONDS, _VERDICT_SECONDS, _PICTURE_SECONDS = 0.008, 0.05, 0.25
 _KIND_TONES = {"level": "second", "function": "third", "word": "muted", "suggestion": "accent"}
+
+
+def _after(
+    analysis: Analysis, seconds: float, work: Callable[..., Result], *details: object
+) -> Result:
+    """The key is echoed first. On many rows there is time for the next to make the work needless."""
+    time.sleep(seconds if analysis.file.row_count > _MANY_ROWS else _ECHO_SECONDS)
+    report("Previewing")
+    return work(analysis, *details)
 
 
 def _verdict(bench: Workbench, draft: Draft, text: str) -> Verdict:
     try:
-        return bench.need(verdict_on, draft, text, browsing=True)
+        return bench.need(_after, _VERDICT_SECONDS, verdict_on, draft, text, browsing=True)
     except Waiting:
         raise Insisting from None
 
@@ -120,9 +135,13 @@ class Editor(Dialog):
         text, cursor = self._place
         waits = False
         try:
-            self._offers = self._bench.need(offers_at, self._draft, text, cursor, browsing=True)
+            self._offers = self._bench.need(
+                _after, _ECHO_SECONDS, offers_at, self._draft, text, cursor, browsing=True
+            )
         except Waiting:
             waits = True
+        except Refusal:  # the file cannot be read, as the verdict will say
+            self._offers = Offers()
         is_blank = not text.strip()
         self._verdict = (
             Verdict("") if is_blank else _verdict(self._bench, self._draft, text.strip())
@@ -160,8 +179,10 @@ class Editor(Dialog):
         chosen = self._focused_completion
         name = chosen.label if chosen and chosen.kind == "column" else self._offers.last_column
         if self._verdict.changes is not None and self._chosen is None:
-            return self._bench.need(_result_picture, self._draft, self._judged.strip(), most)
-        return self._bench.need(picture_of, name, most) if name else None
+            return self._bench.need(
+                _after, _PICTURE_SECONDS, _result_picture, self._draft, self._judged.strip(), most
+            )
+        return self._bench.need(_after, _PICTURE_SECONDS, picture_of, name, most) if name else None
 
     @property
     def _focused_completion(self) -> Completion | None:
