@@ -8,12 +8,15 @@ import random
 from pathlib import Path
 
 import pytest
+from textual.events import Paste
 
 from logit_engine import Refusal
 from logit_engine.analysis import Analysis
+from logit_engine.expressions.quoting import quoted_name
 from logit_engine.results.numbers import figure, fixed
 from logit_tui.explorer import keyboard
 from logit_tui.explorer.app import LogitApp
+from logit_tui.explorer.prompts.editor import Editor
 from logit_tui.explorer.state import workbench
 from logit_tui.explorer.widgets.keys import commands_of
 from tests.explorer.driver import explore
@@ -25,7 +28,15 @@ SEED = int(os.environ.get("RANDOM_SEED", 0))
 SIZES = [(80, 24), (140, 45), (60, 18), (200, 60), (30, 8), (100, 34), (2, 2)]
 # These would end the run, leave its file, or write over the machine's own folders.
 SPARED = {"q", "ctrl+z", "o"}
+PICKERS = ("Open a table", "Score a file", "Test on a file")
 STRAYS = [*"0123456789.x[/]가", "escape", "enter", "enter", "backspace", "down", "right", "tab"]
+# Random letters would hardly ever make a line that the editor accepts.
+LINES = {
+    "where": ["{a} > 1", "not missing({a})", "{a} == {b}", "{a} < 20 or {b} > 0"],
+    "test_where": ["{a} > 20", "missing({a})", "{a} == 1"],
+    "derive": ["log({a}", "{a} * {b}", "cut({a}, 1, 20)", "{a} = {b}", "x = {a} > 1", "x = x + 1"],
+    "formula": ["{y} ~ {a} * {b}", "{y} ~ . - {a}", "{a} > 20 ~ ns({b}, 2)", "{y} ~ factor({a})"],
+}
 
 CASES = {
     "binomial": ("weather", {}),
@@ -37,6 +48,15 @@ CASES = {
     "separated": (INPUTS / "quasi-separation.csv", {}),
     "random": (GROUPED / "clinics.csv", {"target": "y", "group": "clinic", "grouping": "random"}),
     "matched": (GROUPED / "sets.csv", {"target": "y", "group": "set", "grouping": "matched"}),
+    "unclear": ("clinic", {}),
+    "shaped": (
+        "weather",
+        {
+            "formula": "RainTomorrow ~ Humidity + I(Humidity^2) + WindDir + ns(MaxTemp, 4)",
+            "where": "month(Date) != 2",
+            "test_where": 'Date >= "2013-10-01"',
+        },
+    ),
     "refused": (INPUTS / "one-class.csv", {}),
 }
 
@@ -58,19 +78,30 @@ def held_work(monkeypatch):
 
 def next_key(driver, chance):
     title = getattr(driver.dialog, "_title", "")
-    if driver.dialog and (title in ("Open a table", "Score a file") or chance.random() < 0.12):
+    if driver.dialog and (title in PICKERS or chance.random() < 0.12):
         return "escape"
     offered = [command.binding.key for command in commands_of(driver.app.screen)]
     key = chance.choice(STRAYS if chance.random() < 0.25 else offered)
     return "escape" if key in SPARED or (key in ("/", "slash") and driver.dialog) else key
 
 
+def paste_a_line(driver, chance, names):
+    a, b = (quoted_name(chance.choice(names)) for _ in range(2))
+    line = chance.choice(LINES[driver.dialog._draft.option])
+    driver.app.post_message(Paste(line.format(a=a, b=b, y=quoted_name(names[-1]))))
+
+
 async def press_at_random(driver, held, chance, count):
     """Most keys arrive while work is still waiting. Returns the keys and what they chose."""
-    trail = []
+    trail, names = [], list(driver.bench.analysis.file.columns)
     held.append(None)
     for _ in range(count):
-        await driver.send(key := next_key(driver, chance))
+        key = next_key(driver, chance)
+        if isinstance(driver.dialog, Editor) and not driver.dialog.entry.value:
+            paste_a_line(driver, chance, names)
+            await driver.send("enter" if chance.random() < 0.8 else key)
+        else:
+            await driver.send(key)
         await driver.send()
         if (luck := chance.random()) < 0.01:
             await driver.resize(*chance.choice(SIZES))

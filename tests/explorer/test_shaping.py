@@ -283,7 +283,7 @@ async def test_a_second_file_tests_every_view_and_is_watched(file):
         await driver.press("2 v down down down enter down enter")
         await driver.type("later")
         assert driver.spec == Spec(test="later.csv", **SMOKE)
-        assert re.search(r"Read +60 +the test file", driver.screen)
+        assert re.search(r"Read +60 .* the test file", driver.screen)
         assert f"AUC {fixed(analyze(file, test='later.csv', **SMOKE).scores.auc)}" in driver.screen
         await driver.press("5")
         for _ in driver.explorer.pane.VIEWS:
@@ -294,7 +294,7 @@ async def test_a_second_file_tests_every_view_and_is_watched(file):
         births(70, seed=2).to_csv("later.csv", index=False)
         assert driver.bench.look_at_files()
         await driver.press("escape L 2")
-        assert re.search(r"Read +70 +the test file", driver.screen)
+        assert re.search(r"Read +70 .* the test file", driver.screen)
 
 
 async def test_test_rows_by_a_rule_and_back(file):
@@ -306,7 +306,7 @@ async def test_test_rows_by_a_rule_and_back(file):
         assert driver.spec == Spec(test_where='born >= "2021-09-01"', **SMOKE)
         await driver.press("enter down down enter down")
         assert driver.spec == Spec(**SMOKE)
-        assert "It is judged by a twin" in driver.words
+        assert "With “twin”" in driver.words
 
 
 @pytest.mark.parametrize("option", ["where", "derive", "formula", "test_where"])

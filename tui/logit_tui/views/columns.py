@@ -12,6 +12,7 @@ from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import barred_columns, is_wanted, role_of, target_of
 from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind
@@ -48,6 +49,16 @@ class Standing:
 
     def has_levels(self) -> bool:
         return (self.part == "in" and self.is_category) or self.part == "target"
+
+    def text(self, rows: Ints) -> list[str]:
+        """A computed number would fill its cell with digits."""
+        if not (self.derived and self.column.kind is Kind.NUMBER):
+            return self.column.text(rows)
+        numbers = self.column.numbers[rows].tolist()
+        return [
+            "" if np.isnan(n) else f"{n:.0f}" if 1e5 <= abs(n) < 1e15 else f"{n:z.6g}"
+            for n in numbers
+        ]
 
     def marked(self, text: str) -> str:
         return f"{_DERIVED} {text}" if self.derived else text
@@ -150,5 +161,11 @@ def columns_listing(analysis: Analysis) -> Listing:
 def values_text(standing: Standing) -> str:
     if standing.is_category:
         return listed(standing.column.levels.names, 8)
-    numbers = standing.column.numbers
+    return range_text(standing.column)
+
+
+def range_text(column: Column) -> str:
+    numbers = column.numbers
+    if column.kind is Kind.DATE and not np.isnan(numbers).all():
+        return " to ".join(column.text(np.array([np.nanargmin(numbers), np.nanargmax(numbers)])))
     return f"{brief(np.fmin.reduce(numbers))} to {brief(np.fmax.reduce(numbers))}"

@@ -11,21 +11,21 @@ from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.support.arrays import Ints
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
-from logit_tui.views.columns import standings
+from logit_tui.views.columns import Standing
 
 _PREVIEW_ROWS = 24
 _PREVIEW_TERMS = 40
 
 
-def preview_listing(analysis: Analysis, name: str) -> Listing:
+def preview_listing(analysis: Analysis, standing: Standing) -> Listing:
     """Real rows of one column, before and after encoding."""
-    recipe, column = analysis.base_recipe, analysis.table.columns[name]
+    recipe, column, name = analysis.base_recipe, standing.column, standing.name
     if name == recipe.outcome.name:
         variable, terms = recipe.outcome.category, ("class",)
     elif name in recipe.variables:
         variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
     else:
-        return Listing(name, [], [], _why_out(analysis, name))
+        return Listing(name, [], [], _why_out(standing))
     rows = _varied_rows(column, isinstance(variable, Category))
     values = variable.read(column)[rows]
     usable = ~variable.unusable(values)
@@ -38,7 +38,7 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
         )
     cells: list[list[Cell]] = []
     is_drawn = analysis.spec.missing == "multiple"
-    details = column.text(rows), usable, is_gap(variable, values), encoded.T
+    details = standing.text(rows), usable, is_gap(variable, values), encoded.T
     for row, text, is_usable, lacks, after in zip(analysis.row_names(rows), *details, strict=True):
         numbers: list[Cell] = [
             (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
@@ -57,8 +57,8 @@ def preview_listing(analysis: Analysis, name: str) -> Listing:
     return Listing(f"Before and after · {_how(variable, recipe, is_drawn)}", columns, cells)
 
 
-def _why_out(analysis: Analysis, name: str) -> str:
-    column = next(each for each in standings(analysis) if each.name == name)
+def _why_out(column: Standing) -> str:
+    name = column.name
     if column.part == "weights":
         return f"{name} says how many times each row counts."
     if column.kind is Kind.CONSTANT:

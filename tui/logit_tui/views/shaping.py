@@ -5,12 +5,13 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.computed import Computed
 from logit_engine.expressions.writing import written
-from logit_engine.results.numbers import brief, percent
+from logit_engine.results.numbers import percent
 from logit_engine.results.parts import Bar, Cell, Col, Listing
 from logit_engine.rows.target import distinct_at_least
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
 from logit_tui.views.browsing import profile_of
+from logit_tui.views.columns import range_text
 
 _FEW_VALUES = 6
 
@@ -34,16 +35,12 @@ def tested_text(analysis: Analysis) -> str:
     return f"Tests on {counted(chosen, 'row')} ({share}), and trains on {count - chosen:,}."
 
 
-def range_text(column: Column) -> str:
-    numbers = column.numbers
-    if column.kind is Kind.DATE and not np.isnan(numbers).all():
-        return " to ".join(column.text(np.array([np.nanargmin(numbers), np.nanargmax(numbers)])))
-    return f"{brief(np.fmin.reduce(numbers))} to {brief(np.fmax.reduce(numbers))}"
-
-
-def column_text(column: Column) -> str:
+def column_text(column: Column, is_test: bool) -> str:
     gaps = 0 if column.missing is None else int(np.count_nonzero(column.missing))
-    if column.kind is Kind.CONSTANT:
+    if is_test:
+        true = int(np.count_nonzero(column.numbers == 1))
+        text = f"true in {counted(true, 'row')} ({percent(true / len(column.numbers))})"
+    elif column.kind is Kind.CONSTANT:
         text = "the same in every row"
     elif column.kind in (Kind.NUMBER, Kind.DATE):
         text = f"{column.kind}s from {range_text(column)}"

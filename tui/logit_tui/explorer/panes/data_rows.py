@@ -49,7 +49,7 @@ def grid_columns(analysis: Analysis) -> tuple[dict[str, Standing], list[GridColu
                 _CAPTIONS.get(each.part, "faint"),
             ),
             each.column.kind is Kind.NUMBER,
-            each.column.text,
+            each.text,
             is_pinned=each.part == "target",
         )
         for each in found

@@ -60,8 +60,8 @@ class ColumnMenu:
 
     def for_cell(self, row: int) -> Iterator[Choice]:
         column, name, bench = self._column, self._name, self._bench
-        marker = column.text(np.array([row]))[0]
-        if not marker or (self._type is not Type.TEXT and np.isnan(column.numbers[row])):
+        cell = self._standing.text(np.array([row]))[0]
+        if not cell or (self._type is not Type.TEXT and np.isnan(column.numbers[row])):
             yield self._filter("Keep the rows where it is missing", f"missing({name})")
             return
         if self._type is Type.TEXT:
@@ -70,7 +70,7 @@ class ColumnMenu:
         else:
             constant = constant_of(column, column.numbers[row])
             marker, value = name_of(constant), written(constant)
-        shown = shortened(marker, _LONGEST_VALUE)
+        shown = shortened(cell, _LONGEST_VALUE)
         yield self._filter(f"Keep only {shown}", self._among((value,)))
         yield self._filter(f"Leave out {shown}", self._other_than((value,)))
         if self._type is not Type.TEXT:

@@ -5,11 +5,11 @@ stays until its successor is there.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.completion import Completion
@@ -36,18 +36,24 @@ _ECHO_SECONDS, _VERDICT_SECONDS, _PICTURE_SECONDS = 0.008, 0.05, 0.25
 _KIND_TONES = {"level": "second", "function": "third", "word": "muted", "suggestion": "accent"}
 
 
-def _after(
-    analysis: Analysis, seconds: float, work: Callable[..., Result], *details: object
-) -> Result:
-    """The key is echoed first. On many rows there is time for the next to make the work needless."""
+def _after(analysis: Analysis, seconds: float, work: Callable[..., Any], *details: object) -> Any:
+    """The key is echoed first. On many rows, the next one has time to make the work needless."""
     time.sleep(seconds if analysis.file.row_count > _MANY_ROWS else _ECHO_SECONDS)
     report("Previewing")
     return work(analysis, *details)
 
 
+def _ask(
+    bench: Workbench, seconds: float, work: Callable[..., Result], *details: Hashable
+) -> Result:
+    """A picture is worked out behind the fit, so that it never holds up a completion."""
+    browsing = seconds < _PICTURE_SECONDS
+    return cast(Result, bench.need(_after, seconds, work, *details, browsing=browsing))
+
+
 def _verdict(bench: Workbench, draft: Draft, text: str) -> Verdict:
     try:
-        return bench.need(_after, _VERDICT_SECONDS, verdict_on, draft, text, browsing=True)
+        return _ask(bench, _VERDICT_SECONDS, verdict_on, draft, text)
     except Waiting:
         raise Insisting from None
 
@@ -135,9 +141,7 @@ class Editor(Dialog):
         text, cursor = self._place
         waits = False
         try:
-            self._offers = self._bench.need(
-                _after, _ECHO_SECONDS, offers_at, self._draft, text, cursor, browsing=True
-            )
+            self._offers = _ask(self._bench, _ECHO_SECONDS, offers_at, self._draft, text, cursor)
         except Waiting:
             waits = True
         except Refusal:  # the file cannot be read, as the verdict will say
@@ -179,10 +183,15 @@ class Editor(Dialog):
         chosen = self._focused_completion
         name = chosen.label if chosen and chosen.kind == "column" else self._offers.last_column
         if self._verdict.changes is not None and self._chosen is None:
-            return self._bench.need(
-                _after, _PICTURE_SECONDS, _result_picture, self._draft, self._judged.strip(), most
+            return _ask(
+                self._bench,
+                _PICTURE_SECONDS,
+                _result_picture,
+                self._draft,
+                self._judged.strip(),
+                most,
             )
-        return self._bench.need(_after, _PICTURE_SECONDS, picture_of, name, most) if name else None
+        return _ask(self._bench, _PICTURE_SECONDS, picture_of, name, most) if name else None
 
     @property
     def _focused_completion(self) -> Completion | None:

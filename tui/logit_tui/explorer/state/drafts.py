@@ -115,13 +115,18 @@ class Derive(Draft):
             spec = edits.with_column_toggled(spec, self.instead_of)
         return spec if step.name == spec.target else edits.with_column_in(spec, step.name)
 
+    def _step(self, trial: Analysis) -> Derivation:
+        return trial.shaping.derivations[-1 if self.at is None else self.at]
+
     def subject(self, trial: Analysis) -> str:
-        return trial.shaping.derivations[-1 if self.at is None else self.at].name
+        return self._step(trial).name
 
     def told(self, trial: Analysis) -> str:
         name = self.subject(trial)
         replaces = ", in place of the file's" * (name in trial.file.columns)
-        return f"{name}{replaces}: {column_text(trial.table.columns[name])}."
+        is_test = self._step(trial).expression.type is Type.TRUTH
+        told = column_text(trial.table.columns[name], is_test)
+        return f"{'The target is ' * self.needs_model}{name}{replaces}: {told}."
 
 
 def split_name(text: str) -> tuple[str | None, str]:
