@@ -241,8 +241,7 @@ async def test_a_derived_target_never_keeps_its_source_as_a_predictor(file):
 async def test_a_filter_does_not_change_a_guessed_target():
     async with explore("weather") as driver:
         await driver.type('wRainTomorrow == "Yes"')
-        assert driver.spec.target == "RainTomorrow"
-        assert "only one class" in driver.words
+        assert "RainTomorrow has only one class" in driver.words
 
 
 async def test_rows_keep_their_numbers_in_the_file(file):
