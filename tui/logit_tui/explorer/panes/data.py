@@ -19,7 +19,7 @@ from logit_tui.explorer.prompts.targets import make_target
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
-from logit_tui.explorer.widgets.panel import Content, Panel
+from logit_tui.explorer.widgets.panel import HIDDEN, Content, Panel
 from logit_tui.views.columns import Standing
 
 _View = RowsView | OverviewView | GapsView | CorrelationsView
@@ -50,6 +50,7 @@ class DataPane(PaneOfViews):
         self._tabs, self._reading = Panel("views", False), Panel("reading", False)
         self._detail, self._more = Panel("detail"), Panel("more")
         self._details = Container(self._detail, self._more)
+        self._details.display = False
         self._body = Container(*self._views, self._details)
         self.keyed = self._rows
 
@@ -73,8 +74,11 @@ class DataPane(PaneOfViews):
         self._reading.display = not isinstance(view, RowsView)
         if not isinstance(view, RowsView):
             self.fill(self._reading, partial(self._once_read, view.reading), quiet=True)
-        if not (view.is_waiting and self.bench.grace):
+        if not view.is_waiting:
             self._draw_details(view)
+        elif not self.bench.grace:  # they keep their room, so that a page stays a page
+            self._detail.show(HIDDEN)
+            self._more.show(HIDDEN)
 
     def _once_read(self, make: Callable[[], Content]) -> Content:
         """So that nothing sets off again a reading that was stopped."""
@@ -112,7 +116,7 @@ class DataPane(PaneOfViews):
             with suppress(Waiting):
                 spare = width - 4 - self.bench.need(grid_columns, browsing=True)[2]
             if spare >= _LEAST_BESIDE:
-                return min(spare, width // 2), 0
+                return min(spare, width * 3 // 5), 0
             return 0, max(min(_LEAST_BELOW, height - 7), min(height * 2 // 5, 22))
         if isinstance(view, CorrelationsView):
             fits_beside, spare = 5 * view.count + 24 < width * 2 // 3, height - view.count - 3

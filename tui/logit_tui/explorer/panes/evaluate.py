@@ -213,7 +213,7 @@ class EvaluatePane(PaneOfViews):
 
         def draw(width: int, height: int) -> list[Line]:
             drawn = wrapped([(first, "")], width)
-            return [*drawn, [second]] if len(drawn) < height else drawn
+            return [*drawn, [second]] if len(drawn) <= height else [[(first, "")]]
 
         return Content(draw)
 

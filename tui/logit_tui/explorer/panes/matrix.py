@@ -136,16 +136,35 @@ class Matrix(TileView):
             return [(f"{row + 1:>{digits}} ", "faint"), (shortened(classes[row], names), "")]
 
         def heads(shown: range, size: int) -> list[Line]:
-            numbers = [(" " + middled(str(at + 1), size - 1), "heading") for at in shown]
-            return [[(fitted("actual ↓ pred. →", margin - 1, True) + " ", "muted"), *numbers]]
+            is_named = max(map(width_of, classes)) < size
+            texts = (classes[at] if is_named else str(at + 1) for at in shown)
+            numbers = [(" " + middled(text, size - 1), "heading") for text in texts]
+            return [
+                [
+                    (
+                        fitted(
+                            "actual ↓ pred. →" if margin > 16 else "predicted →", margin - 1, True
+                        )
+                        + " ",
+                        "muted",
+                    ),
+                    *numbers,
+                ]
+            ]
 
         def tile(row: int, column: int) -> Span:
             size = confusion.counts[row, column]
+            if len(classes) == 2:
+                return f"{_KINDS[2 * row + column][0]} {count(size)}", _shade(
+                    confusion, (row, column)
+                )[2]
             return (
                 (count(size), _shade(confusion, (row, column))[2]) if size else ("·", "cool0 faint")
             )
 
-        return Tiles(margin, name, heads, tile, (max(least, 3), 9), most_height=3)
+        return Tiles(
+            margin, name, heads, tile, (max(least + 3 * (len(classes) == 2), 3), 12), most_height=3
+        )
 
 
 def _rule(above: int, count: int, width: int, marked: Collection[Cell]) -> Line:

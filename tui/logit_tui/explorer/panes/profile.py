@@ -40,7 +40,7 @@ def profile_content(bench: Workbench, focused: Standing, width: int, height: int
             return beside(figures, _FACTS + 2, bands + [[]] * (room[1] - len(bands))) + told
         drawn, bands = [*_paired(facts, width), []], _lying(found, target, width, height)
         spare = height - len(drawn) - len(told) - bool(told)
-        if spare >= 14 and (whole := _standing(found, target, width, min(spare, 34))):
+        if spare >= 14 and (whole := _standing(found, target, width, spare)):
             bands = whole
         return [*drawn, *bands, [], *told]
 

@@ -62,7 +62,7 @@ def _lines(
             upright_bars([(share, 1, tone) for share in part], depth)
             for part, tone in zip((shares[:cut], shares[cut:]), tones, strict=True)
         )
-        mark: Line = [] if threshold is None else [("┊", "mark")]
+        mark: Line = [] if threshold is None else [("┊" if threshold <= reach else "▸", "mark")]
         drawn.append(_heading(scores, k, classes[k], threshold, tones, width))
         for at, (left, right) in enumerate(zip(below, above, strict=True)):
             top = rough_count(sizes.max()) * (at == 0)
@@ -72,6 +72,7 @@ def _lines(
     ticks = {
         round(n * step / reach * cells): f"{n * step:g}" for n in range(round(reach / step) + 1)
     }
+    ticks[cells] = f"≥{reach:g}" if reach < 1 else "1"
     axis = "".join("┬" if cell in ticks else "─" for cell in range(cells + 1))
     drawn.append([(" " * (_GUTTER - 1) + "└" + axis, "faint")])
     drawn.append([(ruler([(_GUTTER + at, text) for at, text in ticks.items()], width), "muted")])
