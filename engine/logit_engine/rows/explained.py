@@ -7,7 +7,7 @@ import numpy as np
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.columns import Column, Kind
 
-_MOST_ROWS = 4000
+_MOST_ROWS = 2000
 _MOST_LEVELS = 20
 _MOST_TERMS = 200
 _RIDGE = 1e-6  # so that columns may repeat each other
@@ -17,7 +17,7 @@ _CHANCE = 3  # standard errors
 def explained_shares(
     columns: list[Column], names: Collection[str], row_count: int
 ) -> tuple[dict[str, float], float]:
-    """The adjusted R² of each named column, and what chance may give. None if it cannot be told."""
+    """The adjusted R² of each named column, and what chance may give. Empty if it is unknown."""
     # On a cluster, a long table's columns are stand-ins that have no rows in common.
     if len(columns) > _MOST_TERMS or any(_length(column) != row_count for column in columns):
         return {}, 1

@@ -206,7 +206,8 @@ def target_of(spec: Spec, file: Table, table: Table, shaping: Shaping) -> str:
             if table.columns[meant := default_target(spec, file, others)].kind is Kind.CONSTANT:
                 return meant
     with offering_trials(spec, table):
-        return default_target(spec, own if candidates(spec, own, others) else table, others)
+        has_its_own = added and candidates(spec, own, others)
+        return default_target(spec, own if has_its_own else table, others)
 
 
 def _restating(file: Table, counts: str | None) -> list[str]:
