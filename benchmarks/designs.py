@@ -28,7 +28,9 @@ def main() -> None:
             _ = analyze(frame, target="y", use=predictors, **options).coefficients
             times[name].append(time.perf_counter() - start)
     medians = {name: statistics.median(own) for name, own in times.items()}
-    print(f"| {ROWS:,} rows × {NUMBERS}, {GROUPS:,} groups | Time | Of a plain fit |\n|---|---|---|")
+    print(
+        f"| {ROWS:,} rows × {NUMBERS}, {GROUPS:,} groups | Time | Of a plain fit |\n|---|---|---|"
+    )
     for name, seconds in medians.items():
         print(f"| {name} | {seconds * 1000:.0f} ms | {seconds / medians['Plain']:.1f}× |")
 

@@ -94,7 +94,13 @@ def _restricted(scores: Scores, picks: Ints) -> Scores:
     weights, rows = None if scores.weights is None else scores.weights[picks], scores.rows[picks]
     own = scores.probabilities[:, picks], scores.y[picks]
     return Scores(
-        scores.part, *own, weights, rows, by_twin=scores.by_twin, has_units=scores.has_units
+        scores.part,
+        *own,
+        weights,
+        rows,
+        by_twin=scores.by_twin,
+        has_units=scores.has_units,
+        noun=scores.noun,
     )
 
 

@@ -135,6 +135,8 @@ class Pipeline(Imputer):
             scores = self._scored(part, likelihood, lambda: self.threshold)
         else:
             scores = self.train_scores
+        if self.outcome.trials or (self.plan.study.is_survey and self.plan.weights):
+            scores = replace(scores, noun="trials" if self.outcome.trials else "weighted rows")
         if not (sampling := self.sampling):
             return scores
         score = partial(score_chunk, self.family, *likelihood.layout.unpack(self.fit.parameters))

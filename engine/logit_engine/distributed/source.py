@@ -109,7 +109,7 @@ class OnCluster(Source):
 
     def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule, units: Units | None) -> Division:
         assert isinstance(shaped, ShapedParts)
-        if plan.study.group and rule.share and rule.stratify:
+        if plan.study.group and rule.stratify:
             self.require_rows(
                 f"--stratify, for the groups of {plan.study.group},",
                 "Leave it out: many groups split evenly by themselves.",

@@ -11,7 +11,7 @@ from logit_engine.pipeline import Pipeline
 from logit_engine.rows import signs
 from logit_engine.rows.subset import Split
 from logit_engine.spec.design_conflicts import INDEPENDENT
-from logit_engine.spec.options import NO_GROUP, arguments
+from logit_engine.spec.options import NO_GROUP
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
@@ -118,7 +118,7 @@ def _unused_survey(run: Pipeline) -> list[Notice]:
             f"{listed(edit.values())} {verb} of a survey's design, without which the results do "
             "not hold for the population.",
             Severity.CAUTION,
-            (Fix(f"use the design: {' '.join(arguments(edit))}", edit),),
+            (Fix("use the design", edit),),
         )
     ]
 

@@ -56,7 +56,7 @@ _CV_FIGURES = {
 def judged_rows(scores: Scores) -> str:
     rows = count(scores.roc.hits[0] + scores.roc.false_alarms[0])
     whose = "the twin's " * scores.by_twin
-    return f"{whose}{rows} {'test' if scores.part == 'test' else 'training'} rows"
+    return f"{whose}{rows} {'test' if scores.part == 'test' else 'training'} {scores.noun}"
 
 
 def auc_text(scores: Scores) -> str:

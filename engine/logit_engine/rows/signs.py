@@ -24,7 +24,7 @@ _SAMPLING = re.compile(
 )
 _WEIGHT = re.compile(r".*(weight|wt|wgt|wght).*")
 _TRIALS = re.compile(r"n|m|(.* )?(trials?|total|size|tested|exposed|at risk|attempts|denom\w*)")
-_UNIT = re.compile(r".*(psu|cluster).*")
+_UNIT = re.compile(r".*psu|(.* )?(psu|cluster)( .*)?")
 _STRATA = re.compile(r".*(strat(a|um)?|stra|ststr)")
 
 
@@ -68,11 +68,11 @@ def repeating_identifiers(
 
 
 def are_sampling_weights(column: Column, row_count: int) -> bool:
-    """Fractions, a name that says so, or a "weight" that is too large throughout for a count."""
+    """Fractions, a name that says so, or a "weight" that is too large for a count."""
     words, values = kinds.words_of(column.name), column.numbers
     if _SAMPLING.fullmatch(words) or not _are_whole(values):
         return True
-    return bool(_WEIGHT.fullmatch(words) and row_count >= 100 and not (values < 10).any())
+    return bool(_WEIGHT.fullmatch(words) and row_count >= 100 and np.nanmedian(values) >= 10)
 
 
 def survey_columns(table: Table, taken: Collection[str]) -> dict[str, str]:
@@ -153,18 +153,15 @@ def matched_sets(table: Table, is_case: Mask, is_control: Mask) -> Iterator[tupl
     for name, column in table.columns.items():
         if column.kind in (Kind.DATE, Kind.CONSTANT):
             continue
-        is_text = column.kind is not Kind.NUMBER
-        if is_text and not column.repeats(surely=False):
+        is_number = column.kind is Kind.NUMBER
+        if not (is_number or column.repeats(surely=False)):
             continue
-        values = column.levels.codes.astype(float) if is_text else column.numbers
-        if not _are_whole(some := values[cases[:_GLANCE]]) or len(set(some.tolist())) < 0.9 * len(
-            some
-        ):
+        values = column.numbers if is_number else column.levels.codes
+        some = values[cases[:_GLANCE]].astype(float)
+        if not _are_whole(some) or len(kinds.distinct(some)) < 0.9 * len(some):
             continue
-        sets, others = (
-            kinds.distinct(values[cases]),
-            values[controls[:: len(controls) // 20_000 + 1]],
-        )
+        sets = kinds.distinct(values[cases].astype(float))
+        others = values[controls[:: len(controls) // 20_000 + 1]]
         has_a_case = sets[np.searchsorted(sets, others).clip(max=len(sets) - 1)] == others
         if len(sets) >= 0.95 * len(cases) and has_a_case.mean() >= 0.95:
             yield name, len(sets)
@@ -188,4 +185,4 @@ def _glance(column: Column) -> Floats:
 
 
 def _are_whole(values: Floats) -> bool:
-    return not (values % 1 > 0).any()
+    return not (values > np.floor(values)).any()

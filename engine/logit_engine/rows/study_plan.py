@@ -86,7 +86,11 @@ def offering_trials(spec: Spec, table: Table, target: str | None = None) -> Iter
     except Refusal as refusal:
         taken = [*spec.drop, *named_columns(spec), *filter(None, [spec.weights])]
         if target is None:
+            shares = [
+                n for n, c in table.columns.items() if c.kind is Kind.NUMBER and holds_shares(c)
+            ]
             pairs = list(signs.counts_and_trials(table, taken))
+            pairs += [(n, own) for n in shares for own, _ in signs.trial_columns(table, n, taken)]
         else:
             found = sorted(signs.trial_columns(table, target, taken), key=lambda each: not each[1])
             pairs = [(target, name) for name, is_likely in found if is_likely]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.design import design_label
 from logit_engine.results.numbers import fixed
 from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.results.parts import Span
@@ -99,6 +100,7 @@ def status(bench: Workbench) -> Content:
         (auc, "strong"),
         *_notice_count(bench),
     ]
+    design: Line = [_DOT, (label, "accent")] if (label := design_label(analysis)) else []
     sampled: Line = (
         [(f"sample of {table.whole_rows:,}", "warn"), _DOT] if isinstance(table, Sample) else []
     )
@@ -109,11 +111,17 @@ def status(bench: Workbench) -> Content:
         outcome: Line = [(outcome_text(named), "strong")]
         if not named.event and line_width(outcome) > room - len(rows) - 3:
             outcome = [(f"{named.name}, {named.family}", "strong")]
+        if line_width(outcome + design) <= room:
+            outcome += design
+        elif design:
+            outcome = [*clipped(outcome, max(room - line_width(design), 12)), *design]
         # It is shortened at a comma outside the brackets, or else before them.
         ends = [found.start() for found in re.finditer(r", (?![^(]*\))| \(", rows)]
         for text in (rows, *(rows[:end] for end in reversed(ends)), ""):
             counts: Line = [_DOT, (text, "muted")] if text else []
-            if room - line_width(counts) >= min(line_width(outcome), 22):
+            if room - line_width(counts) >= (
+                line_width(outcome) if design else min(line_width(outcome), 22)
+            ):
                 break
         if room < 12:
             return [_spread([*sampled, *outcome], busy, width)]

@@ -14,8 +14,9 @@ from logit_engine.rows.plan import barred_columns, is_wanted, role_of, target_of
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
-from logit_engine.support.wording import listed
+from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
+from logit_tui.views.roles import design_roles
 
 _DERIVED = "ƒ"
 
@@ -25,11 +26,13 @@ class Standing:
     """A column's part in the model. It is known even where no model can be made."""
 
     column: Column
-    part: str  # target, weights, in, out, or unusable
+    part: str  # target, a role in the design, in, out, or unusable
     kind: str
     label: bool = False
     derived: str = ""  # its expression
     barred: str = ""  # why it is out, where the user did not take it out
+    role: str = ""  # in the design, which one that is in the model too may have
+    is_sampled: bool = False  # of weights
 
     @property
     def name(self) -> str:
@@ -87,22 +90,35 @@ def standings(analysis: Analysis) -> list[Standing]:
     )
     barred = barred_columns(spec, analysis.file, table, shaping, target) if target else {}
     derived, found = {step.name: written(step.expression) for step in shaping.derivations}, []
+    roles, is_survey = design_roles(analysis, spec)
+    roles |= {weights: "weights"} if weights else {}
     for name, column in table.columns.items():
         role = role_of(column, spec)
         is_in = is_wanted(name, spec) and name not in barred
         part = "unusable" if role is None else "in" if is_in else "out"
-        part = {weights: "weights", target: "target"}.get(name, part)
+        own = roles.get(name, "")
+        is_both = part == "in" and name in spec.use and own not in ("group", "weights")
+        part = "target" if name == target else part if is_both else own or part
         kind = column.kind if role is None else Kind.CATEGORY if role.categorical else Kind.NUMBER
         why = barred.get(name, "") if part == "out" else ""
         found.append(
-            Standing(column, part, kind, bool(role and role.label), derived.get(name, ""), why)
+            Standing(
+                column,
+                part,
+                kind,
+                bool(role and role.label),
+                derived.get(name, ""),
+                why,
+                own,
+                is_survey,
+            )
         )
     return found
 
 
 def _use(column: Standing, spec: Spec) -> str:
-    if column.part in ("target", "weights"):
-        return "counts" if column.part == "weights" and not spec.weights else column.part
+    if column.part in ("target", column.role):
+        return "counts" if column.part == "weights" and not column.is_sampled else column.part
     if column.is_tick_box or column.is_mostly_empty:
         return "tick box" if column.is_tick_box else "too empty"
     if column.part == "in" and column.is_category:
@@ -122,7 +138,11 @@ def _details(column: Standing, spec: Spec) -> Iterator[str]:
     for names in spec.interact:
         if name in names:
             yield " ".join(f"× {other}" for other in names if other != name)
-    if column.is_tick_box:
+    if column.role and column.part == "in":
+        yield f"also the {column.role}"
+    if column.part in ("group", "strata"):
+        yield counted(len(column.column.levels.names), "value")
+    elif column.is_tick_box:
         yield f"{values_text(column)} or blank"
     elif column.part != "unusable":
         yield values_text(column)
@@ -132,7 +152,7 @@ def columns_listing(analysis: Analysis) -> Listing:
     spec, found = exact_choices(analysis), standings(analysis)
     rows: list[list[Cell]] = []
     for each in found:
-        used = each.part in ("in", "target", "weights")
+        used = each.part in ("in", "target", each.role)
         tone = "accent" if each.part == "target" else "" if used else "faint"
         missing = each.column.missing
         gaps = "" if missing is None or each.is_tick_box else percent(float(missing.mean()))

@@ -12,6 +12,7 @@ from logit_engine.support.arrays import Ints
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
 from logit_tui.views.columns import Standing
+from logit_tui.views.roles import MEANINGS
 
 _PREVIEW_ROWS = 24
 _PREVIEW_TERMS = 40
@@ -59,6 +60,10 @@ def preview_listing(analysis: Analysis, standing: Standing) -> Listing:
 
 def _why_out(column: Standing) -> str:
     name = column.name
+    if column.role in MEANINGS:
+        return f"{name} {MEANINGS[column.role]}. R changes its role."
+    if column.part == "weights" and column.is_sampled:
+        return f"{name} says how much of the population each row stands for."
     if column.part == "weights":
         return f"{name} says how many times each row counts."
     if column.kind is Kind.CONSTANT:

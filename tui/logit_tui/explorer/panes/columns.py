@@ -1,12 +1,14 @@
 """The list of columns, and what can be done to one."""
 
 from logit_engine.rows.plan import has_numbers
+from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.syntax import USUAL_SPLINE_TERMS
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Kind
 from logit_tui.explorer.prompts import column_options
 from logit_tui.explorer.prompts.column_menu import ColumnMenu
 from logit_tui.explorer.prompts.pick import pick_command
+from logit_tui.explorer.prompts.roles import choose_role
 from logit_tui.explorer.prompts.targets import make_target
 from logit_tui.explorer.state import edits
 from logit_tui.explorer.state.workbench import Workbench
@@ -24,8 +26,10 @@ def toggle_column(bench: Workbench, column: Standing) -> None:
         raise Refusal(
             f"{name} counts the subjects of each row. c under Prepare makes it a predictor."
         )
-    if column.part in ("target", "weights"):
-        raise Refusal(f"{column.name} is the {column.part}. Choose another under Prepare first.")
+    if column.part == column.role:
+        raise Refusal(f"{name} is the {column.role}. R under Prepare changes its role.")
+    if column.part == "target":
+        raise Refusal(f"{name} is the target. Choose another under Prepare first.")
     if column.is_mostly_empty:
         naming = "categorical" if column.is_category else "numeric"
         bench.edit(edits.with_column_in(spec.mended({naming: (name,)}), name))
@@ -50,6 +54,7 @@ class Columns(ListView):
     BINDINGS = bindings(
         TOGGLE,
         key("enter", "list_actions", "List what can be done to this column", "more"),
+        key("R", "role", "Give it a role: group, weights, strata, trials or offset", "role"),
         key("c", "retype", "Treat it as a number or as a category", "type"),
         key("d", "recode", "Encode it as dummies or as labels 0, 1, 2…", "encoding"),
         key("f", "reference", "Choose its reference level", "reference"),
@@ -70,7 +75,8 @@ class Columns(ListView):
         is_in = column.part == "in"
         is_weights = column.name == self._bench.spec.weights
         offered = {
-            "retype": column.part != "target" and not is_weights,
+            "role": column.part != "target",
+            "retype": column.part not in ("target", *ROLES) and not is_weights,
             "recode": is_in and column.is_category,
             "reference": column.has_levels(),
             "merge": column.has_levels(),
@@ -90,6 +96,9 @@ class Columns(ListView):
 
     def action_make_target(self) -> None:
         make_target(self._bench, self.item.name)
+
+    def action_role(self) -> None:
+        choose_role(self._bench, self.item)
 
     def action_retype(self) -> None:
         spec, name, column = self._bench.exact_spec, self.item.name, self.item.column

@@ -105,11 +105,12 @@ class PreparePane(PaneOfViews):
 
     def _form_content(self) -> Content:
         """The choices stay within reach when the file or the model is refused."""
-        outcome, sheets, counts = None, tuple[str, ...](), "none"
+        outcome, sheets, roles, kind = None, tuple[str, ...](), dict[str, str](), "frequency"
         try:
             sheets = self.bench.table.sheets
             found = self.bench.need(standings, browsing=True)
-            counts = next((each.name for each in found if each.part == "weights"), counts)
+            roles = {each.role: each.name for each in found}
+            kind = "sampling" if found[0].is_sampled else kind
             outcome = self.bench.need(outcome_of, browsing=True)
         except Refusal:
             if not (self._list.count or self._list.is_waiting):
@@ -130,7 +131,11 @@ class PreparePane(PaneOfViews):
             Field("scale", "Scale"),
             *missing_fields(self.bench.spec),
             held_out_field(self.bench.spec),
-            Field("weights", "Weights", counts),
+            Field("weights", "Weights", roles.get("weights", "none")),
+            *[Field("weight_kind", "Weight kind", kind)] * ("weights" in roles),
+            Field("group", "Group", roles.get("group", "none")),
+            *[Field("grouping", "Grouping")] * ("group" in roles),
+            *(Field(own, own.title()) for own in ("strata", "trials", "offset") if own in roles),
             *([Field("sheet", "Sheet", sheets[0], sheets, start=sheets[0])] if sheets else []),
             Field("na", "NA markers", "usual"),
             Field("header", "Header line"),

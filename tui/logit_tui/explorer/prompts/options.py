@@ -9,15 +9,17 @@ from typing import Any
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import Outcome
+from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec import syntax
 from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
-from logit_engine.table.columns import Column, Kind
+from logit_engine.table.columns import Column
 from logit_tui.explorer.prompts import column_options, shaping
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.entry import LastName
 from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
+from logit_tui.explorer.prompts.roles import choose_column
 from logit_tui.explorer.prompts.targets import choose_target
 from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.state.results import Waiting
@@ -101,13 +103,6 @@ def _target_column(bench: Workbench) -> Column:
         if each.part == "target" and len(each.column.levels.names) <= _MOST_CLASSES:
             return each.column
     raise Refusal("Choose a target with a few classes first.")
-
-
-def _weights(bench: Workbench) -> None:
-    numbers = [name for name, column in bench.table.columns.items() if column.kind is Kind.NUMBER]
-    choices = [Choice("none", None), *(Choice(name, name) for name in numbers)]
-    choose = partial(set_option, bench, "weights")
-    Pick("Frequency weights", choices, choose, bench.spec.weights).open()
 
 
 def _event(bench: Workbench) -> None:
@@ -199,7 +194,7 @@ CHOOSERS: dict[str, Callable[[Workbench], None]] = {
     "event": _event,
     "family": _family,
     "order": _order,
-    "weights": _weights,
+    **{part: partial(choose_column, part) for part in ("weights", *ROLES)},
     "keep": _kept,
     **SHAPERS,
     **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric")},

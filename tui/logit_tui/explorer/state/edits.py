@@ -4,13 +4,14 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 from logit_engine.rows.plan import is_wanted
+from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.conflicts import making_way
 from logit_engine.spec.options import Spec
 
 Item = TypeVar("Item")
 # Choices that are made for one value of an option, and mean something else under another.
 _MEANT_FOR = {
-    "target": ("event", "order", "threshold", "family", "adopt"),
+    "target": ("event", "order", "threshold", "family", "adopt", "trials"),
     "penalty": ("strength",),
     "categories": ("dummy", "label"),
     **dict.fromkeys(("select", "criterion", "keep"), ("adopt",)),
@@ -72,8 +73,8 @@ def mended(spec: Spec, edit: dict[str, Any]) -> Spec:
 
 
 def _consistent(spec: Spec, *chosen: str) -> Spec:
-    """The family describes the data, so it never gives way."""
-    return making_way(spec, *chosen, "family")
+    """The family and the design describe the data, so they never give way."""
+    return making_way(spec, *chosen, "family", "weights", "weight_kind", *ROLES)
 
 
 def with_column_toggled(spec: Spec, name: str) -> Spec:
