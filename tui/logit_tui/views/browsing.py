@@ -25,6 +25,7 @@ class Target:
     levels: tuple[str, ...] = ()
     classes: Ints | None = None
     weights: Floats | None = None
+    shares: Floats | None = None  # of events, in rows of trials, which have no one class
 
     @property
     def event(self) -> str:
@@ -36,19 +37,32 @@ class Target:
 
     def events(self) -> Floats | None:
         if self.classes is None:
-            return None
+            return self.shares
         return np.where(self.classes < 0, np.nan, self.classes == len(self.levels) - 1)
 
 
 def _target(analysis: Analysis) -> Target:
     try:
         category, columns = analysis.outcome.category, analysis.table.columns
-        weights = analysis.plan.weights
+        weights, study = analysis.plan.weights, analysis.plan.study
     except Refusal:
         return Target()
+    if study.trials:
+        totals = columns[study.trials].numbers
+        shares = columns[category.name].numbers / np.where(
+            totals > 0, 1 if study.are_shares else totals, np.nan
+        )
+        return Target(category.name, category.levels, None, totals, shares)
     classes = category.lookup[category.read(columns[category.name])]
     counts = columns[weights].numbers if weights else None
+    if counts is not None and study.is_survey:
+        counts = counts / counts[counts > 0].mean()
     return Target(category.name, category.levels, classes, counts)
+
+
+def _by_class(analysis: Analysis) -> Target:
+    target = _target(analysis)
+    return Target() if target.classes is None else target
 
 
 def _named(target: Target) -> Target:
@@ -72,7 +86,7 @@ class Overview:
 
 
 def overview_of(analysis: Analysis) -> Overview:
-    target, found, outlined = _target(analysis), standings(analysis), []
+    target, found, outlined = _by_class(analysis), standings(analysis), []
     rows = glance(analysis.table, target.classes, target.weights)
     for done, each in enumerate(found):
         report("Outlining the columns", done, len(found))
@@ -96,13 +110,13 @@ class Correlated:
 
 def correlations_of(analysis: Analysis) -> Correlated:
     """Of a target with two classes, the numbers, and the categories with two levels."""
-    target = _target(analysis)
+    target = _by_class(analysis)
     rows, columns, labels = glance(analysis.table, target.classes, target.weights), {}, []
     if len(target.levels) == 2:
         columns[target.name] = np.where(rows.classes < 0, np.nan, rows.classes)
         labels.append(f"{target.name}[{target.event}]")
     for each in standings(analysis):
-        if each.name == target.name or each.part in ("weights", "unusable"):
+        if each.name == target.name or each.part in ("weights", "group", "strata", "unusable"):
             continue
         if each.kind == Kind.NUMBER:
             columns[each.name] = each.column.numbers[rows.positions]

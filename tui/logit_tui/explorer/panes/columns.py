@@ -27,7 +27,7 @@ def toggle_column(bench: Workbench, column: Standing) -> None:
             f"{name} counts the subjects of each row. c under Prepare makes it a predictor."
         )
     if column.part == column.role:
-        raise Refusal(f"{name} is the {column.role}. R under Prepare changes its role.")
+        raise Refusal(f"{name} is the {column.role}. To change its role, press R under Prepare.")
     if column.part == "target":
         raise Refusal(f"{name} is the target. Choose another under Prepare first.")
     if column.is_mostly_empty:

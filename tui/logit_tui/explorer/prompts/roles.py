@@ -33,7 +33,7 @@ _RULES_OUT = {
 
 
 def choose_role(bench: Workbench, column: Standing) -> None:
-    choices = [Choice("none", None, "a predictor like any other")]
+    choices = [Choice("none", None, "no part in the design")]
     choices += (
         Choice(role, role, about)
         for role, (part, _, about) in _ROLES.items()
