@@ -9,20 +9,17 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
 from textual import events
 from textual.app import App, ComposeResult
 from textual.content import Content
 from textual.filter import LineFilter
-from textual.screen import Screen
 from textual.widgets import Static
 
 from logit_engine.spec.options import Spec
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
-from logit_tui.explorer.widgets.repainting import narrowed
 
 if TYPE_CHECKING:
     from logit_tui.explorer.commands import Explorer
@@ -67,9 +64,6 @@ class LogitApp(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return self._text_filters
-
-    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
-        super()._display(screen, narrowed(renderable))
 
     def compose(self) -> ComposeResult:
         yield Static(Content(f"logit-tui · opening {Path(self._source).name}…"), id="splash")
