@@ -8,6 +8,12 @@ from tests.explorer.driver import Driver, app_for, explore
 
 CLINIC = {"target": "low", "drop": "weight_g", "categorical": "group"}
 ORDINAL = {"order": "Liberal,Moderate,Conservative"}
+SHAPED = {
+    "where": "month(Date) > 2",
+    "derive": "range=MaxTemp - MinTemp",
+    "drop": "MinTemp",
+    "test_where": 'Date >= "2013-10-01"',
+}
 NEURON = {"solver": "single-layer", "scale": "minmax"}
 MODEL_VIEWS = ["odds", "tests", "effects", "curves", "vif", "residuals", "influence"]
 EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "classes", "calibration"]
@@ -21,6 +27,15 @@ SCREENS = {
     "data-correlations": ("weather", {}, "V n"),
     "prepare": ("weather", {}, "2 down down down down"),
     "prepare-order": ("survey", {}, "2 tab down down down enter"),
+    "prepare-rows": ("weather", SHAPED, "2 v"),
+    "prepare-derived": ("weather", SHAPED, "2 end"),
+    "column-menu": ("weather", {}, "2 down down down down enter"),
+    "cell-menu": ("weather", {}, "enter"),
+    "filter": ("weather", SHAPED, "w W i n d D i r = ="),
+    "filter-mistake": ("weather", {}, "w H u m d i t y > 5 0"),
+    "derive": ("weather", {}, "+ c u t ( H u m tab , 5 0 , 7 0"),
+    "formula": ("weather", SHAPED, "~"),
+    "target-unclear": ("clinic", {}, ""),
     "train": ("weather", {}, "3"),
     "train-sgd": ("weather", {"solver": "sgd", "epochs": 20}, "3"),
     "train-neuron": ("weather", NEURON, "3 ["),
@@ -58,7 +73,7 @@ SCREENS = {
     "export": ("weather", {}, "e"),
     "help": ("weather", {}, "5 ?"),
     "palette": ("weather", {}, "ctrl+p"),
-    "row": ("weather", {}, "enter"),
+    "row": ("weather", {}, "enter enter"),
     "ask": ("weather", {}, "5 c"),
     "ask-refused": ("weather", {}, "5 c x enter"),
     "target": ("weather", {}, "T t e m p down"),
@@ -72,7 +87,7 @@ SCREENS = {
 # The others differ from one of these only in what they list or draw.
 LARGE = """data prepare train-neuron model evaluate select reduce predict notices runs comparison
 help palette data-columns data-missing data-correlations export ask merge prepare-order
-evaluate-rows row picker"""
+evaluate-rows row picker prepare-rows derive"""
 LOOKS = {"80x24": {}, "140x45": {}, "light": {"theme": "light"}, "ascii": {"ascii_only": True}}
 PICTURES = [
     *((name, "80x24") for name in SCREENS),
