@@ -141,4 +141,4 @@ class DataPane(PaneOfViews):
 
     def action_show_column(self) -> None:
         self._rows.show_column(self._focused().name)
-        self._view = self.VIEWS[0]
+        self._position = 0

@@ -49,7 +49,7 @@ class EvaluatePane(PaneOfViews):
         "probability is above the threshold. A threshold found by rule is chosen on the training "
         "rows, and only judged here."
     )
-    VIEWS = tuple(dict.fromkeys((*_ORDER, *_CURVES, *_DECLARED)))
+    VIEWS = tuple(dict.fromkeys((*_ORDER, *_CURVES, *_DECLARED, _WITHIN_SETS)))
     BINDINGS = bindings(
         pair("up k", "down j", "move", "Move among the cells and the rates", "cell", "↑↓"),
         key("enter", "list_rows", "List the rows in this cell", "rows"),
@@ -74,7 +74,7 @@ class EvaluatePane(PaneOfViews):
 
     @property
     def views(self) -> Sequence[str]:
-        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else self.VIEWS
+        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else self.VIEWS[:-1]
 
     @property
     def terms(self) -> list[str]:
@@ -140,6 +140,8 @@ class EvaluatePane(PaneOfViews):
         return chart if isinstance(chart, Chart) else None
 
     def _view_content(self, view: str) -> Content:
+        if view in _TABLES:  # which says what rows it is of, and needs no probabilities
+            return self.charted(chart) if (chart := self._chart_of(view)) else centred(_NOTHING)
         analysis = self.bench.fitted()
         threshold, rows = analysis.threshold, evaluation.judged_rows(analysis.scores)
         if view == "Classes":
@@ -152,7 +154,7 @@ class EvaluatePane(PaneOfViews):
             return centred(_NOTHING)
         mark = _CURVES[view].mark if view in _CURVES else None
         marks = [mark(self._confusion(), threshold)] if mark and threshold is not None else []
-        content = self.charted(chart, marks, "" if self._has_table else rows)
+        content = self.charted(chart, marks, rows)
         is_short = view == "ROC" and not self.is_wide  # its tab names it
         return replace(content, title=chart.title.removeprefix("ROC · " * is_short))
 
