@@ -33,3 +33,9 @@ async def test_every_pane_and_view_shows_events_out_of_trials_with_an_offset():
         for pane in "12345678":
             await driver.press(pane + " v" * 10)
             assert "No model" not in driver.words
+
+
+async def test_a_pooled_fit_is_named_with_its_design():
+    options = {"target": "y", "use": "x", "weights": "w", "missing": "multiple", "imputations": 2}
+    async with explore(FOLDER / "poll.csv", **options) as driver:
+        assert "survey, pooled" in driver.words

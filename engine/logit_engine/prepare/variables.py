@@ -62,6 +62,10 @@ class Spline(Number):
     def terms(self) -> tuple[str, ...]:
         return tuple(f"ns({self.name}){number}" for number in range(1, len(self.knots)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without SciPy's spline, which fails on arrays that have come from another worker."""
+        return {name: value for name, value in vars(self).items() if name != "_basis"}
+
     @cached_property
     def _basis(self) -> Any:
         from scipy.interpolate import BSpline

@@ -8,7 +8,7 @@ _GROUPINGS = {"clustered": "clustered by", "random": "random intercept by", "mat
 
 
 def design_label(analysis: Inference) -> str:
-    """A few words, that need no fit. Empty for independent rows."""
+    """A few words for the status line. Empty for a plain fit of independent rows."""
     study, words = analysis.plan.study, []
     if study.is_survey:
         words.append("survey")
@@ -16,6 +16,8 @@ def design_label(analysis: Inference) -> str:
         words.append(f"{_GROUPINGS[analysis.spec.grouping]} {study.group}")
     if study.offset:
         words.append(f"offset {study.offset}")
+    if analysis.imputations:
+        words.append("pooled")
     return ", ".join(words)
 
 
