@@ -301,6 +301,8 @@ async def test_test_rows_by_a_rule_and_back(file):
         await driver.press("2 v down down down enter enter")
         await typed(driver, 'born >= "2021-09-01"')
         assert f"Tests on {(births().born >= '2021-09-01').sum()} rows" in driver.screen
+        sides = pd.crosstab(births().smoke, births().born >= "2021-09-01").loc[1]
+        assert re.search(rf" 1 +{sides[False]} +{sides[True]} ", driver.screen)
         await driver.press("enter")
         assert driver.spec == Spec(test_where='born >= "2021-09-01"', **SMOKE)
         await driver.press("enter down down enter down")
@@ -377,3 +379,31 @@ async def test_prepare_shows_the_counts_of_a_frequency_table():
         assert re.search(r"Weights +Freq", driver.screen)
         await driver.press("c")
         assert driver.bench.analysis.plan.weights is None
+
+
+async def test_two_faulty_filters_are_mended_one_after_the_other(file):
+    async with explore(file, where=["aeg > 20", "lwtt > 100"], **SMOKE) as driver:
+        await driver.press("w tab enter w tab enter")
+        assert driver.spec.where == ("age > 20", "lwt > 100")
+
+
+async def test_a_changed_target_lets_go_of_its_new_source(file):
+    options = {"derive": "small=bwt < 2500", "target": "small", "use": "age,lwt"}
+    async with explore(file, **options) as driver:
+        await driver.press("+ enter")
+        await driver.type(" or lwt < 100")
+        assert driver.spec.use == ("age",)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("body mass = lwt / 2", "body mass"),
+        ("`a=b` = age", "a=b"),
+        ("age == 20", None),
+        ("age > 20 and ht = smoke", None),
+        ("ifelse(ht = 1, age, 0)", None),
+    ],
+)
+def test_a_name_is_told_from_a_test(line, name):
+    assert drafts.split_name(line)[0] == name

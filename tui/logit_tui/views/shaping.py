@@ -70,3 +70,17 @@ def picture_of(analysis: Analysis, name: str, most: int) -> Listing:
     rate = Col(f"% {target.event}" if len(target.event) <= 6 else "%")
     columns = [Col(name, "text"), Col("", "graphic", 1), Col("rows"), *[rate] * bool(target.event)]
     return Listing(name, columns, [row[: len(columns)] for row in rows])
+
+
+def classes_by_side(analysis: Analysis, target: str, most: int) -> Listing:
+    """So that a class which the chosen test rows lack, or take whole, is seen in time."""
+    levels, is_test = analysis.table.columns[target].levels, analysis.shaped.is_test
+    count = len(levels.names) + 1
+    whole, test = (
+        np.bincount(c + 1, minlength=count)[1:] for c in (levels.codes, levels.codes[is_test])
+    )
+    rows: list[list[Cell]] = [
+        [name, *((f"{n:,}", "" if n else "warn") for n in sides)]
+        for name, *sides in zip(levels.names[:most], whole - test, test, strict=False)
+    ]
+    return Listing(target, [Col(target, "text"), Col("train"), Col("test")], rows)

@@ -68,8 +68,7 @@ def apply_draft(bench: Workbench, draft: Draft, text: str) -> None:
 
 
 def _result_picture(analysis: Analysis, draft: Draft, text: str, most: int) -> Listing | None:
-    trial = tried(analysis, draft, text)
-    return picture_of(trial, name, most) if (name := draft.subject(trial)) else None
+    return draft.picture(tried(analysis, draft, text), most)
 
 
 @dataclass(frozen=True)
@@ -108,8 +107,9 @@ class Editor(Dialog):
     ) -> None:
         """A `text` that is a function may wait. Typing replaces its `offered` part, or else all."""
         self._awaited = text if callable(text) else None
-        self._first = text if isinstance(text, str) else ""
-        self.entry = _Line(self._first, offered=offered)
+        self._shown: str | None = None  # the text that was awaited
+        self._removes = draft.is_in_force(bench.spec)
+        self.entry = _Line(text if isinstance(text, str) else "", offered=offered)
         super().__init__(self.entry)
         self._bench, self._draft, self._earlier = bench, draft, earlier
         self._title, self._prompt = title, prompt
@@ -205,9 +205,9 @@ class Editor(Dialog):
         width, rows = min(width, 100), min(height - _TOLD_LINES - 3, 11 if height > 30 else 8)
         if self._awaited:
             with suppress(Waiting):
-                self._first, self._awaited = self._awaited(), None
+                self._shown, self._awaited = self._awaited(), None
                 if not self.entry.value:
-                    self.entry.offer(self._first)
+                    self.entry.offer(self._shown)
         try:
             self._catch_up()
             self._picture = self._fetch_picture(rows - 1)
@@ -235,7 +235,7 @@ class Editor(Dialog):
         verdict = self._verdict
         if not self._judged.strip():
             return wrapped(
-                [("Enter removes it. " * bool(self._first), ""), (self._prompt, "muted")], width
+                [("Enter removes it. " * self._removes, ""), (self._prompt, "muted")], width
             )
         if verdict.changes is not None:
             return wrapped([(verdict.text + " ", "accent"), (verdict.warning, "warn")], width)
@@ -290,8 +290,8 @@ class Editor(Dialog):
         if self._chosen is not None:
             return self.action_complete()
         text = self.entry.value.strip()
-        # The formula that was on offer may leave out what a search has, and is no new choice.
-        if not (text or self._first) or (self._draft.option == "formula" and text == self._first):
+        # The formula that was shown may leave out what a search has, and is no new choice.
+        if text == self._shown or not (text or self._removes):
             return self.action_close()
         self._catch_up()
         if text and self._verdict.changes is None:

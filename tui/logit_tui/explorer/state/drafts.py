@@ -11,6 +11,7 @@ from logit_engine.expressions.formula_text import is_named_by_formula, term_name
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Field, Type, columns_in
+from logit_engine.results.parts import Listing
 from logit_engine.rows.plan import is_wanted
 from logit_engine.rows.shaping import Derivation, derivations_of
 from logit_engine.spec import syntax
@@ -22,9 +23,10 @@ from logit_tui.explorer.state import edits
 from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.renaming import renamed
 from logit_tui.views.columns import exact_choices, target_name
-from logit_tui.views.shaping import column_text, kept_text, tested_text
+from logit_tui.views.shaping import classes_by_side, column_text, kept_text, picture_of, tested_text
 
 Item = TypeVar("Item")
+_OPERATOR = re.compile(r"[(<>!&|*/^+]|\b(and|or|not) ")
 _QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 
 
@@ -38,6 +40,10 @@ class Draft(ABC):
         """Of the columns that the line may name."""
         return analysis.types
 
+    def is_in_force(self, spec: Spec) -> bool:
+        """Whether there is something for an empty line to take out."""
+        return bool(getattr(spec, self.option))
+
     @abstractmethod
     def applied(self, analysis: Analysis, text: str) -> Spec:
         """An empty line takes out what was there."""
@@ -46,9 +52,9 @@ class Draft(ABC):
     def told(self, trial: Analysis) -> str:
         """What came of it."""
 
-    def subject(self, trial: Analysis) -> str | None:
-        """The column whose picture shows that best."""
-        return target_name(trial)
+    def picture(self, trial: Analysis, most: int) -> Listing | None:
+        """In at most so many rows. By default, the target's classes."""
+        return picture_of(trial, name, most) if (name := target_name(trial)) else None
 
 
 def _put(items: tuple[Item, ...], at: int | None, new: Item | None) -> tuple[Item, ...]:
@@ -60,6 +66,9 @@ def _put(items: tuple[Item, ...], at: int | None, new: Item | None) -> tuple[Ite
 class Filter(Draft):
     at: int | None = None  # the one that is being changed
     option = "where"
+
+    def is_in_force(self, spec: Spec) -> bool:
+        return self.at is not None
 
     def applied(self, analysis: Analysis, text: str) -> Spec:
         return analysis.spec.but(where=_put(analysis.spec.where, self.at, text))
@@ -78,6 +87,9 @@ class TestRows(Draft):
     def told(self, trial: Analysis) -> str:
         return tested_text(trial)
 
+    def picture(self, trial: Analysis, most: int) -> Listing | None:
+        return classes_by_side(trial, name, most) if (name := target_name(trial)) else None
+
 
 @dataclass(frozen=True)
 class Derive(Draft):
@@ -86,43 +98,54 @@ class Derive(Draft):
     needs_model: bool = False  # since it becomes the target
     option = "derive"
 
+    def is_in_force(self, spec: Spec) -> bool:
+        return self.at is not None
+
+    def _before(self, analysis: Analysis) -> Analysis:
+        earlier = analysis.spec.derive[: self.at]
+        return analysis.apart(derive=earlier, formula=None, where=(), test_where=None)
+
     def types(self, analysis: Analysis) -> Schema:
-        return analysis.apart(derive=analysis.spec.derive[: self.at], formula=None).types
+        return self._before(analysis).types
 
     def applied(self, analysis: Analysis, text: str) -> Spec:
-        spec, types = exact_choices(analysis), self.types(analysis)
-        pair, step = _derivation(text, types) if text else (None, None)
-        if self.at is not None:
-            old, new = spec.derive[self.at][0], step and step.name
-            if pair == spec.derive[self.at]:
-                return spec
-            spec = edits.with_values_changed(spec, old, bool(step and step.known.type is Type.TEXT))
-            if old not in types and old != new:
-                if old == spec.target and not new:
-                    spec = edits.with_option(spec, "target", None)
-                spec = renamed(spec, old, new)
-            return spec.but(derive=_put(spec.derive, self.at, pair))
-        if not (pair and step):
+        spec, before = exact_choices(analysis), self._before(analysis)
+        types = before.types
+        if not text:
+            return self._replaced(spec, types, None)
+        pair, step = _derivation(text, types)
+        name, sources = step.name, columns_in(step.expression)
+        if self.at is not None and pair == spec.derive[self.at]:
             return spec
-        if pair in spec.derive and step.name not in columns_in(step.expression):
-            raise Refusal(f"{step.name} is there already.")
-        spec = spec.but(derive=(*spec.derive, pair))
-        if step.name in types:
-            spec = edits.with_values_changed(spec, step.name, step.known.type is Type.TEXT)
-        if self.needs_model:
-            return edits.with_target(spec, step.name, columns_in(step.expression))
-        if self.instead_of and self.instead_of != step.name:
+        if self.at is None and pair in spec.derive and name not in sources:
+            raise Refusal(f"{name} is there already.")
+        spec = self._replaced(spec, types, pair)
+        spec = edits.with_values_changed(spec, name, step.known.type is Type.TEXT)
+        if self.needs_model or name == spec.target:
+            return edits.with_target(spec, name, (*sources, *before.shaping.behind(*sources)))
+        if self.instead_of and self.instead_of != name:
             spec = edits.with_column_toggled(spec, self.instead_of)
-        return spec if step.name == spec.target else edits.with_column_in(spec, step.name)
+        return edits.with_column_in(spec, name) if self.at is None else spec
+
+    def _replaced(self, spec: Spec, types: Schema, pair: tuple[str, str] | None) -> Spec:
+        """The old column's choices follow it to its new name, or go with it."""
+        if self.at is not None and (old := spec.derive[self.at][0]) != (new := pair and pair[0]):
+            if old in types:
+                spec = edits.with_values_changed(spec, old, types[old].type is Type.TEXT)
+            elif old == spec.target and not new:
+                spec = renamed(edits.with_option(spec, "target", None), old, None)
+            else:
+                spec = renamed(spec, old, new)
+        return spec.but(derive=_put(spec.derive, self.at, pair))
 
     def _step(self, trial: Analysis) -> Derivation:
         return trial.shaping.derivations[-1 if self.at is None else self.at]
 
-    def subject(self, trial: Analysis) -> str:
-        return self._step(trial).name
+    def picture(self, trial: Analysis, most: int) -> Listing:
+        return picture_of(trial, self._step(trial).name, most)
 
     def told(self, trial: Analysis) -> str:
-        name = self.subject(trial)
+        name = self._step(trial).name
         replaces = ", in place of the file's" * (name in trial.file.columns)
         is_test = self._step(trial).expression.type is Type.TRUTH
         told = column_text(trial.table.columns[name], is_test)
@@ -133,7 +156,7 @@ def split_name(text: str) -> tuple[str | None, str]:
     """Of `name = expression`, or of a bare expression."""
     with suppress(ValueError):
         ((name, _),) = syntax.DERIVATIONS.parse([text + " 0"])
-        if "(" not in name or text.lstrip()[0] in '`"':
+        if not _OPERATOR.search(name) or text.lstrip()[0] in '`"':
             opening = _QUOTED.match(text.lstrip())
             return name, text[text.index("=", opening.end() if opening else 0) + 1 :]
     return None, text
@@ -249,11 +272,23 @@ def verdict_on(analysis: Analysis, draft: Draft, text: str) -> Verdict:
         return Verdict(told, trial.spec.changes(analysis.spec), warning)
     except Mistake as mistake:
         if (start := closed(text).rfind(mistake.text)) < 0 or not text:
+            if _has_mistake(analysis):  # or two faulty lines would each bar the other's mending
+                with suppress(Refusal):
+                    changes = draft.applied(analysis, closed(text)).changes(analysis.spec)
+                    return Verdict(f"“{mistake.text}” is still to be mended.", changes)
             return Verdict(f"“{mistake.text}” would no longer work: {mistake.reason}")
         place = range(start + mistake.start, start + mistake.end)
         return Verdict(mistake.reason, place=place, suggestion=mistake.suggestion)
     except Refusal as refusal:
         return Verdict(explain(refusal))
+
+
+def _has_mistake(analysis: Analysis) -> bool:
+    try:
+        _ = analysis.shaping
+    except Mistake:
+        return True
+    return False
 
 
 def closed(text: str) -> str:
