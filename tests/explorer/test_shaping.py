@@ -407,3 +407,14 @@ async def test_a_changed_target_lets_go_of_its_new_source(file):
 )
 def test_a_name_is_told_from_a_test(line, name):
     assert drafts.split_name(line)[0] == name
+
+
+async def test_an_offset_and_trials_come_and_go_with_the_formula(file):
+    async with explore(file, **SMOKE) as driver:
+        await driver.type("~cbind(visits, age - visits) ~ ht + offset(log(lwt))")
+        assert driver.spec.trials and driver.spec.offset == "log(lwt)"
+        await driver.press("~ end")
+        await driver.type(" + smoke")
+        assert driver.spec.use == ("ht", "smoke") and driver.spec.offset == "log(lwt)"
+        await driver.type("~smoke ~ ht")
+        assert driver.spec == Spec(use="ht", **SMOKE)

@@ -12,7 +12,7 @@ from logit_tui.drawing.upright import ruler, upright_bars
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.browsing import Target, profile_of
-from logit_tui.views.columns import Standing
+from logit_tui.views.columns import Standing, target_name
 from logit_tui.views.remedies import without_flags
 
 _FACTS, _GUTTER, _LEAST_SLOT, _MOST_SLOT = 19, 7, 5, 16
@@ -28,7 +28,9 @@ def profile_content(bench: Workbench, focused: Standing, width: int, height: int
     if bench.spec.target is None and focused.part == "target":
         notes.append("This is the target by default. Press T on another column to change that.")
     elif bench.spec.target is None and len(found.bands) == 2:
-        notes.append(f"The target is a guess. Press T to predict {focused.name} instead.")
+        offer = f"Press T to predict {focused.name}"
+        is_guessed = bench.need(target_name, browsing=True)
+        notes.append(f"The target is a guess. {offer} instead." if is_guessed else f"{offer}.")
 
     def draw(width: int, height: int) -> list[Line]:
         told = [line for note in notes for line in wrapped([(note, "muted")], width)]

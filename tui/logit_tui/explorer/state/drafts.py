@@ -26,6 +26,10 @@ from logit_tui.views.columns import exact_choices, target_name
 from logit_tui.views.shaping import classes_by_side, column_text, kept_text, picture_of, tested_text
 
 Item = TypeVar("Item")
+_IN_A_FORMULA = (
+    *("target", "trials", "offset", "use", "drop", "adopt", "keep"),
+    *("interact", "spline", "categorical", "numeric", "reference"),
+)
 _OPERATOR = re.compile(r"[(<>!&|*/^+]|\b(and|or|not) ")
 _QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 
@@ -192,22 +196,14 @@ class Formula(Draft):
         old = exact_choices(analysis).but(formula=None)
         if not text:
             return old
-        said = (
-            "target",
-            "use",
-            "drop",
-            "interact",
-            "spline",
-            "categorical",
-            "numeric",
-            "reference",
-        )
-        bare = analysis.apart(
-            **vars(old) | dict.fromkeys((*said, "adopt", "keep")) | {"formula": text}
-        )
+        said = dict.fromkeys(_IN_A_FORMULA)
+        bare = analysis.apart(**vars(old) | said | {"formula": text})
         new, types, target = bare.spelled_out, bare.types, target_name(analysis)
         if new.target != target:
-            new = edits.with_option(new.but(target=target), "target", new.target)
+            retargeted = edits.with_option(new.but(target=target), "target", new.target)
+            new = retargeted.but(trials=new.trials)
+        elif not new.trials and _models_shares(analysis):  # which no formula shows
+            new = new.but(trials=old.trials)
         categories = {*new.categorical, *dict(new.lump), new.target}
         numeric = [n for n in old.numeric if n not in categories and is_wanted(n, new)]
         references = {
@@ -227,6 +223,13 @@ class Formula(Draft):
         parts = [counted(len(plan.predictors), "predictor")]
         parts += [counted(len(plan.interactions), "interaction")] * bool(plan.interactions)
         return f"A model of {plan.target} with {listed(parts)}."
+
+
+def _models_shares(analysis: Analysis) -> bool:
+    try:
+        return analysis.plan.study.are_shares
+    except Refusal:
+        return False
 
 
 def _without_idle_terms(analysis: Analysis, spec: Spec) -> Spec:
