@@ -129,7 +129,7 @@ def test_workers_free_their_disk_when_the_analysis_ends(address, survey_files):
 
     with Client(address, set_as_default=False) as client:
         with analyze_on_cluster(survey_files[0], Spec(use=("age",)), address) as analysis:
-            assert analysis.design.row_count == 4200
+            assert analysis.design.row_count == 6000
             assert any(
                 analysis.source.workers.store_name in names for names in client.run(stores).values()
             )

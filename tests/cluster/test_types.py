@@ -81,7 +81,9 @@ def test_a_part_without_usable_rows_is_passed_over(address, tmp_path):
     frame.loc[:299, "count"] = 0
     frame.loc[600:, "income"] = None
     parts = write_parts(frame, tmp_path / "parts", 3)
-    assert_same(*both_ways(parts, frame, address, weights="count", test_size=0.3))
+    assert_same(*both_ways(parts, frame, address, weights="count"))
+    divided, _ = both_ways(parts, frame, address, weights="count", test_size=0.3)
+    assert any("not those of a fit in memory" in notice for notice in divided["notices"])
 
 
 @pytest.mark.parametrize(

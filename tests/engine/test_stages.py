@@ -108,8 +108,8 @@ def test_a_fix_that_a_later_choice_rules_out_is_withdrawn():
 
 def test_a_choice_leaves_what_did_not_read_it():
     analysis = analyze(FRAME)
-    fit, notices = analysis.fit, analysis.notices
-    assert analysis.revise(threshold="f1").notices is notices
+    fit, notices = analysis.fit, analysis.findings
+    assert analysis.revise(threshold="f1").findings is notices
     assert analysis.revise(threshold="f1", se="robust", unit={"a": 2}, epochs=3).fit is fit
     probit = analysis.revise(link="probit")
     assert probit.design is analysis.design and probit.fit is not fit

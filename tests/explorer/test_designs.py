@@ -5,7 +5,7 @@ from tests.explorer.driver import explore
 
 
 async def give_role(driver, column, role):
-    await driver.press("2 home" + " down" * list(driver.bench.table.columns).index(column) + " R")
+    await driver.press("2 home" + " down" * list(driver.bench.table.columns).index(column) + " a")
     await driver.type(role)
 
 

@@ -21,7 +21,8 @@ async def test_a_student_compares_encodings_trains_selects_and_tunes(capsys):
 
         await driver.press("escape escape down right 3 right right")
         assert (driver.spec.scale, driver.spec.solver) == ("minmax", "single-layer")
-        assert "Epoch 500" in driver.words
+        await driver.press("$")
+        assert "epoch 500 of 500" in driver.words
         assert "optimum" in driver.screen
 
         await driver.press("right 6 b")

@@ -90,13 +90,14 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
     if fit.method == "sgd" and not spec.early_stopping and not run.pure_levels:
         optimum = maximise(run.likelihood)
         best = 2 * optimum.point.loss
+        chosen = [name for name in ("epochs", "learning_rate") if getattr(spec, name)]
         if fit.deviance > 1.001 * best + 0.1 and not optimum.diverged:
             yield Notice(
                 f"After {counted(len(fit.loss), 'epoch')} the deviance is {fit.deviance:,.1f}, and "
                 f"Newton's method reaches {best:,.1f}.",
                 Severity.CAUTION,
                 (
-                    *[Fix("train until it settles", {"epochs": None})] * bool(spec.epochs),
+                    *[Fix("train until it settles", dict.fromkeys(chosen))] * bool(chosen),
                     Fix("use Newton's method", {"solver": "newton"}),
                 ),
             )

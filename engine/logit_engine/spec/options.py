@@ -137,7 +137,7 @@ class Spec(Traceable):
         "counts of rows, or a survey's weights (by their name and values)",
     )
     weights: str | None = _option(None, PREPARE, syntax.COLUMN, "frequency or sampling weights")
-    interact: tuple[Any, ...] = _option(
+    interact: tuple[Names, ...] = _option(
         (), PREPARE, syntax.INTERACTIONS, "add an interaction of two or more columns"
     )
     spline: Names = _option(

@@ -27,7 +27,7 @@ def toggle_column(bench: Workbench, column: Standing) -> None:
             f"{name} counts the subjects of each row. c under Prepare makes it a predictor."
         )
     if column.part == column.role:
-        raise Refusal(f"{name} is the {column.role}. To change its role, press R under Prepare.")
+        raise Refusal(f"{name} is the {column.role}. To change its role, press a under Prepare.")
     if column.part == "target":
         raise Refusal(f"{name} is the target. Choose another under Prepare first.")
     if column.is_mostly_empty:
@@ -54,7 +54,7 @@ class Columns(ListView):
     BINDINGS = bindings(
         TOGGLE,
         key("enter", "list_actions", "List what can be done to this column", "more"),
-        key("R", "role", "Give it a role: group, weights, strata, trials or offset", "role"),
+        key("a", "role", "Give it a role: group, weights, strata, trials or offset", "role"),
         key("c", "retype", "Treat it as a number or as a category", "type"),
         key("d", "recode", "Encode it as dummies or as labels 0, 1, 2…", "encoding"),
         key("f", "reference", "Choose its reference level", "reference"),

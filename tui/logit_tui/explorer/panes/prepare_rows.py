@@ -40,7 +40,7 @@ _TONES = {"filtered": "warn", "dropped": "warn", "test": "second"}
 
 def held_out_field(spec: Spec) -> Field:
     is_idle = spec.chooses_test_rows
-    unset = "chosen" if is_idle else "auto" if spec.is_stochastic else "twin"
+    unset = "chosen" if is_idle else "auto" if spec.is_stochastic or spec.weights else "twin"
     about = _SGD if spec.is_stochastic else _TWIN
     return Field("test_size", "Test size", unset, _TEST_SIZES, idle=is_idle, about=about)
 
