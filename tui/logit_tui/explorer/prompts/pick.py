@@ -103,7 +103,8 @@ class Pick(Dialog):
             label = choice.label.casefold()
             is_own, is_alias = (f" {query}" in f" {t}" for t in (label, choice.words.casefold()))
             is_word = is_own or is_alias
-            return query != label, not is_word, choice.is_aside, not is_own, query not in label
+            is_later = not label.startswith(query)
+            return query != label, not is_word, is_later, choice.is_aside, not is_own
 
         texts = (
             (c, f"{c.label} {c.detail} {c.words}".casefold())
