@@ -73,3 +73,11 @@ async def test_hangul_acts_by_place_but_is_text_in_a_field():
         await driver.send("1", "/", "비", "ㅂ")
         await driver.settle()
         assert driver.dialog.entry.value == "비ㅂ"
+
+
+async def test_an_options_own_name_finds_it_before_a_command_that_mentions_it():
+    async with explore("weather") as driver:
+        await driver.press("t ctrl+p")
+        await driver.type("epochs")
+        await driver.type("7")
+        assert driver.spec.epochs == 7

@@ -103,7 +103,7 @@ class Pick(Dialog):
             label = choice.label.casefold()
             is_own, is_alias = (f" {query}" in f" {t}" for t in (label, choice.words.casefold()))
             is_word = is_own or is_alias
-            is_later = not label.startswith(query)
+            is_later = not label.removeprefix("set ").startswith(query)
             return query != label, not is_word, is_later, choice.is_aside, not is_own
 
         texts = (
