@@ -1,0 +1,142 @@
+"""The stages that give the coefficients their errors and tests."""
+
+from dataclasses import replace
+
+from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
+from logit_engine.explain.diagnostics import Diagnostics, diagnose
+from logit_engine.explain.goodness import Goodness
+from logit_engine.explain.profile import profile_intervals
+from logit_engine.explain.sandwich import with_design_errors, with_dispersion
+from logit_engine.explain.tests import Test, brant, model_test, variable_tests
+from logit_engine.explain.wald import wald_model_test, wald_variable_tests
+from logit_engine.fit.exact import fit_exactly
+from logit_engine.fit.grouped.spread import GroupSpread
+from logit_engine.fit.model import Model
+from logit_engine.fit.path import penalty_path, strengths_to_try
+from logit_engine.fit.penalties import Lasso, Ridge
+from logit_engine.fit.result import Fit, PenaltyPath
+from logit_engine.fit.trials import Dispersion
+from logit_engine.impute.estimates import (
+    PooledModel,
+    pooled_goodness,
+    pooled_tests,
+)
+from logit_engine.spec.stages import stage
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.validation import Validation
+
+
+class Estimates(Validation):
+    @property
+    def is_selected(self) -> bool:
+        return bool(self.spec.select) or self.spec.adopt is not None
+
+    @stage
+    def model(self) -> Model:
+        self.check()
+        if self.imputations:
+            return self.pooled.model if self.pooled else self.fitted
+        return self._with_errors(self.fitted, self.fit)
+
+    @stage
+    def pooled(self) -> PooledModel | None:
+        """Of several imputations, if their fits have standard errors."""
+        if not self.imputations or self.fit.covariance is None:
+            return None
+        models = self.each_completed("Pooling", lambda run: run.model)
+        return PooledModel.of(models, self.design.total_weight)
+
+    def _with_errors(self, model: Model, fit: Fit) -> Model:
+        if self.spec.se == "quasi":
+            return with_dispersion(model, Dispersion.of(fit))
+        if sampling := self.error_sampling:
+            return with_design_errors(model, fit, sampling)
+        return with_robust_errors(model, fit) if self.spec.se == "robust" else model
+
+    @stage
+    def coefficient_rows(self) -> list[Coefficient]:
+        model, unknown = self.model, self.inestimable
+        rows = self.pooled.coefficients if self.pooled else self._table_of(model, self.fit)
+        return [replace(row, odds_ratio=None) if row.term in unknown else row for row in rows]
+
+    @stage
+    def inestimable(self) -> frozenset[str]:
+        """The terms that, for an empty cell, do not mean what their names say."""
+        terms = (
+            self.aliasing.entangled(self.recipe.terms_of(self.blocks)) if self.empty_cells else ()
+        )
+        return frozenset(self.recipe.term_names[term] for term in terms)
+
+    def _table_of(self, model: Model, fit: Fit) -> list[Coefficient]:
+        is_profiled = self.spec.ci == "profile" and model.covariance is not None
+        return coefficient_table(model, profile_intervals(model, fit) if is_profiled else None)
+
+    def _model_of(self, fit: Fit) -> Model:
+        return self._with_errors(Model.of(fit, self.recipe), fit)
+
+    @stage
+    def optimum(self) -> Fit:
+        """The exact fit that a stochastic solver aims at."""
+        return fit_exactly(self.likelihood, "none", bool(self.pure_levels))
+
+    @stage
+    def path(self) -> PenaltyPath:
+        if self.fit.strength is None:
+            raise Refusal(
+                "Only a ridge or a lasso has a path. Choose one as the penalty.",
+                Fix.choose("penalty"),
+            )
+        kind = Lasso if self.fit.method == "lasso" else Ridge
+        likelihood = self.penalised
+        return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
+
+    @stage
+    def goodness(self) -> Goodness:
+        own = Goodness.of(self.fit, self.charge, self.trial_terms)
+        if not (self.imputations and (self.sampling or self.trial_terms)):
+            return own
+        each = self.each_completed("Pooling", lambda run: run.goodness)
+        return pooled_goodness(own, each, self.fit, self.charge.cost("bic"))
+
+    @property
+    def tests_by_wald(self) -> bool:
+        """Whether the standard errors know better than the likelihood."""
+        return self.error_sampling is not None
+
+    @stage
+    def model_test(self) -> Test | None:
+        if self.pooled:
+            return self.pooled.model_test
+        return wald_model_test(self.model) if self.tests_by_wald else model_test(self.fit)
+
+    @stage
+    def tests(self) -> dict[str, Test]:
+        if self.pooled:
+            return self.pooled.variable_tests
+        if self.tests_by_wald:
+            return wald_variable_tests(self.model)
+        return variable_tests(self.fit, self.whole, self.recipe, self.aliasing)
+
+    @stage
+    def proportional_odds(self) -> dict[str | None, Test] | str:
+        """Brant's tests, or why there are none."""
+        if self.family.name != "ordinal" or self.fit.method != "mle":
+            return "Proportional odds are tested for an ordinal maximum-likelihood fit."
+        if self.imputations:
+            return pooled_tests(self.each_completed("Testing", lambda run: run.proportional_odds))
+        try:
+            return brant(self.fit, self.recipe, self.sampling)
+        except Refusal as refusal:
+            return str(refusal)
+
+    @stage
+    def diagnostics(self) -> Diagnostics:
+        within = self.pooled.parameters.within if self.pooled else None
+        are_copies = not (self.plan.study.trials or self.plan.study.is_survey)
+        roc = self.train_scores.roc if self.likelihood.has_independent_rows else None
+        return diagnose(self.fit, self.fitted, roc, within, self.sampling, are_copies)
+
+    @stage
+    def spread(self) -> GroupSpread:
+        """Of a random intercept."""
+        return GroupSpread(self.fit)

@@ -1,0 +1,54 @@
+"""The stages that ask how well the model will do on other rows."""
+
+import numpy as np
+
+from logit_engine.evaluate.calibration import Calibration, calibrate
+from logit_engine.evaluate.folds import CrossValidation, cross_validate
+from logit_engine.pipeline import Pipeline
+from logit_engine.rows.kept import kept_rows
+from logit_engine.rows.source import InMemory, RowsNeeded
+from logit_engine.rows.subset import Split
+from logit_engine.rows.usable import usable_rows
+from logit_engine.spec.options import NO_GROUP, Topic
+from logit_engine.spec.stages import stage
+from logit_engine.support.notices import Fix
+
+
+class Validation(Pipeline):
+    @stage
+    def calibrations(self) -> list[Calibration]:
+        """One for each of `scores.rocs`."""
+        scores = self.scores
+        return [calibrate(roc, scores.part == "train", scores.has_units) for roc in scores.rocs]
+
+    @stage
+    @RowsNeeded(
+        lambda spec: spec.cv,
+        "--cv",
+        "Leave it out: with this many rows, --test-size judges the model as well.",
+        Fix.without("cv"),
+    )
+    def cross_validation(self) -> CrossValidation:
+        table, plan = self.table, self.plan
+        # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
+        spec = self.choices.about(Topic.PREPARING, Topic.FITTING, Topic.REPORTING).but(
+            target=plan.target,
+            **self._design_options,
+            test_size=0,
+            use=[plan.target, *(role.name for role in plan.predictors)],
+            adopt=None if self.spec.select else self.spec.adopt,
+        )
+
+        def learn(split: Split) -> Pipeline:
+            return Pipeline(InMemory(table, split, split_units=self.study_units), spec)
+
+        # Test rows that were chosen are in no fold, and do not move the others' folds.
+        if (chosen := self.shaped.is_test) is not None:
+            table = kept_rows(table, np.flatnonzero(~chosen))
+        usable = usable_rows(table, plan, self.study_units)
+        return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
+
+    @property
+    def _design_options(self) -> dict[str, str]:
+        """Written out, so that other rows cannot settle them otherwise."""
+        return {"group": NO_GROUP, **dict(self.plan.design_options)}
