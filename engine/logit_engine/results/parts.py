@@ -136,6 +136,28 @@ def text_of(cell: Cell) -> str:
     return cell if isinstance(cell, str) else cell[0] if isinstance(cell, tuple) else ""
 
 
+def heading(text: str) -> Span:
+    """As a row's first cell, it makes the row a heading of the levels below it."""
+    return text, "group"
+
+
+def level(text: str, tone: str = "") -> Span:
+    """As a row's first cell, it is indented under the row before."""
+    return text, f"level {tone}".strip()
+
+
+def is_heading(cell: Cell) -> bool:
+    return isinstance(cell, tuple) and cell[1].startswith("group")
+
+
+def is_level(cell: Cell) -> bool:
+    return isinstance(cell, tuple) and cell[1].startswith("level")
+
+
+def indented(cell: Cell, space: str = "  ") -> str:
+    return space * is_level(cell) + text_of(cell)
+
+
 def tabulated(title: str, columns: Columns[Item], items: Sequence[Item], note: str = "") -> Listing:
     rows = [[cell(item) for _, cell in columns] for item in items]
     return Listing(title, [column for column, _ in columns], rows, note, items)

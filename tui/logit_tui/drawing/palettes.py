@@ -15,6 +15,8 @@ _TONES = {
     "heading":  ("bold 246",       "bold 242",       "bold",           "bold"),
     "strong":   ("bold 231",       "bold 16",        "bold",           "bold"),
     "title":    ("bold 253",       "bold 235",       "bold",           "bold"),
+    "group":    ("bold",           "bold",           "bold",           "bold"),
+    "level":    ("none",           "none",           "none",           "none"),
     "accent":   ("80",             "25",             "cyan",           "none"),
     "key":      ("bold 80",        "bold 25",        "bold cyan",      "bold"),
     "second":   ("215",            "166",            "yellow",         "none"),

@@ -11,6 +11,8 @@ from logit_engine.results.parts import (
     Push,
     Scale,
     Spark,
+    indented,
+    is_level,
     text_of,
 )
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
@@ -76,7 +78,10 @@ class TableLayout:
             if isinstance(cell, str | tuple):
                 text, tone = (cell, "") if isinstance(cell, str) else cell
                 is_name = text.count(" ") < 2 or width_of(text.rpartition(" ")[2]) > _LEAST_TEXT
-                text = shortened(text, width) if keep_ends and is_name else text
+                indent = "  " * is_level(cell)
+                text = indent + (
+                    shortened(text, width - len(indent)) if keep_ends and is_name else text
+                )
                 line.append((fitted(text, width, self._listing.columns[at].kind == "number"), tone))
             else:
                 line += _graphic(cell, width)
@@ -87,7 +92,7 @@ class TableLayout:
 def natural_widths(listing: Listing) -> list[int]:
     widths = []
     for at, column in enumerate(listing.columns):
-        texts = [text_of(column.header), *(text_of(row[at]) for row in listing.rows)]
+        texts = [text_of(column.header), *(indented(row[at]) for row in listing.rows)]
         least = _LEAST_GRAPHIC if column.kind == "graphic" else 0
         least = _LEAST_FOREST if isinstance(column.header, Scale) else least
         widths.append(max(least, *map(width_of, texts)))

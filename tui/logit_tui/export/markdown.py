@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.parts import Listing, text_of
+from logit_engine.results.parts import Cell, Listing, is_heading, is_level, text_of
 from logit_tui.drawing.text import printable
 from logit_tui.export.rendering import render
 from logit_tui.export.report import report_of
@@ -29,13 +29,18 @@ def _escaped(text: str) -> str:
     return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text)))
 
 
+def _cell(cell: Cell) -> str:
+    text = _escaped(text_of(cell))
+    return f"**{text}**" if text and is_heading(cell) else "&emsp;" * is_level(cell) + text
+
+
 def _table(listing: Listing) -> str:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
     header = line(_escaped(text_of(column.header)) for column in listing.columns)
     rule = line(":--" if column.kind == "text" else "--:" for column in listing.columns)
-    rows = (line(_escaped(text_of(cell)) for cell in row) for row in listing.rows)
+    rows = (line(map(_cell, row)) for row in listing.rows)
     return "\n".join([header, rule, *rows])
 
 
