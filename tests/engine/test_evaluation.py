@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import ks_2samp
 from sklearn import metrics
 from SyncRNG import SyncRNG
 
@@ -49,6 +50,8 @@ def test_areas_and_thresholds_with_ties_and_weights(rows):
     close(roc.auc, metrics.roc_auc_score(y, scores, sample_weight=weights))
     close(Roc.of(scores.repeat(weights), y.repeat(weights), None).auc, roc.auc)
     close(roc.average_precision, metrics.average_precision_score(y, scores, sample_weight=weights))
+    close(roc.ks, ks_2samp(*(scores[own].repeat(weights[own]) for own in (y, ~y)))[0])
+    close(roc.gini, 2 * roc.auc - 1)
     assert roc.at(0.7).counts[1, 1] == weights[y & (tenths > 7)].sum()
 
     def merits(threshold):

@@ -79,6 +79,18 @@ class Roc:
         margin = Z_95 * variance**0.5
         return max(self.auc - margin, 0.0), min(self.auc + margin, 1.0)
 
+    @property
+    def gini(self) -> float | None:
+        return None if self.auc is None else 2 * self.auc - 1
+
+    @cached_property
+    def ks(self) -> float | None:
+        """Kolmogorov and Smirnov's widest gap between the two classes' distributions."""
+        if not self.has_both_classes:
+            return None
+        gaps = self.hits / self.hits[0] - self.false_alarms / self.false_alarms[0]
+        return float(np.abs(gaps).max())
+
     @cached_property
     def precision(self) -> Floats:
         """With each distinct score as the least that is predicted."""

@@ -37,6 +37,8 @@ SCORES: list[Figure[Scores]] = [
     Figure("auc", "", lambda scores: scores.auc),
     Figure("auc_ci", "", lambda scores: scores.auc_interval),
     Figure("average_precision", "", _of_roc("average_precision")),
+    Figure("gini", "Gini", _of_roc("gini")),
+    Figure("ks", "KS", _of_roc("ks")),
     Figure("log_loss", "Log loss", lambda scores: scores.log_loss),
     Figure("brier", "Brier score", lambda scores: scores.brier),
 ]
