@@ -27,6 +27,7 @@ from logit_engine.prepare.learn import centred, learn_recipe
 from logit_engine.prepare.outcome import Outcome, Trials, learn_outcome, outcome_of_trials
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.reduce import learn_extraction
+from logit_engine.prepare.term_titles import with_terms
 from logit_engine.prepare.ties import ties_among
 from logit_engine.prepare.variables import Inputs
 from logit_engine.rows.plan import Plan, exact_units, make_plan
@@ -48,6 +49,7 @@ from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import report
 from logit_engine.table.names import find_all
+from logit_engine.table.titles import Titles
 
 
 def _under_the_same_choices(result: Any, run: "Fitter") -> Any:
@@ -144,6 +146,15 @@ class Fitter(Shaper):
         return learn_recipe(self.choices, self.plan, self.summary, self.outcome, self.schema)
 
     @stage
+    def titles(self) -> Titles:
+        """What people call the variables, levels and terms."""
+        return with_terms(
+            self.column_titles,
+            self.base_recipe,
+            lambda name: self.schema.columns[name].levels.names == ("0", "1"),
+        )
+
+    @stage
     def inputs(self) -> Inputs:
         return self.base_recipe.read(self.table)
 
@@ -220,7 +231,7 @@ class Fitter(Shaper):
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
         self._check_fit()
-        exact_units(self.spec, self.schema)
+        _ = exact_units(self.spec, self.schema), self.column_titles
 
     def _check_fit(self) -> None:
         self.source.check(self.spec)

@@ -37,6 +37,9 @@ class Inference(Contrasts):
         inputs = input_paths([self.source.data, spec.test])
         names = [*self.fitted.recipe.columns, spec.target, spec.weights, spec.trials]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
+        spec = spec.but(
+            title=self.column_titles.as_option({*filter(None, names), *deriver.sources})
+        )
         columns = columns_of(self.fitted.recipe, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold
         return Predictor(self.model, spec, method, threshold, self.spans, columns, inputs, deriver)

@@ -20,6 +20,7 @@ from logit_engine.rows.shaping import (
     with_derived,
 )
 from logit_engine.rows.source import InMemory, RowsNeeded, Source
+from logit_engine.rows.titled import table_titles
 from logit_engine.spec.conflicts import check_test_rows
 from logit_engine.spec.options import Spec
 from logit_engine.spec.stages import Staged, large_stage, stage
@@ -28,6 +29,7 @@ from logit_engine.support.notices import Fix
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find
 from logit_engine.table.read import TableSource
+from logit_engine.table.titles import Titles
 
 
 class Shaper(Staged):
@@ -129,6 +131,11 @@ class Shaper(Staged):
     def table(self) -> Table:
         self.source.require_rows("Work on single rows")
         return self.schema
+
+    @stage
+    def column_titles(self) -> Titles:
+        """Of columns and levels, for work that needs no model."""
+        return table_titles(self.spec.title, self.file, self.shaped, self.source.has_all_rows)
 
     def row_names(self, rows: Ints) -> list[str]:
         """What people call these rows of `table`: their numbers in the file that they are from."""

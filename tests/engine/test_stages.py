@@ -65,6 +65,7 @@ VALUES = {
     "ci": ["profile"],
     "se": ["robust", "quasi"],
     "unit": [{"a": 2}, {"absent": 2}],
+    "title": [{"a": "Age"}, {"n[1]": "One"}, {"absent": "None"}],
     "threshold": [0.3, "youden"],
     "cv": [2],
     "tests": [True],

@@ -2,18 +2,21 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from logit_engine.expressions.tree import Type
 from logit_engine.fit.model import Model
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.term_titles import with_terms
 from logit_engine.prepare.variables import Category, Number
 from logit_engine.rows.summary import RowSummary
 from logit_engine.scoring.derived import Deriver
 from logit_engine.spec.options import Spec
 from logit_engine.table.columns import Table, ValueType
 from logit_engine.table.read import TableSource
+from logit_engine.table.titles import Titles, titles_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,6 +73,17 @@ class Predictor:
     def needs(self) -> tuple[str, ...]:
         """The columns without which no row can be scored."""
         return self.deriver.needs(self.model.recipe.columns)
+
+    @cached_property
+    def titles(self) -> Titles:
+        """What people call the variables, levels and terms."""
+        recipe, spans = self.model.recipe, self.spans
+        names = {*self.columns, *(step.name for step in self.deriver.shaping.derivations)}
+        return with_terms(
+            titles_of(self.spec.title, names),
+            recipe,
+            lambda name: (spans[name].low, spans[name].high) == (0, 1),
+        )
 
     @property
     def rows_held(self) -> int:

@@ -205,6 +205,9 @@ class Spec(Traceable):
     unit: tuple[tuple[str, float], ...] = _option(
         (), REPORT, syntax.UNITS, "odds ratios per N units of a column"
     )
+    title: Pairs = _option(
+        (), REPORT, syntax.TITLES, "what tables call a column or a level: 'race[2]=Black'"
+    )
 
     threshold: float | str = _option(
         0.5, REPORT, syntax.THRESHOLD, "R is the cost of a miss over that of a false alarm"

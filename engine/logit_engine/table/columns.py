@@ -1,8 +1,8 @@
 """A table as the rest of the engine sees it: named, typed columns of equal length."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -124,3 +124,4 @@ class Table:
     notices: tuple[Notice, ...] = ()  # about the file and its cells
     read_as: str = ""  # such as "CSV · cp949 · semicolon"
     sheets: tuple[str, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  # the file's own words for its columns

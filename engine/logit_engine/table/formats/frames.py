@@ -23,13 +23,20 @@ from logit_engine.table.types.typed import assemble, column_of, mixed_column
 
 def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:
     reading = Reading(spec.na, spec.decimal, has_types=True)
-    grid = Grid("DataFrame", _headers(frame), [], reading, "DataFrame")
+    grid = Grid("DataFrame", _headers(frame), [], reading, "DataFrame", labels=_labels(frame))
     return assemble(grid, [partial(_column, series) for _, series in frame.items()], len(frame))
 
 
 def frame_cells(frame: pd.DataFrame) -> pa.Table:
     cells = [_cells(series) for _, series in frame.items()]
     return Grid("DataFrame", _headers(frame), cells, Reading(), "DataFrame").verbatim()
+
+
+def _labels(frame: pd.DataFrame) -> dict[str, str]:
+    """Where `read_spss` leaves them, or under the name that `to_stata` has for them."""
+    found = frame.attrs.get("variable_labels") or frame.attrs.get("column_names_to_labels")
+    pairs = found.items() if isinstance(found, dict) else ()
+    return {str(name): label for name, label in pairs if isinstance(label, str)}
 
 
 def _headers(frame: pd.DataFrame) -> list[str]:

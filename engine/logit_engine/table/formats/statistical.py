@@ -1,4 +1,4 @@
-"""Reads Stata, SPSS and SAS files with their value labels."""
+"""Reads Stata, SPSS and SAS files with their variable and value labels."""
 
 import io
 import re
@@ -70,11 +70,12 @@ def read_statistical(source: FileBytes, spec: Spec) -> Grid:
         if asked:
             raise
         # The file names no encoding, or a wrong one.
-        encoding, guessed = decoding.find_encoding(name, _all_text(*read(_EVERY_BYTE)[:2]))
+        encoding, guessed = decoding.find_encoding(name, _all_text(*read(_EVERY_BYTE)))
         columns, labels, about = read(encoding)
         notices += guessed
     reading = Reading(spec.na, spec.decimal)
     grid = Grid(name, list(columns), [], reading, read_as, notices, tuple(members))
+    grid.labels = {column: label for column, label in about.column_names_to_labels.items() if label}
     for position, (column, values) in enumerate(columns.items()):
         display = about.original_variable_types.get(column) or ""
         cells, maker = _typed(values, labels.get(column) or {}, program, display, reading)
@@ -145,8 +146,9 @@ def _catalogue(source: FileBytes, about: Any, options: Mapping[str, Any]) -> dic
     return {name: formats.get(label, {}) for name, label in about.variable_to_label.items()}
 
 
-def _all_text(columns: Columns, labels: Mapping[str, Labels]) -> bytes:
-    groups = (columns, *(own.values() for own in labels.values()), *columns.values())
+def _all_text(columns: Columns, labels: Mapping[str, Labels], about: Any) -> bytes:
+    words = (own.values() for own in labels.values())
+    groups = (columns, about.column_labels, *words, *columns.values())
     texts = dict.fromkeys(text for group in groups for text in group if isinstance(text, str))
     return "\n".join(texts).encode(_EVERY_BYTE, "replace")
 

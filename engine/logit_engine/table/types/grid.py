@@ -43,6 +43,7 @@ class Grid:
     numbers: dict[int, Floats] = field(default_factory=dict)
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
     untrimmed: Untrimmed | None = None
+    labels: dict[str, str] = field(default_factory=dict)  # variable labels, by header
 
     @property
     def row_count(self) -> int:

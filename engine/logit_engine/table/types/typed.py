@@ -69,7 +69,9 @@ def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
         if name != tidy(header) and (header or columns[name].kind is not Kind.IDENTIFIER)
     ]
     told = (Notice(f"Each column needs a name of its own: {listed(renamed)}."),) if renamed else ()
-    return Table(grid.name, columns, rows, grid.notices + told, grid.read_as, grid.sheets)
+    own = zip(grid.headers, names, strict=True) if grid.labels else ()
+    labels = {name: tidy(grid.labels[header]) for header, name in own if header in grid.labels}
+    return Table(grid.name, columns, rows, grid.notices + told, grid.read_as, grid.sheets, labels)
 
 
 def column_of(cells: Cells, name: str, reading: Reading, first: bool) -> Column:
