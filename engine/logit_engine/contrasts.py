@@ -11,7 +11,7 @@ from logit_engine.impute.estimates import (
 )
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
-from logit_engine.rows.plan import exact_units
+from logit_engine.rows.exact_names import exact_units
 from logit_engine.rows.source import RowsNeeded
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix

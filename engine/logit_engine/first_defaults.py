@@ -3,7 +3,7 @@
 from typing import Any
 
 from logit_engine.rows.frequencies import count_column
-from logit_engine.rows.plan import is_wanted, role_of
+from logit_engine.rows.roles import is_wanted, role_of
 from logit_engine.rows.signs import repeating_identifiers
 from logit_engine.rows.target import could_be_outcome
 from logit_engine.shaper import Shaper

@@ -30,7 +30,8 @@ from logit_engine.prepare.reduce import learn_extraction
 from logit_engine.prepare.term_titles import with_terms
 from logit_engine.prepare.ties import ties_among
 from logit_engine.prepare.variables import Inputs
-from logit_engine.rows.plan import Plan, exact_units, make_plan
+from logit_engine.rows.exact_names import exact_units
+from logit_engine.rows.plan import Plan, make_plan
 from logit_engine.rows.shaped_checks import check_test_file
 from logit_engine.rows.source import Division, RowsNeeded, Source
 from logit_engine.rows.split import SplitRule

@@ -9,8 +9,8 @@ from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import columns_in
 from logit_engine.rows import shaped_checks
 from logit_engine.rows.distinct import repeated_rows
+from logit_engine.rows.exact_names import exact_names
 from logit_engine.rows.kept import file_rows
-from logit_engine.rows.plan import exact_names
 from logit_engine.rows.shaped import Shaped, with_columns, with_markers
 from logit_engine.rows.shaping import (
     Derivation,

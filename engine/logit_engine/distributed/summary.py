@@ -10,6 +10,7 @@ import numpy as np
 from logit_engine.distributed.job import Job, Picked, PlacedPart
 from logit_engine.distributed.passes import Passes
 from logit_engine.distributed.quantiles import exact_quantiles
+from logit_engine.rows.slices import Slices, fine_edges
 from logit_engine.rows.subset import TRIAL_CLASSES, Rows, Split
 from logit_engine.rows.summary import HeldSummary, Moments, Tally
 from logit_engine.rows.usable import LostRows
@@ -36,7 +37,7 @@ class _PartSummary:
 
 
 class PartsSummary:
-    """Exact, but for a median that is not used to fill gaps. That one is the sample's."""
+    """Exact, but for a median that fills no gaps and the edges of fine slices: the sample's."""
 
     def __init__(self, passes: Passes, outline: Table) -> None:
         self._passes, self._outline = passes, outline
@@ -49,6 +50,7 @@ class PartsSummary:
         self.notices: dict[Notice, list[str]] = defaultdict(list)
         self._tallies: dict[str, Floats] = {}
         self._medians: dict[str, list[float]] = {}
+        self._slices: dict[tuple[str, tuple[float, ...] | None], Slices] = {}
         self._least_weight = 1.0
         self._lock = threading.Lock()
         samples, roles, lost, moments = [], [], [], []
@@ -92,6 +94,20 @@ class PartsSummary:
         rough = HeldSummary(self.sample, self._passes.job.plan.target)
         return self._medians.get(name) or rough.quantiles(name, shares)
 
+    def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:
+        with self._lock:
+            if (name, None) not in self._slices:
+                edges = {own: fine_edges(self.sample, own) for own in self._passes.job.numeric}
+                self._slices |= {(own, None): each for own, each in self._sliced(edges).items()}
+            if cuts is not None and (name, cuts) not in self._slices:
+                joined = self._slices[name, None].joined(cuts)
+                self._slices[name, cuts] = joined or self._sliced({name: np.array(cuts)})[name]
+            return self._slices[name, cuts]
+
+    def _sliced(self, edges: dict[str, Floats]) -> dict[str, Slices]:
+        parts = list(self._passes.over_tables("counting for bins", partial(_slices, edges)))
+        return {name: reduce(Slices.plus, (part[name] for part in parts)) for name in edges}
+
     def _exact(self, names: list[str], shares: list[float], fill: float) -> dict[str, list[float]]:
         samples = {name: self.sample.table.columns[name].numbers for name in names}
         with self._lock:
@@ -133,3 +149,10 @@ def _added(parts: list[dict[str, Moments]]) -> dict[str, Moments]:
 def _moments(job: Job, placed: PlacedPart, split: Split) -> dict[str, Moments]:
     summary = HeldSummary(split.train, job.plan.target)
     return {name: summary.moments(name) for name in job.numeric}
+
+
+def _slices(
+    edges: dict[str, Floats], job: Job, placed: PlacedPart, split: Split
+) -> dict[str, Slices]:
+    summary = HeldSummary(split.train, job.plan.target)
+    return {name: summary.sliced(name, own) for name, own in edges.items()}

@@ -97,6 +97,8 @@ def _vanished_levels(run: Pipeline, unseen: Unseen) -> Iterator[Notice]:
     """Levels that only the dropped rows have."""
     clauses, references, is_class = [], [], False
     for category in _categories(run):
+        if category.binned:
+            continue
         name, trained = category.name, set(category.spellings)
         levels = run.schema.columns[name].levels.names
         if gone := [each for each in levels if each not in trained and (name, each) not in unseen]:
@@ -116,7 +118,7 @@ def _rare_levels(run: Pipeline) -> Iterator[Notice]:
     separating = {each.category.name for each in run.pure_levels if run.fit.separated}
     found = []
     for category in () if run.recipe.extraction or run.spec.is_shrunk else _predictors(run):
-        if not category.label and category.name not in separating:
+        if not (category.label or category.binned) and category.name not in separating:
             sizes = _counts(run, category).sum(axis=1)
             if (rare := sizes < RARE).any() and sizes.sum() >= 10 * RARE:
                 found.append((category, rare))
@@ -133,6 +135,8 @@ def _rare_levels(run: Pipeline) -> Iterator[Notice]:
 
 def _labels(run: Pipeline) -> Iterator[Notice]:
     def is_in_order(category: Category) -> bool:
+        if category.binned or category.evidence:
+            return True
         natural = natural_order(category.levels, run.schema.columns[category.name])
         return len(category.levels) < 3 or natural in ([*category.levels], [*category.levels][::-1])
 

@@ -32,6 +32,8 @@ def _filled(run: Pipeline) -> Iterator[Notice]:
     total, found = float(run.summary.class_weights.sum()), []
     for name, variable in run.fitted.recipe.variables.items():
         if isinstance(variable, Category):
+            if variable.binned:
+                continue
             count = run.summary.tally(name).counts[-1].sum() * (MISSING_LEVEL in variable.levels)
             found.append((count, name, f"as the level {MISSING_LEVEL}"))
         elif run.schema.columns[name].missing is not None or not run.source.has_all_rows:

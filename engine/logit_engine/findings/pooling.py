@@ -24,6 +24,8 @@ def merging(run: Pipeline, at_fault: Iterable[tuple[Category, Mask]]) -> list[Fi
     """One fix for all the categories, or none if any of their levels has nothing like it."""
     pools: Pools = []
     for category, picked in at_fault:
+        if category.binned:
+            return []
         counts = class_counts(category, run.outcome.category, run.summary)
         if not (groups := pools_of(counts, picked, category.blank_level, run.outcome.family)):
             return []

@@ -6,14 +6,17 @@ from math import prod
 
 import numpy as np
 
+from logit_engine.prepare.binning import Binner
 from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.levels import learn_levels, learn_tick_box, pooled
+from logit_engine.prepare.levels import class_counts, learn_levels, learn_tick_box, pooled
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.recipe import Offset, Recipe
 from logit_engine.prepare.variables import OTHER_LEVEL, Category, Number, Spline, Variable
-from logit_engine.rows.plan import Plan, Role
+from logit_engine.rows.plan import Plan
+from logit_engine.rows.roles import Role
 from logit_engine.rows.subset import Rows
 from logit_engine.rows.summary import Moments, RowSummary, moments_of
+from logit_engine.spec.conflicts import check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
@@ -28,7 +31,9 @@ _ROWS_FOR_CENTRES = 255
 def learn_recipe(
     spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome, schema: Table
 ) -> Recipe:
-    learn = partial(_learn_variable, spec, summary, schema)
+    if outcome.family != "binomial" and any(role.binned or role.woe for role in plan.predictors):
+        check_choices(spec, len(outcome.classes), plan.design_options)
+    learn = partial(_learn_variable, Binner(spec, summary, outcome, plan.study.is_survey), schema)
     variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
     sizes = {name: len(variable.terms) for name, variable in variables.items()}
     sizes |= {":".join(own): prod(sizes[name] for name in own) for own in plan.interactions}
@@ -66,9 +71,31 @@ def centred(recipe: Recipe, rows: Rows) -> Recipe:
     return replace(recipe, centres=centres)
 
 
-def _learn_variable(spec: Spec, summary: RowSummary, schema: Table, role: Role) -> Variable:
-    if role.categorical:
-        return _learn_category(spec, summary, role, schema.columns[role.name])
+def _learn_variable(binner: Binner, schema: Table, role: Role) -> Variable:
+    if not (role.categorical or role.binned):
+        return _learn_number(binner.spec, binner.summary, role)
+    category = learn_category(binner, role, schema.columns[role.name])
+    if not (role.label or role.woe):
+        return category
+    category = replace(category, label=True, evidence=binner.evidence(category) if role.woe else ())
+    sizes = class_counts(category, binner.outcome.category, binner.summary).sum(axis=1)
+    shift, spread = _scaling(binner.spec.scale, moments_of(category.level_values, sizes))
+    return replace(category, shift=shift, spread=spread)
+
+
+def learn_category(binner: Binner, role: Role, column: Column) -> Category:
+    """The levels or the bins of a column, as dummies."""
+    if not role.categorical:
+        return binner.of_number(column)
+    spec = binner.spec
+    category = _learn_levels(spec, binner.summary, role, column)
+    if not role.binned:
+        return category
+    is_given = role.is_tick_box or role.name in dict((*spec.merge, *spec.lump))
+    return binner.open_to_all(category if is_given else binner.of_levels(category))
+
+
+def _learn_number(spec: Spec, summary: RowSummary, role: Role) -> Number:
     name = role.name
     fill = summary.quantiles(name, [0.5])[0] if spec.missing != "drop" else None
     # Drawn values keep the spread of the known ones, where a median in every gap narrows it.
@@ -96,13 +123,13 @@ def _learn_variable(spec: Spec, summary: RowSummary, schema: Table, role: Role) 
     return Number(name=name, fill=fill, shift=shift, spread=spread)
 
 
-def _learn_category(spec: Spec, summary: RowSummary, role: Role, column: Column) -> Category:
+def _learn_levels(spec: Spec, summary: RowSummary, role: Role, column: Column) -> Category:
     tally = summary.tally(role.name)
     weights: Floats = tally.counts.sum(axis=1)
     order = column.order or column.declared
     if role.is_tick_box:
         category = learn_tick_box(role.name, tally.levels, weights[:-1], spec)
-    elif spec.missing == "multiple" and weights[:-1].any():
+    elif spec.missing == "multiple" and not role.binned and weights[:-1].any():
         category = learn_levels(role.name, tally.levels, weights[:-1], spec, order=order)
         commonest = int(pooled(category, tally.levels, weights).argmax())
         category = replace(category, missing_level=commonest)
@@ -112,11 +139,7 @@ def _learn_category(spec: Spec, summary: RowSummary, role: Role, column: Column)
         )
     if role.name in dict(spec.lump) and OTHER_LEVEL in category.levels:
         category = replace(category, unseen_level=category.levels.index(OTHER_LEVEL))
-    if not role.label:
-        return category
-    codes = np.arange(len(category.levels), dtype=float)
-    shift, spread = _scaling(spec.scale, moments_of(codes, pooled(category, tally.levels, weights)))
-    return replace(category, label=True, shift=shift, spread=spread)
+    return category
 
 
 def _scaling(scale: str, moments: Moments) -> tuple[float, float]:

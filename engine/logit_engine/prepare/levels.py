@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.prepare.variables import BLANK_LEVEL, MISSING_LEVEL, OTHER_LEVEL, Category
-from logit_engine.rows.summary import RowSummary
+from logit_engine.prepare.variables import BLANK_LEVEL, MISSING_LEVEL, OTHER_LEVEL, Bins, Category
+from logit_engine.rows.summary import RowSummary, Tally
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
@@ -29,7 +29,7 @@ def learn_levels(
             members = {m for s in find_all(typed, spellings, f"level of {name}") for m in groups[s]}
             group = [spelling for spelling in spellings if spelling in members]
             groups.update(dict.fromkeys(group, group))
-    names = {spelling: _pooled_name(group) for spelling, group in groups.items()}
+    names = {spelling: pooled_name(group) for spelling, group in groups.items()}
     occurring = {s: None for s, weight in zip(spellings, weights, strict=True) if weight > 0}
     seen = [names[s] for s in (*order, *occurring) if s in occurring]
     if (most := dict(spec.lump).get(name)) and len(set(seen)) > most:
@@ -87,7 +87,7 @@ def _commonest(levels: Sequence[str], weights: Floats, most: int) -> set[str]:
     return {level for level, _ in totals.most_common(most)}
 
 
-def _pooled_name(spellings: list[str]) -> str:
+def pooled_name(spellings: list[str]) -> str:
     if len(spellings) > 4:
         return f"{'+'.join(spellings[:3])}+{len(spellings) - 3} more"
     return "+".join(spellings)
@@ -101,6 +101,7 @@ def reordered(category: Category, levels: Sequence[str]) -> Category:
         levels=tuple(levels),
         level_of=tuple(moved[level] for level in category.level_of),
         missing_level=moved[category.missing_level],
+        unseen_level=moved[category.unseen_level],
     )
 
 
@@ -115,5 +116,8 @@ def pooled(category: Category, spellings: Sequence[str], counts: Floats) -> Floa
 
 def class_counts(category: Category, target: Category, summary: RowSummary) -> Floats:
     """(levels, classes), over the training rows."""
-    tally = summary.tally(category.name)
+    if isinstance(category, Bins):
+        tally = Tally(category.spellings, summary.slices(category.name, category.cuts).counts)
+    else:
+        tally = summary.tally(category.name)
     return pooled(target, summary.classes, pooled(category, tally.levels, tally.counts).T).T

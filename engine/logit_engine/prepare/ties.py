@@ -17,7 +17,7 @@ from logit_engine.expressions.tree import (
     rewritten,
     walk,
 )
-from logit_engine.prepare.variables import Category, Inputs, Values, Variable
+from logit_engine.prepare.variables import Bins, Category, Inputs, Values, Variable
 from logit_engine.rows.shaping import Derivation
 from logit_engine.support.arrays import Mask
 from logit_engine.table.columns import MISSING, Column, Levels, Table
@@ -125,6 +125,8 @@ def _size(tree: Expression) -> int:
 
 
 def _can_be_read(variable: Variable, read_as: Type) -> bool:
+    if isinstance(variable, Bins):
+        return False
     if not isinstance(variable, Category):
         return read_as is not Type.TEXT
     return read_as is Type.TEXT or None not in map(as_number, variable.spellings)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logit_engine.design import kernels
+from logit_engine.support.added import added
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import Column
 
@@ -96,7 +97,9 @@ class Category(Scaled):
     level_of: tuple[int, ...]  # for each spelling
     missing_level: int = -1
     unseen_level: int = -1  # takes the values that training never saw
-    label: bool = False
+    label: bool = False  # one term, of `level_values`, in place of dummies
+    evidence: tuple[float, ...] = added(())  # of each level, for a term of weights of evidence
+    binned: bool = added(False)  # its levels are bins, and every value falls in one
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -109,6 +112,11 @@ class Category(Scaled):
         """The level for each value that `read` gives, or −1. UNSEEN and MISSING index the end."""
         return np.array([*self.level_of, self.unseen_level, self.missing_level], np.int32)
 
+    @cached_property
+    def level_values(self) -> Floats:
+        """What each level is in a single term, before scaling."""
+        return np.array(self.evidence or range(len(self.levels)), float)
+
     @property
     def blank_level(self) -> int:
         """The level that missing values have to themselves, or −1."""
@@ -116,7 +124,7 @@ class Category(Scaled):
 
     def value_of(self, level: int) -> int:
         """A value that `read` would give for a row with this level."""
-        return MISSING if level == self.missing_level else self.level_of.index(level)
+        return MISSING if level == self.blank_level else self.level_of.index(level)
 
     def read(self, column: Column) -> Values:
         return column.codes_for(self.spellings)
@@ -132,11 +140,33 @@ class Category(Scaled):
     def write(self, values: Values, rows: Ints, out: Floats) -> None:
         codes = self.codes(values, rows)
         if self.label:
-            out[0] = codes
+            out[0] = self.level_values.take(codes)
             self.scale(out[0])
         else:
             out[:] = codes == np.arange(1, len(self.levels), dtype=np.int32)[:, None]
 
 
-Variable: TypeAlias = Number | Spline | Category
+@dataclass(frozen=True, kw_only=True)
+class Bins(Category):
+    """A number as a category. Its spellings name the ranges between the cuts, from the lowest."""
+
+    kind: str = "bins"
+    cuts: tuple[float, ...]  # rising. A value that equals a cut lies above it
+
+    def read(self, column: Column) -> Values:
+        return self.places(column.numbers)
+
+    def places(self, numbers: Floats) -> Ints:
+        # For a few cuts, comparing with each is several times quicker than a binary search.
+        places = np.isnan(numbers) * np.array(MISSING, np.int8 if len(self.cuts) < 128 else int)
+        for cut in self.cuts:
+            places += (numbers >= cut).view(np.int8)
+        return np.asarray(places, np.int32)
+
+
+Variable: TypeAlias = Number | Spline | Category | Bins
 Inputs: TypeAlias = dict[str, Values]
+
+
+def reads_numbers(variable: Variable) -> bool:
+    return isinstance(variable, Number | Bins)

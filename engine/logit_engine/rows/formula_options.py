@@ -5,7 +5,7 @@ from typing import Any
 from logit_engine.expressions.formula import formula_edit
 from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Type
-from logit_engine.rows.plan import role_of
+from logit_engine.rows.roles import role_of
 from logit_engine.rows.shaping import Shaping, derivations_of, typed_in, with_derived
 from logit_engine.rows.study_plan import named_columns
 from logit_engine.spec.options import Spec

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def study_of(
     roles = {"target": target, "weights": weights} | {r: getattr(spec, r) for r in ROLES}
     _check_roles(roles | {"group": group}, table)
     if spec.group is None:
-        as_terms = (*spec.use, *spec.categorical, *spec.numeric, *spec.dummy, *spec.label)
+        as_terms = (*spec.use, *spec.categorical, *spec.numeric, *chain(*spec.encoded))
         crossed = [name for names in spec.interact for name in names]
         taken = {*filter(None, roles.values()), *spec.drop, *as_terms, *crossed}
         group = next(iter(signs.repeating_identifiers(table, taken, count)), None)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from logit_engine.rows.slices import Slices, fine_edges, sliced
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 
@@ -93,6 +94,9 @@ class RowSummary(Protocol):
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
         """With `fill` in place of missing values, if it is given."""
 
+    def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:
+        """A number between these cuts, or without them in fine slices."""
+
 
 class HeldSummary:
     def __init__(self, rows: Rows, target: str) -> None:
@@ -102,6 +106,7 @@ class HeldSummary:
         self._y, self.classes = levels.codes, levels.names
         self.row_count = len(rows)
         self._tallies: dict[str, Tally] = {}
+        self._fine: dict[str, Slices] = {}
 
     def _of_rows(self, values: Ints) -> Ints:
         return values if self._is_all else values.take(self._rows)
@@ -127,6 +132,20 @@ class HeldSummary:
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
         values, weights = _values(self._whole.for_quantiles(), name, fill)
         return quantiles(values, weights, shares) if len(values) else [0.0] * len(shares)
+
+    def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:
+        if name not in self._fine:
+            self._fine[name] = self.sliced(name, fine_edges(self._whole, name))
+        if cuts is None:
+            return self._fine[name]
+        return self._fine[name].joined(cuts) or self.sliced(name, np.array(cuts))
+
+    def sliced(self, name: str, edges: Floats) -> Slices:
+        return sliced(self._whole, self._members, name, edges)
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        return [np.flatnonzero(self._y == at) for at in range(len(self.classes))]
 
 
 def _values(rows: Rows, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:

@@ -109,7 +109,7 @@ def _by_options(column: Column, spec: Spec) -> float:
     levels, named = column.levels.names, [*spec.order, *filter(None, [spec.event])]
     has_those = bool(named) and all(match(level, levels) for level in named)
     has_enough = spec.family_for(2) != "binomial" and len(levels) > 2
-    is_predictor = column.name in (*spec.use, *spec.dummy, *spec.label, *spec.numeric)
+    is_predictor = any(column.name in names for names in (spec.use, spec.numeric, *spec.encoded))
     return 5 * (has_those + has_enough) - 3 * is_predictor
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.rows.kept import file_rows
-from logit_engine.rows.plan import Plan, Role
+from logit_engine.rows.plan import Plan
+from logit_engine.rows.roles import Role
 from logit_engine.rows.subset import Rows
 from logit_engine.rows.trials import trial_counts
 from logit_engine.rows.units import Units
@@ -59,7 +60,7 @@ def _gaps(table: Table, plan: Plan) -> dict[str, Mask]:
 
     def gaps_in(role: Role) -> Mask | None:
         column = table.columns[role.name]
-        if role.is_tick_box:
+        if role.is_tick_box or role.binned:
             return None
         as_it_is = role.categorical or column.kind is Kind.NUMBER
         return column.missing if as_it_is else np.isnan(column.numbers)

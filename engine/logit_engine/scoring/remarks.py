@@ -13,7 +13,17 @@ from logit_engine.expressions.computed import Computed
 from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
 from logit_engine.expressions.writing import written
-from logit_engine.prepare.variables import BLANK_LEVEL, MISSING, UNSEEN, Category, Values, Variable
+from logit_engine.prepare.variables import (
+    BLANK_LEVEL,
+    MISSING,
+    OTHER_LEVEL,
+    UNSEEN,
+    Bins,
+    Category,
+    Values,
+    Variable,
+    reads_numbers,
+)
 from logit_engine.scoring.csv_text import as_text
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Ints, Mask
@@ -36,6 +46,10 @@ class Reason(Enum):
     WORD_FILLED = auto()
     FAR = auto()
     LUMPED = auto()
+    UNSEEN_BINNED = auto()
+    OWN_BIN = auto()
+    GAP_BINNED = auto()
+    WORD_BINNED = auto()
     SOURCE_WORD = auto()
     SOURCE_UNSEEN = auto()
     UNDEFINED = auto()
@@ -53,6 +67,9 @@ _NOTES = {
     Reason.WORD_FILLED: "{column} is {detail}, not a number, so its median was used",
     Reason.FAR: "{column} is far outside the training range ({detail})",
     Reason.LUMPED: "{column} has the unseen level {detail}, which counts as (other)",
+    Reason.UNSEEN_BINNED: "{column} has the unseen level {detail}, so it is in the average bin",
+    Reason.GAP_BINNED: "{column} is missing, unlike in training, so it is in the average bin",
+    Reason.WORD_BINNED: "{column} is {detail}, not a number, so it is binned as missing",
     Reason.SOURCE_WORD: "{column} is {detail}, which is read as missing",
     Reason.SOURCE_UNSEEN: "{column} has the unseen level {detail}",
     Reason.UNDEFINED: "{detail} has no finite value",
@@ -100,26 +117,21 @@ def remarks_on(
 ) -> Iterator[Remarked]:
     """`values` are what the variable read in `cells`. `blanks` are the ways to write no value."""
     name = variable.name
+    if isinstance(variable, Bins):
+        gap = _gap_in(variable)
+        yield _no_numbers(name, cells, values == MISSING, blanks, gap, Reason.WORD_BINNED)
+        return
     if isinstance(variable, Category):
-        gap = Reason.MISSING if variable.missing_level < 0 else Reason.FILLED
-        if gap is Reason.MISSING or variable.levels[variable.missing_level] != BLANK_LEVEL:
-            yield _alike(Remark(gap, name), values == MISSING)
+        if variable.missing_level < 0 or variable.levels[variable.missing_level] != BLANK_LEVEL:
+            yield _alike(Remark(_gap_in(variable), name), values == MISSING)
         texts, rows, which = _distinct(cells, values == UNSEEN)
-        unseen = Reason.UNSEEN if variable.unseen_level < 0 else Reason.LUMPED
+        unseen = _unseen_in(variable)
         yield Remarked([Remark(unseen, name, _quoted(text)) for text in texts], rows, which)
         return
     gap, word = Reason.MISSING, Reason.WORD
     if variable.fill is not None:
         gap, word = Reason.FILLED, Reason.WORD_FILLED
-    texts, rows, which = _distinct(cells, np.isnan(values))
-    # A number is missing if --na says so, or if its row has too many fields.
-    remarks = [
-        Remark(gap, name)
-        if text in (*blanks, "nan") or is_number(text)
-        else Remark(word, name, _quoted(text))
-        for text in texts
-    ]
-    yield Remarked(remarks, rows, which)
+    yield _no_numbers(name, cells, np.isnan(values), blanks, gap, word)
     margin = _FAR * (span.high - span.low)
     is_far = (values < span.low - margin) | (values > span.high + margin)
     if is_far.any():
@@ -129,14 +141,41 @@ def remarks_on(
         yield _alike(Remark(Reason.FAR, name, trained), is_far & ~is_huge)
 
 
+def _gap_in(category: Category) -> Reason:
+    if category.binned:
+        return Reason.GAP_BINNED if category.blank_level < 0 else Reason.OWN_BIN
+    return Reason.MISSING if category.missing_level < 0 else Reason.FILLED
+
+
+def _unseen_in(category: Category) -> Reason:
+    if category.unseen_level < 0:
+        return Reason.UNSEEN
+    is_lumped = category.levels[category.unseen_level] == OTHER_LEVEL
+    return Reason.LUMPED if is_lumped else Reason.UNSEEN_BINNED
+
+
+def _no_numbers(
+    name: str, cells: Cells, lacking: Mask, blanks: Sequence[str], gap: Reason, word: Reason
+) -> Remarked:
+    texts, rows, which = _distinct(cells, lacking)
+    # A number is missing if --na says so, or if its row has too many fields.
+    remarks = [
+        Remark(gap, name)
+        if text in (*blanks, "nan") or is_number(text)
+        else Remark(word, name, _quoted(text))
+        for text in texts
+    ]
+    return Remarked(remarks, rows, which)
+
+
 def remarks_on_derived(
     variable: Variable, values: Values, column: Computed, span: Span
 ) -> Iterator[Remarked]:
-    if isinstance(variable, Category):
+    if reads_numbers(variable):
+        cells = to_arrow(column.numbers)
+    else:
         codes, names = column.levels.codes, column.levels.names
         cells = pa.DictionaryArray.from_arrays(to_arrow(codes, codes >= 0), strings(names))
-    else:
-        cells = to_arrow(values)
     yield from remarks_on(variable, values, cells, span, ())
     for each in column.undefined:
         yield _alike(Remark(Reason.UNDEFINED, variable.name, written(each.part)), each.rows)

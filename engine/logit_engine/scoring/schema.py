@@ -1,7 +1,7 @@
 """Reads dataclasses from JSON values with msgspec. Their annotations are the schema."""
 
 import json
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -9,6 +9,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 import msgspec
 import numpy as np
 
+from logit_engine.support.added import is_added
 from logit_engine.support.arrays import Floats
 
 
@@ -37,7 +38,9 @@ def _strict(hint: Any) -> Any:
         if type(tag := getattr(hint, "kind", None)) is str:  # tells the members of a union apart
             rules |= {"tag_field": "kind", "tag": tag}
             del keys["kind"]
-        return msgspec.defstruct(hint.__name__, keys.items(), **rules)
+        later = {each.name: (each.default,) for each in fields(hint) if is_added(each)}
+        declared: Any = [(name, each, *later.get(name, ())) for name, each in keys.items()]
+        return msgspec.defstruct(hint.__name__, declared, kw_only=True, **rules)
     origin: Any = Union if get_origin(hint) is UnionType else get_origin(hint)
     return origin[tuple(map(_strict, get_args(hint)))] if origin else hint
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from logit_engine.spec.bin_conflicts import bin_conflicts
 from logit_engine.spec.conflict import Conflict
 from logit_engine.spec.design_conflicts import INDEPENDENT, design_conflicts
 from logit_engine.spec.grouping_conflicts import grouping_conflicts
@@ -108,6 +109,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
         yield Conflict(("threshold", "family"), reason)
     yield from _of_test_rows(spec)
     yield from _of_imputations(spec)
+    yield from bin_conflicts(spec, family)
     yield from design_conflicts(spec, family)
     yield from grouping_conflicts(spec, family)
     if spec.order and family not in ("ordinal", None):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from enum import StrEnum
+from itertools import combinations
 from typing import Any, Self
 
 from logit_engine.spec import syntax
@@ -37,7 +38,9 @@ READ, SHAPE, PREPARE, FIT, REPORT = Topic
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
 NO_GROUP = "none"
-OPPOSITES = (("categorical", "numeric"), ("dummy", "label"))
+ALL_COLUMNS = "all"
+ENCODINGS = ("dummy", "label", "woe")  # each is also the option for single columns
+OPPOSITES = (("categorical", "numeric"), *combinations(ENCODINGS, 2))
 USUAL_TEST_SHARE = 0.3
 EXTRAS = ("odds", "effects", "diagnostics", "calibration", "groups")
 
@@ -99,11 +102,21 @@ class Spec(Traceable):
     lump: tuple[tuple[str, int], ...] = _option(
         (), PREPARE, syntax.LUMPS, "keep a column's N commonest levels, and pool the others"
     )
+    bin: Names = _option(
+        (), PREPARE, syntax.NAMES_OR_ALL, "cut into bins with a monotone event rate"
+    )
+    bin_size: float = _option(0.05, PREPARE, syntax.SHARE, "least share of the rows in a bin")
+    cuts: tuple[tuple[str, tuple[float, ...]], ...] = _option(
+        (), PREPARE, syntax.CUTS, "a number's bins, in place of learned ones: 'age=25,35'"
+    )
     categories: str = _option(
-        "dummy", PREPARE, syntax.choice("dummy", "label"), "encoding of categories"
+        "dummy", PREPARE, syntax.choice(*ENCODINGS), "encoding of categories and bins"
     )
     dummy: Names = _option((), PREPARE, syntax.NAMES, "dummies for these, whatever --categories")
     label: Names = _option((), PREPARE, syntax.NAMES, "labels for these, whatever --categories")
+    woe: Names = _option(
+        (), PREPARE, syntax.NAMES, "weights of evidence for these, whatever --categories"
+    )
     scale: str = _option(
         "none", PREPARE, syntax.choice("none", "minmax", "standard"), "units of the coefficients"
     )
@@ -241,6 +254,14 @@ class Spec(Traceable):
         return dict(map(syntax.spline_parts, self.spline))
 
     @property
+    def encoded(self) -> tuple[Names, ...]:
+        """The lists of columns that have bins or an encoding of their own."""
+        return self.dummy, self.label, self.woe, self.bin, tuple(name for name, _ in self.cuts)
+
+    def encoding_of(self, name: str) -> str:
+        return next((own for own in ENCODINGS if name in getattr(self, own)), self.categories)
+
+    @property
     def is_shrunk(self) -> bool:
         return self.penalty in ("ridge", "lasso")
 
@@ -267,7 +288,8 @@ class Spec(Traceable):
         for one, other in (*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)):
             if edit.get(one) and other not in edit:
                 added = syntax.NAMES.parse(edit[one])
-                changes[other] = tuple(name for name in getattr(self, other) if name not in added)
+                left = changes.get(other, getattr(self, other))
+                changes[other] = tuple(name for name in left if name not in added)
         if edit.get("missing", "multiple") != "multiple":
             changes["imputations"] = None
         return self.but(**changes)

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from logit_engine.support.wording import listed
@@ -190,6 +191,20 @@ def _splines(value: Any) -> tuple[str, ...]:
     return _names(list(map(text, _items(value))) if is_many else value)
 
 
+def _cut(value: Any) -> float:
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return float((date.fromisoformat(value) - date(1970, 1, 1)).days)
+    return _number(value, math.isfinite, "numbers, or dates such as 2020-01-31") + 0.0
+
+
+def _cuts(value: Any) -> tuple[float, ...]:
+    return tuple(sorted(set(map(_cut, _names(value)))))
+
+
+def _cuts_text(cuts: tuple[float, ...]) -> str:
+    return ",".join(str(cut).removesuffix(".0") for cut in cuts)
+
+
 def _path(value: Any) -> str:
     if not (isinstance(value, str | os.PathLike) and os.fspath(value)):
         raise ValueError("Give the path of a file.")
@@ -212,10 +227,12 @@ COLUMN = text("COL")
 FLAG = Syntax("", _flag)
 NAMES = Syntax("A,B", _names, lambda names: [join(names)], grows=True)
 NAMES_OR_NONE = MARKERS = replace(NAMES, grows=False)
+NAMES_OR_ALL = replace(NAMES, metavar="A,B|all")
 SHARE = Syntax("F", lambda value: _number(value, lambda f: 0 <= f < 1, "a share from 0 to below 1"))
 POSITIVE = Syntax("X", _positive)
 THRESHOLD = Syntax("P|youden|f1|cost:R", _threshold)
 MERGES = pairs("COL", "=", "A,B", _names, join)
+CUTS = pairs("COL", "=", "X,Y", _cuts, _cuts_text)
 UNITS = pairs("COL", "=", "N", _positive, "{:.12g}".format)
 TITLES = pairs("COL", "=", "TEXT")
 LUMPS = pairs("COL", "=", "N", whole(1).parse)

@@ -8,3 +8,17 @@ def round_step(length: float, most_steps: float) -> float:
     rough = length / most_steps
     power = 10.0 ** math.floor(math.log10(rough))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * (1 - 1e-9))
+
+
+def roundest(above: float, at_most: float) -> float:
+    """The number with the fewest digits in that range. Of its last digits, 5 is the roundest."""
+    if above < 0 <= at_most:
+        return 0.0
+    first = math.floor(math.log10(max(abs(above), abs(at_most))))
+    for exponent in range(first, max(first - 16, -300), -1):
+        units = math.floor(at_most / 10.0**exponent)
+        # One more, in case the division has fallen just short of a whole number.
+        for digits in ((units + 1) // 5 * 5, units // 5 * 5, units + 1, units):
+            if above < (number := float(f"{digits}e{exponent}")) <= at_most:
+                return number
+    return at_most

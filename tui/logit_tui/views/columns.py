@@ -10,7 +10,8 @@ from logit_engine.expressions.writing import written
 from logit_engine.results.numbers import brief, percent
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
-from logit_engine.rows.plan import barred_columns, is_wanted, role_of, target_of
+from logit_engine.rows.plan import barred_columns, target_of
+from logit_engine.rows.roles import is_wanted, role_of
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal

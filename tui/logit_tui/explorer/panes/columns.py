@@ -1,6 +1,6 @@
 """The list of columns, and what can be done to one."""
 
-from logit_engine.rows.plan import has_numbers
+from logit_engine.rows.roles import has_numbers
 from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.syntax import USUAL_SPLINE_TERMS
 from logit_engine.support.notices import Refusal

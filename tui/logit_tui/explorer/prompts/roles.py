@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from logit_engine.rows.plan import has_numbers
+from logit_engine.rows.roles import has_numbers
 from logit_engine.spec.options import NO_GROUP, Spec
 from logit_engine.table.columns import Kind
 from logit_tui.explorer.prompts.pick import Choice, Pick

@@ -12,7 +12,7 @@ from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Field, Type, columns_in
 from logit_engine.results.parts import Listing
-from logit_engine.rows.plan import is_wanted
+from logit_engine.rows.roles import is_wanted
 from logit_engine.rows.shaping import Derivation, derivations_of
 from logit_engine.spec import syntax
 from logit_engine.spec.options import OPTIONS, Spec

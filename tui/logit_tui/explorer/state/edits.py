@@ -3,17 +3,17 @@
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from logit_engine.rows.plan import is_wanted
+from logit_engine.rows.roles import is_wanted
 from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.conflicts import making_way
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import ENCODINGS, Spec
 
 Item = TypeVar("Item")
 # Choices that are made for one value of an option, and mean something else under another.
 _MEANT_FOR = {
     "target": ("event", "order", "threshold", "family", "adopt", "trials"),
     "penalty": ("strength",),
-    "categories": ("dummy", "label"),
+    "categories": ENCODINGS,
     **dict.fromkeys(("select", "criterion", "keep"), ("adopt",)),
     **dict.fromkeys(("extract", "components"), ("adopt", "keep")),
 }

@@ -5,7 +5,7 @@ from typing import Any
 from logit_engine.spec import syntax
 from logit_engine.spec.options import OPTIONS, Spec
 
-_LISTS = ("use", "drop", "categorical", "numeric", "dummy", "label")
+_LISTS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe", "bin")
 
 
 def renamed(spec: Spec, old: str, new: str | None) -> Spec:

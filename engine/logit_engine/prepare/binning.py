@@ -1,0 +1,143 @@
+"""Bins of a number or of a category's levels, and their evidence, from the training rows."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from logit_engine.expressions.schema import groups_of
+from logit_engine.expressions.tree import Constant, Type
+from logit_engine.prepare.evidence import evidence_of, rows_per_weight
+from logit_engine.prepare.levels import class_counts, pooled, pooled_name, reordered
+from logit_engine.prepare.monotone import best_starts
+from logit_engine.prepare.outcome import Outcome
+from logit_engine.prepare.variables import MISSING_LEVEL, Bins, Category
+from logit_engine.rows.slices import SLICES
+from logit_engine.rows.summary import RowSummary
+from logit_engine.spec.options import Spec
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.rounding import roundest
+from logit_engine.table.columns import Column, Kind
+from logit_engine.table.names import as_number, match
+
+_FEWEST_FOR_A_RATE = 30  # rows. Rarer levels stay together, since their rates are mostly chance
+
+
+@dataclass(frozen=True)
+class Binner:
+    spec: Spec
+    summary: RowSummary
+    outcome: Outcome
+    is_survey: bool
+
+    def counts(self, category: Category) -> Floats:
+        """(levels, non-events and events), in observations."""
+        return self._observations(class_counts(category, self.outcome.category, self.summary))
+
+    def evidence(self, category: Category) -> tuple[float, ...]:
+        return tuple(evidence_of(self.counts(category)).tolist())
+
+    def of_number(self, column: Column) -> Category:
+        name = column.name
+        given = dict(self.spec.cuts).get(name)
+        cuts = self._learned_cuts(name) if given is None else self._cuts_with_rows(name, given)
+        counts = self.summary.slices(name, cuts).counts.sum(axis=1)
+        type_ = Type.DATE if column.kind is Kind.DATE else Type.NUMBER
+        ranges = groups_of([Constant(cut, type_) for cut in cuts]) if cuts else ("any",)
+        levels = (*ranges, *[MISSING_LEVEL] * bool(counts[-1])) if counts[0] else (MISSING_LEVEL,)
+        bins = Bins(
+            name=name,
+            levels=levels,
+            spellings=ranges,
+            level_of=tuple(range(len(ranges))),
+            missing_level=len(levels) - 1 if counts[-1] else -1,
+            cuts=cuts,
+        )
+        return self.open_to_all(self._with_reference(bins))
+
+    def of_levels(self, category: Category) -> Category:
+        """Levels of like event rates are pooled, and come in the order of those rates."""
+        apart, counts = category.blank_level, self.counts(category)
+        own = np.array([at for at in range(len(counts)) if at != apart], int)
+        groups = [own[group] for group in self._pools(counts[own])] if len(own) else []
+        groups += [np.array([apart])] * (apart >= 0)
+        if category.name in dict(self.spec.reference):
+            groups.sort(key=lambda group: 0 not in group)
+        moved = np.full(len(counts) + 1, -1)
+        for place, group in enumerate(groups):
+            moved[group] = place
+        return replace(
+            category,
+            levels=tuple(pooled_name([category.levels[at] for at in own]) for own in groups),
+            level_of=tuple(moved[list(category.level_of)].tolist()),
+            missing_level=int(moved[category.missing_level]),
+        )
+
+    def open_to_all(self, category: Category) -> Category:
+        """What training never saw falls in the bin whose event rate is nearest that of all rows."""
+        distances = np.abs(self.evidence(category)).round(12)
+        if category.blank_level >= 0 and len(distances) > 1:
+            distances[category.blank_level] = np.inf
+        nearest = int(distances.argmin())
+        return replace(
+            category,
+            binned=True,
+            missing_level=nearest if category.missing_level < 0 else category.missing_level,
+            unseen_level=nearest if category.unseen_level < 0 else category.unseen_level,
+        )
+
+    def _observations(self, weights: Floats) -> Floats:
+        return weights * rows_per_weight(self.summary, self.is_survey)
+
+    @property
+    def _least(self) -> float:
+        return self.spec.bin_size * float(self._observations(self.summary.class_weights).sum())
+
+    def _learned_cuts(self, name: str) -> tuple[float, ...]:
+        slices = self.summary.slices(name)
+        filled = np.flatnonzero(slices.lows <= slices.highs)
+        counts = pooled(self.outcome.category, self.summary.classes, slices.counts[filled].T).T
+        lows, highs = slices.lows[filled].tolist(), slices.highs[filled].tolist()
+        starts = best_starts(self._observations(counts), self._least)
+        return tuple(roundest(highs[at - 1], lows[at]) for at in starts)
+
+    def _cuts_with_rows(self, name: str, cuts: tuple[float, ...]) -> tuple[float, ...]:
+        """A bin with no training row has no rate, so it joins the one below, or else above."""
+        filled = np.flatnonzero(self.summary.slices(name, cuts).counts[:-1].any(axis=1))
+        return tuple(cuts[at - 1] for at in filled[1:])
+
+    def _pools(self, counts: Floats) -> list[Ints]:
+        sizes = counts.sum(axis=1)
+        is_rare = sizes < min(_FEWEST_FOR_A_RATE, self._least)
+        units = [
+            *np.flatnonzero(~is_rare)[:, None],
+            *[np.flatnonzero(is_rare)] * is_rare.any().item(),
+        ]
+        sums = np.array([counts[unit].sum(axis=0) for unit in units])
+        order = np.argsort((sums[:, 1] / sums.sum(axis=1)).round(12), kind="stable")
+        firsts = np.arange(len(order))
+        if len(order) > 2 * SLICES:
+            ends = np.cumsum(sums[order].sum(axis=1))
+            firsts = np.flatnonzero(np.diff(ends * 2 * SLICES // ends[-1], prepend=-1))
+        starts = firsts[best_starts(np.add.reduceat(sums[order], firsts), self._least)]
+        return [
+            np.sort(np.concatenate([units[at] for at in order[start:end]]))
+            for start, end in pairwise([0, *starts, len(order)])
+        ]
+
+    def _with_reference(self, bins: Bins) -> Category:
+        """It is named by a number in it, since the cuts change with the rows."""
+        if (typed := dict(self.spec.reference).get(bins.name)) is None:
+            return bins
+        if (number := as_number(typed)) is not None:
+            reference = bins.levels[int(np.searchsorted(bins.cuts, number, side="right"))]
+        elif match(typed, bins.levels) == MISSING_LEVEL:
+            reference = MISSING_LEVEL
+        else:
+            raise Refusal(
+                f"{bins.name} is binned, so its --reference is a number in the bin that is meant, "
+                f"and not {typed}.",
+                Fix.choose("reference"),
+            )
+        return reordered(bins, [reference, *(own for own in bins.levels if own != reference)])

@@ -1,0 +1,47 @@
+"""The best way to join neighbouring slices into bins whose event rate only rises or only falls."""
+
+import numpy as np
+
+from logit_engine.support.arrays import Floats
+
+# What a cut must add to the log likelihood: enough to be no chance, and to be worth a line.
+_LEAST_GAIN = 1.0
+_LEAST_SHARE_OF_GAIN = 0.001
+
+
+def best_starts(counts: Floats, least: float) -> list[int]:
+    """The first slice of each bin but the first. `counts` is (slices, non-events and events).
+
+    Every bin weighs at least `least` and has both classes. Of all such partitions it is the
+    likeliest, by dynamic programming over the last bin's two ends.
+    """
+    size = len(counts)
+    sums = np.concatenate([np.zeros((1, 2)), np.cumsum(counts, axis=0)])
+    others, events = (own[None] - own[:, None] for own in sums.T)  # [from, to]
+    totals = others + events
+    allowed = (others > 0) & (events > 0) & (totals >= least * (1 - 1e-9))
+    if size < 2 or not allowed[0, size]:
+        return []
+    with np.errstate(all="ignore"):
+        rates = events / totals
+        fits = np.where(allowed, events * np.log(rates) + others * np.log1p(-rates), -np.inf)
+    cost = max(_LEAST_GAIN, _LEAST_SHARE_OF_GAIN * _gain_of_all(counts, fits[0, size]))
+    trends = np.stack([rates, -rates]).round(12)
+    best = np.stack([fits, fits])  # [trend, from, to] of the last bin
+    before = np.zeros(best.shape, int)
+    for at in range(1, size):
+        in_order = trends[:, :at, at, None] < trends[:, None, at, at + 1 :]
+        earlier = np.where(in_order, best[:, :at, at, None], -np.inf)
+        before[:, at, at + 1 :] = earlier.argmax(axis=1)
+        best[:, at, at + 1 :] += earlier.max(axis=1) - cost
+    trend, start = divmod(int(best[:, :size, size].argmax()), size)
+    starts, end = [], size
+    while start:
+        starts.append(start)
+        start, end = int(before[trend, start, end]), start
+    return starts[::-1]
+
+
+def _gain_of_all(counts: Floats, as_one: float) -> float:
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    return float(counts[counts > 0] @ np.log(shares[counts > 0])) - as_one
