@@ -15,8 +15,22 @@ from logit_engine.support.arrays import Floats
 
 def to_values(instance: object) -> Any:
     """Arrays become lists, and a number that is not finite becomes null."""
-    values = msgspec.to_builtins(instance, enc_hook=lambda each: each.tolist())
+    values = msgspec.to_builtins(_lean(instance), enc_hook=lambda each: each.tolist())
     return json.loads(json.dumps(values), parse_constant=lambda _: None)
+
+
+def _lean(value: Any) -> Any:
+    """Without the added fields that have their defaults."""
+    if is_dataclass(value):
+        own = ((each, getattr(value, each.name)) for each in fields(value))
+        return {f.name: _lean(v) for f, v in own if not (is_added(f) and _is_default(v, f.default))}
+    if isinstance(value, dict):
+        return {key: _lean(item) for key, item in value.items()}
+    return list(map(_lean, value)) if isinstance(value, tuple) else value
+
+
+def _is_default(value: object, default: object) -> bool:
+    return type(value) is type(default) and value == default
 
 
 def from_values(values: Any, hint: Any) -> Any:
