@@ -56,7 +56,8 @@ Cell = str | Span | Graphic
 @dataclass(frozen=True)
 class Col:
     header: str | Scale
-    kind: Literal["text", "label", "number", "graphic"] = "number"  # a label is never cut
+    # A label is never cut. Prose is a listing's only column, and is wrapped.
+    kind: Literal["text", "label", "number", "graphic", "prose"] = "number"
     spare: int = 0  # where room is short, the column with the highest number above 0 goes first
     whole: str = ""  # the heading for a page, where `header` is cut short for a terminal
 
@@ -73,6 +74,11 @@ class Listing:
     note: str = ""  # what the table means, or why it is empty
     items: Sequence[Any] = ()  # what each row stands for
     tight: bool = False  # its columns move closer together before any is cut
+    is_detail: bool = False  # a paper has it in its supplement, whatever its chapter
+
+    @property
+    def is_prose(self) -> bool:
+        return any(column.kind == "prose" for column in self.columns)
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,7 @@ class Chart:
     marks: Sequence[Mark] = ()
     y_names: Sequence[str] = ()
     regions: Regions | None = None
+    is_detail: bool = False  # as a Listing's
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +137,7 @@ class Forest:
     series: Mapping[str, Sequence[Interval | None]]  # one or two, the main one first
     as_ratios: bool  # the values are logs, and the axis is labelled with their ratios
     note: str = ""
+    is_detail: bool = False  # as a Listing's
 
 
 def text_of(cell: Cell) -> str:
@@ -156,6 +164,15 @@ def is_level(cell: Cell) -> bool:
 
 def indented(cell: Cell, space: str = "  ") -> str:
     return space * is_level(cell) + text_of(cell)
+
+
+def is_formula(cell: Cell) -> bool:
+    return isinstance(cell, tuple) and cell[1].endswith("formula")
+
+
+def passage(title: str, paragraphs: Sequence[Cell], note: str = "") -> Listing:
+    """Running text. A line of a formula has that tone, and one that carries it on is a `level`."""
+    return Listing(title, [Col("", "prose")], [[each] for each in paragraphs], note)
 
 
 def tabulated(title: str, columns: Columns[Item], items: Sequence[Item], note: str = "") -> Listing:

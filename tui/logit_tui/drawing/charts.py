@@ -14,7 +14,7 @@ from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened,
 # Each series has a sign of its own, so that colour is never all that tells them apart.
 _SIGNS = "▲■◆▼○×+□△◇"
 _ASCII_SIGNS = "*o+x#%&=sv"
-_MOST_CURVES = 200
+MOST_CURVES = 200
 _ROOMY = 18
 
 
@@ -81,7 +81,7 @@ def _move(canvas: Canvas, drawn: _Drawn, motion: Motion) -> None:
 
 @lru_cache(maxsize=24)
 def _draw(chart: Chart, width: int, height: int, look: Look) -> _Drawn:
-    styled = _styled(chart.series[:_MOST_CURVES], look.ascii_only)
+    styled = _styled(chart.series[:MOST_CURVES], look.ascii_only)
     named = [each for each in styled if each.series.label]
     legend = [each for each in named if not each.is_faint_line]
     heading = _heading(chart, legend, width, min(max(2, height // 8), height - 5), look.ascii_only)

@@ -17,6 +17,7 @@ _TONES = {
     "title":    ("bold 253",       "bold 235",       "bold",           "bold"),
     "group":    ("bold",           "bold",           "bold",           "bold"),
     "level":    ("none",           "none",           "none",           "none"),
+    "formula":  ("bold",           "bold",           "bold",           "bold"),
     "accent":   ("80",             "25",             "cyan",           "none"),
     "key":      ("bold 80",        "bold 25",        "bold cyan",      "bold"),
     "second":   ("215",            "166",            "yellow",         "none"),

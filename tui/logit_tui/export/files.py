@@ -3,17 +3,27 @@
 import logging
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.coefficients import FIELDS, coefficient_records
 from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 from logit_engine.support.writing import ANYONE, replacing
 from logit_engine.table.outputs import check_outputs, most_open
 from logit_tui.drawing.text import printable
 from logit_tui.export.r.checksum import belong_together
 
+if TYPE_CHECKING:
+    from logit_tui.export.report import Report
+
+# On import it would remark on its font cache, in the middle of the screen.
+logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+REPORTS = (".html", ".docx", ".md")
 KINDS = {
     ".html": "Report, as a web page",
+    ".docx": "Report, for Word",
     ".md": "Report, as Markdown",
     ".csv": "Coefficient table",
     ".R": "R script, with the prepared rows",
@@ -22,7 +32,9 @@ KINDS = {
 
 def check_kind(path: Path, on_cluster: bool = False) -> None:
     if path.suffix.lower() not in map(str.lower, KINDS):
-        raise Refusal(f"{path.name} must end in .html, .md, .csv or .R, to tell what to write.")
+        raise Refusal(
+            f"{path.name} must end in {listed(KINDS, len(KINDS), 'or')}, to tell what to write."
+        )
     if on_cluster and path.suffix.lower() == ".r":
         raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
 
@@ -69,12 +81,21 @@ def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | 
         from logit_tui.export.r.script import script_and_rows
 
         return [*script_and_rows(analysis, source, paths[1].name)]
-    if kind == ".md":
-        from logit_tui.export.markdown import markdown_report
+    from logit_tui.export.report import report_of
 
-        return [markdown_report(analysis, source)]
-    # On import it would remark on its font cache, in the middle of the screen.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    from logit_tui.export.web_page import html_report
+    return [report_bytes(report_of(analysis, source, with_charts=kind != ".md"), kind)]
 
-    return [html_report(analysis, source)]
+
+def report_bytes(report: "Report", ending: str) -> bytes:
+    """The ending is one of REPORTS."""
+    if ending == ".docx":
+        from logit_tui.export.word.manuscript import manuscript
+
+        return manuscript(report)
+    if ending == ".md":
+        from logit_tui.export.markdown import markdown
+
+        return markdown(report).encode(errors="replace")
+    from logit_tui.export.web_page import web_page
+
+    return web_page(report).encode(errors="replace")

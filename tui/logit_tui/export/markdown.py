@@ -1,13 +1,13 @@
 """The report as Markdown, without charts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.parts import Cell, Listing, is_heading, is_level, text_of
 from logit_tui.drawing.text import printable
 from logit_tui.export.rendering import render
-from logit_tui.export.report import report_of
+from logit_tui.export.report import Report, for_page, paragraphs_of, report_of
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~$&#@^{}]
@@ -19,10 +19,17 @@ _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$)")
 
 
 def markdown_report(analysis: Analysis, source: str) -> str:
-    report = report_of(analysis, source)
-    return render(
-        "report.md.jinja", {"text": _escaped, "table": _table, "fenced": _fenced}, report=report
-    )
+    return markdown(report_of(analysis, source))
+
+
+def markdown(report: Report) -> str:
+    filters: dict[str, Callable[..., object]] = {
+        "text": _escaped,
+        "table": _table,
+        "fenced": _fenced,
+        "paragraphs": paragraphs_of,
+    }
+    return render("report.md.jinja", filters, report=report)
 
 
 def _escaped(text: str) -> str:
@@ -35,6 +42,8 @@ def _cell(cell: Cell) -> str:
 
 
 def _table(listing: Listing) -> str:
+    listing = for_page(listing)
+
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -44,6 +53,6 @@ def _table(listing: Listing) -> str:
     return "\n".join([header, rule, *rows])
 
 
-def _fenced(command: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
-    return f"{fence}sh\n{command}\n{fence}"
+def _fenced(text: str, language: str = "sh") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,16 +1,27 @@
 """What a report says, and in which order, whatever its format."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
 from logit_engine.results import contents, overview
 from logit_engine.results.evaluation import verdict
 from logit_engine.results.numbers import count
-from logit_engine.results.parts import Cell, Chart, Col, Forest, Listing, facts, text_of
+from logit_engine.results.parts import (
+    Cell,
+    Chart,
+    Col,
+    Forest,
+    Listing,
+    facts,
+    is_formula,
+    is_level,
+    text_of,
+)
 from logit_engine.results.section import CHAPTERS, DATA
 from logit_engine.spec.options import OPTIONS
 from logit_engine.support.wording import listed
+from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
 
 _CHOICES_ALWAYS_SHOWN = ("categories", "scale", "missing", "test_size", "seed", "penalty")
@@ -39,7 +50,7 @@ _CHOICES = {
     "se": "Standard errors",
     "cv": "Cross-validation folds",
 }
-_MOST_NAMES = 40
+_MOST_NAMES, _MOST_LINES = 40, 60
 
 
 @dataclass(frozen=True)
@@ -51,16 +62,25 @@ class Report:
     listings: dict[str, list[Listing]]  # by chapter
     charts: dict[str, list[Chart | Forest]]
     command: str
-    version: str
+    methods: str = ""
+    equation: Listing | None = None
+    names: frozenset[str] = frozenset()  # the user's own words, whose case is to be kept
+    version: str = field(default_factory=lambda: version("logit-tui"))
+
+    @property
+    def chapters(self) -> list[str]:
+        """Those with something in them."""
+        names = dict.fromkeys([*CHAPTERS, *self.listings, *self.charts])
+        return [name for name in names if self.listings.get(name) or self.charts.get(name)]
 
 
 def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Report:
     """All that a format has to draw."""
     listings: dict[str, list[Listing]] = {chapter: [] for chapter in CHAPTERS}
     charts: dict[str, list[Chart | Forest]] = {chapter: [] for chapter in CHAPTERS}
-    listings[DATA] += map(_for_page, [_data(analysis), _choices(analysis)])
+    listings[DATA] += [_data(analysis), _choices(analysis)]
     for chapter, listing in contents.listings(analysis, in_report=True, with_charts=with_charts):
-        listings[chapter].append(_for_page(listing))
+        listings[chapter].append(listing)
     for chapter, chart in contents.charts(analysis) if with_charts else ():
         charts[chapter].append(chart)
     notices = sorted(analysis.notices, key=lambda notice: -notice.severity)
@@ -71,12 +91,27 @@ def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Rep
         [(overview.SEVERITIES[notice.severity][0], notice.text) for notice in notices],
         listings,
         charts,
-        command_for(analysis.spec, source, analysis.source.has_changed),
-        version("logit-tui"),
+        command_for(analysis.spec, source, analysis.source.has_changed) if source else "",
+        names=frozenset([*analysis.plan.columns, *analysis.outcome.classes]),
     )
 
 
-def _for_page(listing: Listing) -> Listing:
+def paragraphs_of(passage: Listing) -> list[tuple[str, bool]]:
+    """Each with whether it is a formula, which has a line for each term unless those are many."""
+    groups: list[list[Cell]] = []
+    for (cell,) in passage.rows:
+        if groups and is_level(cell):
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+    joint = "\n    " if len(passage.rows) <= _MOST_LINES else " "
+    return [
+        (joint.join(printable(text_of(cell)) for cell in group), is_formula(group[0]))
+        for group in groups
+    ]
+
+
+def for_page(listing: Listing) -> Listing:
     """Without the terminal's graphics and padding, and with a tone in every cell."""
 
     def toned(cell: Cell) -> Cell:
@@ -92,7 +127,7 @@ def _for_page(listing: Listing) -> Listing:
 
 
 def _described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
-    return replace(facts(title, pairs), columns=[Col("", "text")] * 2)
+    return replace(facts(title, pairs), columns=[Col("", "text")] * 2, is_detail=True)
 
 
 def _data(analysis: Analysis) -> Listing:

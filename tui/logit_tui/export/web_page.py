@@ -1,22 +1,30 @@
 """The report as one web page that needs no other file."""
 
+from collections.abc import Callable
+
 from logit_engine.analysis import Analysis
-from logit_engine.results.parts import Forest
 from logit_engine.results.section import EFFECTS
 from logit_engine.support.progress import step
 from logit_tui.drawing.text import printable
-from logit_tui.export.pictures.charts import chart_picture
-from logit_tui.export.pictures.forest import forest_picture
+from logit_tui.export.pictures.drawn import picture_of
 from logit_tui.export.rendering import render
-from logit_tui.export.report import report_of
+from logit_tui.export.report import Report, for_page, paragraphs_of, report_of
 
 
 def html_report(analysis: Analysis, source: str) -> str:
-    report = report_of(analysis, source, with_charts=True)
+    return web_page(report_of(analysis, source, with_charts=True))
+
+
+def web_page(report: Report) -> str:
     with step("Drawing the charts", 0, 1):
         pictures = {
-            name: [forest_picture(c) if isinstance(c, Forest) else chart_picture(c) for c in charts]
-            for name, charts in report.charts.items()
+            chapter: [picture_of(chart, "page") for chart in report.charts.get(chapter, ())]
+            for chapter in report.chapters
         }
     values = {"report": report, "pictures": pictures, "wide_chapter": EFFECTS}
-    return render("report.html.jinja", {"text": printable}, **values)
+    filters: dict[str, Callable[..., object]] = {
+        "text": printable,
+        "paragraphs": paragraphs_of,
+        "for_page": for_page,
+    }
+    return render("report.html.jinja", filters, **values)

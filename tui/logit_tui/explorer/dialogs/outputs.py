@@ -14,9 +14,9 @@ from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.state.opening import Sample
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.export.command import command_for
-from logit_tui.export.files import KINDS, check_kind, files_for, write_export
+from logit_tui.export.files import KINDS, REPORTS, check_kind, files_for, write_export
 
-_ENDINGS = {".html": "-report", ".md": "-report", ".csv": "-coefficients", ".R": "-model"}
+_ENDINGS = dict.fromkeys(REPORTS, "-report") | {".csv": "-coefficients"}
 
 
 def save_model(bench: Workbench) -> None:
@@ -51,7 +51,7 @@ def export(bench: Workbench, copy: Callable[[str], None]) -> None:
             return show_command(bench, copy)
         if ending == ".json":
             return save_model(bench)
-        name = stem_of(bench.source) + _ENDINGS[ending] + ending
+        name = stem_of(bench.source) + _ENDINGS.get(ending, "-model") + ending
         start = partial(_write, bench, write)
         ask_output(KINDS[ending], "The file to write.", name, start, bench.inputs, checked)
 

@@ -1,1 +1,1 @@
-"""Charts as SVG, for the web page."""
+"""Charts as pictures: inside a web page, or as SVG and PNG files."""

@@ -7,18 +7,21 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from logit_engine.results.parts import Forest, Interval
-from logit_tui.export.pictures.canvas import COLOURS, INK, MUTED, Picture, canvas_of
+from logit_tui.export.pictures.canvas import COLOURS, INK, MUTED, Medium, Picture, canvas_of
 
 _FARTHEST = math.log(1000)
 _TICKS = ((1.01, 1.02, 1.05), (1.1, 1.2, 1.5), (1.5, 2, 3, 5), (2, 5, 10, 20, 50), (10, 100, 1000))
 
 
-def forest_picture(forest: Forest) -> Picture:
+def forest_picture(forest: Forest, medium: Medium) -> Picture:
     series = {name: intervals for name, intervals in forest.series.items() if any(intervals)}
     limits = _limits([each for own in series.values() for each in own if each], forest.as_ratios)
     count, gap = len(forest.labels), 0.17 * (len(series) > 1)
-    looks = [(-gap, COLOURS[0], COLOURS[0]), (gap, "#8b95a1", "white")]
-    with canvas_of(9.3, 1.0 + 0.27 * count) as canvas:
+    looks = [(-gap, COLOURS[0], COLOURS[0]), (gap, "#77818d", "white")]
+    width, line = (
+        (9.3, 0.27) if medium == "page" else (6.5, min(0.27, max(7.2 / (count or 1), 0.16)))
+    )
+    with canvas_of(width, 1.0 + line * count, medium) as canvas:
         axes = canvas.axes
         axes.axvline(0, color=MUTED, linewidth=0.9)
         keys = [_plot(axes, own, limits, *looks[at]) for at, own in enumerate(series.values())]
@@ -30,10 +33,10 @@ def forest_picture(forest: Forest) -> Picture:
         axes.set_xlabel(canvas.label(forest.x_label))
         if forest.as_ratios:
             _ratio_ticks(axes, limits)
-        axes.legend(
-            keys, map(canvas.label, series), loc="lower right", bbox_to_anchor=(1, 1), ncols=2
-        )
-        return Picture(forest.title, forest.note, canvas.svg(), wide=True)
+        if any(series):
+            names = map(canvas.label, series)
+            axes.legend(keys, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
+        return canvas.picture(forest.title, forest.note)
 
 
 def _ends(effect: Interval) -> tuple[float, float]:
