@@ -51,7 +51,7 @@ async def test_no_export_claims_that_the_command_gives_the_same_numbers():
     shutil.copy(sample_path("weather"), "mine.csv")
     async with explore("mine.csv") as driver:
         WEATHER[:200].to_csv("mine.csv", index=False)
-        await driver.press("e down enter enter e down down down enter enter e")
+        await driver.press("e . m d enter enter e . r enter enter e")
         await driver.type("command")
         assert "same numbers" not in driver.words
         assert "The data has changed" in driver.words

@@ -78,8 +78,8 @@ SCREENS = {
     "ask-refused": ("weather", {}, "5 c x enter"),
     "target": ("weather", {}, "T t e m p down"),
     "merge": ("weather", {}, "2 down down down down m space down"),
-    "replace": ("weather", {}, "e down down enter enter e down down enter enter"),
-    "command": ("weather", {"missing": "impute"}, "e down down down down down enter"),
+    "replace": ("weather", {}, "e . c s v enter enter e . c s v enter enter"),
+    "command": ("weather", {"missing": "impute"}, "e c o m m a n d enter"),
     "picker": (None, {}, ""),
 }
 

@@ -14,7 +14,7 @@ from logit_tui.samples import sample_path
 from tests.explorer.driver import explore
 from tests.explorer.test_work import hold
 
-COEFFICIENTS = ["e", "down", "down", "enter", "enter"]
+COEFFICIENTS = ["e", *".csv", "enter", "enter"]
 STUCK = """
 import os, time
 from logit_tui.cli.main import main
@@ -73,7 +73,7 @@ async def test_quitting_is_called_off_if_the_export_fails(monkeypatch):
 async def test_a_script_names_its_rows_before_it_replaces_them_and_after():
     Path("weather-model-rows.csv").write_text("precious")
     async with explore("weather") as driver:
-        await driver.press("e down down down enter enter")
+        await driver.press("e . r enter enter")
         assert "weather-model-rows.csv is already there" in driver.words
         await driver.press("down enter")
         assert "Wrote weather-model.R and weather-model-rows.csv." in driver.screen
@@ -85,7 +85,7 @@ async def test_no_input_is_written_over_or_added_to(name):
     for copy in ("parts/a.csv", "later.csv"):
         shutil.copy(sample_path("weather"), copy)
     async with explore("parts", test="later.csv") as driver:
-        await driver.press("e down down enter")
+        await driver.press("e . c s v enter")
         await driver.type(name)
         assert "is an input" in driver.words or "would be among the parts" in driver.words
 

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -64,7 +65,8 @@ def test_no_export_can_command_a_terminal(ending, tmp_path):
     frame["g"] += f"{controls}[0m"
     write_export(on_all_rows(frame, target=frame.columns[-1]), tmp_path / f"o{ending}", controls)
     for path in tmp_path.iterdir():
-        assert not set(controls) & set(path.read_text("utf-8"))
+        text = path if ending != ".docx" else zipfile.Path(path, "word/document.xml")
+        assert not set(controls) & set(text.read_text("utf-8"))
 
 
 def test_rows_that_are_not_the_scripts_own_are_replaced_only_if_confirmed(tmp_path):

@@ -103,7 +103,7 @@ def _add_outputs(parser: Parser, command: str) -> None:
         action="append",
         default=[],
         metavar="OUT",
-        help="write .html or .md (report), .csv (coefficients) or .R (script and rows)",
+        help="write .html, .docx or .md (report), .csv (coefficients) or .R (script and rows)",
     )
 
 
