@@ -1,5 +1,6 @@
 """The stages that give the coefficients their errors and tests."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
@@ -21,6 +22,7 @@ from logit_engine.impute.estimates import (
     pooled_goodness,
     pooled_tests,
 )
+from logit_engine.prepare.recipe import Block
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.validation import Validation
@@ -111,11 +113,14 @@ class Estimates(Validation):
 
     @stage
     def tests(self) -> dict[str, Test]:
+        return self._tests_of(self.fitted.blocks)
+
+    def _tests_of(self, blocks: Sequence[Block]) -> dict[str, Test]:
         if self.pooled:
-            return self.pooled.variable_tests
+            return self.pooled.variable_tests(blocks)
         if self.tests_by_wald:
-            return wald_variable_tests(self.model)
-        return variable_tests(self.fit, self.whole, self.recipe, self.aliasing)
+            return wald_variable_tests(self.model, blocks)
+        return variable_tests(self.fit, self.whole, self.recipe, self.aliasing, blocks)
 
     @stage
     def proportional_odds(self) -> dict[str | None, Test] | str:

@@ -50,6 +50,22 @@ class Aliasing:
         loadings = np.abs(factor.solve(gram[:, ~factor.kept])).max(axis=1, initial=0)
         return terms.compress(factor.kept & (loadings > 1e-6))
 
+    def dependencies(self, terms: Ints) -> Floats:
+        """For each term that goes, weights of the terms that give zero in every row.
+
+        A contrast can be estimated if it is orthogonal to them all.
+        """
+        if self._gram is None:
+            return np.empty((0, len(terms)))
+        positions = np.searchsorted(self._terms, terms)
+        gram = self._gram[np.ix_(positions, positions)]
+        factor, sizes = Factor.of(gram, _TOLERANCE), np.sqrt(gram.diagonal() / self._gram[0, 0])
+        going = np.flatnonzero(~factor.kept & ~self._barely_independent[positions])
+        weights = -factor.solve(gram[:, going]).T
+        weights[np.abs(weights) * sizes < 1e-6 * sizes[going, None]] = 0
+        weights[np.arange(len(going)), going] = 1
+        return np.asarray(weights / np.where(sizes[going] > 0, sizes[going], 1)[:, None])
+
     def varying(self, terms: Ints) -> Ints:
         """The intercept and the terms that are not constant."""
         if self._gram is None:

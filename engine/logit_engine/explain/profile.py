@@ -15,19 +15,23 @@ _TOLERANCE = 1e-9
 
 def profile_intervals(model: Model, fit: Fit) -> Floats:
     """(parameters, 2). NaN where the likelihood never falls far enough."""
-    bounds = np.full((len(fit.parameters), 2), np.nan)
+    margins = profile_margins(fit, model.uncentred(np.eye(len(fit.parameters))))
+    return np.asarray(model.estimates[:, None] + margins * (-1, 1))
+
+
+def profile_margins(fit: Fit, contrasts: Floats) -> Floats:
+    """(contrasts, 2): how far the interval reaches below each contrast's estimate, and above."""
+    margins = np.full((len(contrasts), 2), np.nan)
     if fit.separated and fit.method == "mle":
-        return bounds  # there is no peak to fall from
+        return margins  # there is no peak to fall from
     fit, basis = in_good_basis(fit)
     top = objective_of(fit).at(fit.parameters, True)
     assert top.hessian is not None
     free = NewtonStepper(top.hessian)
-    for at, contrast in enumerate(basis.contrasts(model.uncentred(np.eye(len(bounds))))):
-        for side, sign in enumerate((-1, 1)):
-            with step("Profiling", at, len(bounds)):
-                distance = _distance(fit, top.value, free, sign * contrast)
-            bounds[at, side] = model.estimates[at] + sign * distance
-    return bounds
+    for at, contrast in enumerate(basis.contrasts(contrasts)):
+        with step("Profiling", at, len(margins)):
+            margins[at] = [_distance(fit, top.value, free, sign * contrast) for sign in (-1, 1)]
+    return margins
 
 
 def _distance(fit: Fit, best: float, free: NewtonStepper, contrast: Floats) -> float:

@@ -69,7 +69,7 @@ def model_test(fit: Fit) -> Test | None:
 
 
 def variable_tests(
-    fit: Fit, whole: Likelihood, recipe: Recipe, aliasing: Aliasing
+    fit: Fit, whole: Likelihood, recipe: Recipe, aliasing: Aliasing, tested: Sequence[Block]
 ) -> dict[str, Test]:
     """Type II: a main effect is tested without the interactions that contain it."""
     if fit.covariance is None:
@@ -93,8 +93,9 @@ def variable_tests(
     if fit.method == "mle":
         judge.stand_at(others([]))
     tests: dict[str, Test] = {}
-    for block in blocks:
-        with step("Testing each variable", len(tests), len(blocks)):
+    names = {block.name for block in tested}
+    for block in (each for each in blocks if each.name in names):
+        with step("Testing each variable", len(tests), len(names)):
             above = [other for other in blocks if other.contains(block)]
             (full, size), (reduced, fewer) = map(deviance_and_size, (above, [*above, block]))
         tests[block.name] = Test(max(reduced - full, 0), size - fewer)

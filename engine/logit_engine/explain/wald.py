@@ -1,6 +1,7 @@
 """Wald tests, for estimates with no likelihood to compare. They need no rows and no fit."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def wald_model_test(model: Model) -> Test | None:
     return None if math.isnan(statistic) else Test(statistic, int(slopes.sum()), _df(model, slopes))
 
 
-def wald_variable_tests(model: Model) -> dict[str, Test]:
+def wald_variable_tests(model: Model, tested: Sequence[Block]) -> dict[str, Test]:
     """Type II, as `car::Anova`: a main effect is tested as if its interactions were not there."""
 
     def among(blocks: list[Block]) -> Mask:
@@ -48,7 +49,7 @@ def wald_variable_tests(model: Model) -> dict[str, Test]:
         statistic = _statistic(model, own | above) - _statistic(model, above)
         return Test(abs(statistic), int(own.sum()), _df(model, own))
 
-    tests = {} if model.covariance is None else {block.name: test(block) for block in model.blocks}
+    tests = {} if model.covariance is None else {block.name: test(block) for block in tested}
     return {name: each for name, each in tests.items() if not math.isnan(each.chi2)}
 
 

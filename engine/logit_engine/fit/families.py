@@ -64,6 +64,10 @@ class Family(ABC):
         """(classes, rows)."""
 
     @abstractmethod
+    def responses(self, eta: Floats, cuts: Floats) -> tuple[Floats, Floats]:
+        """The probabilities, and their derivatives: (classes, cutpoints and equations, rows)."""
+
+    @abstractmethod
     def derivatives(
         self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
     ) -> Derivatives: ...
@@ -79,6 +83,10 @@ class Binomial(Family):
 
     def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
         return self.link.cdf(np.concatenate([-eta, eta]))
+
+    def responses(self, eta: Floats, cuts: Floats) -> tuple[Floats, Floats]:
+        cdf, density, _ = self.link.at(eta)
+        return np.concatenate([1 - cdf, cdf]), np.array([-density, density])
 
     def derivatives(
         self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
@@ -108,6 +116,9 @@ class Conditional(Binomial):
     def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
         raise Refusal(NO_PROBABILITIES)
 
+    def responses(self, eta: Floats, cuts: Floats) -> tuple[Floats, Floats]:
+        raise Refusal(NO_PROBABILITIES)
+
 
 class Multinomial(Family):
     """Class 0 is the base, and equation k is that of class k + 1."""
@@ -122,6 +133,10 @@ class Multinomial(Family):
     def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
         odds = np.exp(_below_largest(eta))
         return np.asarray(odds / odds.sum(axis=0))
+
+    def responses(self, eta: Floats, cuts: Floats) -> tuple[Floats, Floats]:
+        shares = self.probabilities(eta, cuts)
+        return shares, shares[:, None] * (np.eye(self.class_count)[:, 1:, None] - shares[1:])
 
     def derivatives(
         self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"
@@ -167,6 +182,12 @@ class Ordinal(Family):
 
     def probabilities(self, eta: Floats, cuts: Floats) -> Floats:
         return np.diff(self.link.cdf(cuts[:, None] - eta), axis=0, prepend=0, append=1)
+
+    def responses(self, eta: Floats, cuts: Floats) -> tuple[Floats, Floats]:
+        cdf, density, _ = self.link.at(cuts[:, None] - eta)
+        by_cut = np.diff(np.eye(len(cuts)), axis=0, prepend=0, append=0)[:, :, None] * density
+        slopes = np.concatenate([by_cut, -by_cut.sum(axis=1, keepdims=True)], axis=1)
+        return np.diff(cdf, axis=0, prepend=0, append=1), slopes
 
     def derivatives(
         self, eta: Floats, cuts: Floats, y: Ints, information: Information = "observed"

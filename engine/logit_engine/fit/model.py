@@ -16,8 +16,6 @@ from logit_engine.prepare.variables import Inputs
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import in_parallel, one_blas_thread
 
-_NUDGE = 1e-5
-
 
 @dataclass(frozen=True)
 class Model:
@@ -115,17 +113,10 @@ class Model:
         layout, family = self.layout(encoder), self.family
         cuts, beta = layout.unpack(self.parameters)
         eta = chunk.linear(beta)
-
-        def slope(nudge: Floats) -> Floats:
-            by_cut, by_eta = nudge[: len(cuts)], nudge[len(cuts) :, None]
-            above = family.probabilities(eta + by_eta, cuts + by_cut)
-            below = family.probabilities(eta - by_eta, cuts - by_cut)
-            return chunk.weighted(above - below) / (2 * _NUDGE)
-
-        slopes = np.array([slope(nudge) for nudge in _NUDGE * np.eye(len(cuts) + len(beta))])
+        slopes = chunk.weighted(family.responses(eta, cuts)[1])
         gradients = [
             layout.pack(chunk.transposed_times(rows[len(cuts) :]), rows[: len(cuts)].sum(axis=1))
-            for rows in slopes.swapaxes(0, 1)
+            for rows in slopes
         ]
         return chunk.weighted(family.probabilities(eta, cuts)).sum(axis=1), np.array(gradients)
 

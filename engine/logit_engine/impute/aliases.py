@@ -9,7 +9,7 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
 from logit_engine.design.factor import Factor
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.support.arrays import Ints
+from logit_engine.support.arrays import Floats, Ints
 
 _ROWS_PER_TERM = 3
 _FEWEST_AT_A_LEVEL = 10
@@ -43,6 +43,9 @@ class SharedAliasing(Aliasing):
 
     def entangled(self, terms: Ints) -> Ints:
         return reduce(np.union1d, (each.entangled(terms) for each in self._each), terms[:0])
+
+    def dependencies(self, terms: Ints) -> Floats:
+        return np.vstack([np.empty((0, len(terms))), *(e.dependencies(terms) for e in self._each)])
 
 
 def _well_seen(complete: Design, recipe: Recipe) -> Ints:

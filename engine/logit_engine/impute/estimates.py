@@ -18,7 +18,7 @@ from logit_engine.fit.result import Fit
 from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.impute.pooling import FTest, Pooled, pooled_chi2
 from logit_engine.prepare.recipe import Block
-from logit_engine.support.arrays import Mask
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import critical_value, two_sided_p
 
 
@@ -64,8 +64,7 @@ class PooledModel:
         slopes = self.like.parameter_terms > 0
         return self._test(slopes, np.zeros_like(slopes))
 
-    @property
-    def variable_tests(self) -> dict[str, Test]:
+    def variable_tests(self, tested: Sequence[Block]) -> dict[str, Test]:
         """Type II: a main effect is tested as if its interactions were not there."""
         model = self.like
 
@@ -76,8 +75,20 @@ class PooledModel:
             block.name: self._test(
                 among([block]), among([other for other in model.blocks if other.contains(block)])
             )
-            for block in model.blocks
+            for block in tested
         }
+
+    def df_of(self, contrasts: Floats, among: Ints) -> Floats:
+        """For contrasts of the parameters at these places."""
+        return self._turned(contrasts, among).df
+
+    def test_of(self, contrasts: Floats, among: Ints) -> Test:
+        return _as_test(self._turned(contrasts, among).test())
+
+    def _turned(self, contrasts: Floats, among: Ints) -> Pooled:
+        whole = self.parameters
+        within = whole.within[np.ix_(among, among)]
+        return replace(whole, draws=whole.draws[:, among], within=within).turned(contrasts)
 
     def _test(self, tested: Mask, absent: Mask) -> Test:
         within = np.nan_to_num(self.parameters.within)

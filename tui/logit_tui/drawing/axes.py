@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from logit_engine.results.parts import Chart
 from logit_engine.support.arrays import Floats
-from logit_engine.support.rounding import round_step
+from logit_engine.support.rounding import ratio_ticks, round_step
 from logit_tui.drawing.text import Line, fitted, width_of
 
 
@@ -84,7 +84,8 @@ def y_axis(chart: Chart, rows: int) -> Axis:
     values = [each for series in chart.series for each in (series.y, *(series.band or ()))]
     most = max(2, rows * 2 // 5)
     if chart.y_powers:
-        return _in_powers(_axis(values, chart.y_range, most, 1))
+        axis = _in_powers(_axis(values, chart.y_range, most, 1))
+        return replace(axis, ticks=ratio_ticks(axis.low, axis.high, most) or axis.ticks)
     return _axis(values, chart.y_range, most)
 
 

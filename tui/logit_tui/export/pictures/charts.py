@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from logit_engine.results.parts import SERIES_TONES, Chart, Regions, Series
+from logit_engine.support.rounding import ratio_ticks
 from logit_tui.drawing.charts import MOST_CURVES
 from logit_tui.drawing.text import width_of
 from logit_tui.export.pictures.canvas import (
@@ -97,7 +98,7 @@ def _frame(canvas: Canvas, chart: Chart) -> None:
     if chart.x_whole or chart.x_powers:
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
     if chart.y_powers:
-        axes.yaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+        axes.set_yticks([power for power, _ in ratio_ticks(*axes.get_ylim(), 8)])
     for axis, in_powers, names, set_limits in (
         (axes.xaxis, chart.x_powers, chart.x_names, axes.set_xlim),
         (axes.yaxis, chart.y_powers, chart.y_names, axes.set_ylim),
