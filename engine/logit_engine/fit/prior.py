@@ -7,7 +7,7 @@ import numpy as np
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.ridge import Ridge, penalty_scales
+from logit_engine.fit.penalties import Ridge, penalty_scales
 from logit_engine.support.arrays import Floats
 
 PRIOR_SPREAD = 2.5

@@ -8,7 +8,7 @@ from logit_engine.design.factor import Factor
 from logit_engine.fit.families import family_named
 from logit_engine.fit.likelihood import Likelihood, Point
 from logit_engine.fit.newton import NewtonStepper, minimise
-from logit_engine.fit.ridge import Ridge
+from logit_engine.fit.penalties import Ridge
 from logit_engine.impute.matching import by_weight
 from logit_engine.support.arrays import Floats, Ints
 

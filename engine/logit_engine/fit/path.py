@@ -9,9 +9,8 @@ from logit_engine.design.dealing import dealt
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import minimise
 from logit_engine.fit.null import null_fit
+from logit_engine.fit.penalties import Lasso, Shrunk, penalty_scales
 from logit_engine.fit.result import PenaltyPath
-from logit_engine.fit.ridge import Shrunk, penalty_scales
-from logit_engine.fit.shrunk.lasso import Lasso
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
