@@ -42,4 +42,14 @@ class Inference(Contrasts):
         )
         columns = columns_of(self.fitted.recipe, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold
-        return Predictor(self.model, spec, method, threshold, self.spans, columns, inputs, deriver)
+        return Predictor(
+            self.model,
+            spec,
+            method,
+            threshold,
+            self.spans,
+            columns,
+            inputs,
+            deriver,
+            self.population,
+        )

@@ -3,7 +3,9 @@
 import numpy as np
 
 from logit_engine.evaluate.calibration import Calibration, calibrate
+from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.folds import CrossValidation, cross_validate
+from logit_engine.evaluate.population import Population, side_population, training_population
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.source import InMemory, RowsNeeded
@@ -11,7 +13,7 @@ from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_rows
 from logit_engine.spec.options import NO_GROUP, Topic
 from logit_engine.spec.stages import stage
-from logit_engine.support.notices import Fix
+from logit_engine.support.notices import Fix, Refusal
 
 
 class Validation(Pipeline):
@@ -52,3 +54,20 @@ class Validation(Pipeline):
     def _design_options(self) -> dict[str, str]:
         """Written out, so that other rows cannot settle them otherwise."""
         return {"group": NO_GROUP, **dict(self.plan.design_options)}
+
+    @stage
+    def population(self) -> Population:
+        """How the training rows spread over each variable and the score."""
+        return training_population(self.fitted, self.division)
+
+    @stage
+    def drift(self) -> Drift:
+        if not self.spec.chooses_test_rows:
+            raise Refusal(
+                "Drift sets chosen test rows against the training rows, and random ones cannot "
+                "drift. Choose them with --test or --test-where.",
+                Fix.choose("test_where", "choose the test rows"),
+                Fix.choose("test", "test on another file"),
+            )
+        model, before = self.fitted, self.population
+        return Drift.between(model, before, side_population(model, before, self.division, "test"))

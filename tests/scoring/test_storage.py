@@ -20,6 +20,7 @@ from logit_engine.scoring.storage import VERSION
 from tests.scoring.models import CHOICES, fitted, patients, probabilities
 
 VERSION_1 = Path(__file__).parent / "version1"
+KEPT = sorted(Path(__file__).parent.glob("version*/*.json"))
 SCORE_ALL = """
 import pathlib, sys
 from logit_engine import load_model
@@ -72,21 +73,21 @@ def test_the_file_shows_the_coefficients_and_errors_that_were_reported(tmp_path)
     assert np.diag(document["covariance"]) ** 0.5 == pytest.approx(reported.se.to_numpy())
 
 
-@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
-def test_version_1_files_still_load(path):
-    expected = pd.read_csv(VERSION_1 / "expected.csv").filter(regex=f"^{path.stem} ")
-    scored = load_model(path).predict(VERSION_1 / "rows.csv")
+@pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)
+def test_files_of_earlier_formats_still_load(path):
+    expected = pd.read_csv(path.parent / "expected.csv").filter(regex=f"^{path.stem} ")
+    scored = load_model(path).predict(VERSION_1 / "rows.csv").filter(regex="^probability")
     np.testing.assert_allclose(probabilities(scored), expected, rtol=0, atol=1e-10)
 
 
-@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)
 def test_a_migrated_file_is_what_this_version_would_save(path, tmp_path):
     migrated = json.loads(path.read_text("utf-8"))
-    for step in STEPS:
+    for step in STEPS[migrated.pop("version") - 1 :]:
         step(migrated)
     load_model(path).save(tmp_path / "again.json")
     again = json.loads((tmp_path / "again.json").read_text("utf-8"))
-    assert again.pop("version") == VERSION == migrated.pop("version") + len(STEPS)
+    assert again.pop("version") == VERSION
     # These pass through the centring and back.
     np.testing.assert_allclose(
         *(np.array(each.pop("covariance"), float) for each in (again, migrated)), 1e-9, 1e-12
@@ -137,9 +138,9 @@ def test_a_saved_model_holds_no_rows(name, tmp_path):
     json.loads(
         saved(name, tmp_path).read_text("utf-8"), parse_float=lambda n: numbers.add(float(n))
     )
-    # The ends, the median and the knots are values of single rows.
-    assert len(numbers & set(patients().age)) <= 6
-    assert len(numbers) < 300
+    # The ends, the deciles and the knots are values of single rows.
+    assert len(numbers & set(patients().age)) <= 14
+    assert len(numbers) < 350
     assert fitted(name).predictor.rows_held == 0
 
 
@@ -154,7 +155,7 @@ def test_a_neighbour_embedding_owns_up_to_its_rows():
         (b"a,b\n1,2\n", "not a saved model"),
         (b"\x80\x04\x95 a pickle", "not a saved model"),
         (b'{"target": "y"}', "not a saved model"),
-        (b'{"format": "logit-tui model", "version": 3}', "newer logit-tui"),
+        (b'{"format": "logit-tui model", "version": 99}', "newer logit-tui"),
         (b'{"format": "logit-tui model", "version": "1"}', "a fault in the version"),
         (b'{"format": "logit-tui model", "version": 1}', "lacks a part"),
         (b'{"format": "logit-tui model", "version": 2}', "missing required field `method`"),

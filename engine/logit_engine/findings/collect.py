@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from logit_engine.findings import design, fit, target
 from logit_engine.findings.copies import duplicates
+from logit_engine.findings.drift import drifted
 from logit_engine.findings.gathering import gathered
 from logit_engine.findings.groups import group_findings
 from logit_engine.findings.levels import about_levels
@@ -12,15 +13,15 @@ from logit_engine.findings.numbers import suspect_numbers
 from logit_engine.findings.separation import leaks_and_separation
 from logit_engine.findings.settling import unsettled
 from logit_engine.findings.shaping import shaping
-from logit_engine.pipeline import Pipeline
 from logit_engine.rows.source import Source
 from logit_engine.spec.conflicts import Found, check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.progress import report
+from logit_engine.validation import Validation
 
 
-def collect(run: Pipeline) -> list[Notice]:
+def collect(run: Validation) -> list[Notice]:
     report("Checking")
     meaning = [
         *run.plan.decisions,
@@ -45,6 +46,7 @@ def collect(run: Pipeline) -> list[Notice]:
         *run.judged.division.notices(),
         *run.plan.notices,
         *fit.judging(run),
+        *drifted(run),
     ]
     notices = meaning + sorted(gathered(others), key=lambda notice: -notice.severity)
 

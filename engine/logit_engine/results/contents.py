@@ -8,6 +8,7 @@ from logit_engine.results import (
     concordance,
     curves,
     design,
+    drift,
     evaluation,
     flow,
     groups,
@@ -36,6 +37,7 @@ _TOPICS = (
     concordance,
     evaluation,
     curves,
+    drift,
 )
 SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]
 

@@ -32,4 +32,8 @@ def _type_of(span: Any) -> str:
     return "number" if span["typical"] > 1e7 else "number or date"
 
 
-STEPS = (_from_1,)
+def _from_2(model: Any) -> None:
+    model["population"] = None
+
+
+STEPS = (_from_1, _from_2)

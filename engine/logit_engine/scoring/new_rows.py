@@ -15,6 +15,7 @@ from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.grouped import against_typical, averaged_over_groups
+from logit_engine.scoring.population import scored_population
 from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.remarks import (
     Remarked,
@@ -133,6 +134,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
         sum((remarked.counts(usable) for remarked in found), Counter()),
         _known(predictor, columns, probabilities, usable),
         _giving_way(cells.column_names, added.column_names),
+        scored_population(predictor, inputs, columns, found, usable, probabilities),
     )
     measured = [each.name for each in variables.values() if isinstance(each, Number)]
     numbers = (own[name] for name in deriver.needs(measured))

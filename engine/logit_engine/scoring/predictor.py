@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from logit_engine.evaluate.population import Population
 from logit_engine.expressions.tree import Type
 from logit_engine.fit.model import Model
 from logit_engine.prepare.levels import class_counts
@@ -68,6 +69,7 @@ class Predictor:
     # The files behind it, as `table.outputs.input_paths` gives them. They are not saved.
     inputs: tuple[str, ...] = field(default=(), compare=False)
     deriver: Deriver = field(default_factory=Deriver)
+    population: Population | None = None  # of the training rows; older formats have none
 
     @property
     def needs(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logit_engine.evaluate.population import Bands, Population
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Spline, Variable
@@ -31,6 +32,22 @@ def recipe_checks(recipe: Recipe, spans: dict[str, Span]) -> Checks:
     yield (
         recipe.term_centres.shape == (len(recipe.term_names),) and not recipe.term_centres[0],
         "centres",
+    )
+
+
+def is_population_of(population: Population | None, recipe: Recipe) -> bool:
+    def fits(bands: Bands, variable: Variable | None) -> bool:
+        own = len(variable.levels if isinstance(variable, Category) else bands.cuts)
+        return len(bands.counts) == own + 2 and min(bands.counts) >= 0
+
+    if population is None:
+        return True
+    known, score = recipe.variables, population.score
+    outcome = recipe.outcome
+    if score and outcome.family == "multinomial" and len(score.cuts) != len(outcome.classes) - 1:
+        return False
+    return (population.size >= 0 and (not score or fits(score, None))) and all(
+        name in known and fits(bands, known[name]) for name, bands in population.variables.items()
     )
 
 

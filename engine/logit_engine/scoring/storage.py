@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from logit_engine.evaluate.population import Population
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Type
@@ -24,7 +25,7 @@ from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.migrations import STEPS
 from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.schema import from_values, to_values
-from logit_engine.scoring.soundness import recipe_checks
+from logit_engine.scoring.soundness import is_population_of, recipe_checks
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.json_text import readable_json
@@ -86,6 +87,7 @@ class _Saved:
     centred: _Centred
     covariance: _Matrix | None
     df: Floats | None
+    population: Population | None
 
 
 def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
@@ -118,6 +120,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         centred=_Centred(model.parameters[is_intercept], rows),
         covariance=covariance,
         df=model.df,
+        population=predictor.population,
     )
     rights = most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
     with replacing(path, rights) as file:
@@ -174,7 +177,18 @@ def _predictor(saved: _Saved) -> Predictor:
     ties = ties_among(saved.recipe.variables, deriver.shaping.derivations)
     model = replace(_model(saved), ties=ties)
     _require(saved.columns.keys() >= set(deriver.needs(saved.recipe.variables)), "the columns")
-    return Predictor(model, spec, saved.method, threshold, saved.spans, saved.columns, (), deriver)
+    _require(is_population_of(saved.population, saved.recipe), "the population")
+    return Predictor(
+        model,
+        spec,
+        saved.method,
+        threshold,
+        saved.spans,
+        saved.columns,
+        (),
+        deriver,
+        saved.population,
+    )
 
 
 def _written(deriver: Deriver) -> _Shaping:

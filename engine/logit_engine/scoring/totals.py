@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from logit_engine.evaluate.drift import Drift
+from logit_engine.evaluate.population import Population
 from logit_engine.evaluate.scores import Scores, joined_scores
 from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.scoring.predictor import Predictor
@@ -33,6 +35,7 @@ class Totals:
     remarks: Counter[Remark] = field(default_factory=Counter)
     known: tuple[Scores, ...] = ()  # the scored rows that have an outcome
     renamed: dict[str, str] = field(default_factory=dict)  # the file's columns that gave way
+    population: Population | None = None
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(
@@ -41,12 +44,21 @@ class Totals:
             self.remarks + other.remarks,
             self.known + other.known,
             self.renamed | other.renamed,
+            self.population + other.population
+            if self.population and other.population
+            else self.population or other.population,
         )
+
+    def drift(self, predictor: Predictor) -> Drift | None:
+        before, after = predictor.population, self.population
+        return Drift.between(predictor.model, before, after) if before and after else None
 
     def sentences(self, predictor: Predictor) -> list[str]:
         share = "" if self.scored == self.rows else f"{self.scored:,} of "
         told = [f"Scored {share}{counted(self.rows, 'row')}. {_rule(predictor)}"]
         told += filter(None, map(self._about, Reason))
+        if (drift := self.drift(predictor)) and (sentence := drift.told("These rows")):
+            told.append(sentence)
         told += [f"The file's own column {old} is now {new}." for old, new in self.renamed.items()]
         return told + ([self._about_outcome(predictor)] if self.known and self.scored else [])
 
