@@ -155,6 +155,11 @@ class Fitter(Shaper):
             lambda name: self.schema.columns[name].levels.names == ("0", "1"),
         )
 
+    @property
+    def class_titles(self) -> tuple[str, ...]:
+        """What people call the outcome's classes."""
+        return self.titles.each(self.outcome.name, self.outcome.classes)
+
     @stage
     def inputs(self) -> Inputs:
         return self.base_recipe.read(self.table)
@@ -232,7 +237,7 @@ class Fitter(Shaper):
     def check(self) -> None:
         """Refuses choices that cannot work, before the work starts."""
         self._check_fit()
-        _ = exact_units(self.spec, self.schema), self.column_titles
+        exact_units(self.spec, self.schema)
 
     def _check_fit(self) -> None:
         self.source.check(self.spec)

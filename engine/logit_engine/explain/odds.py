@@ -9,6 +9,7 @@ from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline, Variable
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import step
+from logit_engine.table.titles import UNTITLED, Titles
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,12 @@ def odds_table(
                 yield found
 
 
-def baseline_of(model: Model, block: Block) -> str:
+def baseline_of(model: Model, block: Block, titles: Titles = UNTITLED) -> str:
     """The values of the variables that it interacts with, at which its own terms hold."""
     above = (other.parts for other in model.blocks if other.contains(block))
     names = dict.fromkeys(name for parts in above for name in parts if name not in block.parts)
-    return ", ".join(f"{name} = {_at_zero(model.recipe.variables[name])}" for name in names)
+    values = {name: _at_zero(model.recipe.variables[name]) for name in names}
+    return ", ".join(f"{titles.variable(n)} = {titles.level(n, at)}" for n, at in values.items())
 
 
 def _at_zero(variable: Variable) -> str:

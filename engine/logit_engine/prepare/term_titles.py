@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Spline, Variable
@@ -28,6 +28,12 @@ def with_terms(titles: Titles, recipe: Recipe, is_zero_or_one: Callable[[str], b
             terms |= {t: f"{shown} (spline {k})" for k, t in enumerate(variable.terms, 1)}
         elif name in titles.levels and _is_yes(titles, variable) and is_zero_or_one(name):
             terms[name] = titles.setting(name, "1")
+    if recipe.outcome.family == "ordinal":
+        name = recipe.outcome.name
+        terms |= {
+            "|".join(two): "|".join(titles.each(name, two))
+            for two in pairwise(recipe.outcome.classes)
+        }
     titles, crossed = replace(titles, terms=terms), {}
     for parts in recipe.interactions:
         crossed[":".join(parts)] = _CROSSED.join(map(titles.variable, parts))

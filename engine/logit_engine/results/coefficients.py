@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -35,8 +36,9 @@ from logit_engine.results.parts import (
     tabulated,
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
-from logit_engine.results.sentences import read_odds
+from logit_engine.results.sentences import odds_title, read_odds
 from logit_engine.support.rounding import round_step
+from logit_engine.table.titles import level_key
 
 _FMI = " FMI, the fraction of missing information, is the share of the variance that gaps cause."
 FIELDS = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
@@ -44,9 +46,17 @@ _MOST_IN_FOREST = 45  # what one printed page holds
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
 
-def term_label(term: str, outcome: str | None, unit: float | None = None) -> str:
-    per = f" per {brief(unit)}" if unit and unit != 1 else ""
-    return (term if outcome is None else f"{outcome}: {term}") + per
+def term_label(
+    analysis: Inference, term: str, outcome: str | None = None, unit: float | None = None
+) -> str:
+    """For people. In a multinomial model it begins with the class."""
+    return _qualified(analysis, analysis.titles.term(term), outcome, unit)
+
+
+def _qualified(analysis: Inference, title: str, outcome: str | None, unit: float | None) -> str:
+    if outcome is not None:
+        title = f"{analysis.titles.level(analysis.outcome.name, outcome)} · {title}"
+    return title + (f" per {brief(unit)}" if unit and unit != 1 else "")
 
 
 def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[Effect], Interval]]:
@@ -107,15 +117,11 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         return bool(row.block) and not (odds and row.odds_ratio is None)
 
     def label(row: Coefficient) -> Cell:
-        return term_label(row.term, row.outcome) + " †" * (
-            row.block in baselines
-        ), "" if row.block else "muted"
+        text = term_label(analysis, row.term, row.outcome) + " †" * (row.block in baselines)
+        return text, "" if row.block else "muted"
 
     columns: Columns[Coefficient] = [
-        (
-            Col("term", "text"),
-            label,
-        ),
+        (Col("term", "text"), label),
         (Col("estimate"), lambda r: figure(r.estimate)),
     ]
     if tested:
@@ -138,23 +144,25 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         f"Coefficients{order} · {fitted_rows(analysis)}",
         columns,
         rows,
-        inference_note(analysis) + _FMI * is_pooled + _footnote(baselines),
+        inference_note(analysis) + _FMI * is_pooled + _footnote(analysis, baselines),
     )
 
 
 def _baselines(analysis: Inference) -> dict[Block, str]:
-    model = analysis.model
+    model, titles = analysis.model, analysis.titles
     blocks = model.blocks if model.recipe.interactions else ()
-    return {block: at for block in blocks if (at := baseline_of(model, block))}
+    return {block: at for block in blocks if (at := baseline_of(model, block, titles))}
 
 
-def _footnote(baselines: dict[Block, str]) -> str:
-    told = "; ".join(f"{block.name} at {at}" for block, at in baselines.items())
+def _footnote(analysis: Inference, baselines: dict[Block, str]) -> str:
+    called = analysis.titles.variable
+    told = "; ".join(f"{called(block.name)} at {at}" for block, at in baselines.items())
     return f" † In an interaction, so only for {told}." if told else ""
 
 
-def _odds_label(row: OddsRow) -> str:
-    return term_label(row.term, row.outcome, row.unit) + " †" * bool(row.at)
+def _odds_label(analysis: Inference, row: OddsRow) -> str:
+    title = odds_title(analysis, row)
+    return _qualified(analysis, title, row.outcome, row.unit) + " †" * bool(row.at)
 
 
 def _odds_data(analysis: Inference) -> list[Json]:
@@ -165,7 +173,7 @@ def _with_reference(analysis: Inference, row: OddsRow) -> list[OddsRow]:
     """A 0/1 column is set against its rows at 0, as a category is against its reference."""
     if row.unexposed is None:
         return [row]
-    term = f"{row.term} = {analysis.exposures[row.term].levels[0]}"
+    term = level_key(row.term, analysis.exposures[row.term].levels[0])
     return [OddsRow(row.block, term, row.outcome, None, None, None, *row.unexposed), row]
 
 
@@ -191,7 +199,7 @@ def odds_listing(analysis: Inference) -> Listing:
 
     has_events = analysis.outcome.family != "ordinal"
     columns: Columns[OddsRow] = [
-        (Col("term", "text"), _odds_label),
+        (Col("term", "text"), partial(_odds_label, analysis)),
         (Col("events/rows" if has_events else "rows", spare=1), sizes),
         (Col(f"crude {name}"), lambda r: ratio(r, r.crude)),
         (Col(f"adjusted {name}"), lambda r: ratio(r, r.adjusted)),
@@ -204,7 +212,7 @@ def odds_listing(analysis: Inference) -> Listing:
     notes = ["Crude: the variable alone. Adjusted: with all the others, on the same rows."]
     telling = [r for r in rows if not isinstance(lone_variable(analysis.model, r.block), Spline)]
     notes += [
-        inference_note(analysis) + _footnote(_baselines(analysis)),
+        inference_note(analysis) + _footnote(analysis, _baselines(analysis)),
         *(read_odds(analysis, r) for r in _clearest(telling, 1)),
     ]
     note = " ".join(notes) if rows else "The model has no variables."
@@ -238,7 +246,8 @@ def _odds_forest(analysis: Inference) -> Forest | None:
     if len(rows) < (estimated := sum(bool(row.adjusted) for row in analysis.odds)):
         note += f" These are the {len(rows)} clearest of {estimated:,} effects."
     label = "odds ratio (log scale)" if odds else "effect on the probit"
-    return Forest("Forest plot", label, list(map(_odds_label, rows)), series, odds, note)
+    names = [_odds_label(analysis, row) for row in rows]
+    return Forest("Forest plot", label, names, series, odds, note)
 
 
 def estimates_of(listing: Listing) -> dict[tuple[str | None, str], float]:

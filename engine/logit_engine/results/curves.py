@@ -46,7 +46,8 @@ def _by_class(analysis: Inference, each: Sequence[T]) -> dict[str, T]:
 
 def _each_class(analysis: Inference, points: _Points) -> list[Series]:
     rocs = _by_class(analysis, analysis.scores.rocs)
-    usable = {name: roc for name, roc in rocs.items() if roc.has_both_classes}
+    called = partial(analysis.titles.level, analysis.outcome.name)
+    usable = {called(name): roc for name, roc in rocs.items() if roc.has_both_classes}
     return [_curve(roc, points, name if len(rocs) > 1 else "") for name, roc in usable.items()]
 
 
@@ -111,7 +112,7 @@ def threshold_chart(analysis: Inference) -> Chart:
         Series(thresholds, np.array([getattr(each, name) for each in figures], float), label)
         for name, label in labels.items()
     ]
-    title = f"{analysis.outcome.classes[-1]} at each threshold"
+    title = f"{analysis.class_titles[-1]} at each threshold"
     return _square(title, "threshold", "", series, note="Each figure as the threshold moves.")
 
 

@@ -114,7 +114,7 @@ def _confusion(analysis: Inference) -> Confusion:
 
 def _matrix(analysis: Inference) -> Listing:
     confusion = _confusion(analysis)
-    listing = confusion_listing(confusion, analysis.outcome.classes)
+    listing = confusion_listing(confusion, analysis.class_titles)
     return replace(listing, note=read_confusion(confusion, analysis))
 
 
@@ -256,7 +256,5 @@ SECTIONS = [
     Section("evaluation", EVALUATION, _data, _matrix),
     Section("", EVALUATION, table=_rates),
     Section("", EVALUATION, table=_scores),
-    Section(
-        "", EVALUATION, table=lambda a: class_listing(_confusion(a), a.outcome.classes, a.scores)
-    ),
+    Section("", EVALUATION, table=lambda a: class_listing(_confusion(a), a.class_titles, a.scores)),
 ]

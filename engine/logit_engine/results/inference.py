@@ -34,6 +34,7 @@ from logit_engine.scoring.grouped import against_typical
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
+from logit_engine.table.titles import Titles
 
 _NEEDS_ERRORS = "This needs standard errors, which a penalised or stochastic fit does not have."
 _RATIO_TESTS = (
@@ -56,6 +57,7 @@ _SHARE_AN_INTERCEPT = (
 
 def tests_listing(analysis: Inference) -> Listing:
     tests, brant = analysis.tests, analysis.proportional_odds
+    called = analysis.titles.variable
     largest = max((test.chi2 for test in tests.values()), default=0) or 1
     columns = [Col("variable", "text"), Col("df"), Col("χ²"), Col(p_header(analysis))]
     title, note = _WALD_TESTS if analysis.tests_by_wald else _RATIO_TESTS
@@ -64,7 +66,7 @@ def tests_listing(analysis: Inference) -> Listing:
     elif analysis.tests_by_wald:
         if (df := analysis.model.least_df) < np.inf:
             note += f" χ²/df is an F, with {df:,.0f} df below."
-        if untested := [b.name for b in analysis.model.blocks if b.name not in tests]:
+        if untested := [called(b.name) for b in analysis.model.blocks if b.name not in tests]:
             note += f" The units are too few to test {listed(untested)}."
 
     def row(name: str, test: Test, key: str | None) -> list[Cell]:
@@ -72,7 +74,7 @@ def tests_listing(analysis: Inference) -> Listing:
         parallel = [p_cell(brant[key].p)] if isinstance(brant, dict) else []
         return [*cells, *parallel, Bar(test.chi2 / largest) if key else ""]
 
-    rows = [row(name, test, name) for name, test in tests.items()]
+    rows = [row(called(name), test, name) for name, test in tests.items()]
     if tests and analysis.model_test:
         rows.append(row("(whole model)", analysis.model_test, None))
     if isinstance(brant, dict):
@@ -91,7 +93,10 @@ def effects_listing(analysis: Inference) -> Listing:
     effects, many = analysis.effects, len(analysis.outcome.classes) > 2
     scale, place = forest([each.effect for each in effects], as_odds=False)
     columns: Columns[MarginalEffect] = [
-        (Col("term", "text"), lambda e: term_label(e.term, e.outcome if many else None, e.unit)),
+        (
+            Col("term", "text"),
+            lambda e: term_label(analysis, e.term, e.outcome if many else None, e.unit),
+        ),
         (Col("effect"), lambda e: figure(e.effect.value, 4)),
         (Col("95% interval", spare=2), lambda e: span(e.effect.low, e.effect.high, 4)),
         (Col(p_header(analysis)), lambda e: p_cell(e.effect.p)),
@@ -106,16 +111,16 @@ def effects_listing(analysis: Inference) -> Listing:
 
 def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
     """The predicted probability across one variable. The others are typical, or as `held`."""
-    model, classes = analysis.model, analysis.outcome.classes
+    model, classes, titles = analysis.model, analysis.class_titles, analysis.titles
     spans = dict(analysis.spans)
     for other, value in held:
         spans[other] = replace(spans[other], typical=value)
     variable = analysis.exposures.get(name) or model.recipe.variables[name]
     if model.is_conditional:
-        return _ratio_chart(against_typical(model, spans), spans, variable)
+        return _ratio_chart(against_typical(model, spans), spans, variable, titles)
     x, estimates = across(model, spans, name, isinstance(variable, Category))
     two = len(classes) == 2
-    levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
+    name, levels = _axis_titles(variable, titles, len(x))
     series = []
     for k in range(two, len(classes)):
         if levels:
@@ -144,10 +149,14 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
 
 
-def _ratio_chart(model: Model, spans: dict[str, Span], variable: Variable) -> Chart:
-    name = variable.name
-    x, found = across(model, spans, name, isinstance(variable, Category))
-    levels = variable.levels[: len(x)] if isinstance(variable, Category) else ()
+def _axis_titles(variable: Variable, titles: Titles, most: int) -> tuple[str, tuple[str, ...]]:
+    levels = variable.levels[:most] if isinstance(variable, Category) else ()
+    return titles.variable(variable.name), titles.each(variable.name, levels)
+
+
+def _ratio_chart(model: Model, spans: dict[str, Span], variable: Variable, titles: Titles) -> Chart:
+    x, found = across(model, spans, variable.name, isinstance(variable, Category))
+    name, levels = _axis_titles(variable, titles, len(x))
     shares = np.clip([found.probabilities[1], found.lows[1], found.highs[1]], 1e-6, 1 - 1e-6)
     middle, lows, highs = np.log10(shares / (1 - shares))
     if levels:
@@ -172,7 +181,7 @@ def inflation_listing(analysis: Inference) -> Listing:
 
     found = analysis.diagnostics.inflation
     columns: Columns[Inflation] = [
-        (Col("variable", "text"), lambda each: each.variable),
+        (Col("variable", "text"), lambda each: analysis.titles.variable(each.variable)),
         (Col("df"), lambda each: str(each.df)),
         (Col("GVIF"), lambda each: figure(each.gvif, 2)),
         (Col("SE ×  "), wider),
@@ -199,7 +208,7 @@ def residual_chart(analysis: Inference) -> Chart:
     note = f"Outside the band: {outside} of {len(binned.bounds)} bins. About 1 in 20 is usual."
     return Chart(
         "Binned residuals",
-        f"predicted P({analysis.outcome.classes[-1]})",
+        f"predicted P({analysis.class_titles[-1]})",
         "residual",
         series,
         note=note,
@@ -213,7 +222,7 @@ def influence_listing(analysis: Inference, most: int | None = None) -> Listing:
         if not analysis.pooled:
             why = _NEEDS_ERRORS if _has_single_rows(analysis) else _SHARE_AN_INTERCEPT
         return Listing("Influential rows", columns, [], why)
-    classes, largest = analysis.outcome.classes, found.distances[0] or 1
+    classes, largest = analysis.class_titles, found.distances[0] or 1
     in_file = file_rows(analysis.schema, found.rows[:most])
     details = zip(in_file, found.y, found.own_probability, found.distances, strict=False)
     rows: list[list[Cell]] = [

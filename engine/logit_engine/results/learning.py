@@ -57,10 +57,8 @@ class Scene:
 class _Axis:
     variable: Variable
     values: Values  # of the rows, as the variable reads them
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.variable.levels if isinstance(self.variable, Category) else ()
+    title: str
+    names: tuple[str, ...]  # of a category's levels
 
     @cached_property
     def places(self) -> Floats:
@@ -127,7 +125,9 @@ def _scene(analysis: Inference, rows: Chunk, chart: Chart, grid: Inputs) -> Scen
 
 
 def _axis(analysis: Inference, rows: Chunk, name: str) -> _Axis:
-    return _Axis(analysis.recipe.variables[name], analysis.inputs[name][rows.rows])
+    variable, titles = analysis.recipe.variables[name], analysis.titles
+    levels = titles.each(name, variable.levels if isinstance(variable, Category) else ())
+    return _Axis(variable, analysis.inputs[name][rows.rows], titles.variable(name), levels)
 
 
 def variables_to_draw(analysis: Inference) -> list[str]:
@@ -152,7 +152,7 @@ def _target(analysis: Inference) -> Floats | None:
 
 
 def curve_scene(analysis: Inference, name: str) -> Scene:
-    rows, classes = _some_rows(analysis.likelihood), analysis.outcome.classes
+    rows, classes = _some_rows(analysis.likelihood), analysis.class_titles
     axis, two = _axis(analysis, rows, name), len(classes) == 2
     x, y = axis.scattered(0)[:_MOST_POINTS], rows.y[:_MOST_POINTS]
     lift = np.random.default_rng(2).uniform(0.01, 0.09, len(y))
@@ -167,8 +167,8 @@ def curve_scene(analysis: Inference, name: str) -> Scene:
             strip = 1.01 + 0.09 * (k + np.zeros(own.sum())) / len(classes)
             series += [Series(x[own], strip, "", "specks", tone), Series((), (), label, tone=tone)]
     chart = Chart(
-        f"Across {name}",
-        name,
+        f"Across {axis.title}",
+        axis.title,
         f"P({classes[1]})" if two else "probability",
         series,
         axis.limits,
@@ -195,7 +195,7 @@ def _shares(axis: _Axis, rows: Chunk) -> tuple[Floats, Floats]:
 
 
 def boundary_scene(analysis: Inference, x_name: str, y_name: str) -> Scene:
-    rows, classes = _some_rows(analysis.likelihood), analysis.outcome.classes
+    rows, classes = _some_rows(analysis.likelihood), analysis.class_titles
     across, up = _axis(analysis, rows, x_name), _axis(analysis, rows, y_name)
     x, y, kinds = (each[:_MOST_POINTS] for each in (across.scattered(0), up.scattered(1), rows.y))
     signs = _SIGNS if len(classes) == 2 else "•×+" + _SIGNS[4:]
@@ -205,9 +205,9 @@ def boundary_scene(analysis: Inference, x_name: str, y_name: str) -> Scene:
     ]
     divide = f"P({classes[1]}) is 0.5" if len(classes) == 2 else "two classes tie"
     chart = Chart(
-        f"Boundary across {x_name} and {y_name}",
-        x_name,
-        y_name,
+        f"Boundary across {across.title} and {up.title}",
+        across.title,
+        up.title,
         series,
         across.limits,
         up.limits,

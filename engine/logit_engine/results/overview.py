@@ -12,6 +12,7 @@ from logit_engine.results.parts import Listing, facts
 from logit_engine.results.section import MODEL, Figure, Section, texts, values
 from logit_engine.support.notices import Severity
 from logit_engine.support.wording import counted, listed
+from logit_engine.table.titles import Titles
 
 METHODS = {
     "mle": "maximum likelihood",
@@ -51,14 +52,15 @@ def has_odds(analysis: Inference) -> bool:
     return analysis.spec.link == "logit"
 
 
-def outcome_text(outcome: Outcome) -> str:
+def outcome_text(outcome: Outcome, titles: Titles) -> str:
+    name, classes = titles.variable(outcome.name), titles.each(outcome.name, outcome.classes)
     if outcome.trials:
-        return f"{outcome.name} out of {outcome.trials.name}"
+        return f"{name} out of {titles.variable(outcome.trials.name)}"
     if outcome.family == "binomial":
-        return f"{outcome.name} = {outcome.event}"
+        return f"{name} = {classes[1]}"
     if outcome.family == "ordinal":
-        return f"{outcome.name}: {' < '.join(outcome.classes)}"
-    return f"{outcome.name}: {listed(outcome.classes[1:], 4)} against {outcome.classes[0]}"
+        return f"{name}: {' < '.join(classes)}"
+    return f"{name}: {listed(classes[1:], 4)} against {classes[0]}"
 
 
 def rows_text(analysis: Inference) -> str:

@@ -16,13 +16,13 @@ _MOST_LOADINGS = 8
 
 
 def scatter_chart(analysis: Inference, extraction: Extraction, first: int, second: int) -> Chart:
-    train, target = analysis.rows.train.positions, analysis.outcome.category
+    train = analysis.rows.train.positions
     rows = train[:: len(train) // _MOST_POINTS + 1]
     places = analysis.recipe.matrix(analysis.inputs, rows)
     y = analysis.outcome.classes_of(analysis.rows.train[:: len(train) // _MOST_POINTS + 1])
     series = [
         Series(places[first, y == k], places[second, y == k], name, "points")
-        for k, name in enumerate(target.levels)
+        for k, name in enumerate(analysis.class_titles)
     ]
     shown = f"{len(rows):,} of {len(train):,}" if len(rows) < len(train) else f"{len(rows):,}"
     return Chart(
@@ -45,7 +45,7 @@ def loadings_listing(analysis: Inference, extraction: Extraction, shown: Sequenc
     order = np.argsort(-np.abs(loadings[:, list(shown)]).max(axis=1), kind="stable")
     rows: list[list[Cell]] = [
         [
-            terms[at],
+            analysis.titles.term(terms[at]),
             *((fixed(v, 2), "" if abs(v) >= 0.3 else "muted") for v in loadings[at, list(shown)]),
         ]
         for at in order

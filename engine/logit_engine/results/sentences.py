@@ -13,13 +13,13 @@ from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
 from logit_engine.results.numbers import brief, clear_of_one, exp, figure, span
-from logit_engine.results.overview import has_odds
+from logit_engine.results.overview import has_odds, outcome_text
 
 
 def read_coefficient(analysis: Inference, row: Coefficient) -> str:
     if row.block is None:
         if analysis.outcome.family == "ordinal":
-            below = row.term.split("|")[0]
+            below = analysis.titles.level(analysis.outcome.name, row.term.split("|")[0])
             return f"This cutpoint sets the chance of {below} or lower, with every term at zero."
         return (
             f"The intercept is the {'log odds' if has_odds(analysis) else 'probit'} of "
@@ -32,25 +32,33 @@ def read_coefficient(analysis: Inference, row: Coefficient) -> str:
     return text + f" Gaps cost {fmi:.0%} of the information on it (FMI)." * (fmi >= 0.05)
 
 
+def odds_title(analysis: Inference, row: OddsRow) -> str:
+    """A 0/1 column's rows are named by their values, as a category's are."""
+    exposure = analysis.exposures.get(row.block.name)
+    if exposure and (row.unit == 1 or row.term != exposure.name):
+        return analysis.titles.setting(exposure.name, exposure.levels[row.term == exposure.name])
+    return analysis.titles.term(row.term)
+
+
 def read_odds(analysis: Inference, row: OddsRow) -> str:
     if row.lacking:
         return _read(analysis, row.block, row.term, row.outcome, Effect(0, None, None, None), None)
     if row.adjusted is None:
-        return (
-            f"{row.term} is the reference: the other levels of {row.block.name} are set against it."
-        )
+        own, name = odds_title(analysis, row), analysis.titles.variable(row.block.name)
+        return f"{own} is the reference: the other levels of {name} are set against it."
     return _read(analysis, row.block, row.term, row.outcome, row.adjusted, row.unit)
 
 
 def _event(analysis: Inference, versus: str | None) -> str:
-    outcome = analysis.outcome
+    outcome, titles = analysis.outcome, analysis.titles
+    name = titles.variable(outcome.name)
     if outcome.trials:
-        return outcome.name
+        return name
     if outcome.family == "ordinal":
-        return f"a higher {outcome.name}"
+        return f"a higher {name}"
     if outcome.family == "multinomial":
-        return f"{versus} against {outcome.classes[0]}"
-    return f"{outcome.name} = {outcome.event}"
+        return f"{titles.level(outcome.name, str(versus))} against {analysis.class_titles[0]}"
+    return outcome_text(outcome, titles)
 
 
 def _read(
@@ -62,26 +70,32 @@ def _read(
     unit: float | None,
 ) -> str:
     variable, event = lone_variable(analysis.model, block), _event(analysis, versus)
+    titles = analysis.titles
+    name, called = titles.variable(block.name), titles.term(term)
     if analysis.model.recipe.is_curved(block):
-        return f"{block.name} is a curve, which has no single odds ratio: see Curves."
+        return f"{name} is a curve, which has no single odds ratio: see Curves."
     if term in analysis.inestimable:
-        return f"The data cannot give the effect of {term}, since no row has a cell that it needs."
+        return (
+            f"The data cannot give the effect of {called}, since no row has a cell that it needs."
+        )
     if effect.value == 0:
-        return f"{term} has been shrunk to zero, so it plays no part in the model."
+        return f"{called} has been shrunk to zero, so it plays no part in the model."
     if len(block.parts) > 1:
         lower = "two main effects" if len(block.parts) == 2 else "lower terms"
-        subject = f"Beyond its {lower}, {term}"
+        subject = f"Beyond its {lower}, {called}"
     elif isinstance(variable, Category) and not variable.label:
         level = variable.levels[1 + variable.terms.index(term)]
-        subject = f"{block.name} being {level} and not {variable.levels[0]}"
+        own, other = titles.each(block.name, (level, variable.levels[0]))
+        subject = f"{name} being {own} and not {other}"
     elif variable and unit == 1 and (exposure := analysis.exposures.get(block.name)):
-        subject = f"{block.name} being {exposure.levels[1]} and not {exposure.levels[0]}"
+        other, own = titles.each(block.name, exposure.levels)
+        subject = f"{name} being {own} and not {other}"
     elif isinstance(variable, Category):
         steps = "one level" if variable.spread == 1 else f"{brief(variable.spread)} levels"
-        subject = f"Moving {steps} along {block.name}"
+        subject = f"Moving {steps} along {name}"
     else:
-        subject = f"Each extra {brief(unit or 1)} in {block.name}"
-    where = f", where {at}" if (at := baseline_of(analysis.model, block)) else ""
+        subject = f"Each extra {brief(unit or 1)} in {name}"
+    where = f", where {at}" if (at := baseline_of(analysis.model, block, titles)) else ""
     if analysis.spec.grouping != "clustered":
         where += f", within a {'set' if analysis.is_matched else 'group'}"
     odds = has_odds(analysis)

@@ -13,6 +13,7 @@ from logit_engine.results.section import Json
 
 def summarise(analysis: Inference) -> Json:
     analysis.check()
+    _ = analysis.titles  # JSON has none, but a mistake in them is refused
     outcome = analysis.outcome
     summary: Json = {
         "target": outcome.name,

@@ -126,7 +126,7 @@ def path_chart(analysis: Inference) -> Chart:
     ]
     series = [Series(x, path.standardised[:, at], tone="faint") for at in largest[4:]]
     series += [
-        Series(x, path.standardised[:, at], term_label(*model.names[at][::-1]))
+        Series(x, path.standardised[:, at], term_label(analysis, *model.names[at][::-1]))
         for at in largest[:4]
     ]
     note = "Coefficients shrink towards zero as λ grows. The dotted line is the λ in use."

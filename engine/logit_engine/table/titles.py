@@ -25,6 +25,9 @@ class Titles:
         """Level 2 of `race` is Black. The target's classes are its levels."""
         return self.levels[name].get(level, level) if name in self.levels else level
 
+    def each(self, name: str, levels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self.level(name, level) for level in levels)
+
     def setting(self, name: str, level: str) -> str:
         """Race: Black."""
         return f"{self.variable(name)}: {self.level(name, level)}"
@@ -42,6 +45,9 @@ class Titles:
             if name in names
             for level, words in levels.items()
         }
+
+
+UNTITLED = Titles()
 
 
 def level_key(name: str, level: str) -> str:

@@ -20,7 +20,7 @@ from logit_tui.drawing.text import Line, wrapped
 def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
     analysis.check()
     for text, tone in (
-        (outcome_text(analysis.outcome), "title"),
+        (outcome_text(analysis.outcome, analysis.titles), "title"),
         (model_text(analysis), ""),
         (f"{file_text(analysis)} · {rows_text(analysis)}", "muted"),
     ):

@@ -108,9 +108,9 @@ def status(bench: Workbench) -> Content:
     def draw(width: int, height: int) -> list[Line]:
         room = width - line_width(quality + sampled) - (line_width(busy) + 2 if busy else 0)
         named = analysis.outcome
-        outcome: Line = [(outcome_text(named), "strong")]
+        outcome: Line = [(outcome_text(named, analysis.titles), "strong")]
         if not named.event and line_width(outcome) > room - len(rows) - 3:
-            outcome = [(f"{named.name}, {named.family}", "strong")]
+            outcome = [(f"{analysis.titles.variable(named.name)}, {named.family}", "strong")]
         if line_width(outcome + design) <= room:
             outcome += design
         elif design:

@@ -85,7 +85,7 @@ def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Rep
         charts[chapter].append(chart)
     notices = sorted(analysis.notices, key=lambda notice: -notice.severity)
     return Report(
-        overview.outcome_text(analysis.outcome),
+        overview.outcome_text(analysis.outcome, analysis.titles),
         overview.model_text(analysis),
         verdict(analysis),
         [(overview.SEVERITIES[notice.severity][0], notice.text) for notice in notices],
@@ -131,12 +131,13 @@ def _described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
 
 
 def _data(analysis: Analysis) -> Listing:
+    variables = map(analysis.titles.variable, analysis.fitted.recipe.variables)
     pairs: list[tuple[str, Cell]] = [
         ("File", overview.file_text(analysis)),
         ("Rows read", count(analysis.row_counts.read)),
         ("Rows used", overview.rows_text(analysis)),
-        ("Outcome", overview.outcome_text(analysis.outcome)),
-        ("Variables", listed(analysis.fitted.recipe.variables, _MOST_NAMES) or "none"),
+        ("Outcome", overview.outcome_text(analysis.outcome, analysis.titles)),
+        ("Variables", listed(variables, _MOST_NAMES) or "none"),
         ("Formula", analysis.formula),
     ]
     return _described("Data", pairs)
@@ -144,7 +145,13 @@ def _data(analysis: Analysis) -> Listing:
 
 def _choices(analysis: Analysis) -> Listing:
     spec = analysis.spelled_out.but(test_size=analysis.test_share)
-    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {"target", "formula", "tests", "show"}
+    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {
+        "target",
+        "formula",
+        "tests",
+        "show",
+        "title",
+    }
     shown -= {"test_size"} if spec.chooses_test_rows else set()
     pairs: list[tuple[str, Cell]] = []
     for name, option in OPTIONS.items():

@@ -1,6 +1,7 @@
 """One case: its values and their pushes, the way to its probability, and the equation."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from logit_engine.results.numbers import brief, exp, figure, fixed
 from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Push, Series, facts
 from logit_engine.scoring.cases import Case, Explained
 from logit_engine.support.wording import listed
+from logit_engine.table.titles import Titles
 
 _REACH = 6.0
 _MOST_TERMS = 200
@@ -29,7 +31,7 @@ def leaders_of(model: Model, name: str) -> str:
 
 
 def values_listing(
-    model: Model, case: Case, typical: Case, explained: Explained, title: str
+    model: Model, titles: Titles, case: Case, typical: Case, explained: Explained, title: str
 ) -> Listing:
     equation = equation_of(model, explained)
     pushes = {name: float(push[equation]) for name, push in explained.pushes.items()}
@@ -40,9 +42,9 @@ def values_listing(
         value: Cell = ""
         if variable := model.recipe.variables.get(name):
             text = (
-                variable.levels[int(case[name])]
+                titles.level(name, variable.levels[int(case[name])])
                 if isinstance(variable, Category)
-                else brief(case[name], 5)
+                else titles.level(name, brief(case[name], 5))
             )
             value = text, "" if case[name] == typical[name] else "accent"
             if name in model.ties.followers:
@@ -51,7 +53,7 @@ def values_listing(
         shown: list[Cell] = (
             ["", ""] if push is None else [Push(push / reach), (f"{push:+z.2f}", "muted")]
         )
-        rows.append([(name, "" if variable else "muted"), value, *shown])
+        rows.append([(titles.variable(name), "" if variable else "muted"), value, *shown])
     columns = [
         Col("variable", "text"),
         Col("value    ", "text"),
@@ -61,8 +63,10 @@ def values_listing(
     return Listing(title, columns, rows, "The model has no variables.", names)
 
 
-def chain_listing(model: Model, explained: Explained, threshold: float | None) -> Listing:
-    estimates, classes = explained.estimates, model.recipe.outcome.classes
+def chain_listing(
+    model: Model, classes: Sequence[str], explained: Explained, threshold: float | None
+) -> Listing:
+    estimates = explained.estimates
     probabilities = estimates.probabilities[:, 0]
     bounds = [
         None if math.isnan(low) else (low, high)

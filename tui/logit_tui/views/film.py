@@ -26,10 +26,7 @@ class Setting:
     slopes: Ints  # among the parameters, the largest first
     factors: Floats  # that make them comparable
     per_sd: bool
-
-    @cached_property
-    def names(self) -> list[str]:
-        return [term_label(*self.model.names[at][::-1]) for at in self.slopes]
+    names: list[str]  # of the slopes
 
     def weights(self, parameters: Floats) -> Floats:
         return np.asarray(parameters[..., self.slopes] * self.factors)
@@ -53,7 +50,9 @@ def setting_of(analysis: Analysis) -> Setting:
         slopes = slopes[np.argsort(-np.abs(fit.parameters * factors)[slopes], kind="stable")]
     loss = least_loss(analysis) if is_stochastic else None
     task = outcome.name, tuple(outcome.classes)
-    return Setting(task, model, has_target, loss, slopes, factors[slopes], per_sd)
+    terms = model.names
+    names = [term_label(analysis, *terms[at][::-1]) for at in slopes]
+    return Setting(task, model, has_target, loss, slopes, factors[slopes], per_sd, names)
 
 
 @dataclass(frozen=True, eq=False)

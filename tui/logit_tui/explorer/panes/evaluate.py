@@ -147,8 +147,8 @@ class EvaluatePane(PaneOfViews):
         if view == "Classes":
             return replace(self._classes_content(), hint=rows)
         if view == "Scores":
-            content = by_class.scores_content(analysis.scores, analysis.outcome.classes, threshold)
-            event = analysis.outcome.classes[-1] if threshold is not None else "its own class"
+            content = by_class.scores_content(analysis.scores, analysis.class_titles, threshold)
+            event = analysis.class_titles[-1] if threshold is not None else "its own class"
             return replace(content, hint=f"predicted P({event})")
         if (chart := self._chart_of(view)) is None:
             return centred(_NOTHING)
@@ -167,7 +167,7 @@ class EvaluatePane(PaneOfViews):
         confusion, analysis, focus = self._confusion(), self.bench.fitted(), self._focus
         parts = SHARES.get(focus, ([], [])) if isinstance(focus, str) else ([focus], [])
         rows = evaluation.judged_rows(analysis.scores)
-        return self._matrix.content(confusion, analysis.outcome.classes, parts[0] + parts[1], rows)
+        return self._matrix.content(confusion, analysis.class_titles, parts[0] + parts[1], rows)
 
     def _figures(self) -> Listing:
         return evaluation.metrics_listing(self._confusion(), self.bench.fitted().scores)
@@ -186,7 +186,7 @@ class EvaluatePane(PaneOfViews):
 
     def _classes_content(self) -> Content:
         analysis, confusion = self.bench.fitted(), self._confusion()
-        listing = evaluation.class_listing(confusion, analysis.outcome.classes, analysis.scores)
+        listing = evaluation.class_listing(confusion, analysis.class_titles, analysis.scores)
         has_cursor = self._class_count > 2 and not isinstance(self._focus, str)
         return following(listing, int(self._focus[0]) if has_cursor else None)
 
@@ -201,8 +201,9 @@ class EvaluatePane(PaneOfViews):
         if self.view in _DECLARED and (self._has_table or self._focus == (1, 0)):
             return paragraph((self._note(), ""))
         analysis, confusion, focus = self.bench.fitted(), self._confusion(), self._focus
-        outcome, overall = analysis.outcome, evaluation.read_confusion(confusion, analysis)
-        classes = [f"{outcome.name} = {c}" if c[:1].isdigit() else c for c in outcome.classes]
+        name = analysis.titles.variable(analysis.outcome.name)
+        overall = evaluation.read_confusion(confusion, analysis)
+        classes = [f"{name} = {c}" if c[:1].isdigit() else c for c in analysis.class_titles]
         if isinstance(focus, str):
             first = (
                 evaluation.read_rate(confusion, classes, focus) or "Press ? to have it explained."
@@ -233,7 +234,7 @@ class EvaluatePane(PaneOfViews):
         self._confusion()
         assert not isinstance(self._focus, str)
         analysis, (actual, guess) = self.bench.fitted(), self._focus
-        scores, classes = analysis.scores, analysis.outcome.classes
+        scores, classes = analysis.scores, analysis.class_titles
         title = f"{classes[actual]}, predicted as {classes[guess]}"
         if not len(found := scores.in_cell(actual, guess, analysis.threshold)):
             raise Refusal(f"No row is {title}.")

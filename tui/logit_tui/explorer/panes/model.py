@@ -34,7 +34,7 @@ def _variables(analysis: Analysis) -> Listing:
     return Listing(
         "Variable",
         [Col("", "text")],
-        [[name] for name in names],
+        [[analysis.titles.variable(name)] for name in names],
         "The model has no variables.",
         names,
     )
@@ -170,7 +170,7 @@ class ModelPane(PaneOfViews):
         listing, item = self._listing(), self._list.item
         text, hint = listing.note, ""
         if isinstance(item, Out):
-            text = f"{item.name} is out of the model. Space puts it back."
+            text = f"{analysis.titles.variable(item.name)} is out of the model. Space puts it back."
         elif isinstance(item, Coefficient | OddsRow):
             text = (
                 read_coefficient(analysis, item)

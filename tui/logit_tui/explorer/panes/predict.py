@@ -116,7 +116,12 @@ class PredictPane(Pane):
         if self._changes:
             title += ", changed"
         listing = cases.values_listing(
-            predictor.model, case, typical_case(predictor.spans), explained, title
+            predictor.model,
+            self.bench.fitted().titles,
+            case,
+            typical_case(predictor.spans),
+            explained,
+            title,
         )
         self._list.load(listing)
         span, hint = predictor.spans.get(self._list.item), ""
@@ -140,7 +145,10 @@ class PredictPane(Pane):
 
     def _chain_content(self) -> Content:
         predictor, _, explained = self._explained()
-        listing = cases.chain_listing(predictor.model, explained, self.bench.fitted().threshold)
+        analysis = self.bench.fitted()
+        listing = cases.chain_listing(
+            predictor.model, analysis.class_titles, explained, analysis.threshold
+        )
         self._chain.styles.height = min(len(listing.rows) + 2, max(self.app.size.height - 16, 6))
         if len(predictor.model.recipe.outcome.classes) > 4:
             # Where not all classes fit, the likeliest must.
@@ -194,18 +202,21 @@ class PredictPane(Pane):
 
     def action_ask_value(self) -> None:
         name = self._focused_name()
+        titles = self.bench.fitted().titles
         choose = partial(self._changes.__setitem__, name)
         variable, value = self._predictor().model.recipe.variables[name], self._case()[name]
         if isinstance(variable, Category):
-            choices = [Choice(level, level) for level in variable.levels]
-            return Pick(name, choices, choose, variable.levels[int(value)]).open()
+            choices = [Choice(titles.level(name, level), level) for level in variable.levels]
+            return Pick(titles.variable(name), choices, choose, variable.levels[int(value)]).open()
 
         def parse(typed: str) -> float:
             if (number := as_number(typed)) is None or abs(number) > 1e50:
                 raise Refusal("Type a number, such as 12.5.")
             return number
 
-        Ask(name, "Its value for this case.", parse, choose, f"{value:.12g}").open()
+        Ask(
+            titles.variable(name), "Its value for this case.", parse, choose, f"{value:.12g}"
+        ).open()
 
     def action_start_from(self, row: int | None) -> None:
         in_file = None if row is None else int(file_rows(self.bench.table, np.array([row]))[0])

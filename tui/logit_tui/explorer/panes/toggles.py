@@ -75,7 +75,9 @@ class Toggles:
         blanks = [""] * (len(listing.columns) - 2)
         for name, at in sorted(self._places.items(), key=lambda pair: pair[1]):
             if name not in present:
-                rows.insert(at, [(name, "muted"), ("out", "warn"), *blanks])
+                rows.insert(
+                    at, [(analysis.titles.variable(name), "muted"), ("out", "warn"), *blanks]
+                )
                 items.insert(at, Out(name))
         return replace(listing, rows=rows, items=items)
 

@@ -48,6 +48,7 @@ def load_charts(_: Analysis) -> None:
 def warmed(analysis: Analysis) -> None:
     """All that a key may then read within one frame. A new threshold leaves it standing."""
     analysis.check()
+    _ = analysis.titles
     for scores in () if analysis.is_matched else (analysis.scores, analysis.judged.train_scores):
         _ = scores.auc, scores.roc.auc_interval
         scores.confusion(0.5 if scores.class_count == 2 else None)

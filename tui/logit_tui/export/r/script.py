@@ -26,7 +26,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
     script = render(
         "script.R.jinja",
         {"literal": literal, "vector": vector, "comment": printable},
-        title=f"{outcome_text(analysis.outcome)}. {model_text(analysis)}.",
+        title=f"{outcome_text(analysis.outcome, analysis.titles)}. {model_text(analysis)}.",
         command=command_for(analysis.spec, source, analysis.source.has_changed),
         remarks=[
             *textwrap.wrap(" ".join(_remarks(analysis, frame)), _WIDTH),
