@@ -17,6 +17,7 @@ from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
+from logit_engine.table.titles import UNTITLED, Titles
 from logit_tui.views.roles import design_roles
 
 _DERIVED = "ƒ"
@@ -76,6 +77,13 @@ def exact_choices(analysis: Analysis) -> Spec:
         return analysis.spec
 
 
+def _titles(analysis: Analysis) -> Titles:
+    try:
+        return analysis.column_titles
+    except Refusal:
+        return UNTITLED
+
+
 def target_name(analysis: Analysis) -> str | None:
     try:
         return target_of(exact_choices(analysis), analysis.file, analysis.table, analysis.shaping)
@@ -128,8 +136,10 @@ def _use(column: Standing, spec: Spec) -> str:
     return f"spline {terms}" if terms else column.kind
 
 
-def _details(column: Standing, spec: Spec) -> Iterator[str]:
+def _details(column: Standing, spec: Spec, titles: Titles) -> Iterator[str]:
     name = column.name
+    if name in titles.variables:
+        yield f"“{titles.variable(name)}”"
     if column.derived and column.derived not in name:
         yield f"= {column.derived}"
     yield from (f"ref. {level}" for own, level in spec.reference if own == name)
@@ -145,13 +155,15 @@ def _details(column: Standing, spec: Spec) -> Iterator[str]:
         yield counted(len(column.column.levels.names), "value")
     elif column.is_tick_box:
         yield f"{values_text(column)} or blank"
+    elif name in titles.levels and (column.is_category or len(column.column.levels.names) <= 8):
+        yield listed(titles.each(name, column.column.levels.names), 8)
     elif column.part != "unusable":
         yield values_text(column)
 
 
 def columns_listing(analysis: Analysis) -> Listing:
     spec, found = exact_choices(analysis), standings(analysis)
-    rows: list[list[Cell]] = []
+    titles, rows = _titles(analysis), list[list[Cell]]()
     for each in found:
         used = each.part in ("in", "target", each.role)
         tone = "accent" if each.part == "target" else "" if used else "faint"
@@ -165,7 +177,7 @@ def columns_listing(analysis: Analysis) -> Listing:
                 (each.name, tone),
                 (each.marked(_use(each, spec)), tone or quiet),
                 (gaps, quiet),
-                (" · ".join(_details(each, spec)), quiet),
+                (" · ".join(_details(each, spec, titles)), quiet),
             ]
         )
     columns = [

@@ -7,6 +7,7 @@ from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Kind
 from logit_tui.explorer.prompts import column_options
 from logit_tui.explorer.prompts.column_menu import ColumnMenu
+from logit_tui.explorer.prompts.column_titles import give_title
 from logit_tui.explorer.prompts.pick import pick_command
 from logit_tui.explorer.prompts.roles import choose_role
 from logit_tui.explorer.prompts.targets import make_target
@@ -62,6 +63,7 @@ class Columns(ListView):
         key("s", "spline", "Bend it with a natural spline, or straighten it", "spline"),
         key("S", "bends", "Choose the spline's degrees of freedom"),
         key("i", "interact", "Add or remove an interaction with it", "interact"),
+        key("n", "title", "Give it a title for tables and charts, and its codes words"),
         TARGET,
     )
 
@@ -96,6 +98,9 @@ class Columns(ListView):
 
     def action_make_target(self) -> None:
         make_target(self._bench, self.item.name)
+
+    def action_title(self) -> None:
+        give_title(self._bench, self.item)
 
     def action_role(self) -> None:
         choose_role(self._bench, self.item)

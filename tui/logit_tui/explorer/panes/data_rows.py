@@ -156,4 +156,4 @@ class RowsView(GridView):
         name, bench = self.column_name(), self._bench
         menu = ColumnMenu(bench, bench.need(grid_columns, browsing=True)[0][name])
         whole = Choice("Show the whole row", partial(show_row, bench.analysis, self.row))
-        pick_command(name, [], [whole, *menu.for_cell(self.row), *menu.for_column()])
+        pick_command(name, [], [whole, *menu.for_cell(self.row), *menu.for_column(), menu.title])

@@ -12,6 +12,7 @@ from logit_engine.expressions.writing import name_of, written
 from logit_engine.table.columns import Kind
 from logit_tui.drawing.text import shortened
 from logit_tui.explorer.prompts import column_options, shaping
+from logit_tui.explorer.prompts.column_titles import give_title, name_a_level
 from logit_tui.explorer.prompts.editor import apply_draft
 from logit_tui.explorer.prompts.pick import Choice, PickMany
 from logit_tui.explorer.state.drafts import Derive, Filter, TestRows
@@ -38,6 +39,11 @@ class ColumnMenu:
         self._name = quoted_name(standing.name)
         facts = bench.need(_facts, standing.name, browsing=True)
         self._type, self._has_gaps, self._low, self._high = facts
+
+    @property
+    def title(self) -> Choice:
+        """For a pane that has no key for it."""
+        return Choice("Give it a title…", partial(give_title, self._bench, self._standing))
 
     def _filter(self, label: str, text: str) -> Choice:
         return Choice(label, partial(apply_draft, self._bench, Filter(), text), text)
@@ -104,6 +110,8 @@ class ColumnMenu:
         if not self._standing.derived:
             markers = partial(column_options.markers, self._bench, self._standing)
             yield Choice("Choose values that mean missing…", markers)
+        if has_levels or self._standing.part == "target":
+            yield Choice("Give a level a word…", partial(name_a_level, self._bench, self._standing))
 
     def _of_its_own(self) -> Iterator[Choice]:
         names = [name for name, _ in self._bench.spec.derive]

@@ -17,6 +17,7 @@ from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column
 from logit_tui.explorer.prompts import column_options, shaping
 from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.column_titles import give_title
 from logit_tui.explorer.prompts.entry import LastName
 from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
 from logit_tui.explorer.prompts.roles import choose_column
@@ -179,6 +180,7 @@ _BY_COLUMN = {
     "lump": ("Lump rare levels of", lambda c: _is_in(c) and c.is_category, column_options.lump),
     "spline": ("Spline of", lambda c: _is_in(c) and not c.is_category, column_options.bends),
     "interact": ("Interaction of", _is_in, column_options.interact),
+    "title": ("Title of", lambda _: True, give_title),
     "na_in": ("Missing markers of", lambda c: not c.derived, column_options.markers),
 }
 # The palette too opens these, since no line of text does as well.

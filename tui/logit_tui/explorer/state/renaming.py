@@ -14,6 +14,9 @@ def renamed(spec: Spec, old: str, new: str | None) -> Spec:
     def swap(name: str) -> str | None:
         return new if name == old else name
 
+    def is_level(key: str) -> bool:
+        return key.startswith(f"{old}[") and key.endswith("]")
+
     def swapped(pairs: Any) -> list[tuple[str, Any]]:
         return [(own, value) for name, value in pairs if (own := swap(name))]
 
@@ -33,6 +36,11 @@ def renamed(spec: Spec, old: str, new: str | None) -> Spec:
             changes[name] = [*filter(None, (terms.get(term, term) for term in value))]
         elif option.syntax.metavar.startswith("COL="):
             changes[name] = swapped(value)
+    changes["title"] = [
+        (new + key.removeprefix(old) if new and is_level(key) else key, text)
+        for key, text in changes["title"]
+        if new or not is_level(key)
+    ]
     interactions = (crossed.get(names, names) for names in spec.interact)
     changes["interact"] = [names for names in interactions if None not in names]
     if spec.use and not changes["use"]:  # an empty list would let all columns in
