@@ -64,7 +64,7 @@ def test_a_zero_or_one_column_is_an_exposure(frame, missing):
         by_smoke = gappy.y.groupby(gappy.smoke.fillna(0) if missing == "impute" else gappy.smoke)
         cells = {text_of(r[0]): text_of(r[1]) for r in odds_listing(analysis).rows}
         wanted = [f"{by_smoke.sum()[k]}/{by_smoke.size()[k]:,}" for k in (0, 1)]
-        assert [cells["smoke = 0"], cells["smoke"]] == wanted
+        assert [cells["smoke: 0"], cells["smoke: 1"]] == wanted
 
 
 def test_an_interval_is_never_rounded_onto_one():

@@ -59,7 +59,7 @@ async def test_a_clinician_mends_a_leak_reads_odds_and_exports():
         await driver.press("5 V V")
         assert "Hosmer–Lemeshow" in driver.words
         await driver.press("e enter enter")
-        assert "group[2]" in Path("clinic-report.html").read_text(encoding="utf-8")
+        assert "group: 2" in Path("clinic-report.html").read_text(encoding="utf-8")
 
 
 async def test_an_analyst_imputes_sets_a_cost_resumes_saves_and_scores():

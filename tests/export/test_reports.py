@@ -61,7 +61,7 @@ def odd_page(odd):
 
 
 def test_names_stay_text_in_tables_and_charts(odd_page):
-    names = {*NUMBERS.values(), f"if[{LEVELS['south']}]", "part[두�줄]"}
+    names = {*NUMBERS.values(), f"if: {LEVELS['south']}", "part: 두�줄"}
     assert names <= set(odd_page.texts["td"]) & set(odd_page.texts["text"])
     assert not [text for text in odd_page.texts["text"] if re.fullmatch(r"t\d+x*", text)]
 
