@@ -72,14 +72,14 @@ def _fields(cells: pa.Array) -> pa.Array:
     # Searching the bytes is far quicker than matching each cell, and clears most columns.
     letters = _letters(texts)
     if any(sign in letters for sign in _FORMULA_BYTES):
-        texts = _without_formulas(texts)
+        texts = without_formulas(texts)
     if any(sign in letters for sign in _NEEDS_QUOTES.encode()):
         quoted = _joined(_QUOTE, pc.replace_substring(texts, '"', '""'), _QUOTE)
         texts = pc.if_else(pc.match_substring_regex(texts, f"[{_NEEDS_QUOTES}]"), quoted, texts)
     return texts
 
 
-def _without_formulas(texts: pa.Array) -> pa.Array:
+def without_formulas(texts: pa.Array) -> pa.Array:
     is_formula = matching(texts, _FORMULA).copy()
     if is_formula.any():
         suspects = pc.utf8_trim(texts.filter(to_arrow(is_formula)), " ")

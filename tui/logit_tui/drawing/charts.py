@@ -1,7 +1,7 @@
 """A Chart as lines of a given size, with its legend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import cycle, groupby
 from operator import itemgetter
@@ -65,6 +65,22 @@ def chart_lines(
     rows = zip(canvas.cells, drawn.canvas.cells, drawn.margins, drawn.rows, strict=True)
     body = [row if now == still else margin + _joined(now) for now, still, margin, row in rows]
     return [*drawn.heading, *body, *drawn.x_lines]
+
+
+def frozen(chart: Chart, marks: Sequence[Mark], motion: Motion | None) -> Chart:
+    """The frame that is on the screen, as a chart that needs nothing else."""
+    motion = motion or Motion()
+    moved = {series.label: series for series in motion.series}
+    series = [
+        replace(each, x=now.x, y=now.y)
+        if each.kind == "line" and (now := moved.get(each.label))
+        else each
+        for each in chart.series
+        if len(each.x) or each.kind != "guide" or not motion.regions  # the key to guiding regions
+    ]
+    return replace(
+        chart, series=series, marks=[*chart.marks, *marks], regions=motion.regions or chart.regions
+    )
 
 
 def _move(canvas: Canvas, drawn: _Drawn, motion: Motion) -> None:

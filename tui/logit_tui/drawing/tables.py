@@ -15,7 +15,7 @@ from logit_engine.results.parts import (
     is_level,
     text_of,
 )
-from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of
+from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of, wrapped
 from logit_tui.drawing.upright import spark
 
 _LEAST_TEXT = 14
@@ -99,7 +99,21 @@ def natural_widths(listing: Listing) -> list[int]:
     return widths
 
 
+@lru_cache(maxsize=4)
+def prose_lines(listing: Listing, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for (cell,) in listing.rows:
+        indent, tone = "    " * is_level(cell), cell[1] if isinstance(cell, tuple) else ""
+        lines += [[]] * bool(lines and not indent)
+        lines += [
+            [(indent, ""), *line] for line in wrapped([(text_of(cell), tone)], width - len(indent))
+        ]
+    return lines
+
+
 def table_lines(listing: Listing, width: int, fill: bool = True) -> list[Line]:
+    if listing.is_prose:
+        return prose_lines(listing, width)
     layout = TableLayout(listing, width, fill)
     rows = [layout.row(position) for position in range(len(listing.rows))]
     return [layout.header(), *rows] if layout.has_header and rows else rows

@@ -186,6 +186,15 @@ class LogitApp(App[None], inherit_bindings=False):
 
         pick_table("Open a table", self._open)
 
+    def action_copy_table(self) -> None:
+        """For a dialog, which hides the explorer's keys."""
+        assert self.explorer
+        self.explorer.action_copy_table()
+
+    def action_save_chart(self) -> None:
+        assert self.explorer
+        self.explorer.action_save_chart()
+
     def action_next_theme(self) -> None:
         assert self.explorer
         self.theme = THEMES[(THEMES.index(self.theme) + 1) % len(THEMES)]

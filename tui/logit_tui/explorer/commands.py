@@ -6,7 +6,7 @@ from typing import TypeVar
 from logit_engine.fit.training import Training
 from logit_engine.select.search import Search
 from logit_engine.spec.options import Spec
-from logit_tui.explorer.dialogs import outputs
+from logit_tui.explorer.dialogs import in_sight, outputs
 from logit_tui.explorer.dialogs.help import show_help, show_palette
 from logit_tui.explorer.dialogs.notices import Notices
 from logit_tui.explorer.dialogs.runs import Runs
@@ -43,6 +43,8 @@ class Explorer(Frame):
         key("E", "fit_exactly", "Go back to the exact fit, which has p-values", "exact fit"),
         key("r", "runs", "Runs: go back to one, or compare two", "runs"),
         key("e", "export", "Export a report, a table, an R script or the command", "export"),
+        key("C", "copy_table", "Copy the table on screen, for a spreadsheet or Word"),
+        key("P", "save_chart", "Save the chart on screen as a picture, PNG or SVG"),
         key("ctrl+s", "save", "Save the model"),
         key("o", "app.open_file", "Open another file"),
         key("L", "reload", "Load the file again, with the same choices"),
@@ -56,6 +58,7 @@ class Explorer(Frame):
     )
 
     _may_greet = True
+    _copies = 0  # one straight after another
 
     def greet(self, key: str = "") -> None:
         """Asks for an unclear target, unless keys that do not answer that were typed ahead."""
@@ -63,6 +66,7 @@ class Explorer(Frame):
             resume = Choice("resume your earlier work", self.action_resume)
             ask_if_unclear(self.bench, [resume] * self.bench.can_resume)
         self._may_greet = False
+        self._copies *= key in ("", "C")
 
     def action_filter(self) -> None:
         shaping.edit_filter(self.bench)
@@ -104,7 +108,20 @@ class Explorer(Frame):
         choose_option(self.bench, "target")
 
     def action_export(self) -> None:
-        outputs.export(self.bench, self.app.copy_to_clipboard)
+        on_screen = [
+            Choice(
+                "The table on screen", partial(in_sight.save_table, self.bench, self), ".docx .csv"
+            ),
+            Choice("The chart on screen", self.action_save_chart, ".png .svg"),
+        ]
+        outputs.export(self.bench, self.app.copy_to_clipboard, on_screen)
+
+    def action_copy_table(self) -> None:
+        in_sight.copy_table(self.bench, self.app.screen, self._copies)
+        self._copies += 1
+
+    def action_save_chart(self) -> None:
+        in_sight.save_chart(self.bench, self.app.screen)
 
     def action_save(self) -> None:
         outputs.save_model(self.bench)

@@ -1,6 +1,6 @@
 """Saving the model, exporting, and scoring another file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +37,9 @@ def _write(bench: Workbench, work: Callable[[Path, Analysis], list[str]], path: 
     bench.write(str(path), partial(work, path))
 
 
-def export(bench: Workbench, copy: Callable[[str], None]) -> None:
+def export(bench: Workbench, copy: Callable[[str], None], more: Sequence[Choice]) -> None:
+    """The values of `more` are called."""
+
     def checked(path: Path) -> list[Path]:
         check_kind(path)
         return files_for(path)
@@ -46,7 +48,9 @@ def export(bench: Workbench, copy: Callable[[str], None]) -> None:
         write_export(analysis, path, bench.source, confirmed=True)
         return [f"Wrote {listed(files_for(path))}."]
 
-    def choose(ending: str) -> None:
+    def choose(ending: str | Callable[[], None]) -> None:
+        if callable(ending):
+            return ending()
         if ending == "command":
             return show_command(bench, copy)
         if ending == ".json":
@@ -59,6 +63,7 @@ def export(bench: Workbench, copy: Callable[[str], None]) -> None:
     choices += [
         Choice("The model, for scoring", ".json", ".json"),
         Choice("The command that repeats this", "command", "copied"),
+        *more,
     ]
     Pick("Export", choices, choose).open()
 

@@ -1,12 +1,13 @@
 """What every pane has in common."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.widget import Widget
 
 from logit_engine.results.parts import Chart, Mark
-from logit_tui.drawing.charts import Motion, chart_lines
+from logit_tui.drawing.charts import Motion, chart_lines, frozen
 from logit_tui.drawing.palettes import has_shades
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.state.workbench import Workbench
@@ -60,7 +61,7 @@ class Pane(Focusable):
             drawn = chart_lines(chart, width, height, marks, ascii_only, shaded, motion)
             return drawn or too_small.draw(width, height)
 
-        return Content(draw, chart.title, hint)
+        return Content(draw, chart.title, hint, chart=partial(frozen, chart, marks, motion))
 
 
 def starters(title: str, ways: Sequence[tuple[str, str, str]]) -> Content:

@@ -16,6 +16,7 @@ from logit_tui.explorer.widgets.listview import following
 from logit_tui.explorer.widgets.panel import Content, centred, lines, paragraph
 from logit_tui.explorer.widgets.tiles import Tiles, TileView
 from logit_tui.views.browsing import Correlated, correlations_of
+from logit_tui.views.likenesses import correlations_listing
 
 _MOST_PAIRS, _MOST_POINTS, _LEAST_TILE = 100, 600, 5
 _SHADES = (0.2, 0.4, 0.6, 0.8)
@@ -85,7 +86,8 @@ class CorrelationsView(TileView):
             return centred(
                 "Correlations need two columns of numbers, or of two levels.", title=title
             )
-        return Content(partial(self._lines_of, correlated), title, self.position, active=True)
+        table = partial(correlations_listing, title, correlated.labels, correlated.found.r)
+        return Content(partial(self._lines_of, correlated), title, self.position, True, table)
 
     def _lines_of(self, correlated: Correlated, width: int, height: int) -> list[Line]:
         labels, r = correlated.labels, correlated.found.r

@@ -18,6 +18,7 @@ from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.panel import Content, centred, lines, paragraph
 from logit_tui.explorer.widgets.tiles import Tiles, TileView
 from logit_tui.views.browsing import Target, gaps_of
+from logit_tui.views.likenesses import gaps_chart, patterns_listing
 
 
 def _lacked(found: Gaps, pattern: int) -> list[str]:
@@ -79,7 +80,10 @@ class GapsView(TileView):
         tiles = Tiles(margin, name, heads, tile, (6, 10))
         share = percent(1 - found.complete / rows)
         totals = f"{counted(found.pattern_count, 'pattern')} · {share} of rows have a gap"
-        return Content(partial(self.lines, tiles), title, partial(self.position, totals), True)
+        table = partial(patterns_listing, title, found, target.event and target.event_text)
+        return Content(
+            partial(self.lines, tiles), title, partial(self.position, totals), True, table
+        )
 
     def _heads(
         self, found: Gaps, target: Target, margin: int, shown: range, size: int
@@ -142,7 +146,12 @@ class GapsView(TileView):
                 [(" " * names + fitted("row 1", width - names - len(last)) + last, "muted")],
             ]
 
-        return Content(draw, "Where in the table", "the share missing in each stretch of rows")
+        return Content(
+            draw,
+            "Where in the table",
+            "the share missing in each stretch of rows",
+            chart=partial(gaps_chart, found, rows),
+        )
 
     def reading(self) -> Content:
         found, target = self._found()

@@ -105,7 +105,7 @@ class RowsView(GridView):
         title = " · ".join([shortened(table.name, 40 - len(" · ".join(how))), *how])
         if self._sort:
             title = f"Sorted by {self._sort[0]} {'↓' if self._sort[1] else '↑'}"
-        return Content(self.lines, title, self.position, active=True)
+        return self.content(title)
 
     def _overview(self) -> Overview | None:
         """The rows do not wait for it, and it waits for the model."""

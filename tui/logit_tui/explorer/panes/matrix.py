@@ -6,6 +6,7 @@ from functools import partial
 from textual.renderables.digits import DIGITS, DIGITS3X3_BOLD
 
 from logit_engine.evaluate.confusion import Cell, Confusion
+from logit_engine.results.evaluation import confusion_listing
 from logit_engine.results.numbers import count, percent
 from logit_tui.drawing.palettes import has_shades
 from logit_tui.drawing.text import Line, Span, fitted, middled, shortened, width_of
@@ -51,7 +52,8 @@ class Matrix(TileView):
         self.load(len(classes), len(classes))
         self.cursor, self.column = min(marked, default=(0, 0))
         draw = partial(self._lines_of, confusion, classes, marked)
-        return Content(draw, f"Confusion · {rows}", self.position, active=len(marked) == 1)
+        table = partial(confusion_listing, confusion, classes)
+        return Content(draw, f"Confusion · {rows}", self.position, len(marked) == 1, table)
 
     def _lines_of(
         self,

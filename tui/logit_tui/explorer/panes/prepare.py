@@ -1,5 +1,7 @@
 """2 Prepare: the columns, the rows, the choices, and what they do to real rows."""
 
+from dataclasses import replace
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -152,4 +154,4 @@ class PreparePane(PaneOfViews):
         content = (
             still(listing, cut=True) if listing.rows else centred(listing.note, title=listing.title)
         )
-        return Content(content.draw, content.title, self._form.help if self._in_form else "")
+        return replace(content, hint=self._form.help if self._in_form else "")

@@ -1,5 +1,6 @@
 """The profile of one column, which Data and Prepare both show."""
 
+from functools import partial
 from itertools import accumulate
 
 from logit_engine.browse.profile import Band, Profile
@@ -13,6 +14,7 @@ from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.browsing import Target, profile_of
 from logit_tui.views.columns import Standing, target_name
+from logit_tui.views.likenesses import profile_chart, profile_listing
 from logit_tui.views.remedies import without_flags
 
 _FACTS, _GUTTER, _LEAST_SLOT, _MOST_SLOT = 19, 7, 5, 16
@@ -49,7 +51,9 @@ def profile_content(bench: Workbench, focused: Standing, width: int, height: int
     hint = f"% is the share with {target.event_text}" if target.event else ""
     if is_flat and height < 12 and notes:
         hint = notes[0]
-    return Content(draw, f"{focused.name} · {focused.kind}", hint)
+    table = partial(profile_listing, focused.name, found, target.event and target.event_text)
+    chart = partial(profile_chart, focused.name, found)
+    return Content(draw, f"{focused.name} · {focused.kind}", hint, table=table, chart=chart)
 
 
 def _most_bands(focused: Standing, width: int, height: int, is_flat: bool) -> int:

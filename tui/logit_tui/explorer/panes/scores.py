@@ -7,20 +7,33 @@ import numpy as np
 
 from logit_engine.evaluate.scores import Scores
 from logit_engine.results.numbers import count, rough_count
+from logit_engine.results.parts import Chart, Mark
 from logit_engine.support.arrays import Floats
 from logit_engine.support.rounding import round_step
 from logit_tui.drawing.text import Line, fitted, line_width, shortened
 from logit_tui.drawing.upright import ruler, upright_bars
 from logit_tui.explorer.widgets.panel import Content
+from logit_tui.views.likenesses import outlined
 
-_GUTTER = 5
+_TITLE = "Scores by class"
+_GUTTER, _LEAST_BARS = 5, 25
 _CELLS = (("TN", "FP"), ("FN", "TP"))
 NOTE_FOR_MANY = "The further right a row lies, the surer the model is of its true class."
 NOTE = "The less the classes overlap, the better. Each has its own scale."
 
 
 def scores_content(scores: Scores, classes: Sequence[str], threshold: float | None) -> Content:
-    return Content(partial(_lines, scores, classes, threshold), "Scores by class")
+    draw = partial(_lines, scores, classes, threshold)
+    return Content(draw, _TITLE, chart=partial(_chart, scores, classes, threshold))
+
+
+def _chart(scores: Scores, classes: Sequence[str], threshold: float | None) -> Chart:
+    edges = np.linspace(0, _reach(scores), _LEAST_BARS + 1)
+    sizes = {name: _sizes(scores, k, edges) for k, name in enumerate(classes)}
+    series = [outlined(edges, own / (own.sum() or 1), name) for name, own in sizes.items()]
+    marks = [] if threshold is None else [Mark(threshold)]
+    of = classes[-1] if threshold is not None else "its own class"
+    return Chart(_TITLE, f"predicted P({of})", "share of the class", series, marks=marks)
 
 
 def _reach(scores: Scores) -> float:
@@ -45,7 +58,7 @@ def _lines(
 ) -> list[Line]:
     reach, room = _reach(scores), width - _GUTTER - 1
     # Few rows get few bars, which stay narrow enough to show a shape.
-    wanted = max(25, min(int(2 * np.sqrt(len(scores.y))), 100))
+    wanted = max(_LEAST_BARS, min(int(2 * np.sqrt(len(scores.y))), 100))
     slot = max(1, round(room / wanted))
     bars = max(room // slot, 1)
     cells, edges = bars * slot, np.linspace(0, reach, bars + 1)

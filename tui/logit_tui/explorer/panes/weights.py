@@ -4,11 +4,13 @@ from itertools import groupby
 from operator import itemgetter
 
 from logit_engine.results.numbers import figure, fixed
+from logit_engine.results.parts import Col, Forest, Interval, Listing
 from logit_engine.support.arrays import Floats
 from logit_tui.drawing.text import Line, fitted, shortened, width_of
 from logit_tui.explorer.widgets.listview import Scroller, pointed_at
 from logit_tui.explorer.widgets.panel import Content, centred
 from logit_tui.views.film import Film
+from logit_tui.views.forests import forest_of
 
 _TARGET = "◆"
 _ROOM_FOR_FIGURES = 38
@@ -68,10 +70,26 @@ class Weights(Scroller):
         def hint() -> str:
             place = self.cursor + 1 if active else self._page
             where = f"{place:,} of {self.count:,}" * (self.count > self._page)
-            aim = "in use" if setting.least_loss is None else "optimum"
             return " · ".join(filter(None, [f"{_TARGET} {aim}" * setting.has_target, where]))
 
-        return Content(draw, title, hint, active)
+        aim = "in use" if setting.least_loss is None else "optimum"
+        shown = {"now": weights, aim: targets} if setting.has_target else {"now": weights}
+
+        def table() -> Listing:
+            rows = zip(setting.names, *(map(figure, each) for each in shown.values()), strict=True)
+            return Listing(title, [Col("term", "text"), *map(Col, shown)], list(rows))
+
+        def chart() -> Forest:
+            points = {name: [Interval(w, None, None) for w in own] for name, own in shown.items()}
+            return forest_of(
+                title,
+                "weight" + " per SD" * setting.per_sd,
+                list(setting.names),
+                points,
+                as_ratios=False,
+            )
+
+        return Content(draw, title, hint, active, table, chart)
 
     def reading(self, film: Film, parameters: Floats) -> str:
         setting, at = film.setting, self.cursor

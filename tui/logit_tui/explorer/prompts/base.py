@@ -14,7 +14,11 @@ from logit_tui.explorer.widgets.panel import Panel
 class Dialog(ModalScreen[None], QuickScreen, inherit_bindings=False):
     """A panel over the panes. Like them it is drawn anew after each key and each result."""
 
-    BINDINGS = bindings(key("escape ctrl+c", "close", label="close"))
+    BINDINGS = bindings(
+        key("escape ctrl+c", "close", label="close"),
+        key("C", "app.copy_table"),
+        key("P", "app.save_chart"),
+    )
 
     def __init__(self, *fields: Widget, panel: Panel | None = None) -> None:
         """The `fields` lie on the panel. The first of them has the focus, or else the panel."""

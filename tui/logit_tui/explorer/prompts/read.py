@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from logit_engine.results.parts import Listing
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.widgets.keys import bindings, key, pair
@@ -17,16 +18,24 @@ class Read(Dialog):
         key("enter q ?", "close"),
     )
 
-    def __init__(self, title: str, lines: Callable[[int], list[Line]], width: int = 72) -> None:
+    def __init__(
+        self,
+        title: str,
+        lines: Callable[[int], list[Line]],
+        width: int = 72,
+        table: Callable[[], Listing] | None = None,
+    ) -> None:
         super().__init__()
-        self._title, self._lines, self._width = title, lines, width
+        self._title, self._lines, self._width, self._table = title, lines, width, table
         self._top = self._page = 0
 
     def draw(self, width: int, height: int) -> tuple[int, int]:
         lines = self._lines(width := min(width, self._width))
         self._page, self._top = height, max(0, min(self._top, len(lines) - height))
         hint = "↓ more" if len(lines) > self._top + height else ""
-        self.panel.show(Content(lambda *_: lines[self._top :], self._title, hint, active=True))
+        self.panel.show(
+            Content(lambda *_: lines[self._top :], self._title, hint, True, self._table)
+        )
         return width, len(lines)
 
     def action_move(self, lines: int) -> None:

@@ -1,10 +1,12 @@
 """Rows of the file, opened from a figure that they are behind."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.parts import facts
 from logit_engine.support.arrays import Ints
 from logit_engine.table.columns import Kind
 from logit_tui.drawing.text import Line, fitted, width_of, wrapped
@@ -12,7 +14,6 @@ from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.read import Read
 from logit_tui.explorer.widgets.gridview import GridColumn, GridView
 from logit_tui.explorer.widgets.keys import bindings, key
-from logit_tui.explorer.widgets.panel import Content
 
 
 def show_row(analysis: Analysis, row: int) -> None:
@@ -30,7 +31,9 @@ def show_row(analysis: Analysis, row: int) -> None:
             )
         ]
 
-    Read(f"Row {analysis.row_names(rows)[0]}", lines, 56).open()
+    title = f"Row {analysis.row_names(rows)[0]}"
+    table = partial(facts, title, list(cells.items()))
+    Read(title, lines, 56, table).open()
 
 
 class Rows(Dialog):
@@ -48,7 +51,7 @@ class Rows(Dialog):
         self._grid.load([*first, *columns], len(rows), rows, analysis.row_names)
 
     def draw(self, width: int, height: int) -> tuple[int, int]:
-        self._grid.show(Content(self._grid.lines, self._title, self._grid.position, active=True))
+        self._grid.show(self._grid.content(self._title))
         return width, self._grid.count + 2
 
     def action_show_row(self) -> None:

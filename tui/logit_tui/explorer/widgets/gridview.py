@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
+from logit_engine.results.parts import Col, Listing
 from logit_engine.support.arrays import Ints
 from logit_tui.drawing.text import Line, Span, fitted, shortened, width_of
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import Scroller
+from logit_tui.explorer.widgets.panel import Content
+from logit_tui.views.likenesses import LateRows, Row
 
 _MOST_WIDTH = 24
 
@@ -67,6 +70,20 @@ class GridView(Scroller):
 
     def action_jump_across(self, share: int) -> None:
         self.go_to_column(share * len(self.columns))
+
+    def content(self, title: str) -> Content:
+        return Content(self.lines, title, self.position, True, partial(self._listing, title))
+
+    def _listing(self, title: str) -> Listing:
+        """As it is now, whatever is sorted or loaded while it is being saved."""
+        columns, order, names = self.columns, self.order, self._names
+
+        def write(window: range) -> list[Row]:
+            rows = np.array(window) if order is None else order[np.array(window)]
+            return list(zip(names(rows), *(column.text(rows) for column in columns), strict=True))
+
+        heads = [Col(column.name, "number" if column.is_number else "text") for column in columns]
+        return Listing(title, [Col("row"), *heads], LateRows(self.count, write))
 
     def position(self) -> str:
         row = f"row {self.cursor + 1:,} of {self.count:,}"

@@ -1,15 +1,26 @@
 """A Listing that scrolls, with a cursor."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from logit_engine.results.parts import Listing
-from logit_tui.drawing.tables import TableLayout, table_lines
+from logit_tui.drawing.tables import TableLayout, prose_lines, table_lines
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.widgets.keys import bindings, pair
-from logit_tui.explorer.widgets.panel import Content, Panel, centred
+from logit_tui.explorer.widgets.panel import Content, Draw, Panel, centred
+from logit_tui.views.forests import forest_in, has_forest
 
 _EMPTY = Listing("", [], [])
+_WIDEST_PROSE = 100
+
+
+def _of(
+    listing: Listing, draw: Draw, hint: str | Callable[[], str] = "", active: bool = False
+) -> Content:
+    table = (lambda: listing) if listing.rows else None
+    chart = partial(forest_in, listing) if has_forest(listing) else None
+    return Content(draw, listing.title, hint, active, table, chart)
 
 
 def pointed_at(line: Line, width: int) -> Line:
@@ -61,16 +72,26 @@ class ListView(Scroller):
         return items[self.cursor] if self.cursor < len(items) else None
 
     def load(self, listing: Listing) -> None:
-        self.listing, self.count = listing, len(listing.rows)
+        if not (listing.is_prose and listing is self.listing):
+            self.listing, self.count = listing, len(listing.rows)
         self.go_to(self.cursor)
 
     def content(self, listing: Listing, active: bool = True, hint: str = "") -> Content:
         self.load(listing)
         if not listing.rows:
             return centred(listing.note or "Nothing to list.", title=listing.title)
-        return Content(
-            partial(self.lines, active=active), listing.title, lambda: self.position(hint), active
-        )
+        if listing.is_prose:
+            return _of(
+                listing, self._prose, lambda: "↓ more" * (self.cursor < self.count - 1), active
+            )
+        return _of(listing, partial(self.lines, active=active), lambda: self.position(hint), active)
+
+    def _prose(self, width: int, height: int) -> list[Line]:
+        """The cursor is the first line in sight."""
+        drawn = prose_lines(self.listing, min(width, _WIDEST_PROSE))
+        self.count, self._page = max(len(drawn) - height, 0) + 1, height
+        self.go_to(self.cursor)
+        return drawn[self.cursor : self.cursor + height]
 
     def position(self, hint: str = "") -> str:
         where = f"{self.cursor + 1:,} of {self.count:,}" if self.count > self._page else ""
@@ -102,7 +123,7 @@ def still(listing: Listing, cut: bool = False) -> Content:
         note = wrapped([(listing.note, "muted")], width)
         return [*drawn, [], *note] if len(drawn) + len(note) < height else drawn
 
-    return Content(draw, listing.title)
+    return _of(listing, draw)
 
 
 def following(listing: Listing, row: int | None) -> Content:
@@ -121,4 +142,4 @@ def following(listing: Listing, row: int | None) -> Content:
             drawn.append(pointed_at(line, width) if at == row else [("  ", ""), *line])
         return drawn
 
-    return Content(draw, listing.title, lambda: hint)
+    return _of(listing, draw, lambda: hint)

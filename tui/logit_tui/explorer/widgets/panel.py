@@ -9,6 +9,7 @@ from textual.color import TRANSPARENT
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
+from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.palettes import shows_when_blank, style_of
 from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
@@ -27,6 +28,9 @@ class Content:
     title: str = ""
     hint: str | Callable[[], str] = ""  # in the lower edge; if callable, read after drawing
     active: bool = False
+    # What it shows, whole, for those who copy or save it.
+    table: Callable[[], Listing] | None = None
+    chart: Callable[[], Chart | Forest] | None = None
 
 
 def lines(*shown: Line) -> Content:
@@ -79,7 +83,7 @@ class Panel(Focusable):
     ) -> None:
         super().__init__(classes=name)
         self._framed, self._tone, self._margin, self._fades = framed, tone, margin, fades
-        self._content, self.is_waiting = lines(), False
+        self.content_shown, self.is_waiting = lines(), False
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_for: Size | None = None
@@ -108,7 +112,7 @@ class Panel(Focusable):
         """What it listed is no longer there to act on."""
 
     def show(self, content: Content) -> None:
-        self._content, before, size = content, self._lines, self.size
+        self.content_shown, before, size = content, self._lines, self.size
         if self._drawn_for != size or not size:
             self._drawn_for = None
             # A hidden panel is painted by the layout that reveals it, and once is enough.
@@ -142,17 +146,17 @@ class Panel(Focusable):
     def _draw(self, size: Size) -> list[Line]:
         width, height = size
         inner = (width - 4, height - 2) if self._framed else (width - 2 * self._margin, height)
-        if min(inner) < 1 or self._content is HIDDEN:
+        if min(inner) < 1 or self.content_shown is HIDDEN:
             return [[]] * height
         try:
-            body = self._content.draw(*inner)
+            body = self.content_shown.draw(*inner)
         except Exception as error:
             body = wrapped([(explain(error), "bad")], inner[0])
         body = [clipped(line, inner[0]) for line in body[: inner[1]]]
         body += [[]] * (inner[1] - len(body))
         if not self._framed:
             return [[(" " * self._margin, ""), *line] for line in body]
-        edge, hint = "focus" if self._content.active else "edge", self._content.hint
+        edge, hint = "focus" if self.content_shown.active else "edge", self.content_shown.hint
         sides: list[Line] = [
             [
                 ("│", edge),
@@ -163,7 +167,9 @@ class Panel(Focusable):
             ]
             for line in body
         ]
-        title = _label(self._content.title, "key" if self._content.active else "title", width)
+        title = _label(
+            self.content_shown.title, "key" if self.content_shown.active else "title", width
+        )
         foot = _label(hint() if callable(hint) else hint, "muted", width)
         top: Line = [("╭─", edge), *title, ("─" * (width - 3 - line_width(title)) + "╮", edge)]
         bottom: Line = [("╰" + "─" * (width - 3 - line_width(foot)), edge), *foot, ("─╯", edge)]
