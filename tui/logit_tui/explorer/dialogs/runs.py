@@ -97,7 +97,8 @@ class Comparison(Dialog):
             pairs = zip_longest(left, right, fillvalue=empty)
             return [[*a, (" " * (room + 3 - line_width(a)), ""), *b] for a, b in pairs]
 
-        return Content(draw, "Run {} against run {}".format(*self._numbers), active=True)
+        title = "Run {} against run {}".format(*self._numbers)
+        return Content(draw, title, "", True, lambda: found.figures, lambda: found.chart)
 
     def draw(self, width: int, height: int) -> tuple[int, int]:
         self.panel.fill(self._bench, self._content)
