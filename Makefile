@@ -19,7 +19,7 @@ bench: .venv/.bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ARGS)
 
 # Each stamp file stands for one set of installed extras.
-.venv/.test: EXTRAS := [dev,cluster]
+.venv/.test: EXTRAS := [dev,cluster,postgres]
 .venv/.bench: EXTRAS := [bench,cluster]
 .venv/.run .venv/.test .venv/.bench: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(EXTRAS)'

@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_engine.inference import Inference
 from logit_engine.rows.source import TEST_FRAME, InMemory
-from logit_engine.spec.options import Spec
+from logit_engine.spec.options import Spec, with_test_database
 from logit_engine.table.read import TableSource, snapshot
 
 if TYPE_CHECKING:
@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 
 
 def analyze(source: TableSource, **options: Any) -> "Analysis":
-    """Logistic regression on a file or a DataFrame, with the options of `logit-tui fit`.
+    """Logistic regression on a file, a database or a DataFrame, with the options of `fit`.
 
     Nothing is computed until it is asked for. What cannot be done raises `Refusal`.
     """
+    source = snapshot(source)
     if isinstance(options.get("test"), str | PathLike | None):
-        return Analysis(snapshot(source), Spec().but(**options))
-    rows = InMemory(snapshot(source), test_frame=snapshot(options["test"]))
+        return Analysis(source, with_test_database(Spec().but(**options), source))
+    rows = InMemory(source, test_frame=snapshot(options["test"]))
     return Analysis(rows, Spec().but(**options | {"test": TEST_FRAME}))
 
 

@@ -37,9 +37,10 @@ class Comparison:
 
 
 def compare(first: Inference, second: Inference) -> Comparison:
-    if first.file.row_count != second.file.row_count or first.spec.sheet != second.spec.sheet:
+    differing = first.spec.changes(second.spec).keys()
+    if first.file.row_count != second.file.row_count or differing & {"sheet", "table", "query"}:
         raise Refusal("These runs read different rows from the file, so they cannot be compared.")
-    if first.spec.test != second.spec.test:
+    if differing & {"test", "test_table", "test_query"}:
         raise Refusal("These runs are not tested on the same file, so they cannot be compared.")
     outcomes = [
         (run.outcome.name, run.outcome.classes, run.outcome.trials, run.plan.weights)

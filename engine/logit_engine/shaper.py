@@ -26,6 +26,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.spec.stages import Staged, large_stage, stage
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.notices import Fix
+from logit_engine.support.urls import without_password
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find
 from logit_engine.table.read import TableSource
@@ -35,7 +36,7 @@ from logit_engine.table.titles import Titles
 class Shaper(Staged):
     def __init__(self, source: "Source | TableSource | Table", spec: Spec) -> None:
         super().__init__(spec)
-        self.source = source if isinstance(source, Source) else InMemory(source)
+        self.source = source if isinstance(source, Source) else InMemory(without_password(source))
 
     @large_stage
     def file(self) -> Table:

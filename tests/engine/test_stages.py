@@ -19,6 +19,8 @@ VALUES = {
     "where": ["n > 1", "g != 'east'"],
     "formula": ["y ~ . - h + log(b)", "k > 0 ~ a*factor(n)"],
     "test": [INPUTS / "one-class.csv"],
+    "test_table": ["later"],
+    "test_query": ["SELECT * FROM later"],
     "test_where": ["b > 55"],
     "lump": [{"g": 2}],
     "target": ["k", "h"],

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url
 from logit_engine.support.wording import listed
 
 SAMPLES = {
@@ -29,6 +30,11 @@ def source_from(file: str | None, sample: str | None) -> str | None:
         raise Refusal("Give either a file or --sample, not both.")
     if sample:
         return str(sample_path(sample))
-    if file and (stem := Path(file).stem.lower()) in SAMPLES and not Path(file).exists():
+    if (
+        file
+        and not is_url(file)
+        and (stem := Path(file).stem.lower()) in SAMPLES
+        and not Path(file).exists()
+    ):
         raise Refusal(f"There is no file {file}. For the sample of that name, use --sample {stem}.")
     return file

@@ -23,17 +23,17 @@ from logit_engine.distributed.shaping import Kept, count_kept, stand_ins
 from logit_engine.distributed.units import repeats_in_parts, units_of_parts
 from logit_engine.expressions.schema import ColumnSchema, Schema
 from logit_engine.rows.plan import Plan
+from logit_engine.rows.second_source import reading_of_test_file
 from logit_engine.rows.shaped import Shaped, Tallies
 from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.signs import Repeats
-from logit_engine.rows.source import Division, Source, reading_of_test_file
+from logit_engine.rows.source import Division, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.units import Units
 from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.arrays import Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
-from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.parts.census import MOST_DISTINCT, take_census
 from logit_engine.table.parts.column_types import MeasuredType
@@ -71,7 +71,7 @@ class OnCluster(Source):
         return PartsSchema(**table, reading=reading, outline=outline, parts=sized)
 
     def test_schema(self, spec: Spec) -> Table:
-        source, reading = str(expanded(str(spec.test))), reading_of_test_file(self.data, spec)
+        source, reading = str(spec.test), reading_of_test_file(self.data, spec)
         parts = parts_of(files_of(source), reading)
         grids = (part.read(reading) for part in parts)
         if (grid := next((grid for grid in grids if grid.row_count), None)) is None:

@@ -4,8 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +15,7 @@ from logit_engine.rows.dividing import usable_split
 from logit_engine.rows.kept import KeptColumn
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.second_file import stacked
+from logit_engine.rows.second_source import about_test_rows, read_test_file, reading_of_test_file
 from logit_engine.rows.shaped import Shaped, shaped, with_columns
 from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.signs import Repeats
@@ -29,7 +28,6 @@ from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal
-from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.read import TableSource, read_table
 
@@ -158,8 +156,9 @@ class InMemory(Source):
     def test_schema(self, spec: Spec) -> Table:
         reading = reading_of_test_file(self.data, spec)
         if spec.test == TEST_FRAME and self.test_frame is not None:
-            return replace(read_table(self.test_frame, reading), name="the test frame")
-        return read_table(expanded(str(spec.test)), reading)
+            with about_test_rows():
+                return replace(read_table(self.test_frame, reading), name="the test frame")
+        return read_test_file(self.data, spec, reading)
 
     def joined(self, schema: Table, test: Table | None) -> Table:
         return stacked(schema, test) if test else schema
@@ -190,13 +189,6 @@ def census_of(shaped: Shaped, plan: Plan) -> UnitCensus:
     if plan.study.is_survey and shaped.shaping.filters:
         whole = with_columns(shaped.before, shaped.shaping.derivations)
     return UnitCensus.of(whole, shaped.table, plan.study, plan.weights)
-
-
-def reading_of_test_file(first: object, spec: Spec) -> Spec:
-    """Missing markers belong to the data. A layout carries over to a file of the same kind."""
-    name = first.name if isinstance(first, Table) else first
-    is_alike = isinstance(name, str | PathLike) and Path(name).suffix == Path(str(spec.test)).suffix
-    return spec.about(Topic.READING) if is_alike else Spec(na=spec.na)
 
 
 class _HeldDivision(Division):

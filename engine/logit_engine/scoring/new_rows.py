@@ -73,8 +73,8 @@ class Scored:
             file.writelines(for_spreadsheets(self.csv_chunks()))
 
 
-def score_frame(predictor: Predictor, source: TableSource) -> "pd.DataFrame":
-    frame: pd.DataFrame = score_file(predictor, source, Spec()).added.to_pandas()
+def score_frame(predictor: Predictor, source: TableSource, reading: Spec) -> "pd.DataFrame":
+    frame: pd.DataFrame = score_file(predictor, source, reading).added.to_pandas()
     frame = frame.astype({name: "str" for name in ("prediction", "note") if name in frame})
     return frame.set_axis(source.index) if isinstance(source, type(frame)) else frame
 

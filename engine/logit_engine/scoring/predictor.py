@@ -98,8 +98,10 @@ class Predictor:
 
         save_model(self, path)
 
-    def predict(self, source: TableSource) -> "pd.DataFrame":
-        """The probabilities, prediction and note of each row of a file or a data frame."""
+    def predict(
+        self, source: TableSource, *, table: str | None = None, query: str | None = None
+    ) -> "pd.DataFrame":
+        """The probabilities, prediction and note of each row of a file, a database or a frame."""
         from logit_engine.scoring.new_rows import score_frame
 
-        return score_frame(self, source)
+        return score_frame(self, source, Spec(table=table, query=query))

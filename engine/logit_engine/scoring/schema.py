@@ -11,11 +11,12 @@ import numpy as np
 
 from logit_engine.support.added import is_added
 from logit_engine.support.arrays import Floats
+from logit_engine.support.urls import Url
 
 
 def to_values(instance: object) -> Any:
     """Arrays become lists, and a number that is not finite becomes null."""
-    values = msgspec.to_builtins(_lean(instance), enc_hook=lambda each: each.tolist())
+    values = msgspec.to_builtins(_lean(instance), enc_hook=_plain)
     return json.loads(json.dumps(values), parse_constant=lambda _: None)
 
 
@@ -31,6 +32,10 @@ def _lean(value: Any) -> Any:
 
 def _is_default(value: object, default: object) -> bool:
     return type(value) is type(default) and value == default
+
+
+def _plain(value: Any) -> Any:
+    return value[:] if isinstance(value, Url) else value.tolist()
 
 
 def from_values(values: Any, hint: Any) -> Any:

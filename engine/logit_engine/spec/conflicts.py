@@ -147,6 +147,9 @@ def _first_of_test_rows(spec: Spec) -> Conflict | None:
 
 
 def _of_test_rows(spec: Spec) -> Iterator[Conflict]:
+    for option in ("test_table", "test_query"):
+        if getattr(spec, option) and not spec.test:
+            yield Conflict((option, "test"), f"{flag(option)} needs a database. Name it in --test.")
     chosen = [option for option in ("test", "test_where") if getattr(spec, option)]
     if not chosen:
         return

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from enum import StrEnum
 from itertools import combinations
+from os import PathLike
 from typing import Any, Self
 
 from logit_engine.spec import syntax
@@ -61,6 +62,8 @@ class Spec(Traceable):
         None, READ, syntax.whole(0), "line of the column names, 0 if there is none (detected)"
     )
     sheet: str | None = _option(None, READ, syntax.text("NAME"), "workbook sheet (the first)")
+    table: str | None = _option(None, READ, syntax.text("NAME"), "a database's table or view")
+    query: str | None = _option(None, READ, syntax.text("SQL"), "a SELECT, in place of a table")
 
     na_in: tuple[tuple[str, Names], ...] = _option(
         (), SHAPE, syntax.COLUMN_MARKERS, "markers of a missing value in one column"
@@ -72,6 +75,12 @@ class Spec(Traceable):
         None, SHAPE, syntax.text("'Y ~ A + B'"), "the outcome and the terms, as R writes them"
     )
     test: str | None = _option(None, SHAPE, syntax.FILE, "test on this file's rows")
+    test_table: str | None = _option(
+        None, SHAPE, syntax.text("NAME"), "test on this table, of the database or of --test"
+    )
+    test_query: str | None = _option(
+        None, SHAPE, syntax.text("SQL"), "test on this query, of the database or of --test"
+    )
     test_where: str | None = _option(
         None, SHAPE, syntax.CONDITION, "test on these rows: 'year >= 2020'"
     )
@@ -240,6 +249,8 @@ class Spec(Traceable):
                 continue
             try:
                 parsed = DEFAULTS[name] if value is None else option.syntax.parse(value)
+            except Refusal:  # which does not quote a value that may hold a password
+                raise
             except (TypeError, ValueError) as error:
                 raise Refusal(f"{flag(name)} cannot be {value!r}. {error}") from None
             object.__setattr__(self, name, parsed)
@@ -292,6 +303,8 @@ class Spec(Traceable):
                 changes[other] = tuple(name for name in left if name not in added)
         if edit.get("missing", "multiple") != "multiple":
             changes["imputations"] = None
+        if "test" in edit and edit["test"] is None:
+            changes |= {"test_table": None, "test_query": None}
         return self.but(**changes)
 
     def about(self, *topics: Topic) -> "Spec":
@@ -313,6 +326,12 @@ class Spec(Traceable):
 
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Spec)}
 DEFAULTS: dict[str, Any] = {entry.name: entry.default for entry in fields(Spec)}
+
+
+def with_test_database(spec: Spec, source: object) -> Spec:
+    """A table or a query for the test rows is of the source itself, unless --test names another."""
+    is_own = (spec.test_table or spec.test_query) and isinstance(source, str | PathLike)
+    return spec.but(test=source) if is_own and not spec.test else spec
 
 
 def flag(name: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from logit_engine.support.urls import without_password
 from logit_engine.support.wording import listed
 
 MOST_SPLINE_TERMS = 50
@@ -208,7 +209,7 @@ def _cuts_text(cuts: tuple[float, ...]) -> str:
 def _path(value: Any) -> str:
     if not (isinstance(value, str | os.PathLike) and os.fspath(value)):
         raise ValueError("Give the path of a file.")
-    return os.fspath(value)
+    return os.fspath(without_password(value))
 
 
 def _several(

@@ -1,4 +1,7 @@
-"""Temporary files and folders, which may hold rows, are removed however the process is ended."""
+"""Temporary files and folders, which may hold rows, are removed however the process is ended.
+
+So is work that a server would go on with.
+"""
 
 import os
 import shutil
@@ -13,6 +16,7 @@ Made = TypeVar("Made")
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _paths: set[Path] = set()
+_stops: set[Callable[[], None]] = set()
 _making = threading.RLock()
 
 
@@ -30,11 +34,27 @@ def temporary(path: Path, make: Callable[[Path], Made]) -> Iterator[Made]:
             _paths.discard(path)
 
 
+@contextmanager
+def stopping(stop: Callable[[], None]) -> Iterator[None]:
+    """Calls `stop` unless the block runs to its end."""
+    with _unwinding_on_signals():
+        try:
+            _stops.add(stop)
+            yield
+        except BaseException:
+            stop()
+            raise
+        finally:
+            _stops.discard(stop)
+
+
 def exit_now(status: int) -> NoReturn:
     """`os._exit`, but for what any thread has left. A negative status is the signal to die of."""
     _making.acquire()  # for good, so that no thread starts another file
     for path in list(_paths):
         _remove(path)
+    for stop in list(_stops):
+        stop()
     if status < 0:
         signal.signal(-status, signal.SIG_DFL)
         signal.raise_signal(-status)

@@ -9,15 +9,17 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
 
 import pyarrow as pa
 
+from logit_engine.spec.options import Spec
 from logit_engine.support import progress
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.urls import is_url
 from logit_engine.support.writing import expanded
 from logit_engine.table import endings
 from logit_engine.table.buffers import arrow_owned
@@ -25,7 +27,9 @@ from logit_engine.table.limits import MEMORY_PER_BYTE, check_memory, out_of_memo
 from logit_engine.table.unpacking import ZIP, drained, unpacked
 
 UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_SQLITE = b"SQLite format 3\0"
 _SIGNATURES = {
+    _SQLITE: ".sqlite",
     ZIP: ".xlsx",
     b"PAR1\x15": ".parquet",
     b"ARROW1\0": ".arrow",
@@ -78,6 +82,28 @@ def load(where: str | Path) -> FileBytes:
         return _source(path.name, file, path, None) if path.is_file() else _piped(path.name, file)
 
 
+def is_database(source: object) -> bool:
+    """Without reading from a pipe, or unpacking."""
+    if is_url(source) or not isinstance(source, str | os.PathLike):
+        return is_url(source)
+    with suppress(OSError, ValueError):
+        if (path := expanded(source)).is_file():
+            with path.open("rb") as file:
+                is_packed = path.suffix in endings.COMPRESSED
+                is_named = is_packed and PurePath(path.stem).suffix in endings.DATABASES
+                return is_named or file.read(len(_SQLITE)) == _SQLITE
+    return False
+
+
+def check_no_database(name: str, spec: Spec) -> None:
+    for option in ("table", "query"):
+        if getattr(spec, option):
+            raise Refusal(
+                f"{name} is no database, so --{option} does not apply. Leave it out.",
+                Fix.without(option),
+            )
+
+
 def _piped(name: str, pipe: IO[bytes]) -> FileBytes:
     data = drained(name, pipe)
     return _source(name, io.BytesIO(data), None, data)
@@ -127,7 +153,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 def _look_again(path: Path) -> str:
     from difflib import get_close_matches
 
-    tables = [file.name for file in path.parent.glob("*") if file.suffix in endings.SUFFIXES]
+    known = (*endings.SUFFIXES, *endings.DATABASES)
+    tables = [file.name for file in path.parent.glob("*") if file.suffix in known]
     near = get_close_matches(path.name, tables, 1, 0.8)
     return f"Did you mean {near[0]}?" if near else "Check its name and its folder."
 

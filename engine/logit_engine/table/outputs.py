@@ -1,6 +1,6 @@
 """Settles what a command writes against what it reads: which files, and who may open them.
 
-An input is a file, a folder or a glob of parts, or `-`. Others, such as a DataFrame, have no file.
+An input is a file, a folder or a glob of parts, or `-`. A DataFrame or a URL has no file.
 """
 
 import os
@@ -12,6 +12,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url
 from logit_engine.support.writing import ANYONE, OWNER, expanded, is_stream, refusing_to_write
 from logit_engine.table import endings
 from logit_engine.table.parts.files import files_of, is_parts
@@ -66,13 +67,14 @@ def check_output_folder(folder: Path, inputs: Iterable[object]) -> None:
 def most_open(output: Path, inputs: Iterable[object]) -> int:
     """The permissions that `output` may have at most, if it holds rows of these inputs.
 
-    Rows that come from no file, as from a pipe, are the owner's alone.
+    Rows that come from no file, as from a pipe or a server, are the owner's alone.
     """
+    inputs = list(inputs)
     files = [file for source in input_paths(inputs) for file in _files_in(source)]
     if not hasattr(os, "getegid"):  # Windows, where a file takes the rights of its folder
         return ANYONE
     above = Path(os.path.realpath(output)).parents
-    allowed = ANYONE if files else OWNER
+    allowed = ANYONE if files and not any(map(is_url, inputs)) else OWNER
     try:
         place = above[0].stat()
         inherits = place.st_mode & stat.S_ISGID or sys.platform == "darwin"
@@ -90,7 +92,8 @@ def most_open(output: Path, inputs: Iterable[object]) -> int:
 def input_paths(inputs: Iterable[object]) -> tuple[str, ...]:
     """Those that are paths, written so that they hold in any working folder."""
     typed = (os.fsdecode(each) for each in inputs if isinstance(each, str | os.PathLike))
-    return tuple(each if each == "-" else str(expanded(each).absolute()) for each in typed)
+    paths = (each for each in typed if not is_url(each))
+    return tuple(each if each == "-" else str(expanded(each).absolute()) for each in paths)
 
 
 def _check_place(path: Path, file: Path, sources: Sequence[str]) -> None:

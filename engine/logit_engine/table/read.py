@@ -1,4 +1,4 @@
-"""The way in: a file, standard input or a data frame becomes a Table."""
+"""The way in: a file, a database, standard input or a data frame becomes a Table."""
 
 import os
 import sys
@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import Url, name_of_source, without_password
 from logit_engine.table import endings
 from logit_engine.table.columns import Table
-from logit_engine.table.file_bytes import load
+from logit_engine.table.file_bytes import FileBytes, check_no_database, load
 from logit_engine.table.limits import out_of_memory
 from logit_engine.table.text.trimming import data_rows, every_row
 from logit_engine.table.types.grid import Grid
@@ -35,7 +36,7 @@ TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | ArrowStream"
 def snapshot(source: TableSource) -> TableSource:
     """A path as it is, and a frame that later edits cannot reach. No cell is copied."""
     if isinstance(source, str | os.PathLike):
-        return source
+        return without_password(source)
     # pandas copies on write, and an Arrow table never changes.
     return source.copy(deep=False) if _is_pandas(source) else _arrow_table(source)
 
@@ -46,6 +47,7 @@ def read_table(source: TableSource, spec: Spec) -> Table:
         if _is_pandas(source):
             from logit_engine.table.formats.frames import read_frame
 
+            check_no_database("A data frame", spec)
             return read_frame(source, spec)
         table = type_grid(data_rows(read_grid(source, spec)))
     pa.default_memory_pool().release_unused()
@@ -71,9 +73,15 @@ def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Gr
     if not isinstance(where, str | os.PathLike):
         from logit_engine.table.formats.columnar import arrow_grid
 
+        check_no_database("A data frame", spec)
         return arrow_grid("DataFrame", _arrow_table(where), spec, "DataFrame")
     # Only the library that the format needs is imported.
-    source = load(Path(where))
+    source = _found(where)
+    if isinstance(source, Url) or source.suffix in endings.DATABASES:
+        from logit_engine.table.databases.fetching import read_database
+
+        return read_database(source, spec)
+    check_no_database(source.name, spec)
     if source.suffix in endings.WORKBOOKS:
         from logit_engine.table.formats.workbook import read_workbook
 
@@ -91,13 +99,26 @@ def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Gr
     return read_text(source, spec, known)
 
 
+def tables_of(database: str) -> dict[str, str]:
+    """The title of each table and view, and which of the two it is."""
+    from logit_engine.table.databases.fetching import titles_in
+
+    return titles_in(_found(database))
+
+
+def _found(where: "str | os.PathLike[str]") -> Url | FileBytes:
+    where = without_password(where)
+    return where if isinstance(where, Url) else load(Path(where))
+
+
 @contextmanager
 def _within_memory(source: TableSource) -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        is_file = isinstance(source, str | os.PathLike)
-        raise out_of_memory(Path(str(source)).name if is_file else "the frame") from None
+        is_named = isinstance(source, str | os.PathLike)
+        name = name_of_source(str(without_password(source))) if is_named else "the frame"
+        raise out_of_memory(name) from None
 
 
 def _is_pandas(source: object) -> "TypeGuard[pd.DataFrame]":

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from logit_engine.spec.options import with_test_database
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import without_password, word_without_password
 from logit_tui.cli.options import parser_for, spec_from
 from logit_tui.samples import source_from
 
@@ -44,6 +46,7 @@ def _open_closed_streams() -> None:
 
 def _run(words: list[str], can_print: bool) -> None:
     command = words[0] if words and words[0] in ("fit", "predict") else ""
+    words = [own for word in words for own in word_without_password(word)]
     arguments = parser_for(command).parse_intermixed_args(words[bool(command) :])
     if arguments.help_all:
         return parser_for(command or "fit", everything=True).print_help()
@@ -53,7 +56,10 @@ def _run(words: list[str], can_print: bool) -> None:
         return print(f"logit-tui {version('logit-tui')}")
     # The engine runs its own threads, and idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    spec, source = spec_from(arguments), source_from(arguments.file, arguments.sample)
+    file = without_password(arguments.file)
+    spec, source = spec_from(arguments), source_from(file, arguments.sample)
+    if command != "predict":
+        spec = with_test_database(spec, source)
     if not command:
         from logit_tui.cli.launch import explore
 

@@ -18,6 +18,7 @@ from textual.filter import LineFilter
 from textual.widgets import Static
 
 from logit_engine.spec.options import Spec
+from logit_engine.support.urls import name_of_source, without_password
 from logit_tui.drawing.palettes import THEMES
 from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
 
@@ -47,7 +48,8 @@ class LogitApp(App[None], inherit_bindings=False):
         theme: str | None = None,
     ) -> None:
         super().__init__(ansi_color=True)
-        self._source, self._spec, self._ascii_only = source or "", spec or Spec(), ascii_only
+        self._source: str = without_password(source or "")
+        self._spec, self._ascii_only = spec or Spec(), ascii_only
         self._text_filters = [Printable(), *[AsciiOnly()] * ascii_only]
         for name in THEMES:
             self.register_theme(theme_named(name))
@@ -66,7 +68,7 @@ class LogitApp(App[None], inherit_bindings=False):
         return self._text_filters
 
     def compose(self) -> ComposeResult:
-        yield Static(Content(f"logit-tui · opening {Path(self._source).name}…"), id="splash")
+        yield Static(Content(f"logit-tui · opening {name_of_source(self._source)}…"), id="splash")
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.run_worker, self._load())

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.design import design_label
@@ -13,6 +12,7 @@ from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, s
 from logit_engine.results.parts import Span
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal, Severity
+from logit_engine.support.urls import name_of_source
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, clipped, gauge, line_width
 from logit_tui.explorer.dialogs.notices import notices_of
@@ -22,6 +22,7 @@ from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import Command
 from logit_tui.explorer.widgets.panel import Content
 from logit_tui.views.remedies import without_flags
+from logit_tui.views.shaping import name_of_test_rows
 
 _DOT = (" · ", "faint")
 _ALWAYS = ("notices", "help", "quit", "close")
@@ -42,7 +43,7 @@ def tabs(titles: Sequence[str], current: str, bench: Workbench) -> Content:
             else:
                 title = f" {title} " if width >= 80 else " "
                 line += [(f" {number}", "accent"), (title, "muted")]
-        name: Line = [(f"{Path(bench.source).name} ", "muted")]
+        name: Line = [(f"{name_of_source(bench.source)} ", "muted")]
         return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
 
     return Content(draw)
@@ -60,7 +61,7 @@ def _rows_kept(analysis: Analysis) -> str:
 def chosen_rows(bench: Workbench) -> Content:
     """The filters and the test rows, in sight under every pane."""
     spec, count = bench.spec, Line()
-    tested = spec.test_where or (spec.test and Path(spec.test).name)
+    tested = spec.test_where or name_of_test_rows(spec)
     parts = [
         *((("and " if at else "where "), text) for at, text in enumerate(spec.where)),
         *([("", "distinct rows")] if spec.distinct else []),

@@ -16,7 +16,7 @@ from logit_tui.explorer.panes.base import Pane, PaneOfViews
 from logit_tui.explorer.panes.explained import term_key, terms_in_sight
 from logit_tui.explorer.panes.predict import PredictPane
 from logit_tui.explorer.panes.train import TrainPane
-from logit_tui.explorer.prompts import shaping
+from logit_tui.explorer.prompts import databases, shaping
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice
 from logit_tui.explorer.prompts.read import Read, paragraphs
@@ -61,12 +61,17 @@ class Explorer(Frame):
     _copies = 0  # one straight after another
 
     def greet(self, key: str = "") -> None:
-        """Asks for an unclear target, unless keys that do not answer that were typed ahead."""
-        if self._may_greet and key in ("", "enter", "up", "down") and not self.bench.spec.target:
+        """Asks for an unclear table or target, unless other keys were typed ahead."""
+        may_ask = self._may_greet and key in ("", "enter", "up", "down")
+        has_asked = may_ask and databases.ask_if_several(self.bench, self._greet_again)
+        if may_ask and not has_asked and not self.bench.spec.target:
             resume = Choice("resume your earlier work", self.action_resume)
             ask_if_unclear(self.bench, [resume] * self.bench.can_resume)
         self._may_greet = False
         self._copies *= key in ("", "C")
+
+    def _greet_again(self) -> None:
+        self._may_greet = True
 
     def action_filter(self) -> None:
         shaping.edit_filter(self.bench)

@@ -33,6 +33,8 @@ _CHOICES = {
     "derive": "Derived columns",
     "where": "Rows kept",
     "test": "Test file",
+    "test_table": "Test table",
+    "test_query": "Test query",
     "test_where": "Test rows",
     "lump": "Commonest levels kept",
     "spline": "Splines",

@@ -8,6 +8,8 @@ from logit_engine.expressions.writing import written
 from logit_engine.results.numbers import percent
 from logit_engine.results.parts import Bar, Cell, Col, Listing
 from logit_engine.rows.target import distinct_at_least
+from logit_engine.spec.options import Spec
+from logit_engine.support.urls import name_of_source
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
 from logit_tui.views.browsing import profile_of
@@ -84,3 +86,8 @@ def classes_by_side(analysis: Analysis, target: str, most: int) -> Listing:
         for name, *sides in zip(levels.names[:most], whole - test, test, strict=False)
     ]
     return Listing(target, [Col(target, "text"), Col("train"), Col("test")], rows)
+
+
+def name_of_test_rows(spec: Spec) -> str:
+    """Empty unless they are of a second file, table or query."""
+    return spec.test_table or spec.test_query or name_of_source(spec.test or "")

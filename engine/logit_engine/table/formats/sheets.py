@@ -1,4 +1,4 @@
-"""Choosing among the tables of one file: a workbook's sheets, or a SAS file's data sets."""
+"""Choosing among the tables of one file: a workbook's sheets, or the like in SAS or SQL."""
 
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.wording import listed
@@ -7,7 +7,9 @@ from logit_engine.table import names
 CHOOSE_SHEET = Fix.choose("sheet")
 
 
-def named(asked: str | None, titles: tuple[str, ...], what: str) -> str | None:
+def named(
+    asked: str | None, titles: tuple[str, ...], what: str, fix: Fix = CHOOSE_SHEET
+) -> str | None:
     """`asked` is a name, or a position counted from 1."""
     if asked is None:
         return None
@@ -16,7 +18,7 @@ def named(asked: str | None, titles: tuple[str, ...], what: str) -> str | None:
     try:
         return names.find(asked, titles, what)
     except Refusal as refusal:
-        raise Refusal(str(refusal), CHOOSE_SHEET) from None
+        raise Refusal(str(refusal), fix) from None
 
 
 def others_told(chosen: str, titles: tuple[str, ...], what: str) -> tuple[Notice, ...]:

@@ -12,9 +12,10 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url, without_password
 from logit_engine.support.writing import expanded
 from logit_engine.table import endings
-from logit_engine.table.file_bytes import unreadable
+from logit_engine.table.file_bytes import is_database, unreadable
 
 _PARQUET = (".parquet", ".pq")
 _PACKED = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
@@ -70,11 +71,14 @@ def changed(name: str) -> Refusal:
 def is_parts(source: str) -> bool:
     """Whether the source is a folder or a glob. A file may have brackets in its name."""
     path = expanded(source)
-    return path.is_dir() or (not path.exists() and bool(_WILDCARD.search(source)))
+    is_glob = bool(_WILDCARD.search(source)) and not is_url(source)
+    return path.is_dir() or (is_glob and not path.exists())
 
 
 def files_of(source: str) -> list[PartFile]:
     """In the order of their names, with part-9 before part-10."""
+    if is_database(without_password(source)):
+        raise NotInParts("A database cannot be read in parts. Leave out --cluster.")
     path = expanded(source).absolute()
     if source == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
         raise NotInParts("A pipe cannot be read in parts. Save it as a CSV or Parquet file first.")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
+from logit_engine.table.file_bytes import check_no_database
 from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.parquet_parts import parquet_grids, parquet_parts
 from logit_engine.table.parts.part import Part, with_folder_cells
@@ -17,6 +18,7 @@ _MOST_SKIPPED = 24
 
 
 def parts_of(files: Sequence[PartFile], spec: Spec, known: Collection[str] = ()) -> list[Part]:
+    check_no_database(files[0].name, spec)
     parts: list[Part] = []
     cutter, done, total = TextCutter(spec, known), 0, sum(file.size for file in files)
     for file in files:

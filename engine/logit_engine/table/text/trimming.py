@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.notices import Notice, Severity
-from logit_engine.table.buffers import Cells, among, picked, to_arrow, to_numpy
+from logit_engine.table.buffers import Cells, among, is_numeric, picked, to_arrow, to_numpy
 from logit_engine.table.text.added_rows import AddedRows, read_rows
 from logit_engine.table.types.column_notices import quoted
 from logit_engine.table.types.grid import Grid, Untrimmed
@@ -79,6 +79,8 @@ def _keeping(grid: Grid, untrimmed: Untrimmed, keep: Mask) -> Grid:
 
 
 def _holds(column: Cells, wanted: tuple[str, ...]) -> Mask:
+    if is_numeric(column.type):  # of a database
+        return to_numpy(column.is_null()) if "" in wanted else np.zeros(len(column), bool)
     if not pa.types.is_dictionary(column.type):
         return among(trimmed(column), wanted)
     found = _holds(column.dictionary, wanted)

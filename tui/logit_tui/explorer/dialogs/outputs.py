@@ -8,6 +8,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.results.overview import held_rows_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.wording import listed
+from logit_tui.explorer.prompts.databases import with_rows
 from logit_tui.explorer.prompts.files import ask_output, pick_table, stem_of
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.prompts.read import Read, paragraphs
@@ -85,17 +86,17 @@ def show_command(bench: Workbench, copy: Callable[[str], None]) -> None:
 
 
 def score_another_file(bench: Workbench) -> None:
-    def score(source: str, path: Path, analysis: Analysis) -> list[str]:
+    def score(source: str, reading: Spec, path: Path, analysis: Analysis) -> list[str]:
         from logit_engine.scoring.new_rows import score_file
 
-        scored = score_file(analysis.predictor, source, Spec())
+        scored = score_file(analysis.predictor, source, reading)
         scored.write(path, source)
         return [f"Wrote {path}.", *scored.summary]
 
-    def name_output(source: str) -> None:
-        write = partial(_write, bench, partial(score, source))
+    def name_output(source: str, table: str | None, query: str | None) -> None:
+        write = partial(_write, bench, partial(score, source, Spec(table=table, query=query)))
         prompt = "The file's rows are written here, with a probability, a prediction and a note."
         name = f"{stem_of(source)}-scored.csv"
         ask_output("Score a file", prompt, name, write, [*bench.inputs, source])
 
-    pick_table("Score a file", name_output)
+    pick_table("Score a file", lambda own: with_rows(bench, own, partial(name_output, own)))

@@ -28,6 +28,13 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views.columns import Standing, columns_listing, standings
 from logit_tui.views.preview import preview_listing
 
+_OF_DATABASES = Field("table", "Table", "none chosen"), Field("query", "Query", "none")
+_OF_FILES = (
+    Field("header", "Header line"),
+    Field("encoding", "Encoding"),
+    Field("delimiter", "Delimiter"),
+)
+
 
 class PreparePane(PaneOfViews):
     TITLE = "Prepare"
@@ -140,9 +147,7 @@ class PreparePane(PaneOfViews):
             *(Field(own, own.title()) for own in ("strata", "trials", "offset") if own in roles),
             *([Field("sheet", "Sheet", sheets[0], sheets, start=sheets[0])] if sheets else []),
             Field("na", "NA markers", "usual"),
-            Field("header", "Header line"),
-            Field("encoding", "Encoding"),
-            Field("delimiter", "Delimiter"),
+            *(_OF_DATABASES if self.bench.is_database else _OF_FILES),
             Field("decimal", "Decimal"),
         ]
         return self._form.filled(fields, self._in_form)

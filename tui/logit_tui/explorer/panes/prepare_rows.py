@@ -1,7 +1,6 @@
 """The Rows view of the Prepare pane: what became of the rows, and the choices that decide it."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -17,6 +16,7 @@ from logit_tui.explorer.prompts.shaping import choose_test_rows, formula_text
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.listview import still
 from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
+from logit_tui.views.shaping import name_of_test_rows
 
 _TEST_SIZES = (None, 0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _IMPUTATIONS = (5, 10, 20, 50, 100, 200)
@@ -56,7 +56,7 @@ def explained(field: Field) -> Content:
 
 
 def _fields(spec: Spec) -> list[Field]:
-    source = Path(spec.test).name if spec.test else "at random"
+    source = name_of_test_rows(spec) or "at random"
     return [
         Field("where", "Filter", "none", about=_FILTER),
         Field("distinct", "Distinct rows", about=_DISTINCT),

@@ -5,10 +5,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from rich.highlighter import Highlighter
+from rich.text import Text
 from textual import events
 from textual.suggester import Suggester
 from textual.widgets import Input
 from textual.widgets.input import Selection
+
+from logit_engine.support.urls import secret_spans
+
+
+class _HidingPasswords(Highlighter):
+    def highlight(self, text: Text) -> None:
+        for start, end in secret_spans(text.plain):
+            text.plain = text.plain[:start] + "*" * (end - start) + text.plain[end:]
 
 
 class Entry(Input):
@@ -19,6 +29,7 @@ class Entry(Input):
     def __init__(self, *texts: Any, offered: slice | None = None, **options: Any) -> None:
         """Only that part may be `offered`. With an empty one, typing goes on at the end."""
         super().__init__(*texts, **options)
+        self.highlighter = _HidingPasswords()
         self._offered = offered or slice(None)
 
     def on_mount(self) -> None:

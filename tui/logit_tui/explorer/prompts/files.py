@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url, name_of_source, without_password
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import expanded
-from logit_engine.table.endings import SUFFIXES
+from logit_engine.table.endings import DATABASES, SUFFIXES
 from logit_engine.table.outputs import check_outputs
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.entry import Paths
@@ -21,7 +22,7 @@ def pick_table(
 ) -> None:
     def take(path: Path | None) -> object:
         if path is None:
-            prompt = "The path of a file, or of a folder of parts."
+            prompt = "The path of a file or of a folder of parts, or a postgresql:// URL."
             Ask(title, prompt, _typed_path, choose, suggester=Paths()).open()
         elif path.is_dir():
             pick_table(title, choose, Path(os.path.normpath(path)), with_samples)
@@ -33,14 +34,18 @@ def pick_table(
     samples = [
         Choice(name, sample_path(name), f"sample: {about}") for name, about in SAMPLES.items()
     ]
-    others = [Choice("../", folder / "..", "folder"), Choice("type a path", None)]
+    others = [
+        Choice("../", folder / "..", "folder"),
+        Choice("type a path", None, words="url postgresql database"),
+    ]
     Pick(title, [*tables, *samples * with_samples, *folders, *others], take, start=folder).open()
 
 
 def _typed_path(text: str) -> str:
     if not text:
         raise Refusal("Type a path, or press escape.")
-    return str(expanded(text))
+    source = without_password(text)
+    return source if is_url(source) else str(expanded(source))
 
 
 def _entries(folder: Path) -> tuple[list[Choice], list[Choice]]:
@@ -51,7 +56,7 @@ def _entries(folder: Path) -> tuple[list[Choice], list[Choice]]:
                 continue
             if path.is_dir():
                 folders.append(Choice(f"{path.name}/", path, "folder"))
-            elif path.suffix.lower() in SUFFIXES and path.is_file():
+            elif path.suffix.lower() in (*SUFFIXES, *DATABASES) and path.is_file():
                 size = path.stat().st_size
                 tables.append(
                     Choice(
@@ -95,4 +100,4 @@ def ask_output(
 
 
 def stem_of(source: str) -> str:
-    return Path(source).name.partition(".")[0].strip("*?") or "table"
+    return name_of_source(source).partition(".")[0].strip("*?") or "table"

@@ -15,7 +15,7 @@ from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column
-from logit_tui.explorer.prompts import column_options, shaping
+from logit_tui.explorer.prompts import column_options, databases, shaping
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.column_titles import give_title
 from logit_tui.explorer.prompts.entry import LastName
@@ -190,6 +190,7 @@ SHAPERS: dict[str, Callable[[Workbench], None]] = {
     "formula": shaping.edit_formula,
     "test": shaping.pick_test_file,
     "test_where": shaping.edit_test_rule,
+    **databases.CHOOSERS,
 }
 CHOOSERS: dict[str, Callable[[Workbench], None]] = {
     "target": choose_target,

@@ -8,6 +8,7 @@ from logit_engine.expressions.quoting import quoted_name
 from logit_engine.expressions.writing import written
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column
+from logit_tui.explorer.prompts import databases
 from logit_tui.explorer.prompts.editor import Earlier, Editor, apply_draft
 from logit_tui.explorer.prompts.files import pick_table
 from logit_tui.explorer.prompts.pick import Choice, pick_command
@@ -126,18 +127,24 @@ def edit_test_rule(bench: Workbench, text: str = "", offered: slice = _AT_END) -
 
 
 def pick_test_file(bench: Workbench) -> None:
-    def take(path: str) -> None:
-        bench.edit(edits.with_option(bench.spec, "test", path))
+    def take(path: str, table: str | None, query: str | None) -> None:
+        spec = edits.with_option(bench.spec, "test", path)
+        bench.edit(spec.but(test=path, test_table=table, test_query=query))
         bench.look_at_files()  # so that a change from now on is noticed
 
-    pick_table("Test on a file", take, with_samples=False)
+    def choose(path: str) -> None:
+        databases.with_rows(bench, path, partial(take, path))
+
+    pick_table("Test on a file", choose, with_samples=False)
 
 
 def choose_test_rows(bench: Workbench) -> None:
-    drawn = bench.spec.but(test=None, test_where=None)
+    drawn = bench.spec.mended({"test": None, "test_where": None})
+    another = partial(databases.choose_table, bench, "test_")
     choices = [
         Choice("By a rule", partial(edit_test_rule, bench), "later dates, or another site"),
         Choice("A second file", partial(pick_test_file, bench), "with the same columns"),
+        *[Choice("Another table", another, "or a query of this database")] * bench.is_database,
         Choice("At random", partial(bench.edit, drawn), "by the test size and the seed"),
     ]
     pick_command("Test rows", [], choices)

@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 # Choices that are made for one value of an option, and mean something else under another.
 _MEANT_FOR = {
     "target": ("event", "order", "threshold", "family", "adopt", "trials"),
+    "test": ("test_table", "test_query"),
     "penalty": ("strength",),
     "categories": ENCODINGS,
     **dict.fromkeys(("select", "criterion", "keep"), ("adopt",)),

@@ -13,6 +13,7 @@ from platformdirs import user_state_path
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url
 from logit_engine.support.writing import write_text
 from logit_tui.explorer.state.visits import Visit, read_visit, visit_text
 from logit_tui.views.runs import Run, Stamp
@@ -24,7 +25,8 @@ class Journal:
     """Holds choices and figures, never rows. If it cannot be written, the work simply goes on."""
 
     def __init__(self, source: str, stamp: Stamp) -> None:
-        name = hashlib.sha256(bytes(Path(source).resolve())).hexdigest()[:24]
+        place = source.encode() if is_url(source) else bytes(Path(source).resolve())
+        name = hashlib.sha256(place).hexdigest()[:24]
         self._folder = user_state_path("logit-tui") / name
         self._path = self._folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}.json"
         self._writer = ThreadPoolExecutor(1)

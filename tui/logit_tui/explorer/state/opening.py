@@ -8,6 +8,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.rows.source import InMemory
 from logit_engine.spec.options import Spec, Topic
 from logit_engine.support.notices import Refusal
+from logit_engine.support.urls import is_url
 from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
@@ -57,10 +58,14 @@ def warmed(analysis: Analysis) -> None:
 
 def stamp_of(source: str) -> Stamp:
     """Size and time: of the file, or of all the parts with their names. Empty if it is gone."""
+    if is_url(source):  # a server is not asked again and again
+        return (0,)
     try:
         if not is_parts(source):
-            found = expanded(source).stat()
-            return found.st_size, found.st_mtime_ns
+            found, log = expanded(source).stat(), expanded(f"{source}-wal")
+            # SQLite may write to a log beside the file, and a reader may leave an empty one.
+            logged = (log.stat().st_mtime_ns,) if log.is_file() and log.stat().st_size else ()
+            return found.st_size, found.st_mtime_ns, *logged
         parts = [(part.name, part.size, part.path.stat().st_mtime_ns) for part in files_of(source)]
         return (zlib.crc32(ascii(parts).encode()),)
     except (OSError, ValueError):

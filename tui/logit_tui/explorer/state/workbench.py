@@ -9,6 +9,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
+from logit_engine.table.file_bytes import is_database
 from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.journal import Journal
 from logit_tui.explorer.state.lanes import Lane
@@ -36,6 +37,7 @@ class Workbench(Results):
     ) -> None:
         super().__init__(Explored(source, spec), new_lane)
         self.source, self.tasks, self.ascii_only = source, tasks, ascii_only
+        self.is_database = is_database(source)
         self.message: tuple[str, str] | None = None  # with its tone; it lasts until the next key
         self._grace_ends = 0.0
         self._stamps = self._stamps_now()  # before reading

@@ -104,7 +104,7 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "The classes are separated. R's fit lacks our weak prior, so some of its estimates run "
         "away.": fit.method == "prior",
         "Repeated rows have been left out.": spec.distinct,
-        "The test rows are those of a second file.": spec.test,
+        "The test rows are those of a second file or table.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,
         "Label-encoded categories are codes from 0.": spec.categories == "label" or spec.label,
         f"Numbers have been scaled ({spec.scale}) on the training rows.": spec.scale != "none",
