@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from logit_engine.explain.coefficients import Coefficient, coefficient_table, with_robust_errors
+from logit_engine.explain.coefficients import Coefficient, coefficient_table
 from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.goodness import Goodness
 from logit_engine.explain.profile import profile_intervals
-from logit_engine.explain.sandwich import with_design_errors, with_dispersion
+from logit_engine.explain.sandwich import with_design_errors, with_dispersion, with_robust_errors
 from logit_engine.explain.tests import Test, brant, model_test, variable_tests
 from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.fit.exact import fit_exactly

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered, Symmetric, part_of, without
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
@@ -20,7 +21,7 @@ _CLEARLY_INDEPENDENT = 1e-7
 class Aliasing:
     def __init__(self, design: Design) -> None:
         self._terms = design.terms
-        self._gram: Floats | None = None
+        self._gram: Symmetric | None = None
         # Terms that are independent on some of the rows are so on all of them.
         if not (design.sample and _all_independent(design.sample.gram())):
             gram = design.gram()
@@ -35,19 +36,17 @@ class Aliasing:
     def independent(self, terms: Ints) -> Ints:
         if self._gram is None:
             return terms
-        positions = np.searchsorted(self._terms, terms)
-        gram = self._gram[np.ix_(positions, positions)]
-        kept = Factor.of(gram, _TOLERANCE).kept
-        return terms[kept | self._barely_independent[positions]]
+        chosen = np.isin(self._terms, terms)
+        kept = _in_order(part_of(self._gram, chosen)).kept
+        return terms[kept | self._barely_independent[chosen]]
 
     def entangled(self, terms: Ints) -> Ints:
         """Those that stay, but take over the part of one that goes: the data cannot tell theirs."""
         if self._gram is None:
             return terms[:0]
-        positions = np.searchsorted(self._terms, terms)
-        gram = self._gram[np.ix_(positions, positions)]
-        factor = Factor.of(gram, _TOLERANCE)
-        loadings = np.abs(factor.solve(gram[:, ~factor.kept])).max(axis=1, initial=0)
+        factor = _in_order(gram := part_of(self._gram, np.isin(self._terms, terms)))
+        gone = gram[:, ~factor.kept & (gram.diagonal() > 0)]
+        loadings = np.abs(factor.solve(gone)).max(axis=1, initial=0)
         return terms.compress(factor.kept & (loadings > 1e-6))
 
     def dependencies(self, terms: Ints) -> Floats:
@@ -72,11 +71,34 @@ class Aliasing:
             return terms
         positions = np.searchsorted(self._terms, terms)
         squares = self._gram.diagonal()[positions]
-        explained = self._gram[0, positions] ** 2 / self._gram[0, 0]
+        explained = self._gram[:1][0, positions] ** 2 / self._gram.diagonal()[0]
         return terms.compress((positions == 0) | (squares - explained > _TOLERANCE * squares))
 
 
-def _second_look(design: Design, gram: Floats | None) -> Mask:
+def _in_order(gram: Symmetric) -> Factor:
+    """Of terms that are dependent the last goes, even if it is one of many levels."""
+    factor, sizes = Factor.of(gram, _TOLERANCE), np.sqrt(gram.diagonal())
+    lost = np.flatnonzero(~factor.kept & (sizes > 0))
+    if not isinstance(gram, Bordered) or not len(lost):
+        return factor
+    relations, gone = _relations(gram, factor, lost) * sizes, sizes == 0
+    while len(relations):
+        relations /= np.abs(relations).max(axis=1, keepdims=True)
+        last = np.flatnonzero((np.abs(relations) > _TOLERANCE**0.5).any(axis=0))[-1]
+        gone[last], surest = True, np.abs(relations[:, last]).argmax()
+        used, relations = relations[surest, : last + 1], np.delete(relations, surest, 0)
+        relations = relations[:, :last] - np.outer(relations[:, last] / used[last], used[:last])
+    return Factor.of(without(gram, gone), _TOLERANCE)
+
+
+def _relations(gram: Symmetric, factor: Factor, terms: Ints) -> Floats:
+    """For each term, the mix of it and the kept ones that leaves the least."""
+    mixes = -factor.solve(gram[:, terms]).T
+    mixes[np.arange(len(terms)), terms] += 1
+    return mixes
+
+
+def _second_look(design: Design, gram: Symmetric | None) -> Mask:
     """The numbers that XᵀX takes for aliased though they are not, such as year³ after year²."""
     cleared = np.zeros(len(design.terms), bool)
     if gram is None:
@@ -85,11 +107,11 @@ def _second_look(design: Design, gram: Floats | None) -> Mask:
     suspects = numeric[~Factor.of(gram[np.ix_(numeric, numeric)], _TOLERANCE).kept]
     if not 0 < len(suspects) <= _MOST_SUSPECTS:
         return cleared
-    others = Factor.of(gram, _TOLERANCE)
+    others = _in_order(gram)
     beta = np.zeros((len(suspects), design.width))
-    beta[:, design.slots] = np.eye(len(gram))[suspects] - others.solve(gram[:, suspects]).T
+    beta[:, design.slots] = _relations(gram, others, suspects)
     squares, crossed = design.chunks.total(partial(_residual_sums, beta))
-    explained = others.root @ crossed[:, design.slots].T
+    explained = others.whiten(crossed[:, design.slots].T)
     squares -= explained.T @ explained
     real = np.flatnonzero(squares.diagonal() > _TOLERANCE_ON_ROWS * gram.diagonal()[suspects])
     cleared[suspects[real]] = Factor.of(squares[np.ix_(real, real)], 1e-6).kept
@@ -102,5 +124,5 @@ def _residual_sums(beta: Floats, chunk: Chunk) -> Sums:
     return weighted @ residuals.T, chunk.transposed_times(weighted)
 
 
-def _all_independent(gram: Floats) -> bool:
+def _all_independent(gram: Symmetric) -> bool:
     return bool(Factor.of(gram, _CLEARLY_INDEPENDENT).kept.all())

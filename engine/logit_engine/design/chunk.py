@@ -27,9 +27,15 @@ class Chunk:
     offsets: Floats | None = None
     groups: Ints | None = None
     strata: Ints | None = None  # in any survey, whose weights are no counts of rows
+    many_levels: int = 0  # the last category's slots, if they are too many to cross with themselves
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def narrow(self) -> int:
+        """The slots that have a column in `gram`."""
+        return self.width - self.many_levels
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights
@@ -58,8 +64,8 @@ class Chunk:
 
     @np.errstate(over="ignore", invalid="ignore")  # `Design.of_terms` refuses an overflow
     def gram(self, weights: Floats, out: Floats | None = None) -> Floats:
-        """XᵀWX, to be completed by `symmetric` once all chunks are added. `out` must be zero."""
-        gram = np.zeros((self.width, self.width)) if out is None else out
+        """XᵀWX, for `Design.of_terms` to complete once all chunks are added. `out` must be zero."""
+        gram = np.zeros((self.width, self.narrow)) if out is None else out
         count = len(self.numbers)
         tile = max(_TILE_CELLS // count, 4 * count, 2048)
         # One matrix times its own transpose costs BLAS half of a general product.
@@ -75,11 +81,12 @@ class Chunk:
         return gram
 
     def quadratic(self, matrix: Floats) -> Floats:
-        """xᵀMx for each row x, with M symmetric."""
+        """xᵀMx for each row x. M is symmetric: whole, or its narrow columns and its diagonal."""
         count = len(self.numbers)
         forms: Floats = np.einsum("ki,ki->i", matrix[:count, :count] @ self.numbers, self.numbers)
         if len(self.codes):
-            kernels.add_level_forms(forms, self.codes, self.numbers, matrix)
+            diagonal = matrix.diagonal() if matrix.shape[1] == self.width else matrix[:, -1]
+            kernels.add_level_forms(forms, self.codes, self.numbers, matrix, diagonal.copy())
         return forms
 
     def shuffled_by_class(self, seed: int) -> Ints:
@@ -99,9 +106,9 @@ def joined(chunks: Sequence[Chunk]) -> Chunk:
 
 
 def symmetric(gram: Floats, numeric_count: int) -> Floats:
-    """Fill in, in place, what `Chunk.gram` leaves out for the levels."""
-    if numeric_count < len(gram):
-        levels = gram[numeric_count:]
+    """Fill in, in place, what `Chunk.gram` leaves out for the levels that have a column."""
+    if numeric_count < gram.shape[1]:
+        levels = gram[numeric_count : gram.shape[1]]
         among = levels[:, numeric_count:]
         among += among.T.copy()
         np.fill_diagonal(among, levels[:, 0])

@@ -7,8 +7,9 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk, joined, symmetric
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import in_parallel
 
@@ -69,10 +70,20 @@ class Design:
     row_count: int
     class_weights: Floats
     mean_offset: float | None = None
+    many_levels: int = 0  # as in a chunk
+
+    @property
+    def narrow(self) -> int:
+        return self.width - self.many_levels
 
     @property
     def total_weight(self) -> float:
         return float(self.class_weights.sum())
+
+    @cached_property
+    def in_border(self) -> Mask:
+        """For each term, whether it is not one of the many levels."""
+        return self.slots < self.narrow
 
     def only(self, terms: Ints) -> "Design":
         """The same rows with fewer terms. `terms` is sorted."""
@@ -91,21 +102,20 @@ class Design:
         categories = np.flatnonzero(np.bincount(owners))  # `np.unique` would import masked arrays
         if len(numbers) + 3 * len(categories) > 0.7 * (self.numeric_count + 3 * len(first.codes)):
             return self
-        shift = self.numeric_count - len(numbers)
-        slots = np.where(is_numeric, np.searchsorted(numbers, self.slots), self.slots - shift)
-        width = self.width - shift if len(categories) else len(numbers)
+        sizes = np.diff(first.category_starts, append=self.width)[categories]
+        starts = (len(numbers) + np.cumsum(sizes) - sizes).astype(np.int32)
+        shifts = first.category_starts[categories] - starts
+        slots = np.searchsorted(numbers, self.slots)
+        slots[~is_numeric] = levels - shifts[np.searchsorted(categories, owners)]
+        many = self.many_levels if (levels >= self.narrow).any() else 0
+        shape: dict[str, Any] = {"width": len(numbers) + int(sizes.sum()), "many_levels": many}
 
         def cut(chunk: Chunk) -> Chunk:
-            return replace(
-                chunk,
-                numbers=chunk.numbers[numbers],
-                codes=chunk.codes[categories] - np.int32(shift),
-                category_starts=chunk.category_starts[categories] - shift,
-                width=width,
-            )
+            own, codes = chunk.numbers[numbers], chunk.codes[categories] - shifts[:, None]
+            return replace(chunk, numbers=own, codes=codes, category_starts=starts, **shape)
 
         chunks = self.chunks.changed(cut)
-        return replace(self, chunks=chunks, slots=slots, numeric_count=len(numbers), width=width)
+        return replace(self, chunks=chunks, slots=slots, numeric_count=len(numbers), **shape)
 
     def changed(self, change: Callable[[Chunk], Chunk], class_count: int = 0) -> "Design":
         """With other rows, weights or outcomes."""
@@ -131,14 +141,20 @@ class Design:
         groups = [pieces[start::count] for start in range(count)]
         return replace(self, chunks=LocalChunks(list(in_parallel(joined, groups)))).recounted()
 
-    def gram(self) -> Floats:
+    def gram(self) -> Symmetric:
         """XᵀX of the terms, with frequency weights."""
         (total,) = self.chunks.total(_gram)
         return self.of_terms(total)
 
-    def of_terms(self, gram: Floats) -> Floats:
+    def of_terms(self, gram: Floats) -> Symmetric:
         """The terms' part of a sum of `Chunk.gram`."""
-        own = symmetric(gram, self.numeric_count).take(self.slots, 0).take(self.slots, 1)
+        border, levels = (np.flatnonzero(side) for side in (self.in_border, ~self.in_border))
+        columns = (
+            symmetric(gram, self.numeric_count).take(self.slots, 0).take(self.slots[border], 1)
+        )
+        own: Symmetric = columns
+        if len(levels):
+            own = Bordered(border, columns, levels[None], gram[self.slots[levels], 0][None, None])
         if np.isinf(own.diagonal()).any():
             raise Refusal(
                 "A column holds numbers beyond 1e150, too large to work with. If they stand for "
@@ -146,12 +162,6 @@ class Design:
                 Fix.choose("na", "name the missing markers"),
             )
         return own
-
-    def in_slots(self, matrix: Floats) -> Floats:
-        """A matrix over the terms, laid out for `Chunk.quadratic`."""
-        spread = np.zeros((self.width, self.width))
-        spread[np.ix_(self.slots, self.slots)] = matrix
-        return spread
 
     def spreads(self) -> Floats:
         """Each term's standard deviation, with divisor n."""

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.support.arrays import Floats, Mask
+from logit_engine.design.bordered import Bordered, Symmetric
+from logit_engine.design.products import Covariance, Products, Sparse, sparse
+from logit_engine.support.arrays import Floats, Ints, Mask
 
 _LEAF = 48  # larger matrices are halved, which leaves the work to matrix products
 
@@ -16,27 +18,126 @@ class Factor:
     root: Floats
     kept: Mask
 
-    @classmethod
-    def of(cls, matrix: Floats, tolerance: float = 1e-14) -> "Factor":
-        diagonal = matrix.diagonal()
-        scale = np.where(diagonal > 1e-290, diagonal, np.inf) ** -0.5
-        root = np.zeros_like(matrix)
-        _invert_cholesky(matrix * scale * scale[:, None], tolerance, root)
-        return cls(root * scale, root.diagonal() > 0)
+    @staticmethod
+    def of(matrix: Symmetric, tolerance: float = 1e-14) -> "Factor":
+        if isinstance(matrix, Bordered):
+            return _eliminated(matrix, tolerance)
+        root = _root(matrix, matrix.diagonal(), tolerance)
+        return Factor(root, root.diagonal() > 0)
 
     def only(self, chosen: Mask) -> "Factor":
         """For the matrix's chosen rows and columns, at far less cost than factoring those."""
         others, root = np.linalg.qr(self.root[:, ~chosen])[0], self.root[:, chosen]
         return Factor(root - others @ (others.T @ root), self.kept[chosen])
 
-    def solve(self, vector: Floats) -> Floats:
-        return self.root.T @ (self.root @ vector)
+    def whiten(self, vector: Floats) -> Floats:
+        return self.root @ vector
 
-    def inverse(self) -> Floats:
+    def unwhiten(self, whitened: Floats) -> Floats:
+        """The transpose of `whiten`."""
+        return self.root.T @ whitened
+
+    def solve(self, vector: Floats) -> Floats:
+        return self.unwhiten(self.whiten(vector))
+
+    def covariance(self) -> Covariance:
+        """The inverse, which is not written out where there are many levels."""
         return self.root.T @ self.root
 
+    def inverse(self) -> Floats:
+        return np.asarray(self.covariance())
+
+    def variances(self) -> Floats:
+        """The inverse's diagonal."""
+        return np.asarray(np.einsum("ki,ki->i", self.root, self.root))
+
+    def trace(self, matrix: Symmetric | Products) -> float:
+        """Of the inverse times another matrix over the same terms."""
+        return float((self.inverse() * np.asarray(matrix)).sum())
+
     def log_determinant(self) -> float:
-        return -2 * float(np.log(self.root.diagonal()).sum()) if self.kept.all() else -np.inf
+        return -2 * float(np.log(self._pivots()).sum()) if self.kept.all() else -np.inf
+
+    def _pivots(self) -> Floats:
+        return self.root.diagonal()
+
+
+@dataclass(frozen=True)
+class LevelsFirst(Factor):
+    """Of a `Bordered` matrix. `root` has the border's rows, and `own` has the levels'.
+
+    The levels are eliminated first, so where terms are dependent it is the border's that go.
+    """
+
+    own: Sparse  # (levels, size), and zero in the border's columns
+    border: Ints
+    levels: Ints
+
+    def only(self, chosen: Mask) -> Factor:
+        """All levels must be chosen."""
+        fewer, places = super().only(chosen), np.cumsum(chosen) - 1
+        border, levels = places[self.border[chosen[self.border]]], places[self.levels]
+        return LevelsFirst(fewer.root, fewer.kept, self.own[:, chosen], border, levels)
+
+    def whiten(self, vector: Floats) -> Floats:
+        return np.concatenate([self.root @ vector, self.own @ vector])
+
+    def unwhiten(self, whitened: Floats) -> Floats:
+        count = len(self.root)
+        return np.asarray(self.root.T @ whitened[:count] + self.own.T @ whitened[count:])
+
+    def covariance(self) -> Products:
+        own = self.own.T.tocsr()
+        return Products(((self.root.T, self.root.T), (own, own)), self.border, self.levels)
+
+    def variances(self) -> Floats:
+        own = np.bincount(self.own.indices, self.own.data**2, len(self.kept))
+        return super().variances() + own
+
+    def trace(self, matrix: Symmetric | Products) -> float:
+        assert not isinstance(matrix, np.ndarray)
+        other = matrix.products() if isinstance(matrix, Bordered) else matrix
+        places = self.levels[:, None], self.levels
+        blocks = other.of((self.own.T.tocsr(),) * 2).entries(*places) * other.entries(*places)
+        return float((self.root @ other * self.root).sum() + blocks.sum())
+
+    def _pivots(self) -> Floats:
+        own = self.own[np.arange(self.levels.size), self.levels.ravel()]
+        return np.append(self.root[:, self.border].diagonal(), own)
+
+
+def _eliminated(matrix: Bordered, tolerance: float) -> LevelsFirst:
+    """The border's factor is that of its Schur complement."""
+    border, levels, blocks = matrix.border, matrix.levels, _roots(matrix.blocks, tolerance)
+    places = np.arange(levels.size).reshape(levels.shape)
+    own = sparse(blocks, places[:, None], levels, (levels.size, len(matrix)))
+    link, corner = own @ matrix.columns, matrix.columns[border]
+    inner = _root(corner - link.T @ link, corner.diagonal(), tolerance)
+    residuals = -(own.T @ link)
+    residuals[border] = np.eye(len(border))
+    kept = np.empty(len(matrix), bool)
+    kept[border], kept[levels] = inner.diagonal() > 0, blocks.diagonal().T > 0
+    return LevelsFirst(inner @ residuals.T, kept, own, border, levels)
+
+
+def _roots(blocks: Floats, tolerance: float) -> Floats:
+    """`_root` of many small matrices at once, by Gram and Schmidt's method."""
+    roots = np.zeros_like(blocks)
+    for at, (root, row) in enumerate(zip(roots, blocks, strict=True)):
+        shared = np.einsum("abl,bl->al", roots[:at], row)
+        left = row[at] - np.square(shared).sum(axis=0)
+        root -= np.einsum("abl,al->bl", roots[:at], shared)
+        root[at] = 1
+        root *= np.where(left > np.maximum(tolerance * row[at], 1e-290), left, np.inf) ** -0.5
+    return roots
+
+
+def _root(matrix: Floats, diagonal: Floats, tolerance: float) -> Floats:
+    """The tolerance is a share of `diagonal`."""
+    scale = np.where(diagonal > 1e-290, diagonal, np.inf) ** -0.5
+    root = np.zeros_like(matrix)
+    _invert_cholesky(matrix * scale * scale[:, None], tolerance, root)
+    return np.asarray(root * scale)
 
 
 def _invert_cholesky(matrix: Floats, tolerance: float, out: Floats) -> None:

@@ -68,27 +68,29 @@ def _cross_tabulate(gram: Floats, codes: Ints, numbers: Floats, weights: Floats)
             gram[level, k] = by_level[level, k]
 
 
-def _add_level_forms_numpy(forms: Floats, codes: Ints, numbers: Floats, matrix: Floats) -> None:
+def _add_level_forms_numpy(
+    forms: Floats, codes: Ints, numbers: Floats, matrix: Floats, diagonal: Floats
+) -> None:
     for j, category in enumerate(codes.astype(np.intp)):
         shared = np.zeros(len(forms))
         for k, values in enumerate(numbers):
-            shared += matrix[k].take(category) * values
+            shared += matrix[:, k].take(category) * values
         for earlier in codes[:j]:
-            shared += matrix.ravel().take(category * len(matrix) + earlier)
-        forms += 2 * shared + matrix.diagonal().take(category)
+            shared += matrix.ravel().take(category * matrix.shape[1] + earlier)
+        forms += 2 * shared + diagonal.take(category)
 
 
-def _add_level_forms(forms: Floats, codes: Ints, numbers: Floats, matrix: Floats) -> None:
+def _add_level_forms(
+    forms: Floats, codes: Ints, numbers: Floats, matrix: Floats, diagonal: Floats
+) -> None:
     for j in range(codes.shape[0]):
-        shared = np.zeros(len(forms))
-        for k in range(numbers.shape[0]):
-            for i in range(len(forms)):
-                shared[i] += matrix[k, np.uint32(codes[j, i])] * numbers[k, i]
-        for k in range(j):
-            for i in range(len(forms)):
-                shared[i] += matrix[np.uint32(codes[j, i]), np.uint32(codes[k, i])]
         for i in range(len(forms)):
-            forms[i] += 2 * shared[i] + matrix[codes[j, i], codes[j, i]]
+            slot, shared = np.uint32(codes[j, i]), 0.0
+            for k in range(numbers.shape[0]):
+                shared += matrix[slot, k] * numbers[k, i]
+            for k in range(j):
+                shared += matrix[slot, np.uint32(codes[k, i])]
+            forms[i] += 2 * shared + diagonal[slot]
 
 
 def _gather_numpy(out: Floats, values: Floats, rows: Ints, fill: float) -> None:

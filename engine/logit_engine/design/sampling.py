@@ -12,6 +12,7 @@ import numpy as np
 from logit_engine.design.by_unit import UnitSums, added_by, renumbered, table_rows
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, Sums, add_up
+from logit_engine.design.products import Covariance, Sparse, identity, sparse
 from logit_engine.support.arrays import Floats, Ints
 
 # Given each row's place among so many units, the units' sums as (figures, units).
@@ -23,7 +24,7 @@ _TILE_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Spread:
-    covariance: Floats
+    covariance: Covariance
     present: Ints  # in each stratum, the units that have rows
 
     @property
@@ -66,6 +67,23 @@ class Sampling:
         if self.drawn is None and self.is_corrected:
             covariance *= counts[0] / (counts[0] - 1) if counts[0] > 1 else np.nan
         return Spread(covariance, present)
+
+    def sparse_spread(
+        self, chunks: Chunks, totals: Totals, present: Ints
+    ) -> tuple[tuple[Sparse, Sparse], ...]:
+        """The pairs of `Products`, for `totals` that are sparse since the figures are so many."""
+        counts = present if self.drawn is None else self.drawn
+        scales = self._corrections
+        if self.drawn is None and self.is_corrected:
+            scales = scales * (counts[0] / (counts[0] - 1) if counts[0] > 1 else np.nan)
+        if self.strata is None:
+            squares, sums = chunks.total(partial(_sparse_squares, totals, scales))
+            own = squares, identity(squares.shape[0])
+        else:
+            (units,) = chunks.total(partial(_sparse_groups, totals, len(self.strata)))
+            own = (units * scales[self.strata]).tocsr(), units
+            sums = units @ _members(self.strata, len(scales))
+        return own, ((sums * (-scales / np.maximum(counts, 1))).tocsr(), sums)
 
     def census(self, chunks: Chunks) -> Spread:
         """Only which units have rows."""
@@ -118,3 +136,19 @@ def _group_sums(totals: Totals, block: range, chunk: Chunk) -> Sums:
     groups, places = renumbered(chunk.groups[inside])
     rows = chunk if inside.all() else chunk.take(np.flatnonzero(inside))
     return (UnitSums((groups, totals(rows, places, len(groups)))),)
+
+
+def _members(strata: Ints, count: int) -> Sparse:
+    return sparse(np.ones(1), np.arange(len(strata)), strata, (len(strata), count))
+
+
+def _sparse_groups(totals: Totals, count: int, chunk: Chunk) -> Sums:
+    assert chunk.groups is not None
+    return (totals(chunk, chunk.groups, count),)
+
+
+def _sparse_squares(totals: Totals, scales: Floats, chunk: Chunk) -> Sums:
+    starts, places = table_rows(chunk)
+    strata = np.zeros(len(starts), int) if chunk.strata is None else chunk.strata[starts]
+    units: Sparse = totals(chunk, places, len(starts))
+    return (units * scales[strata]).tocsr() @ units.T, units @ _members(strata, len(scales))

@@ -1,13 +1,11 @@
 """The coefficient table: estimates with their standard errors, tests and intervals."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.model import Model
-from logit_engine.fit.result import Fit
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import critical_value, two_sided_p
@@ -29,22 +27,9 @@ class Coefficient:
     fmi: float | None = None  # its fraction of missing information
 
 
-def with_robust_errors(model: Model, fit: Fit) -> Model:
-    """HC0: the covariance becomes a sandwich around the rows' squared gradients."""
-    if model.covariance is None:
-        return model
-    inner, basis = in_good_basis(fit)
-    assert inner.covariance is not None
-    meat = inner.likelihood.matrix(inner.parameters, "outer")
-    return replace(model, covariance=basis.covariance(inner.covariance @ meat @ inner.covariance))
-
-
 def coefficient_table(model: Model, bounds: Floats | None = None) -> list[Coefficient]:
     """With Wald intervals, unless other `bounds` are given. It needs no rows and no fit."""
-    estimates, covariance = model.estimates, model.estimate_covariance
-    errors = np.full(len(estimates), np.nan)
-    if covariance is not None:
-        errors = np.sqrt(np.abs(covariance.diagonal()))
+    estimates, errors = model.estimates, model.errors
     dfs = np.full(len(estimates), np.inf) if model.df is None else model.df
     if bounds is None:
         margins = errors * [critical_value(df) for df in dfs]

@@ -8,13 +8,14 @@ import numpy as np
 from logit_engine.design.by_unit import added_by, table_rows
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import Covariance, Products
 from logit_engine.design.sampling import Sampling
 from logit_engine.evaluate.calibration import grouped
 from logit_engine.evaluate.design_errors import residual_bounds
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.exact import in_good_basis
-from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model, score_chunk
+from logit_engine.fit.parameters import Parameters
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95
@@ -73,25 +74,35 @@ def diagnose(
     """
     residuals = _binned(fit, roc, sampling) if roc else None
     if within is not None and np.isfinite(within).all():
-        return Diagnostics(_inflation(model, within), residuals, None)
-    if fit.covariance is None or not np.isfinite(fit.covariance).all():
+        return Diagnostics(_inflation(model, fit, within), residuals, None)
+    if fit.covariance is None or not np.isfinite(fit.covariance.diagonal()).all():
         return Diagnostics([], residuals, None)
     influence = _influence(in_good_basis(fit)[0], are_copies) if roc else None
-    return Diagnostics(_inflation(model, fit.covariance), residuals, influence)
+    return Diagnostics(_inflation(model, fit, fit.covariance), residuals, influence)
 
 
-def _inflation(model: Model, covariance: Floats) -> list[Inflation]:
+def _inflation(model: Model, fit: Fit, covariance: Covariance) -> list[Inflation]:
     """Fox and Monette's. The determinant ratio is taken from blocks of a matrix and its inverse."""
-    slopes = model.parameter_terms > 0
-    covariance = covariance[np.ix_(slopes, slopes)]
-    precision = Factor.of(covariance).inverse()
-    found = []
+    places = np.flatnonzero(model.parameter_terms > 0)
+    if isinstance(covariance, Products):
+        places, intercepts = np.intersect1d(places, covariance.border), model.parameter_terms == 0
+        information = fit.likelihood.matrix(fit.parameters, "expected")
+        shared = information[np.ix_(intercepts, places)]
+        explained = shared.T @ Factor.of(information[np.ix_(intercepts, intercepts)]).solve(shared)
+        precision = information[np.ix_(places, places)] - explained
+    else:
+        precision = Factor.of(covariance[np.ix_(places, places)]).inverse()
+    matrices, found = (covariance[np.ix_(places, places)], precision), []
+    owners = model.recipe.block_of[model.parameter_terms]
     for block in model.blocks:
-        own = np.flatnonzero(np.isin(model.parameter_terms[slopes], block.terms))
-        logs = (
-            np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in (covariance, precision)
+        owner = model.recipe.block_of[block.start]
+        # Many levels have no place here. They have the same ratio as all other terms together.
+        own = np.flatnonzero(owners[places] == owner)
+        own = own if len(own) else np.arange(len(places))
+        logs = sum(np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in matrices)
+        found.append(
+            Inflation(block.name, float(np.exp(min(logs, 700))), int((owners == owner).sum()))
         )
-        found.append(Inflation(block.name, float(np.exp(min(sum(logs), 700))), len(own)))
     return found
 
 
@@ -109,15 +120,10 @@ def _binned(fit: Fit, roc: Roc, sampling: Sampling | None) -> BinnedResiduals:
 
 
 def _influence(fit: Fit, are_copies: bool) -> Influence:
-    likelihood = fit.likelihood
-    family, layout = likelihood.family, likelihood.layout
-    # The covariance in a chunk's own layout: cutpoints, then each equation's slots.
-    cuts = family.cut_count
-    places = np.arange(cuts + family.equations * layout.width, dtype=float)
-    slots = layout.pack(places[cuts:].reshape(-1, layout.width), places[:cuts]).astype(int)
-    spread = np.zeros((len(places), len(places)))
-    spread[np.ix_(slots, slots)] = fit.covariance
-    work = partial(_worst_rows, likelihood, fit.parameters, spread, are_copies)
+    likelihood, covariance = fit.likelihood, fit.covariance
+    assert covariance is not None
+    by_cut, blocks = covariance[: likelihood.family.cut_count], likelihood.for_rows(covariance)
+    work = partial(_worst_rows, likelihood.layout, fit.parameters, by_cut, blocks, are_copies)
     rows, distances, y, own = map(
         np.concatenate, zip(*likelihood.design.chunks.each(work), strict=True)
     )
@@ -126,11 +132,15 @@ def _influence(fit: Fit, are_copies: bool) -> Influence:
 
 
 def _worst_rows(
-    likelihood: Likelihood, parameters: Floats, covariance: Floats, are_copies: bool, chunk: Chunk
+    layout: Parameters,
+    parameters: Floats,
+    of_cuts: Floats,
+    blocks: Floats,
+    are_copies: bool,
+    chunk: Chunk,
 ) -> tuple[Ints, Floats, Ints, Floats]:
     """A row's gradient g moves the estimates by about Vg, which is gᵀVg in their own metric."""
-    family = likelihood.family
-    cuts, beta = likelihood.layout.unpack(parameters)
+    family, (cuts, beta) = layout.family, layout.unpack(parameters)
     eta, first = chunk.linear(beta), len(cuts)
     rows = family.derivatives(eta, cuts, chunk.y, "expected")
     slopes, sizes = rows.slopes, np.ones(len(chunk))
@@ -139,13 +149,11 @@ def _worst_rows(
         sums = added_by(places, len(starts), chunk.weighted(np.vstack([slopes, sizes])))
         slopes, sizes = sums[:-1, places], sums[-1, places]
     by_cut, by_eta = slopes[:first], slopes[first:]
-    blocks = covariance[first:, first:].reshape(len(beta), chunk.width, len(beta), chunk.width)
-    moved = (covariance[:first, :first] @ by_cut * by_cut).sum(axis=0)
-    if first:
-        moved += 2 * by_eta[0] * (chunk.times(covariance[:first, first:]) * by_cut).sum(axis=0)
+    moved = (of_cuts[:, :first] @ by_cut * by_cut).sum(axis=0)
+    for slope, row in zip(by_cut, of_cuts, strict=True):
+        moved += 2 * by_eta[0] * slope * chunk.times(layout.unpack(row)[1])[0]
     for a, b in zip(*np.tril_indices(len(beta)), strict=True):
-        block = blocks[a, :, b]
-        forms = chunk.quadratic((block + block.T) / 2)
+        forms = chunk.quadratic(blocks[a, b])
         moved += (1 if a == b else 2) * by_eta[a] * by_eta[b] * forms
     if family.name == "binomial":
         moved /= np.maximum(1 - sizes * forms * family.link.information(eta[0])[0], 1e-12) ** 2

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered
+from logit_engine.design.products import Covariance, Products
 from logit_engine.design.sampling import Sampling
 from logit_engine.fit.exact import in_good_basis
 from logit_engine.fit.model import Model
@@ -13,15 +15,24 @@ from logit_engine.fit.unit_scores import score_spread
 from logit_engine.support.arrays import Floats
 
 
+def with_robust_errors(model: Model, fit: Fit) -> Model:
+    """HC0: the covariance becomes a sandwich around the rows' squared gradients."""
+    if model.covariance is None:
+        return model
+    inner, basis = in_good_basis(fit)
+    assert inner.covariance is not None
+    outer = inner.likelihood.matrix(inner.parameters, "outer")
+    meat = outer.products() if isinstance(outer, Bordered) else outer
+    return replace(model, covariance=basis.covariance(_sandwich(inner.covariance, meat)))
+
+
 def with_design_errors(model: Model, fit: Fit, sampling: Sampling) -> Model:
     if model.covariance is None:
         return model
     inner, basis = in_good_basis(fit)
     assert inner.covariance is not None
-    bread, meat = inner.covariance, score_spread(inner.likelihood, inner.parameters, sampling)
-    covariance: Floats = bread @ meat.covariance @ bread
-    if fit.method == "firth":
-        covariance = _at_least(covariance, bread)
+    meat = score_spread(inner.likelihood, inner.parameters, sampling)
+    covariance = _sandwich(inner.covariance, meat.covariance, fit.method == "firth")
     model = replace(model, covariance=basis.covariance(covariance))
     return _with_df(model, meat.residual_df(len(model.terms))) if sampling.is_survey else model
 
@@ -36,6 +47,33 @@ def with_dispersion(model: Model, dispersion: Dispersion) -> Model:
 
 def _with_df(model: Model, df: int) -> Model:
     return replace(model, df=np.full(len(model.parameters), float(df)))
+
+
+def _sandwich(bread: Covariance, meat: Covariance, has_floor: bool = False) -> Covariance:
+    if isinstance(bread, Products) and isinstance(meat, Products):
+        return _around_levels(bread, meat, has_floor)
+    assert isinstance(bread, np.ndarray)
+    covariance = bread @ meat @ bread
+    return _at_least(covariance, bread) if has_floor else covariance
+
+
+def _around_levels(bread: Products, meat: Products, has_floor: bool) -> Products:
+    """The bread is a factor's: a thin part for the border, and each level's own variance.
+
+    The floor is set in every direction of the border, and for each level by itself.
+    """
+    (thin, _), (root, _), *unknown = bread.pairs
+    own, crossed = root @ root.T, meat @ thin
+    inner, beside = thin.T @ crossed, own @ crossed
+    if unknown or not np.isfinite(inner).all():
+        return bread * np.nan
+    pairs = [(own @ left, own @ right) for left, right in meat.pairs]
+    if has_floor:
+        inner = _at_least(inner, np.eye(len(inner)))
+        lacking = (1 - own.diagonal() * meat.diagonal()).clip(min=0)
+        pairs.append(((root * lacking[:, None]).tocsr(), root))
+    pairs = [pair for pair in pairs if all(abs(part).sum() for part in pair)]
+    return bread.of((thin, thin @ inner + beside), (beside, thin), *pairs)
 
 
 def _at_least(covariance: Floats, floor: Floats) -> Floats:

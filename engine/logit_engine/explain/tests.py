@@ -107,10 +107,13 @@ def _firth_value(fit: Fit, zeroed: Ints) -> float:
     fit, basis = in_good_basis(fit)
     if not len(zeroed):
         return objective_of(fit).at(fit.parameters, False).value
-    held = basis.contrasts(np.eye(len(fit.parameters))[np.isin(fit.likelihood.terms, zeroed)])
-    return minimise(
-        objective_of(fit, held), fit.likelihood.null_parameters(), None, _TOLERANCE
-    ).point.value
+    objective, is_zero = objective_of(fit), np.isin(fit.likelihood.terms, zeroed)
+    # Another basis mixes the numbers, so there it is their mixes that are held.
+    mixed = [] if basis.matrix is None else [at for at in fit.likelihood.sides[0] if is_zero[at]]
+    held = basis.contrasts((np.arange(len(is_zero)) == np.c_[mixed]) * 1.0) if mixed else None
+    is_zero[mixed] = False
+    objective = replace(objective, held=held, pinned=is_zero)
+    return minimise(objective, fit.likelihood.null_parameters(), None, _TOLERANCE).point.value
 
 
 def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[str | None, Test]:
@@ -129,7 +132,7 @@ def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[st
                 "separated from the rest."
             )
         estimates.append(solution.parameters)
-        inverses.append(inverse_information(binary, solution.parameters))
+        inverses.append(np.asarray(inverse_information(binary, solution.parameters)))
         betas.append(binary.layout.unpack(solution.parameters)[1][0])
         scores.append(partial(unit_scores, binary.layout, solution.parameters))
     covariance = np.zeros((cuts, size, cuts, size))
@@ -144,7 +147,7 @@ def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[st
         residual_df = meat.residual_df(size) if sampling.is_survey else math.inf
     for low, high in () if sampling else combinations(range(cuts), 2):
         (shared,) = design.chunks.total(partial(_shared, link, np.array([betas[low], betas[high]])))
-        block = inverses[low] @ design.of_terms(shared) @ inverses[high]
+        block = inverses[low] @ np.asarray(design.of_terms(shared)) @ inverses[high]
         covariance[low, :, high], covariance[high, :, low] = block, block.T
 
     def wald(terms: Ints) -> Test:

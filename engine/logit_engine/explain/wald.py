@@ -5,28 +5,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logit_engine.design.factor import Factor
+from logit_engine.design.joint import wald_statistic
 from logit_engine.explain.tests import Test
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats, Mask
-
-_SINGULAR = 1e-11
-
-
-def wald_statistic(values: Floats, covariance: Floats) -> float:
-    """NaN if the units are too few to tell how so many estimates vary together."""
-    if not np.isfinite(covariance).all():
-        return math.nan
-    factor = Factor.of(covariance, _SINGULAR)
-    return float(values @ factor.solve(values)) if factor.kept.all() else math.nan
 
 
 def wald_test(model: Model, contrasts: Floats) -> Test:
     """That each row of `contrasts`, times the parameters, is zero."""
     assert model.covariance is not None
     covariance = contrasts @ model.covariance @ contrasts.T
-    statistic = wald_statistic(contrasts @ model.parameters, covariance)
+    statistic = wald_statistic(
+        covariance, np.ones(len(contrasts), bool), contrasts @ model.parameters
+    )
     return Test(statistic, len(contrasts), _df(model, np.asarray(contrasts.any(axis=0))))
 
 
@@ -55,7 +47,7 @@ def wald_variable_tests(model: Model, tested: Sequence[Block]) -> dict[str, Test
 
 def _statistic(model: Model, tested: Mask) -> float:
     assert model.covariance is not None
-    return wald_statistic(model.parameters[tested], model.covariance[np.ix_(tested, tested)])
+    return wald_statistic(model.covariance, tested, model.parameters)
 
 
 def _df(model: Model, tested: Mask) -> float:

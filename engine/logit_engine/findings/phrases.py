@@ -5,6 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from logit_engine.design.factor import Factor
+from logit_engine.design.joint import wald_statistic
+from logit_engine.design.products import Products
 from logit_engine.fit.model import Model
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.recipe import Block
@@ -29,6 +31,10 @@ def are_idle(model: Model, blocks: Collection[Block]) -> bool:
     if model.covariance is None:
         return False
     own = np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
+    if isinstance(model.covariance, Products):
+        return (
+            not own.any() or wald_statistic(model.covariance, own, model.parameters) < 2 * own.sum()
+        )
     values, covariance = model.parameters[own], np.nan_to_num(model.covariance[np.ix_(own, own)])
     return not own.any() or bool(values @ Factor.of(covariance).solve(values) < 2 * len(values))
 

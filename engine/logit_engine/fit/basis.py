@@ -3,14 +3,18 @@
 Sums of squares lose twice the digits that the terms share. In this basis they lose none.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from logit_engine.design.bordered import Symmetric
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import NewtonStepper, Solution
 from logit_engine.support.arrays import Floats, Ints
@@ -41,22 +45,35 @@ class Basis:
             return layout.pack(beta, cuts - beta[0, 0])
 
         design = replace(design, chunks=design.chunks.changed(partial(_mixed, slots, root)))
-        matrix = np.array([outward(each) for each in np.eye(len(likelihood.terms))]).T
+        border, every = likelihood.sides[0], np.arange(len(likelihood.terms))
+        matrix = np.array([outward((every == at) * 1.0)[border] for at in border]).T
         return cls(replace(likelihood, design=design), matrix)
 
     def inward(self, parameters: Floats) -> Floats:
-        return parameters if self.matrix is None else np.linalg.solve(self.matrix, parameters)
+        return self._applied(np.linalg.solve, parameters)
 
     def outward(self, values: Floats) -> Floats:
         """Applies to the first axis."""
-        return values if self.matrix is None else self.matrix @ values
+        return self._applied(np.matmul, values)
 
-    def covariance(self, inner: Floats) -> Floats:
-        return self.outward(self.outward(inner).T)
+    def covariance(self, inner: Covariance) -> Covariance:
+        if not isinstance(inner, Products):
+            return self.outward(self.outward(inner).T)
+        # Its sparse parts have only levels.
+        moved = [self.outward(p) if isinstance(p, np.ndarray) else p for p in chain(*inner.pairs)]
+        return inner.of(*zip(moved[::2], moved[1::2], strict=True))
 
     def contrasts(self, rows: Floats) -> Floats:
         """Rows that weigh the model's parameters, as rows that weigh those of the basis."""
-        return rows if self.matrix is None else rows @ self.matrix
+        return self._applied(lambda matrix, own: matrix.T @ own, rows.T).T
+
+    def _applied(self, operation: Callable[[Floats, Floats], Floats], values: Floats) -> Floats:
+        if self.matrix is None:
+            return values
+        # The parameters of many levels are the same in any basis, and the matrix has none of them.
+        result, border = values.copy(), self.likelihood.sides[0]
+        result[border] = operation(self.matrix, values[border])
+        return result
 
     def solution(self, inner: Solution) -> Solution:
         """With the model's own parameters. The gradient and the Hessian are not carried over."""
@@ -73,9 +90,9 @@ class Basis:
         )
 
 
-def is_blurred(factor: Factor, matrix: Floats) -> bool:
+def is_blurred(factor: Factor, matrix: Symmetric) -> bool:
     """Whether rounding has eaten into the matrix's inverse."""
-    inflations = np.square(factor.root).sum(axis=0) * matrix.diagonal()
+    inflations = factor.variances() * matrix.diagonal()
     return not (factor.kept.all() and inflations.max(initial=0) < 1 / _LEAST_OWN_SHARE)
 
 

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from logit_engine.design.bordered import changed
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import Covariance, Products, sparse
 from logit_engine.fit.basis import Basis, is_blurred
+from logit_engine.fit.firth import Firth
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.path import cross_validated_path
-from logit_engine.fit.penalties import Firth, Lasso, Ridge, Shrunk, penalty_scales
+from logit_engine.fit.penalties import Lasso, Ridge, Shrunk, penalty_scales
 from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
@@ -47,7 +50,7 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
     share = sample.total_weight / likelihood.design.total_weight
     assert rough.hessian is not None
-    guess = NewtonStepper(rough.hessian / share)
+    guess = NewtonStepper(changed(rough.hessian, lambda cells, *_: cells / share))
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
 
 
@@ -79,7 +82,7 @@ def fit_shrunk(
     solution = minimise(kind(likelihood, scales=scales, strength=strength), start)
     if isinstance(solution.stepper, NewtonStepper):
         information = likelihood.matrix(solution.parameters, "observed")
-        size = float((solution.stepper.factor.inverse() * information).sum())
+        size = solution.stepper.factor.trace(information)
     else:
         size = float(np.count_nonzero(solution.parameters[scales > 0]) + (scales == 0).sum())
     details = {"strength": strength, "path": path, "degrees_of_freedom": size}
@@ -93,10 +96,14 @@ def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
     return (Firth if fit.method == "firth" else Objective)(fit.likelihood, held)
 
 
-def inverse_information(likelihood: Likelihood, parameters: Floats) -> Floats:
+def inverse_information(likelihood: Likelihood, parameters: Floats) -> Covariance:
     basis = Basis.of(likelihood)
     factor = Factor.of(basis.likelihood.matrix(basis.inward(parameters), "expected"))
-    return np.where(factor.kept & factor.kept[:, None], basis.covariance(factor.inverse()), np.nan)
+    covariance, lost = basis.covariance(factor.covariance()), np.flatnonzero(~factor.kept)
+    if not isinstance(covariance, Products):
+        return np.where(factor.kept & factor.kept[:, None], covariance, np.nan)
+    unknown = sparse(np.array(np.nan), lost, lost, (len(covariance),) * 2)
+    return covariance + covariance.of((unknown, unknown)) if len(lost) else covariance
 
 
 def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
@@ -111,10 +118,10 @@ def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
     return inner, basis
 
 
-def _covariance(likelihood: Likelihood, solution: Solution) -> Floats:
+def _covariance(likelihood: Likelihood, solution: Solution) -> Covariance:
     # Under the logit link the observed information, which is at hand, is the expected one.
     if likelihood.family.link.name == "logit" and isinstance(solution.stepper, NewtonStepper):
-        return solution.stepper.factor.inverse()
+        return solution.stepper.factor.covariance()
     return inverse_information(likelihood, solution.parameters)
 
 

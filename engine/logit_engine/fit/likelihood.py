@@ -6,8 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
+from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.families import Family, Information
 from logit_engine.fit.parameters import Parameters
 from logit_engine.support.arrays import Floats, Ints
@@ -22,7 +24,7 @@ class Point:
     value: float  # with the penalty
     loss: float  # minus the log likelihood
     gradient: Floats
-    hessian: Floats | None
+    hessian: Symmetric | None
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Likelihood:
         hessian = self._assemble(*second) if matrix else None
         return Point(parameters, loss, loss, self.layout.pack(by_slot, by_cut), hessian)
 
-    def matrix(self, parameters: Floats, kind: Matrix) -> Floats:
+    def matrix(self, parameters: Floats, kind: Matrix) -> Symmetric:
         hessian = self.at(parameters, kind).hessian
         assert hessian is not None
         return hessian
@@ -85,21 +87,45 @@ class Likelihood:
         lows, highs = zip(*self.design.chunks.each(work), strict=True)
         return min(lows), max(highs)
 
-    def _assemble(self, grams: Floats, crossed: Floats, among_cuts: Floats) -> Floats:
-        own, cuts = self.family.own_terms, self.family.cut_count
-        size = len(self.design.terms[own])
-        hessian = np.empty((len(self.terms), len(self.terms)))
-        spans = [
-            slice(cuts + size * a, cuts + size * (a + 1)) for a in range(self.family.equations)
-        ]
-        for gram, (a, b) in zip(grams, _pairs(len(spans)), strict=True):
-            block = self.design.of_terms(gram)[own, own]
-            hessian[spans[a], spans[b]] = hessian[spans[b], spans[a]] = block
+    @cached_property
+    def sides(self) -> tuple[Ints, Ints]:
+        """The parameters that are in the border, and the many levels' for each equation."""
+        is_level = ~self.design.in_border[np.searchsorted(self.design.terms, self.terms)]
+        levels = np.flatnonzero(is_level).reshape(self.family.equations, -1)
+        return np.flatnonzero(~is_level), levels
+
+    def for_rows(self, covariance: Covariance) -> Floats:
+        """Between each two equations, its symmetric part laid out for `Chunk.quadratic`."""
+        design, count, first = self.design, self.family.equations, self.family.cut_count
+        slots = design.slots[self.family.own_terms]
+        in_border = slots < design.narrow
+        laid = np.zeros((count, count, design.width, design.narrow + bool(design.many_levels)))
+        if isinstance(covariance, Products):
+            near = Bordered.within(covariance)
+            covariance, laid[:, :, slots[~in_border], -1] = near.columns, near.blocks
+        cells = covariance[first:, first:].reshape(count, len(slots), count, -1).swapaxes(1, 2)
+        laid[:, :, slots[:, None], slots[in_border]] = cells
+        if design.many_levels:
+            laid[:, :, : design.narrow, -1] = laid[..., :-1].diagonal(axis1=2, axis2=3)
+        return laid if count == 1 else (laid + laid.swapaxes(0, 1)) / 2
+
+    def _assemble(self, grams: Floats, crossed: Floats, among_cuts: Floats) -> Symmetric:
+        design, own, cuts = self.design, self.family.own_terms, self.family.cut_count
+        if len(self.terms) == len(design.terms) and not cuts:
+            return design.of_terms(grams[0])
+        (border, levels), count = self.sides, self.family.equations
+        columns, blocks = np.empty((len(self.terms), len(border))), np.empty((count, *levels.shape))
+        rows, sides = (np.split(np.arange(cuts, size), count) for size in columns.shape)
+        for gram, (a, b) in zip(grams, _pairs(count), strict=True):
+            part = design.of_terms(gram)
+            if isinstance(part, Bordered):
+                blocks[a, b] = blocks[b, a] = part.blocks[0, 0]
+                part = part.columns
+            columns[np.ix_(rows[a], sides[b])] = columns[np.ix_(rows[b], sides[a])] = part[own, own]
         if cuts:
-            hessian[:cuts, :cuts] = among_cuts
-            hessian[:cuts, cuts:] = crossed[:, self.design.slots[own]]
-            hessian[cuts:, :cuts] = hessian[:cuts, cuts:].T
-        return hessian
+            columns[:, :cuts] = np.vstack([among_cuts, crossed[:, design.slots[own]].T])
+            columns[:cuts] = columns[border, :cuts].T
+        return Bordered(border, columns, levels, blocks) if levels.size else columns
 
 
 def _pairs(count: int) -> list[tuple[int, int]]:
@@ -122,7 +148,7 @@ def _chunk_sums(
         return np.zeros(len(chunk)) if values is None else chunk.weighted(values)
 
     pairs = _pairs(family.equations)
-    grams = np.zeros((len(pairs), chunk.width, chunk.width))
+    grams = np.zeros((len(pairs), chunk.width, chunk.narrow))
     for gram, (a, b) in zip(grams, pairs, strict=True):
         chunk.gram(curvature(first + a, first + b), gram)
     crossed: Floats = np.zeros((first, chunk.width))

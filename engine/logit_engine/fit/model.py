@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
+from logit_engine.design.products import Covariance
 from logit_engine.fit.families import Conditional, Family
 from logit_engine.fit.parameters import Parameters
 from logit_engine.fit.result import Fit
@@ -23,7 +24,7 @@ class Model:
     family: Family
     terms: Ints  # those of the Recipe's terms that are in the model
     parameters: Floats  # for the centred terms
-    covariance: Floats | None
+    covariance: Covariance | None
     df: Floats | None = None  # of each estimate's t test, where a z test will not do
     ties: Ties = field(default_factory=Ties)
     group_sd: float | None = None  # of a random intercept
@@ -87,9 +88,20 @@ class Model:
 
     @cached_property
     def estimate_covariance(self) -> Floats | None:
-        return (
-            None if self.covariance is None else self.uncentred(self.uncentred(self.covariance).T)
-        )
+        """Written out, however many levels there are."""
+        if self.covariance is None:
+            return None
+        return self.uncentred(self.uncentred(np.asarray(self.covariance)).T)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Of the estimates. NaN where there are none."""
+        if self.covariance is None:
+            return np.full(len(self.parameters), np.nan)
+        variances, own = self.covariance.diagonal().copy(), self.uncentring.any(axis=0)
+        rows, block = self.uncentring[:, own], np.nan_to_num(self.covariance[np.ix_(own, own)])
+        variances[self.parameter_terms == 0] = (rows @ block * rows).sum(axis=1)
+        return np.sqrt(np.abs(variances))
 
     def layout(self, encoder: Encoder) -> Parameters:
         return Parameters(self.family, encoder.slots[self.terms], encoder.width)

@@ -10,9 +10,10 @@ from typing import Protocol
 
 import numpy as np
 
+from logit_engine.design.bordered import Symmetric, without
 from logit_engine.design.factor import Factor
 from logit_engine.fit.likelihood import Likelihood, Point
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.progress import report
 
 # Tolerances on the Newton decrement, which is about the deviance that is left to gain.
@@ -36,7 +37,7 @@ class Stepper(Protocol):
 
 
 class NewtonStepper:
-    def __init__(self, hessian: Floats | Factor) -> None:
+    def __init__(self, hessian: Symmetric | Factor) -> None:
         self.factor = hessian if isinstance(hessian, Factor) else Factor.of(hessian)
         self.complete = bool(self.factor.kept.all())
         self._held: Floats | None = None
@@ -45,7 +46,7 @@ class NewtonStepper:
     def holding(self, held: Floats | None) -> "NewtonStepper":
         """A copy whose steps leave each row of `held` times the parameters as it is."""
         other = copy(self)
-        other._held = None if held is None else np.linalg.qr(self.factor.root @ held.T)[0]
+        other._held = None if held is None else np.linalg.qr(self.factor.whiten(held.T))[0]
         return other
 
     def step(self, point: Point) -> tuple[Floats, float]:
@@ -64,10 +65,10 @@ class NewtonStepper:
             self._secants = [*self._secants[1 - _SECANTS :], (moved, gradient_change)]
 
     def _solve(self, vector: Floats) -> Floats:
-        whitened = self.factor.root @ vector
+        whitened = self.factor.whiten(vector)
         if self._held is not None:
             whitened -= self._held @ (self._held.T @ whitened)
-        return self.factor.root.T @ whitened
+        return self.factor.unwhiten(whitened)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ class Objective:
     """Plain maximum likelihood. Penalties extend it."""
 
     likelihood: Likelihood
-    held: Floats | None = None
+    held: Floats | None = None  # no step changes a row of it times the parameters
+    pinned: Mask | None = None  # nor any of these parameters
 
     may_diverge = True
     exact_hessian = True
@@ -83,7 +85,8 @@ class Objective:
     def at(self, parameters: Floats, with_hessian: bool) -> Point:
         return self.likelihood.at(parameters, "observed" if with_hessian else None)
 
-    def stepper(self, hessian: Floats) -> Stepper:
+    def stepper(self, hessian: Symmetric) -> Stepper:
+        hessian = hessian if self.pinned is None else without(hessian, self.pinned)
         return NewtonStepper(hessian).holding(self.held)
 
 
@@ -91,7 +94,7 @@ class Objective:
 class Solution:
     point: Point
     stepper: Stepper
-    hessian: Floats | None  # the last one computed
+    hessian: Symmetric | None  # the last one computed
     diverged: bool  # the loss falls for ever in some direction: the classes are separated
     history: list[tuple[Floats, float]]  # the parameters and loss after each iteration
     converged: bool = True  # false if the loop gave up short of an optimum

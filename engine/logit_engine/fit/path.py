@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from logit_engine.design.bordered import Symmetric
 from logit_engine.design.dealing import dealt
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import minimise
@@ -41,7 +42,7 @@ class _Walker:
         self._objective = kind(remembering, scales=penalty_scales(likelihood), strength=0)
         self._start = likelihood.null_parameters()
         self.trail: list[Floats] = []
-        self._hessian: Floats | None = None
+        self._hessian: Symmetric | None = None
 
     def go_to(self, strength: float) -> Floats:
         objective = replace(self._objective, strength=strength)

@@ -1,70 +1,15 @@
-"""Firth's, the ridge and the lasso penalty, as objectives for the Newton loop."""
+"""The ridge and the lasso penalty, as objectives for the Newton loop."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
-from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Sums
+from logit_engine.design.bordered import Symmetric, changed
 from logit_engine.design.factor import Factor
-from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood, Point
-from logit_engine.fit.links import Link
 from logit_engine.fit.newton import Objective, Stepper
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.compiled import Loop
-
-_MANY_ROWS = 5000
-_SURE_MARGIN = {"logit": 30, "probit": 7.9}  # where a row's curvature is below 1e-13
-
-
-class Firth(Objective):
-    """The likelihood times Jeffreys's prior, for two classes."""
-
-    may_diverge = False
-    exact_hessian = False
-
-    def at(self, parameters: Floats, with_hessian: bool) -> Point:
-        likelihood = _without_sure_rows(self.likelihood, parameters)
-        design, point = likelihood.design, likelihood.at(parameters, "expected")
-        factor = None if point.hessian is None else Factor.of(point.hessian)
-        if point.hessian is None or factor is None or not factor.kept.all():
-            return replace(point, value=np.inf)
-        beta, inverse = likelihood.layout.unpack(parameters)[1], design.in_slots(factor.inverse())
-        work = partial(_leverage_sums, likelihood.family.link, beta, inverse, with_hessian)
-        pull, *extra = design.chunks.total(work)
-        return replace(
-            point,
-            value=point.loss - factor.log_determinant() / 2,
-            gradient=point.gradient - pull[design.slots] / 2,
-            hessian=point.hessian + design.of_terms(extra[0]) if with_hessian else None,
-        )
-
-
-def _without_sure_rows(likelihood: Likelihood, parameters: Floats) -> Likelihood:
-    """Under separation most rows are predicted beyond doubt, and add nothing to any sum."""
-    design = likelihood.design
-    if design.row_count < _MANY_ROWS:
-        return likelihood
-    unsure = partial(_unsure_rows, likelihood.family, *likelihood.layout.unpack(parameters))
-    return replace(likelihood, design=replace(design, chunks=design.chunks.changed(unsure)))
-
-
-def _unsure_rows(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Chunk:
-    margins = family.margins(chunk.linear(beta), cuts, chunk.y)
-    unsure = np.flatnonzero(margins < _SURE_MARGIN[family.link.name])
-    return chunk.take(unsure) if 0 < len(unsure) < 0.7 * len(chunk) else chunk
-
-
-def _leverage_sums(
-    link: Link, beta: Floats, inverse: Floats, with_hessian: bool, chunk: Chunk
-) -> Sums:
-    information, bend = link.information(chunk.linear(beta)[0])
-    leverage = chunk.weighted(information) * chunk.quadratic(inverse)
-    pull = chunk.transposed_times((leverage * bend)[None])[0]
-    # The penalty acts much like half an event and half a non-event per unit of leverage.
-    return (pull, chunk.gram(np.abs(leverage) * information)) if with_hessian else (pull,)
 
 
 def penalty_scales(likelihood: Likelihood) -> Floats:
@@ -101,11 +46,14 @@ class Ridge(Shrunk):
         if self.symmetric:
             by_class = pull.reshape(equations, -1)
             by_class -= by_class.sum(axis=0) / (equations + 1)
+        terms, shared = self.likelihood.terms, self.symmetric / (equations + 1)
+
+        def stiffened(cells: Floats, row: Ints, column: Ints) -> Floats:
+            share = (row == column) - shared * (terms[row] == terms[column])
+            return np.asarray(cells + share * stiffness[row])
+
         if point.hessian is not None:
-            point.hessian[np.diag_indices(len(pull))] += stiffness
-            if self.symmetric:
-                terms = self.likelihood.terms
-                point.hessian[:] -= (terms == terms[:, None]) * stiffness / (equations + 1)
+            point = replace(point, hessian=changed(point.hessian, stiffened))
         value = point.loss + float(pull @ parameters) / 2
         return replace(point, value=value, gradient=point.gradient + pull)
 
@@ -115,8 +63,8 @@ class Lasso(Shrunk):
         point = super().at(parameters, with_hessian)
         return replace(point, value=point.loss + self.penalty(parameters))
 
-    def stepper(self, hessian: Floats) -> "LassoStepper":
-        return LassoStepper(self, hessian)
+    def stepper(self, hessian: Symmetric) -> "LassoStepper":
+        return LassoStepper(self, np.asarray(hessian))
 
     def per_class(self, standardised: Floats) -> Floats:
         """The penalised coefficients, given those against the base class."""

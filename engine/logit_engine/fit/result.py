@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from logit_engine.design.products import Covariance
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.null import null_fit
 from logit_engine.support.arrays import Floats
@@ -29,7 +30,7 @@ class Fit:
     deviance: float
     loss: list[float]  # the mean training loss of each iteration or epoch
     history: list[Floats]  # the parameters after each
-    covariance: Floats | None = None  # only where standard errors mean something
+    covariance: Covariance | None = None  # only where standard errors mean something
     separated: bool = False
     strength: float | None = None
     path: PenaltyPath | None = None  # if the strength was chosen by cross-validation

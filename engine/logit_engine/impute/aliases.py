@@ -50,7 +50,7 @@ class SharedAliasing(Aliasing):
 
 def _well_seen(complete: Design, recipe: Recipe) -> Ints:
     """The main effects that are not aliased there merely for want of rows at some level."""
-    gram, found = complete.gram(), [np.empty(0, np.intp)]
+    gram, found = np.asarray(complete.gram()), [np.empty(0, np.intp)]
     for block in recipe.blocks:
         own = recipe.terms_of([block])
         if len(block.parts) == 1 and Factor.of(gram[np.ix_(own, own)], 1e-9).kept.all():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import Covariance
 from logit_engine.support.arrays import Floats
 
 _LEAST_SHARE = 1e-4  # as in mice, which keeps the degrees of freedom finite
@@ -26,12 +27,12 @@ class Pooled:
     complete_df: float  # that the estimates would have with nothing missing
 
     @classmethod
-    def of(cls, fits: Iterable[tuple[Floats, Floats]], complete_df: float) -> "Pooled":
+    def of(cls, fits: Iterable[tuple[Floats, Covariance]], complete_df: float) -> "Pooled":
         """From each imputation's estimates and their covariance."""
         draws, total = [], np.zeros(())
         for estimates, covariance in fits:
             draws.append(estimates)
-            total = total + covariance
+            total = total + np.asarray(covariance)
         return cls(np.array(draws), total / len(draws), complete_df)
 
     @property

@@ -15,6 +15,7 @@ from logit_engine.support.threads import in_parallel
 
 # Below this many rows × terms², one product of written-out dummies beats passes over codes.
 _SMALL = 3e6
+MANY_LEVELS = 500  # above which a category is never crossed with itself
 
 
 class Encoder:
@@ -23,6 +24,10 @@ class Encoder:
         term_count = len(recipe.term_names)
         large = row_count * term_count**2 > _SMALL or row_count > 20_000
         self._coded = [b for b in recipe.blocks if large and self.can_code(recipe, b)]
+        self.many_levels = 0
+        if (largest := self.with_many_levels(recipe)) and large:
+            self._coded.sort(key=lambda block: block is largest)
+            self.many_levels = 1 + len(largest.names)
         coded = {block.start for block in self._coded}
         self._written = [block for block in recipe.blocks if block.start not in coded]
         written_terms = recipe.terms_of(self._written)
@@ -40,6 +45,12 @@ class Encoder:
     @staticmethod
     def can_code(recipe: Recipe, block: Block) -> bool:
         return len(block.names) > 1 and recipe.is_dummies(block)
+
+    @staticmethod
+    def with_many_levels(recipe: Recipe) -> Block | None:
+        """The largest category, if it is large enough to be a diagonal block."""
+        large = (b for b in recipe.blocks if len(b.names) >= MANY_LEVELS and recipe.is_dummies(b))
+        return max(large, key=lambda block: len(block.names), default=None)
 
     def bytes_for(self, row_count: int) -> int:
         return row_count * (8 * self.numeric_count + 4 * len(self.recipe.blocks) + 50)
@@ -65,7 +76,8 @@ class Encoder:
             np.add(self._codes(block, inputs, rows), start, out=out)
         offsets = inputs[recipe.offset.key].take(rows).astype(float) if recipe.offset else None
         y = np.zeros(len(rows), np.int32)
-        return Chunk(numbers, codes, self._starts, self.width, rows, y, offsets=offsets)
+        chunk = Chunk(numbers, codes, self._starts, self.width, rows, y, offsets=offsets)
+        return replace(chunk, many_levels=self.many_levels) if self.many_levels else chunk
 
     def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
         """Brings a chunk up to date, in place, after one variable's values have changed."""
@@ -127,6 +139,5 @@ class Encoder:
 
     def design(self, chunks: Chunks) -> Design:
         terms, classes = np.arange(len(self.slots)), np.zeros(len(self.recipe.outcome.classes))
-        return Design(
-            chunks, terms, self.slots, self.numeric_count, self.width, 0, classes
-        ).recounted()
+        design = Design(chunks, terms, self.slots, self.numeric_count, self.width, 0, classes)
+        return replace(design, many_levels=self.many_levels).recounted()

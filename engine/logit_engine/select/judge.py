@@ -9,6 +9,8 @@ import numpy as np
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
+from logit_engine.design.joint import solve_among, wald_statistic
+from logit_engine.design.products import Covariance
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE, NewtonStepper, Objective, Solution, minimise
@@ -35,13 +37,13 @@ class _Anchor:
     likelihood: Likelihood
     parameters: Floats
     factor: Factor
-    covariance: Floats
+    covariance: Covariance
 
     @cached_property
     def largest_variance(self) -> float:
         """Of any row's log odds."""
-        design = self.likelihood.design
-        return max(design.chunks.each(partial(_largest_form, design.in_slots(self.covariance))))
+        laid = self.likelihood.for_rows(self.covariance)[0, 0]
+        return max(self.likelihood.design.chunks.each(partial(_largest_form, laid)))
 
     def least_ratio(self, wald: float) -> float:
         """A floor for the likelihood-ratio statistic that goes with a Wald statistic."""
@@ -83,7 +85,7 @@ class Judge:
         """The subsets that are tried next will be close to this one."""
         trial, likelihood = self.trial(subset), self.likelihood(subset)
         factor = Factor.of(likelihood.matrix(trial.parameters, "observed"))
-        covariance = factor.inverse()
+        covariance = factor.covariance()
         # The runaway coefficients of a separated model would be a bad start for any other.
         spreads = penalty_scales(likelihood)
         sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max(initial=0) < 100
@@ -104,10 +106,9 @@ class Judge:
         anchor = self._anchor
         if anchor is None or self._aliasing.found or self._charge.sampling:
             return -np.inf
-        gone = np.flatnonzero(np.isin(anchor.likelihood.terms, self.blocks[position].terms))
-        estimates = anchor.parameters[gone]
-        wald = estimates @ Factor.of(anchor.covariance[np.ix_(gone, gone)]).solve(estimates)
-        return anchor.least_ratio(float(wald)) - self.cost * len(gone)
+        gone = np.isin(anchor.likelihood.terms, self.blocks[position].terms)
+        wald = wald_statistic(anchor.covariance, gone, anchor.parameters)
+        return -np.inf if math.isnan(wald) else anchor.least_ratio(wald) - self.cost * gone.sum()
 
     def _solve(self, likelihood: Likelihood) -> Solution:
         anchor = self._anchor
@@ -116,15 +117,16 @@ class Judge:
         kept = np.isin(anchor.likelihood.terms, likelihood.design.terms)
         shared = np.isin(likelihood.terms, anchor.likelihood.design.terms)
         # The optimum of the anchor's quadratic model, with the lost coefficients at zero.
-        lost = Factor.of(anchor.covariance[np.ix_(~kept, ~kept)])
-        pull = lost.solve(anchor.parameters[~kept])
-        if pull @ anchor.parameters[~kept] > 0.05 * likelihood.null_loss:
+        pull = np.zeros(len(kept))
+        pull[~kept] = solve_among(anchor.covariance, ~kept, anchor.parameters)
+        if not pull @ anchor.parameters <= 0.05 * likelihood.null_loss:
             return maximise(likelihood, CLOSE)
         start = np.zeros(len(shared))
-        start[shared] = anchor.parameters[kept] - anchor.covariance[np.ix_(kept, ~kept)] @ pull
+        start[shared] = (anchor.parameters - anchor.covariance @ pull)[kept]
         if not likelihood.admits(start):
             return maximise(likelihood, CLOSE)
-        guess = NewtonStepper(anchor.factor.only(kept)) if shared.all() else None
+        is_part = shared.all() and kept[anchor.likelihood.sides[1]].all()
+        guess = NewtonStepper(anchor.factor.only(kept)) if is_part else None
         solution = minimise(Objective(likelihood), start, guess, CLOSE)
         return solution if solution.stepper.complete else maximise(likelihood, CLOSE)
 

@@ -78,7 +78,7 @@ class MatchedSets(GroupedLikelihood):
     def _within(self, gram: Floats, rest: Floats) -> Floats:
         """With exact zeros for a term that the sets' intercepts account for."""
         matrix = self._of_terms(gram, rest)
-        varies = matrix.diagonal() > _ROUNDING * np.abs(gram.diagonal()[self.design.slots[1:]])
+        varies = matrix.diagonal() > _ROUNDING * np.abs(self.design.of_terms(gram).diagonal()[1:])
         return np.asarray(matrix * varies * varies[:, None])
 
 
