@@ -12,6 +12,7 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import MOST_WRITTEN_OUT
 from logit_engine.design.sampling import Sampling, Totals
 from logit_engine.fit.exact import in_good_basis, inverse_information, maximise, objective_of
 from logit_engine.fit.families import Binomial
@@ -122,6 +123,11 @@ def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[st
     cuts, size = fit.likelihood.family.cut_count, len(design.terms)
     if size < 2:
         raise Refusal("The test of proportional odds needs a variable.")
+    if cuts * size > MOST_WRITTEN_OUT and design.many_levels:
+        raise Refusal(
+            f"Proportional odds cannot be tested: the splits have {cuts * size:,} coefficients, "
+            f"and the limit is {MOST_WRITTEN_OUT:,}."
+        )
     estimates, inverses, betas, scores = [], [], [], []
     for cut in range(cuts):
         binary = Likelihood(design.changed(partial(_above, cut), 2), Binomial(2, link))

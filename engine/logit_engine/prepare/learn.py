@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from math import prod
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.levels import class_counts, learn_levels, learn_tick_box, pooled
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.recipe import Offset, Recipe
+from logit_engine.prepare.size import check_size
 from logit_engine.prepare.variables import OTHER_LEVEL, Category, Number, Spline, Variable
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.roles import Role
@@ -24,7 +24,6 @@ from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Table
 
-MOST_COEFFICIENTS = 5000
 _ROWS_FOR_CENTRES = 255
 
 
@@ -35,26 +34,14 @@ def learn_recipe(
         check_choices(spec, len(outcome.classes), plan.design_options)
     learn = partial(_learn_variable, Binner(spec, summary, outcome, plan.study.is_survey), schema)
     variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
-    sizes = {name: len(variable.terms) for name, variable in variables.items()}
-    sizes |= {":".join(own): prod(sizes[name] for name in own) for own in plan.interactions}
-    equations = len(outcome.classes) - 1 if outcome.family == "multinomial" else 1
-    if (count := (1 + sum(sizes.values())) * equations) > MOST_COEFFICIENTS:
-        largest = max(sizes, key=sizes.__getitem__)
-        hint = f" {largest} alone has {sizes[largest]:,} terms." if sizes[largest] > 100 else ""
-        raise Refusal(
-            f"The model would have {count:,} coefficients, and the limit is "
-            f"{MOST_COEFFICIENTS:,}.{hint} Leave columns out with --drop or --use.",
-            Fix(f"leave out {largest}", {"drop": (largest,)})
-            if largest in variables
-            else Fix.choose("interact", "choose the interactions"),
-            Fix.choose("use", "choose the columns"),
-        )
     offset = (
         Offset(column, summary.quantiles(column, [0.5])[0])
         if (column := plan.study.offset)
         else None
     )
-    return Recipe(outcome, variables, plan.interactions, offset=offset)
+    recipe = Recipe(outcome, variables, plan.interactions, offset=offset)
+    check_size(recipe, spec)
+    return recipe
 
 
 def centred(recipe: Recipe, rows: Rows) -> Recipe:
@@ -62,12 +49,9 @@ def centred(recipe: Recipe, rows: Rows) -> Recipe:
     picks = rows.positions[:: len(rows) // _ROWS_FOR_CENTRES + 1]
     centres = np.zeros(len(recipe.term_names))
     if len(picks):
-        centres[1:] = np.sort(recipe.matrix(recipe.read(rows.table), picks), axis=1)[
-            :, len(picks) // 2
-        ]
-    for block in recipe.blocks:
-        if Encoder.can_code(recipe, block):
-            centres[block.terms] = 0
+        terms = recipe.terms_of([b for b in recipe.blocks if not Encoder.can_code(recipe, b)])[1:]
+        values = recipe.matrix(recipe.read(rows.table), picks, terms)
+        centres[terms] = np.sort(values, axis=1)[:, len(picks) // 2]
     return replace(recipe, centres=centres)
 
 

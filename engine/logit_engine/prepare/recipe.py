@@ -161,11 +161,16 @@ class Recipe:
     def before_extraction(self) -> "Recipe":
         return replace(self, extraction=None, centres=None)
 
-    def matrix(self, inputs: Inputs, rows: Ints) -> Floats:
-        """(terms, rows) without the intercept, not centred, with dummies written out."""
+    def matrix(self, inputs: Inputs, rows: Ints, terms: Ints | None = None) -> Floats:
+        """(terms, rows) without the intercept, not centred, with dummies written out.
+
+        If `terms` are given, only their blocks are.
+        """
         if self.extraction:
             return self.extraction.place(self.before_extraction.matrix(inputs, rows).T).T
-        out = np.empty((len(self.term_names), len(rows)))
-        for block in self.blocks:
-            self.write(block, inputs, rows, out[block.start : block.start + len(block.names)])
-        return out[1:]
+        blocks = self.blocks if terms is None else self.blocks_with(terms)
+        ends = np.cumsum([0, *(len(block.names) for block in blocks)]).tolist()
+        out = np.empty((ends[-1], len(rows)))
+        for block, start, end in zip(blocks, ends, ends[1:], strict=False):
+            self.write(block, inputs, rows, out[start:end])
+        return out

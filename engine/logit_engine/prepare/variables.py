@@ -101,7 +101,7 @@ class Category(Scaled):
     evidence: tuple[float, ...] = added(())  # of each level, for a term of weights of evidence
     binned: bool = added(False)  # its levels are bins, and every value falls in one
 
-    @property
+    @cached_property
     def terms(self) -> tuple[str, ...]:
         if self.label:
             return (self.name,)
@@ -124,7 +124,11 @@ class Category(Scaled):
 
     def value_of(self, level: int) -> int:
         """A value that `read` would give for a row with this level."""
-        return MISSING if level == self.blank_level else self.level_of.index(level)
+        return MISSING if level == self.blank_level else self._first_spellings[level]
+
+    @cached_property
+    def _first_spellings(self) -> dict[int, int]:
+        return {level: at for at, level in reversed(list(enumerate(self.level_of)))}
 
     def read(self, column: Column) -> Values:
         return column.codes_for(self.spellings)

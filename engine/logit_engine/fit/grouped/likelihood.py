@@ -37,4 +37,5 @@ class GroupedLikelihood(Likelihood):
     def _of_terms(self, gram: Floats, rest: Floats) -> Floats:
         """The parameters' part of a sum of `Chunk.gram`, plus that of a whole matrix."""
         own, slots = self.family.own_terms, self.design.slots
-        return np.add(self.design.of_terms(gram), rest[np.ix_(slots, slots)])[own, own]
+        whole: Floats = np.asarray(self.design.of_terms(gram)) + rest[np.ix_(slots, slots)]
+        return whole[own, own]
