@@ -1,7 +1,10 @@
 """Several estimates together, against their own part of a covariance."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from logit_engine.design.bordered import Bordered
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance, Products
 from logit_engine.support.arrays import Floats, Mask
@@ -25,6 +28,19 @@ def solve_among(covariance: Covariance, chosen: Mask, values: Floats) -> Floats:
 def wald_statistic(covariance: Covariance, chosen: Mask, values: Floats) -> float:
     """NaN if the units are too few to tell how so many estimates vary together."""
     return float(values[chosen] @ solve_among(covariance, chosen, values))
+
+
+def completed(near: Bordered) -> Products:
+    """A covariance with these cells, in which two levels vary together only through the border.
+
+    That is so of the inverse of any bordered matrix, and nearly so of a sandwich.
+    """
+    known = np.nan_to_num(near.columns)
+    shared = Factor.of(known[near.border]).whiten(known.T).T
+    shared[near.border] = 0
+    own = np.einsum("alk,blk->abl", shared[near.levels], shared[near.levels])
+    rest = replace(near, blocks=near.blocks - own).products()
+    return rest.of(*rest.pairs, (shared, shared))
 
 
 def _by_conjugate_gradients(covariance: Products, chosen: Mask, values: Floats) -> Floats:

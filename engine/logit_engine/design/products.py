@@ -46,8 +46,9 @@ class Products:
         """Another matrix over the same terms."""
         return Products(pairs, self.border, self.levels)
 
-    def __add__(self, other: "Products") -> "Products":
-        return self.of(*self.pairs, *other.pairs)
+    def plus_diagonal(self, values: Floats) -> "Products":
+        every = identity(len(self))
+        return self.of(*self.pairs, ((every * values).tocsr(), every))
 
     def __mul__(self, factor: float) -> "Products":
         return self.of(*((left * factor, right) for left, right in self.pairs))

@@ -30,30 +30,23 @@ class Coefficient:
 def coefficient_table(model: Model, bounds: Floats | None = None) -> list[Coefficient]:
     """With Wald intervals, unless other `bounds` are given. It needs no rows and no fit."""
     estimates, errors = model.estimates, model.errors
-    dfs = np.full(len(estimates), np.inf) if model.df is None else model.df
+    dfs = [math.inf] * len(estimates) if model.df is None else model.df.tolist()
     if bounds is None:
-        margins = errors * [critical_value(df) for df in dfs]
-        bounds = np.column_stack([estimates - margins, estimates + margins])
-    rows = []
-    for at, (outcome, term) in enumerate(model.names):
-        estimate, se = float(estimates[at]), float(errors[at])
-        z = estimate / se if se > 0 else math.nan
-        place = model.recipe.block_of[model.parameter_terms[at]]
-        block = model.recipe.blocks[place] if place >= 0 else None
-        has_odds = model.family.link.name == "logit" and at >= model.family.cut_count
-        has_odds &= not (block and model.recipe.is_curved(block))
-        odds_ratio = math.exp(estimate) if has_odds and estimate < 700 else math.nan
-        low, high = map(finite, bounds[at])
-        figures = (
-            finite(se),
-            finite(z),
-            finite(two_sided_p(z, dfs[at])),
-            low,
-            high,
-            finite(odds_ratio),
-        )
-        rows.append(Coefficient(term, estimate, *figures, outcome, block))
-    return rows
+        critical = {df: critical_value(df) for df in set(dfs)}
+        bounds = estimates[:, None] + np.outer(errors * [critical[df] for df in dfs], (-1, 1))
+    recipe, family = model.recipe, model.family
+    places, blocks = recipe.block_of[model.parameter_terms], (*recipe.blocks, None)
+    has_odds = ~np.array([*map(recipe.is_curved, recipe.blocks), False])[places]
+    has_odds[: family.cut_count if family.link.name == "logit" else None] = False
+    odds = np.exp(np.where(has_odds & (estimates < 700), estimates, np.nan))
+    z = estimates / np.where(errors > 0, errors, np.nan)
+    figures = np.column_stack([errors, z, list(map(two_sided_p, z.tolist(), dfs)), bounds, odds])
+    known = np.where(np.isfinite(figures), figures.astype(object), np.array(None)).tolist()
+    rows = zip(model.names, estimates.tolist(), known, places.tolist(), strict=True)
+    return [
+        Coefficient(term, estimate, se, z, p, low, high, ratio, outcome, blocks[place])
+        for (outcome, term), estimate, (se, z, p, low, high, ratio), place in rows
+    ]
 
 
 def finite(value: float | None) -> float | None:

@@ -68,12 +68,16 @@ def _around_levels(bread: Products, meat: Products, has_floor: bool) -> Products
     if unknown or not np.isfinite(inner).all():
         return bread * np.nan
     pairs = [(own @ left, own @ right) for left, right in meat.pairs]
-    if has_floor:
-        inner = _at_least(inner, np.eye(len(inner)))
-        lacking = (1 - own.diagonal() * meat.diagonal()).clip(min=0)
-        pairs.append(((root * lacking[:, None]).tocsr(), root))
     pairs = [pair for pair in pairs if all(abs(part).sum() for part in pair)]
-    return bread.of((thin, thin @ inner + beside), (beside, thin), *pairs)
+    inner = _at_least(inner, np.eye(len(inner))) if has_floor else inner
+    covariance = bread.of((thin, thin @ inner + beside), (beside, thin), *pairs)
+    if not has_floor:
+        return covariance
+    variances = own.diagonal()
+    lacking = np.maximum(
+        variances * (1 - variances * meat.diagonal()), bread.diagonal() - covariance.diagonal()
+    )
+    return covariance.plus_diagonal(lacking.clip(min=0) * (variances > 0))
 
 
 def _at_least(covariance: Floats, floor: Floats) -> Floats:

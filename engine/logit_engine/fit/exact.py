@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_engine.design.bordered import changed
 from logit_engine.design.factor import Factor
-from logit_engine.design.products import Covariance, Products, sparse
+from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.basis import Basis, is_blurred
 from logit_engine.fit.firth import Firth
 from logit_engine.fit.likelihood import Likelihood
@@ -99,11 +99,12 @@ def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
 def inverse_information(likelihood: Likelihood, parameters: Floats) -> Covariance:
     basis = Basis.of(likelihood)
     factor = Factor.of(basis.likelihood.matrix(basis.inward(parameters), "expected"))
-    covariance, lost = basis.covariance(factor.covariance()), np.flatnonzero(~factor.kept)
-    if not isinstance(covariance, Products):
-        return np.where(factor.kept & factor.kept[:, None], covariance, np.nan)
-    unknown = sparse(np.array(np.nan), lost, lost, (len(covariance),) * 2)
-    return covariance + covariance.of((unknown, unknown)) if len(lost) else covariance
+    covariance, kept = basis.covariance(factor.covariance()), factor.kept
+    if kept.all():
+        return covariance
+    if isinstance(covariance, Products):
+        return covariance.plus_diagonal(np.where(kept, 0, np.nan))
+    return np.where(kept & kept[:, None], covariance, np.nan)
 
 
 def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:

@@ -33,7 +33,7 @@ def _type_of(span: Any) -> str:
 
 
 def _from_2(model: Any) -> None:
-    model["population"] = None
+    model["population"] = model["many_levels"] = None
 
 
 STEPS = (_from_1, _from_2)

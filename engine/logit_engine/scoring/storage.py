@@ -9,6 +9,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from logit_engine.design.bordered import Bordered
+from logit_engine.design.joint import completed
+from logit_engine.design.products import Products
 from logit_engine.evaluate.population import Population
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Known
@@ -56,6 +59,15 @@ class _Centred:
 
 
 @dataclass(frozen=True)
+class _ManyLevels:
+    """The covariance for centred terms, without its cells between two of the many levels."""
+
+    border: tuple[int, ...]  # the other coefficients
+    columns: _Matrix  # theirs
+    blocks: _Matrix  # each level's own cells, as a row
+
+
+@dataclass(frozen=True)
 class _Derived:
     name: str
     expression: str
@@ -86,6 +98,7 @@ class _Saved:
     terms: tuple[int, ...]
     centred: _Centred
     covariance: _Matrix | None
+    many_levels: _ManyLevels | None
     df: Floats | None
     population: Population | None
 
@@ -99,8 +112,10 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
             *map(Fix.choose, ("solver", "penalty")),
         )
     is_intercept = model.parameter_terms == 0
-    covariance: Any = model.estimate_covariance
-    rows: Any = None if model.covariance is None else model.covariance[is_intercept]
+    covariance: Any = None
+    rows: Any = None
+    if isinstance(model.covariance, np.ndarray):
+        covariance, rows = model.estimate_covariance, model.covariance[is_intercept]
     named = zip(model.names, model.estimates, strict=True)
     saved = _Saved(
         format=FORMAT,
@@ -119,6 +134,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         terms=tuple(model.terms),
         centred=_Centred(model.parameters[is_intercept], rows),
         covariance=covariance,
+        many_levels=_near(model.covariance) if isinstance(model.covariance, Products) else None,
         df=model.df,
         population=predictor.population,
     )
@@ -229,14 +245,29 @@ def _model(saved: _Saved) -> Model:
         covariance = _matrix(saved.covariance, (count, count), "covariance")
         rows = _matrix(saved.centred.covariance, (len(intercepts), count), "centred.covariance")
         covariance[:, is_intercept], covariance[is_intercept] = rows.T, rows
+    whole = _completed(near, count, family.equations) if (near := saved.many_levels) else covariance
     _require(saved.df is None or (saved.df.shape == (count,) and (saved.df > 0).all()), "df")
-    model = Model(recipe, family, terms, parameters, covariance, saved.df, group_sd=saved.group_sd)
+    model = Model(recipe, family, terms, parameters, whole, saved.df, group_sd=saved.group_sd)
     _require(model.names == [(c.outcome, c.term) for c in saved.coefficients], "a term's name")
     with np.errstate(all="ignore"):
         rounding = 1e-12 * np.abs(model.uncentring) @ np.abs(parameters)
         gaps = np.abs(model.estimates - estimates)[is_intercept]
     _require(np.isfinite(gaps).all() and (gaps <= rounding).all(), "a coefficient")
     return model
+
+
+def _near(covariance: Products) -> _ManyLevels:
+    near: Any = Bordered.within(covariance)
+    return _ManyLevels(near.border, near.columns, near.blocks.reshape(-1, near.blocks.shape[2]).T)
+
+
+def _completed(saved: _ManyLevels, count: int, equations: int) -> Products:
+    is_border = np.isin(np.arange(count), saved.border)
+    border, levels = np.flatnonzero(is_border), np.flatnonzero(~is_border).reshape(equations, -1)
+    _require(border.tolist() == list(saved.border), "many_levels.border")
+    columns = _matrix(saved.columns, (count, len(border)), "many_levels.columns")
+    blocks = _matrix(saved.blocks, (levels.shape[1], equations**2), "many_levels.blocks")
+    return completed(Bordered(border, columns, levels, blocks.T.reshape(equations, equations, -1)))
 
 
 def _matrix(rows: _Matrix | None, shape: tuple[int, int], where: str) -> Floats:
