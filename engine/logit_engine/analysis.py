@@ -73,6 +73,15 @@ class Analysis(Inference):
 
         return pd.DataFrame(flow_of(self))
 
+    @property
+    def baseline(self) -> "pd.DataFrame":
+        """Table 1, with a row for each variable, level and group."""
+        import pandas as pd
+
+        from logit_engine.results.baseline import FIELDS, baseline_records
+
+        return pd.DataFrame(baseline_records(self.description), columns=list(FIELDS))
+
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""
         from logit_engine.results.summary import summarise

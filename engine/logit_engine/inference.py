@@ -1,6 +1,7 @@
 """All that can be asked of a fitted pipeline. The last stages: its notices and its predictor."""
 
 from logit_engine.contrasts import Contrasts
+from logit_engine.describer import Describer
 from logit_engine.findings.collect import collect
 from logit_engine.findings.threshold import better_threshold, with_few_caught
 from logit_engine.scoring.derived import Deriver
@@ -10,7 +11,7 @@ from logit_engine.support.notices import Notice
 from logit_engine.table.outputs import input_paths
 
 
-class Inference(Contrasts):
+class Inference(Contrasts, Describer):
     @stage
     def findings(self) -> list[Notice]:
         """The notices that stand wherever the threshold is."""

@@ -75,7 +75,10 @@ VALUES = {
     "threshold": [0.3, "youden"],
     "cv": [2],
     "tests": [True],
-    "show": ["odds,effects", "diagnostics,calibration"],
+    "by": ["h", "none", "test", "b"],
+    "describe": [{"a": "median"}, {"all": "counts"}],
+    "baseline_tests": [True],
+    "show": ["baseline", "odds,effects", "diagnostics,calibration"],
 }
 CHOICE = st.sampled_from([(name, value) for name, some in VALUES.items() for value in some])
 EDIT = st.tuples(CHOICE, st.booleans())

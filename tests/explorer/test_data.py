@@ -67,7 +67,7 @@ async def test_a_pattern_of_gaps_is_read_aloud_and_listed(visits):
 
 async def test_the_strongest_pair_is_one_key_away(visits):
     async with explore(visits, size=(140, 45), target="sick") as driver:
-        await driver.press("V n")
+        await driver.press("V V n")
         assert "pulse and age rise together, very strongly (r = 1.00)" in driver.words
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from logit_engine.inference import Inference
 from logit_engine.results import (
+    baseline,
     coefficients,
     concordance,
     curves,
@@ -26,6 +27,7 @@ from logit_engine.spec.options import EXTRAS
 _TOPICS = (
     design,
     flow,
+    baseline,
     imputation,
     selection,
     reduction,

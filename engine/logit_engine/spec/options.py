@@ -43,7 +43,8 @@ ALL_COLUMNS = "all"
 ENCODINGS = ("dummy", "label", "woe")  # each is also the option for single columns
 OPPOSITES = (("categorical", "numeric"), *combinations(ENCODINGS, 2))
 USUAL_TEST_SHARE = 0.3
-EXTRAS = ("odds", "effects", "diagnostics", "calibration", "groups")
+BY_SIDE = "test"
+EXTRAS = ("baseline", "odds", "effects", "diagnostics", "calibration", "groups")
 
 
 @dataclass(frozen=True)
@@ -241,6 +242,13 @@ class Spec(Traceable):
         False, REPORT, syntax.FLAG, "a likelihood-ratio or Wald test per variable"
     )
     show: Names = _option((), REPORT, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}")
+    by: str | None = _option(
+        None, REPORT, syntax.COLUMN, "the groups of Table 1, or none, or test (the target)"
+    )
+    describe: Pairs = _option(
+        (), REPORT, syntax.FORMS, "how Table 1 gives a number, or all (by its skew and values)"
+    )
+    baseline_tests: bool = _option(False, REPORT, syntax.FLAG, "p-values in Table 1")
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -258,6 +266,11 @@ class Spec(Traceable):
     @property
     def chooses_test_rows(self) -> bool:
         return bool(self.test or self.test_where)
+
+    @property
+    def wants_baseline(self) -> bool:
+        """Any option of Table 1 asks for it."""
+        return bool("baseline" in self.show or self.by or self.describe or self.baseline_tests)
 
     @property
     def splines(self) -> dict[str, int]:

@@ -153,6 +153,9 @@ def _choices(analysis: Analysis) -> Listing:
         "tests",
         "show",
         "title",
+        "by",
+        "describe",
+        "baseline_tests",
     }
     shown -= {"test_size"} if spec.chooses_test_rows else set()
     pairs: list[tuple[str, Cell]] = []

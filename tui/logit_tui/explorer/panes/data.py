@@ -1,4 +1,4 @@
-"""1 Data: the rows, an overview of the columns, the missing values and the correlations."""
+"""1 Data: the rows, an overview of the columns, the missing values, correlations, Table 1."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +10,7 @@ from textual.containers import Container
 from logit_engine.support.notices import Refusal
 from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.columns import TARGET, TOGGLE, toggle_column
+from logit_tui.explorer.panes.data_baseline import BaselineView
 from logit_tui.explorer.panes.data_correlations import CorrelationsView
 from logit_tui.explorer.panes.data_gaps import GapsView
 from logit_tui.explorer.panes.data_overview import OverviewView
@@ -22,7 +23,7 @@ from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.panel import HIDDEN, Content, Panel
 from logit_tui.views.columns import Standing
 
-_View = RowsView | OverviewView | GapsView | CorrelationsView
+_View = RowsView | OverviewView | GapsView | CorrelationsView | BaselineView
 _LEAST_BESIDE, _LEAST_BELOW = 48, 8
 
 
@@ -30,10 +31,10 @@ class DataPane(PaneOfViews):
     TITLE = "Data"
     ABOUT = (
         "The file as it was read, with a profile of the focused column. v turns to an overview of "
-        "the columns, the missing values and the correlations. A model is already being fitted; "
-        "4 shows it."
+        "the columns, the missing values, the correlations and Table 1. A model is already being "
+        "fitted; 4 shows it."
     )
-    VIEWS = ("Rows", "Columns", "Missing", "Correlations")
+    VIEWS = ("Rows", "Columns", "Missing", "Correlations", "Table 1")
     BINDINGS = bindings(
         TOGGLE, TARGET, key("enter", "show_column", "Go to this column among the rows", "rows")
     )
@@ -46,6 +47,7 @@ class DataPane(PaneOfViews):
             OverviewView(bench),
             GapsView(bench),
             CorrelationsView(bench),
+            BaselineView(bench),
         ]
         self._tabs, self._reading = Panel("views", False), Panel("reading", False)
         self._detail, self._more = Panel("detail"), Panel("more")
@@ -124,9 +126,9 @@ class DataPane(PaneOfViews):
                 return 0, min(spare, height // 2)
             return (width // 3 if self.is_wide and view.count > 1 else 0), 0
         below = height - (view.height_wanted if isinstance(view, GapsView) else view.count + 3)
-        if below >= (_LEAST_BELOW if isinstance(view, OverviewView) else min(view.count + 3, 8)):
+        if below >= (min(view.count + 3, 8) if isinstance(view, GapsView) else _LEAST_BELOW):
             return 0, below
-        return (_LEAST_BESIDE + 6 if self.is_wide and isinstance(view, OverviewView) else 0), 0
+        return (_LEAST_BESIDE + 6 if self.is_wide and not isinstance(view, GapsView) else 0), 0
 
     def _focused(self) -> Standing:
         if (name := self._shown.column_name()) is None:

@@ -17,6 +17,7 @@ from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column
 from logit_tui.explorer.prompts import column_options, databases, shaping
 from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.baseline import choose_form, choose_groups
 from logit_tui.explorer.prompts.column_titles import give_title
 from logit_tui.explorer.prompts.entry import LastName
 from logit_tui.explorer.prompts.pick import Arrange, Choice, Pick, PickMany
@@ -180,6 +181,7 @@ _BY_COLUMN = {
     "lump": ("Lump rare levels of", lambda c: _is_in(c) and c.is_category, column_options.lump),
     "spline": ("Spline of", lambda c: _is_in(c) and not c.is_category, column_options.bends),
     "interact": ("Interaction of", _is_in, column_options.interact),
+    "describe": ("Mean or median of", lambda c: _is_in(c) and not c.is_category, choose_form),
     "title": ("Title of", lambda _: True, give_title),
     "na_in": ("Missing markers of", lambda c: not c.derived, column_options.markers),
 }
@@ -199,6 +201,7 @@ CHOOSERS: dict[str, Callable[[Workbench], None]] = {
     "order": _order,
     **{part: partial(choose_column, part) for part in ("weights", *ROLES)},
     "keep": _kept,
+    "by": choose_groups,
     **SHAPERS,
     **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric")},
     **{o: partial(column_options.for_some_column, o, *how) for o, how in _BY_COLUMN.items()},

@@ -1,0 +1,1 @@
+"""Table 1: the rows described, overall and by group."""
