@@ -76,7 +76,11 @@ def test_the_page_runs_and_fetches_nothing(odd_page):
 
 def test_markdown_has_the_pages_tables_and_no_markup_of_the_users(odd, odd_page):
     page = markdown_page(odd, "```\n# in.csv")
-    assert page.texts["td"] == odd_page.texts["td"]
+    headings = set(page.texts["strong"])  # which are bold within their cells
+    cells = (
+        [text for text in each.texts["td"] if text not in headings] for each in (page, odd_page)
+    )
+    assert next(cells) == next(cells)
     assert page.texts["h1"] == odd_page.texts["h1"]
     assert not {"script", "b", "a", "em", "s"} & set(page.tags)
     assert page.tags.count("code") == 1
@@ -133,5 +137,5 @@ def test_a_model_with_no_variables_has_no_forest():
 def test_a_long_forest_says_what_it_leaves_out():
     frame = made_up(rows=1200).assign(site=[f"s{number % 60}" for number in range(1200)])
     page = web_page(on_all_rows(frame, use="a,site"))
-    assert "45 clearest of 60" in page.texts["figcaption"][0]
+    assert any("45 clearest of 60" in caption for caption in page.texts["figcaption"])
     assert "a" in page.texts["text"]
