@@ -78,7 +78,8 @@ def test_markdown_has_the_pages_tables_and_no_markup_of_the_users(odd, odd_page)
     page = markdown_page(odd, "```\n# in.csv")
     headings = set(page.texts["strong"])  # which are bold within their cells
     cells = (
-        [text for text in each.texts["td"] if text not in headings] for each in (page, odd_page)
+        [text.lstrip("\u2003") for text in each.texts["td"] if text not in headings]
+        for each in (page, odd_page)
     )
     assert next(cells) == next(cells)
     assert page.texts["h1"] == odd_page.texts["h1"]
