@@ -105,8 +105,54 @@ def clinic(rows: int = 300) -> pd.DataFrame:
     return births
 
 
+def credit(rows: int = 2400) -> pd.DataFrame:
+    """From October a new online channel brings younger applicants, who use more of their cards."""
+    random = np.random.default_rng(3)
+    month = np.sort(random.integers(1, 13, rows))
+    is_late = month >= 10
+    channel = np.where(random.random(rows) < 0.4, "broker", "branch")
+    channel = np.where(random.random(rows) < np.where(is_late, 0.55, 0.12), "online", channel)
+    age = (19 + random.gamma(3, np.where(is_late, 5, 7))).clip(max=79).round()
+    purposes = {"car": 0.3, "furniture": 0.24, "debts": 0.2, "repairs": 0.15, "business": 0.08}
+    purposes |= {"wedding": 0.02, "travel": 0.01}
+    loans = pd.DataFrame(
+        {
+            "month": month,
+            "channel": channel,
+            "age": age,
+            "income": random.lognormal(np.log(26_000 + 280 * age), 0.4).round(-2),
+            "years_employed": ((age - 18) * random.beta(1.2, 3.5, rows)).round(),
+            "housing": np.where(
+                random.logistic(size=rows) < (age - 38) / 9,
+                "own",
+                random.choice(["rent", "family"], rows, p=[0.8, 0.2]),
+            ),
+            "purpose": random.choice(list(purposes), rows, p=list(purposes.values())),
+            "amount": random.lognormal(np.log(7000), 0.65, rows).round(-2),
+            "card_use": (100 * random.beta(np.where(is_late, 2.3, 1.4), 2.4)).round(),
+            "late_payments": random.negative_binomial(0.7, 0.55, rows),
+        }
+    )
+    has_no_card, hides_income = random.random(rows) < 0.09, random.random(rows) < 0.06
+    log_odds = (
+        -2.5
+        + 1.1 * np.exp(-(age - 19) / 10)
+        - 0.8 * np.log(loans.income / 36_000)
+        - 0.35 * np.log1p(loans.years_employed)
+        + 0.45 * np.log(loans.amount / 7000)
+        + np.where(has_no_card, 1.1, 2.6 * (loans.card_use / 100) ** 2)
+        + 0.95 * np.log1p(loans.late_payments)
+        + 0.6 * hides_income
+        - 0.45 * loans.housing.eq("own")
+        + loans.purpose.map({"debts": 0.6, "business": 0.7, "car": -0.3}).fillna(0)
+    )
+    loans["default"] = drawn(random, log_odds)
+    loans.loc[has_no_card, "card_use"] = loans.loc[hides_income, "income"] = np.nan
+    return loans.assign(month=[f"2025-{own:02}-01" for own in month])
+
+
 if __name__ == "__main__":
-    for make in (weather, hypertension, penguins, survey, clinic):
+    for make in (weather, hypertension, penguins, survey, clinic, credit):
         make().to_csv(
             DATA / f"{make.__name__}.csv",
             index=False,

@@ -82,6 +82,22 @@ class Analysis(Inference):
 
         return pd.DataFrame(baseline_records(self.description), columns=list(FIELDS))
 
+    @property
+    def points(self) -> "pd.DataFrame":
+        """The scorecard's bins, with their points. A score adds them to `scorecard.base`."""
+        import pandas as pd
+
+        from logit_engine.results.scorecard import point_records
+
+        return pd.DataFrame(point_records(self))
+
+    @property
+    def bands(self) -> "pd.DataFrame":
+        """The event's rate in each band of scores, on the rows that judge the model."""
+        import pandas as pd
+
+        return pd.DataFrame(self.score_counts.bands)
+
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""
         from logit_engine.results.summary import summarise

@@ -33,6 +33,13 @@ class Estimates(Validation):
     def is_selected(self) -> bool:
         return bool(self.spec.select) or self.spec.adopt is not None
 
+    @property
+    def optimistic_after(self) -> str:
+        """What has used the outcome before the tests do, if anything."""
+        steps = ["binning"] * any(role.binned for role in self.plan.predictors)
+        steps = steps or ["weighing the evidence"] * self.plan.learns_from_outcome
+        return " and ".join(steps + ["selection"] * self.is_selected)
+
     @stage
     def model(self) -> Model:
         self.check()

@@ -1,9 +1,9 @@
 """All that can be asked of a fitted pipeline. The last stages: its notices and its predictor."""
 
-from logit_engine.contrasts import Contrasts
 from logit_engine.describer import Describer
 from logit_engine.findings.collect import collect
 from logit_engine.findings.threshold import better_threshold, with_few_caught
+from logit_engine.scorecards import Scorecards
 from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
 from logit_engine.spec.stages import stage
@@ -11,7 +11,7 @@ from logit_engine.support.notices import Notice
 from logit_engine.table.outputs import input_paths
 
 
-class Inference(Contrasts, Describer):
+class Inference(Scorecards, Describer):
     @stage
     def findings(self) -> list[Notice]:
         """The notices that stand wherever the threshold is."""
@@ -53,4 +53,5 @@ class Inference(Contrasts, Describer):
             inputs,
             deriver,
             self.population,
+            self.scorecard if self.is_scorecard else None,
         )

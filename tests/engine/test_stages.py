@@ -78,7 +78,8 @@ VALUES = {
     "by": ["h", "none", "test", "b"],
     "describe": [{"a": "median"}, {"all": "counts"}],
     "baseline_tests": [True],
-    "show": ["baseline", "odds,effects", "diagnostics,calibration"],
+    "points": ["500:20:40"],
+    "show": ["baseline", "odds,effects", "diagnostics,calibration", "information,scorecard"],
 }
 CHOICE = st.sampled_from([(name, value) for name, some in VALUES.items() for value in some])
 EDIT = st.tuples(CHOICE, st.booleans())

@@ -109,8 +109,9 @@ def test_a_chart_that_is_asked_for_is_told_where_it_cannot_be_drawn(analysis, de
 
 @pytest.mark.parametrize("name", UNGROUPED)
 def test_each_value_of_show_has_its_section(analysis, name):
+    analysis = analysis.revise(bin="all") if name == "scorecard" else analysis
     asked = analysis.revise(show=name)
-    assert asked.to_dict().keys() - analysis.to_dict().keys() == {name}
+    assert asked.to_dict().keys() - analysis.to_dict().keys() - {"bins"} == {name}
     assert len(summary(asked)) > len(summary(analysis))
 
 
@@ -138,7 +139,7 @@ def test_the_odds_are_not_explained_by_a_term_of_a_spline(analysis):
 def test_json_needs_nothing_of_the_interface():
     program = (
         "import sys, logit_engine\n"
-        f"logit_engine.analyze(sys.argv[1], target='low', show={UNGROUPED}).to_dict()\n"
+        f"logit_engine.analyze(sys.argv[1], target='low', bin='all', show={UNGROUPED}).to_dict()\n"
         "assert not {'logit_tui', 'rich', 'textual', 'plotext', 'matplotlib'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", program, SAMPLES / "clinic.csv"], check=True)

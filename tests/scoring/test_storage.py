@@ -158,7 +158,7 @@ def test_a_neighbour_embedding_owns_up_to_its_rows():
         (b'{"format": "logit-tui model", "version": 99}', "newer logit-tui"),
         (b'{"format": "logit-tui model", "version": "1"}', "a fault in the version"),
         (b'{"format": "logit-tui model", "version": 1}', "lacks a part"),
-        (b'{"format": "logit-tui model", "version": 2}', "missing required field `method`"),
+        (b'{"format": "logit-tui model", "version": 3}', "missing required field `method`"),
         (b'{"format": "logit-tui model",\n"vers', "damaged: .* truncated"),
         (b'{"a": "\xff"}', "damaged"),
         pytest.param(b'{"a":' * 5000, "damaged", id="deep"),

@@ -12,6 +12,7 @@ SAMPLES = {
     "hypertension": "invented Korean check-ups, saved as cp949",
     "penguins": "three species, from their measurements",
     "survey": "an outcome with ordered classes",
+    "credit": "invented loans, for a scorecard",
 }
 
 

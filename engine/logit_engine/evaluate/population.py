@@ -120,7 +120,7 @@ def _influential(model: Model) -> list[str]:
 def _score(model: Model, probabilities: Floats) -> Floats:
     """The event's probability, the expected rank, or the likeliest of unordered classes."""
     if model.family.name == "multinomial":
-        return probabilities.argmax(axis=0).astype(float)
+        return np.asarray(probabilities.argmax(axis=0), float)
     ranks: Floats = np.arange(len(probabilities)) @ probabilities
     return ranks.round(12)
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from logit_engine.findings import design, fit, target
+from logit_engine.findings.bins import about_bins
 from logit_engine.findings.copies import duplicates
 from logit_engine.findings.drift import drifted
 from logit_engine.findings.gathering import gathered
@@ -36,6 +37,7 @@ def collect(run: Validation) -> list[Notice]:
         *shaping(run),
         *suspect_numbers(run),
         *about_levels(run),
+        *about_bins(run),
         *group_findings(run),
         *fit.aliased_terms(run),
         *unsettled(run),

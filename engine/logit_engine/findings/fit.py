@@ -9,6 +9,7 @@ from logit_engine.findings.groups import matched_on
 from logit_engine.findings.phrases import SHRINK, are_idle, fitted_row
 from logit_engine.fit.exact import maximise
 from logit_engine.pipeline import Pipeline
+from logit_engine.prepare.variables import Category
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 
@@ -25,7 +26,11 @@ def aliased_terms(run: Pipeline) -> Iterator[Notice]:
     constant += [block.name for block in run.recipe.blocks if not block.names]
     fitted = run.likelihood.design.terms
     aliased = [names[term] for term in np.setdiff1d(varying, fitted, assume_unique=True)]
-    if constant:
+    variables = run.recipe.variables.items()
+    one_bin = {n for n, v in variables if isinstance(v, Category) and v.binned and not v.levels[1:]}
+    if constant := [
+        name for name in constant if name not in one_bin
+    ]:  # those have their own notice
         yield Notice(f"Left out as constant in the {fitted_row(run)}s: {listed(constant, 12)}.")
     if cells := run.empty_cells:
         told = listed((" and ".join(f"{n} = {v}" for n, v in cell.items()) for cell in cells), 3)

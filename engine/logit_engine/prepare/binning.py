@@ -25,6 +25,18 @@ _FEWEST_FOR_A_RATE = 30  # rows. Rarer levels stay together, since their rates a
 
 
 @dataclass(frozen=True)
+class FineSlices:
+    """Those of a number that have training rows."""
+
+    counts: Floats  # (slices, non-events and events)
+    lows: list[float]
+    highs: list[float]
+
+    def cut_before(self, at: int) -> float:
+        return roundest(self.highs[at - 1], self.lows[at])
+
+
+@dataclass(frozen=True)
 class Binner:
     spec: Spec
     summary: RowSummary
@@ -33,10 +45,14 @@ class Binner:
 
     def counts(self, category: Category) -> Floats:
         """(levels, non-events and events), in observations."""
-        return self._observations(class_counts(category, self.outcome.category, self.summary))
+        return self.observations(class_counts(category, self.outcome.category, self.summary))
 
     def evidence(self, category: Category) -> tuple[float, ...]:
-        return tuple(evidence_of(self.counts(category)).tolist())
+        """Gaps that are only filled in with a level are no evidence of it."""
+        known = (
+            category if category.binned else replace(category, missing_level=category.blank_level)
+        )
+        return tuple(evidence_of(self.counts(known)).tolist())
 
     def of_number(self, column: Column) -> Category:
         name = column.name
@@ -57,10 +73,13 @@ class Binner:
         return self.open_to_all(self._with_reference(bins))
 
     def of_levels(self, category: Category) -> Category:
-        """Levels of like event rates are pooled, and come in the order of those rates."""
+        """In the order of their rates. Like levels are pooled, unless the choices pool some."""
         apart, counts = category.blank_level, self.counts(category)
         own = np.array([at for at in range(len(counts)) if at != apart], int)
-        groups = [own[group] for group in self._pools(counts[own])] if len(own) else []
+        if category.name in dict((*self.spec.merge, *self.spec.lump)) or not len(own):
+            groups = list(own[_by_rate(counts[own]), None])
+        else:
+            groups = [own[group] for group in self._pools(counts[own])]
         groups += [np.array([apart])] * (apart >= 0)
         if category.name in dict(self.spec.reference):
             groups.sort(key=lambda group: 0 not in group)
@@ -72,11 +91,12 @@ class Binner:
             levels=tuple(pooled_name([category.levels[at] for at in own]) for own in groups),
             level_of=tuple(moved[list(category.level_of)].tolist()),
             missing_level=int(moved[category.missing_level]),
+            unseen_level=int(moved[category.unseen_level]),
         )
 
     def open_to_all(self, category: Category) -> Category:
         """What training never saw falls in the bin whose event rate is nearest that of all rows."""
-        distances = np.abs(self.evidence(category)).round(12)
+        distances = np.abs(evidence_of(self.counts(category))).round(12)
         if category.blank_level >= 0 and len(distances) > 1:
             distances[category.blank_level] = np.inf
         nearest = int(distances.argmin())
@@ -87,20 +107,23 @@ class Binner:
             unseen_level=nearest if category.unseen_level < 0 else category.unseen_level,
         )
 
-    def _observations(self, weights: Floats) -> Floats:
+    def observations(self, weights: Floats) -> Floats:
         return weights * rows_per_weight(self.summary, self.is_survey)
 
     @property
-    def _least(self) -> float:
-        return self.spec.bin_size * float(self._observations(self.summary.class_weights).sum())
+    def least(self) -> float:
+        return self.spec.bin_size * float(self.observations(self.summary.class_weights).sum())
 
-    def _learned_cuts(self, name: str) -> tuple[float, ...]:
+    def fine(self, name: str) -> FineSlices:
         slices = self.summary.slices(name)
         filled = np.flatnonzero(slices.lows <= slices.highs)
         counts = pooled(self.outcome.category, self.summary.classes, slices.counts[filled].T).T
         lows, highs = slices.lows[filled].tolist(), slices.highs[filled].tolist()
-        starts = best_starts(self._observations(counts), self._least)
-        return tuple(roundest(highs[at - 1], lows[at]) for at in starts)
+        return FineSlices(self.observations(counts), lows, highs)
+
+    def _learned_cuts(self, name: str) -> tuple[float, ...]:
+        fine = self.fine(name)
+        return tuple(map(fine.cut_before, best_starts(fine.counts, self.least)))
 
     def _cuts_with_rows(self, name: str, cuts: tuple[float, ...]) -> tuple[float, ...]:
         """A bin with no training row has no rate, so it joins the one below, or else above."""
@@ -109,18 +132,18 @@ class Binner:
 
     def _pools(self, counts: Floats) -> list[Ints]:
         sizes = counts.sum(axis=1)
-        is_rare = sizes < min(_FEWEST_FOR_A_RATE, self._least)
+        is_rare = sizes < min(_FEWEST_FOR_A_RATE, self.least)
         units = [
             *np.flatnonzero(~is_rare)[:, None],
             *[np.flatnonzero(is_rare)] * is_rare.any().item(),
         ]
         sums = np.array([counts[unit].sum(axis=0) for unit in units])
-        order = np.argsort((sums[:, 1] / sums.sum(axis=1)).round(12), kind="stable")
+        order = _by_rate(sums)
         firsts = np.arange(len(order))
-        if len(order) > 2 * SLICES:
+        if len(order) > SLICES:
             ends = np.cumsum(sums[order].sum(axis=1))
-            firsts = np.flatnonzero(np.diff(ends * 2 * SLICES // ends[-1], prepend=-1))
-        starts = firsts[best_starts(np.add.reduceat(sums[order], firsts), self._least)]
+            firsts = np.flatnonzero(np.diff(ends * SLICES // ends[-1], prepend=-1))
+        starts = firsts[best_starts(np.add.reduceat(sums[order], firsts), self.least)]
         return [
             np.sort(np.concatenate([units[at] for at in order[start:end]]))
             for start, end in pairwise([0, *starts, len(order)])
@@ -141,3 +164,7 @@ class Binner:
                 Fix.choose("reference"),
             )
         return reordered(bins, [reference, *(own for own in bins.levels if own != reference)])
+
+
+def _by_rate(counts: Floats) -> Ints:
+    return np.argsort((counts[:, 1] / counts.sum(axis=1)).round(12), kind="stable")

@@ -30,7 +30,7 @@ _ROWS_FOR_CENTRES = 255
 def learn_recipe(
     spec: Spec, plan: Plan, summary: RowSummary, outcome: Outcome, schema: Table
 ) -> Recipe:
-    if outcome.family != "binomial" and any(role.binned or role.woe for role in plan.predictors):
+    if outcome.family != "binomial" and plan.learns_from_outcome:
         check_choices(spec, len(outcome.classes), plan.design_options)
     learn = partial(_learn_variable, Binner(spec, summary, outcome, plan.study.is_survey), schema)
     variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
@@ -58,7 +58,7 @@ def centred(recipe: Recipe, rows: Rows) -> Recipe:
 def _learn_variable(binner: Binner, schema: Table, role: Role) -> Variable:
     if not (role.categorical or role.binned):
         return _learn_number(binner.spec, binner.summary, role)
-    category = learn_category(binner, role, schema.columns[role.name])
+    category = _learn_category(binner, role, schema.columns[role.name])
     if not (role.label or role.woe):
         return category
     category = replace(category, label=True, evidence=binner.evidence(category) if role.woe else ())
@@ -67,16 +67,14 @@ def _learn_variable(binner: Binner, schema: Table, role: Role) -> Variable:
     return replace(category, shift=shift, spread=spread)
 
 
-def learn_category(binner: Binner, role: Role, column: Column) -> Category:
+def _learn_category(binner: Binner, role: Role, column: Column) -> Category:
     """The levels or the bins of a column, as dummies."""
     if not role.categorical:
         return binner.of_number(column)
-    spec = binner.spec
-    category = _learn_levels(spec, binner.summary, role, column)
+    category = _learn_levels(binner.spec, binner.summary, role, column)
     if not role.binned:
         return category
-    is_given = role.is_tick_box or role.name in dict((*spec.merge, *spec.lump))
-    return binner.open_to_all(category if is_given else binner.of_levels(category))
+    return binner.open_to_all(category if role.is_tick_box else binner.of_levels(category))
 
 
 def _learn_number(spec: Spec, summary: RowSummary, role: Role) -> Number:

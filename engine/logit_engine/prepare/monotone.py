@@ -4,9 +4,7 @@ import numpy as np
 
 from logit_engine.support.arrays import Floats
 
-# What a cut must add to the log likelihood: enough to be no chance, and to be worth a line.
-_LEAST_GAIN = 1.0
-_LEAST_SHARE_OF_GAIN = 0.001
+_LEAST_GAIN = 1.0  # that a cut must add to the log likelihood, as a term must by AIC
 
 
 def best_starts(counts: Floats, least: float) -> list[int]:
@@ -25,7 +23,6 @@ def best_starts(counts: Floats, least: float) -> list[int]:
     with np.errstate(all="ignore"):
         rates = events / totals
         fits = np.where(allowed, events * np.log(rates) + others * np.log1p(-rates), -np.inf)
-    cost = max(_LEAST_GAIN, _LEAST_SHARE_OF_GAIN * _gain_of_all(counts, fits[0, size]))
     trends = np.stack([rates, -rates]).round(12)
     best = np.stack([fits, fits])  # [trend, from, to] of the last bin
     before = np.zeros(best.shape, int)
@@ -33,15 +30,10 @@ def best_starts(counts: Floats, least: float) -> list[int]:
         in_order = trends[:, :at, at, None] < trends[:, None, at, at + 1 :]
         earlier = np.where(in_order, best[:, :at, at, None], -np.inf)
         before[:, at, at + 1 :] = earlier.argmax(axis=1)
-        best[:, at, at + 1 :] += earlier.max(axis=1) - cost
+        best[:, at, at + 1 :] += earlier.max(axis=1) - _LEAST_GAIN
     trend, start = divmod(int(best[:, :size, size].argmax()), size)
     starts, end = [], size
     while start:
         starts.append(start)
         start, end = int(before[trend, start, end]), start
     return starts[::-1]
-
-
-def _gain_of_all(counts: Floats, as_one: float) -> float:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    return float(counts[counts > 0] @ np.log(shares[counts > 0])) - as_one

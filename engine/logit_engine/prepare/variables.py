@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logit_engine.design import kernels
-from logit_engine.support.added import added
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.columns import Column
 
@@ -98,8 +97,8 @@ class Category(Scaled):
     missing_level: int = -1
     unseen_level: int = -1  # takes the values that training never saw
     label: bool = False  # one term, of `level_values`, in place of dummies
-    evidence: tuple[float, ...] = added(())  # of each level, for a term of weights of evidence
-    binned: bool = added(False)  # its levels are bins, and every value falls in one
+    evidence: tuple[float, ...] = ()  # of each level, for a term of weights of evidence
+    binned: bool = False  # its levels are bins, and every value falls in one
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
@@ -142,11 +141,11 @@ class Category(Scaled):
         return self.lookup.take(values.take(rows))
 
     def write(self, values: Values, rows: Ints, out: Floats) -> None:
-        codes = self.codes(values, rows)
         if self.label:
-            out[0] = self.level_values.take(codes)
+            out[0] = self.level_values.take(self.lookup).take(values.take(rows))
             self.scale(out[0])
         else:
+            codes = self.codes(values, rows)
             out[:] = codes == np.arange(1, len(self.levels), dtype=np.int32)[:, None]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from logit_engine.inference import Inference
 from logit_engine.results import (
     baseline,
+    bins,
     coefficients,
     concordance,
     curves,
@@ -17,6 +18,8 @@ from logit_engine.results import (
     inference,
     overview,
     reduction,
+    score_bands,
+    scorecard,
     selection,
     training,
 )
@@ -29,6 +32,7 @@ _TOPICS = (
     flow,
     baseline,
     imputation,
+    bins,
     selection,
     reduction,
     training,
@@ -36,9 +40,11 @@ _TOPICS = (
     groups,
     inference,
     overview,
+    scorecard,
     concordance,
     evaluation,
     curves,
+    score_bands,
     drift,
 )
 SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]

@@ -112,7 +112,10 @@ def _figures(analysis: Inference) -> list[Figure[Goodness]]:
 def fit_facts(analysis: Inference) -> Listing:
     pairs = texts(_figures(analysis), analysis.goodness)
     if (test := analysis.model_test) and test.df:
-        pairs += [(f"Model χ², {test.df} df", fixed(test.chi2, 2)), ("Model p", p_value(test.p))]
+        pairs += [
+            (f"Model χ², {test.df} df", fixed(test.chi2, 2)),
+            (f"Model {p_header(analysis)}", p_value(test.p)),
+        ]
     note = "Averaged over the imputations, at the pooled estimates." * bool(analysis.imputations)
     return facts(f"Fit · {fitted_rows(analysis)}", pairs, note)
 
@@ -128,13 +131,13 @@ def inference_note(analysis: Inference) -> str:
         note = f"{note[:-1]}, pooled by Rubin's rules."
     if spec.grouping != "clustered":
         note += f" Effects are within a {'set' if analysis.is_matched else 'group'}."
-    if analysis.is_selected:
-        note += " After selection, p-values and intervals are optimistic."
+    if steps := analysis.optimistic_after:
+        note += f" After {steps}, p-values and intervals are optimistic."
     return note
 
 
 def p_header(analysis: Inference) -> str:
-    return "p (optimistic)" if analysis.is_selected else "p"
+    return "p (optimistic)" if analysis.optimistic_after else "p"
 
 
 def held_rows_text(held: int) -> str:

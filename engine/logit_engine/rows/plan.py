@@ -48,6 +48,11 @@ class Plan:
         return bool(self.weights or self.study.trials) and not self.study.has_units
 
     @property
+    def learns_from_outcome(self) -> bool:
+        """Whether the terms themselves have seen the outcome, as bins and evidence have."""
+        return any(role.binned or role.woe for role in self.predictors)
+
+    @property
     def design_options(self) -> tuple[tuple[str, str], ...]:
         """As they stand, whether they were given or found."""
         study = self.study

@@ -9,7 +9,7 @@ from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.rounding import roundest
 
-SLICES = 50  # of about equal weight
+SLICES = 100  # of about equal weight
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,11 @@ def _type_of(span: Any) -> str:
 
 
 def _from_2(model: Any) -> None:
-    model["population"] = model["many_levels"] = None
+    model["population"] = model["many_levels"] = model["scorecard"] = None
+    recipe = model["recipe"]
+    for variable in (recipe["outcome"]["category"], *recipe["variables"].values()):
+        if variable["kind"] == "category":
+            variable |= {"evidence": [], "binned": False}
 
 
 STEPS = (_from_1, _from_2)

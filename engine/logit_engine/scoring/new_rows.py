@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from logit_engine.evaluate.scores import Scores, predicted
-from logit_engine.prepare.variables import Inputs, Number
+from logit_engine.prepare.variables import Inputs, Number, reads_numbers
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.grouped import against_typical, averaged_over_groups
 from logit_engine.scoring.population import scored_population
@@ -24,6 +24,7 @@ from logit_engine.scoring.remarks import (
     remarks_on_derived,
     remarks_on_source,
 )
+from logit_engine.scoring.scorecard import REASON_COLUMNS, levels_of
 from logit_engine.scoring.totals import Totals
 from logit_engine.spec.options import Spec, flag
 from logit_engine.support.arrays import Floats, Mask
@@ -75,7 +76,8 @@ class Scored:
 
 def score_frame(predictor: Predictor, source: TableSource, reading: Spec) -> "pd.DataFrame":
     frame: pd.DataFrame = score_file(predictor, source, reading).added.to_pandas()
-    frame = frame.astype({name: "str" for name in ("prediction", "note") if name in frame})
+    types = dict.fromkeys(("prediction", "note", *REASON_COLUMNS), "str") | {"score": "Int64"}
+    frame = frame.astype({name: own for name, own in types.items() if name in frame})
     return frame.set_axis(source.index) if isinstance(source, type(frame)) else frame
 
 
@@ -128,6 +130,8 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     probabilities = np.zeros((model.family.class_count, count))
     probabilities[:, usable] = model.probabilities(inputs, np.flatnonzero(usable))
     added = _added(predictor, probabilities, usable, notes_of(found, count))
+    for name, column in _points(predictor, inputs, usable).items():
+        added = added.add_column(added.num_columns - 1, name, column)
     totals = Totals(
         count,
         int(usable.sum()),
@@ -136,7 +140,7 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
         _giving_way(cells.column_names, added.column_names),
         scored_population(predictor, inputs, columns, found, usable, probabilities),
     )
-    measured = [each.name for each in variables.values() if isinstance(each, Number)]
+    measured = [each.name for each in variables.values() if reads_numbers(each)]
     numbers = (own[name] for name in deriver.needs(measured))
     doubts = (notice for column in numbers for notice in column.number_notices(with_words=False))
     cautions = tuple(map(_with_remedy, (*table.notices, *doubts)))
@@ -190,6 +194,20 @@ def _added(predictor: Predictor, probabilities: Floats, usable: Mask, notes: pa.
         [*(to_arrow(row, usable) for row in named.values()), strings(classes).take(guesses), notes],
         [*named, "prediction", "note"],
     )
+
+
+def _points(predictor: Predictor, inputs: Inputs, usable: Mask) -> dict[str, pa.Array]:
+    """Each row's score and its main reasons, if the model is a scorecard."""
+    if not (card := predictor.scorecard):
+        return {}
+    recipe, count = predictor.model.recipe, len(usable)
+    levels = levels_of(recipe, inputs, np.arange(count))
+    texts = strings(predictor.reasons)
+    reasons = (
+        texts.take(to_arrow(own, usable & (own >= 0))) for own in card.reasons(levels, count)
+    )
+    scores = to_arrow(card.scores(levels, count), usable)
+    return {"score": scores, **dict(zip(REASON_COLUMNS, reasons, strict=True))}
 
 
 def _known(

@@ -1,7 +1,8 @@
 """A model with what it takes to use it: the threshold, and the range of the training rows."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,12 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.term_titles import with_terms
-from logit_engine.prepare.variables import Category, Number
+from logit_engine.prepare.variables import Category, reads_numbers
 from logit_engine.rows.summary import RowSummary
 from logit_engine.scoring.derived import Deriver
+from logit_engine.scoring.scorecard import NO_SCORES, Scale, Scorecard, causes_of, obstacles_in
 from logit_engine.spec.options import Spec
+from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Table, ValueType
 from logit_engine.table.read import TableSource
 from logit_engine.table.titles import Titles, titles_of
@@ -47,7 +50,7 @@ def spans_of(recipe: Recipe, summary: RowSummary) -> dict[str, Span]:
 def columns_of(
     recipe: Recipe, weights: str | None, deriver: Deriver, file: Table
 ) -> dict[str, ValueType]:
-    measured = {name for name, each in recipe.variables.items() if isinstance(each, Number)}
+    measured = {name for name, each in recipe.variables.items() if reads_numbers(each)}
     measured |= {name for name, known in deriver.sources.items() if known.type is not Type.TEXT}
     outcome, counts = recipe.outcome, [weights] if weights else []
     counts += [outcome.name, outcome.trials.name] if outcome.trials else []
@@ -70,6 +73,7 @@ class Predictor:
     inputs: tuple[str, ...] = field(default=(), compare=False)
     deriver: Deriver = field(default_factory=Deriver)
     population: Population | None = None  # of the training rows; older formats have none
+    scorecard: Scorecard | None = None  # with one, rows also get a score and its reasons
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -87,11 +91,31 @@ class Predictor:
             lambda name: (spans[name].low, spans[name].high) == (0, 1),
         )
 
+    @cached_property
+    def reasons(self) -> list[str]:
+        """Each of the scorecard's bins in words."""
+        variables = self.model.recipe.variables
+        return [
+            self.titles.setting(name, variable.levels[at])
+            for name, at in (self.scorecard.bins if self.scorecard else ())
+            if isinstance(variable := variables[name], Category)
+        ]
+
     @property
     def rows_held(self) -> int:
         """How many of the user's rows a saved copy would contain."""
         extraction = self.model.recipe.extraction
         return len(extraction.landmarks.rows) if extraction and extraction.landmarks else 0
+
+    def with_points(self, points: str | Sequence[float]) -> "Predictor":
+        """The same model as a scorecard, on a scale such as `600:50:20`."""
+        spec = self.spec.but(points=points)
+        if self.model.is_conditional:
+            raise Refusal(NO_SCORES)
+        if found := obstacles_in(self.model):
+            raise Refusal(f"{causes_of(found)} Fit it again with --show scorecard.")
+        card = Scorecard.of(self.model, Scale(*spec.points or ()))
+        return replace(self, spec=spec, scorecard=card)
 
     def save(self, path: "str | os.PathLike[str]") -> None:
         from logit_engine.scoring.storage import save_model

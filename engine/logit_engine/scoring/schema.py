@@ -1,7 +1,7 @@
 """Reads dataclasses from JSON values with msgspec. Their annotations are the schema."""
 
 import json
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -9,29 +9,14 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 import msgspec
 import numpy as np
 
-from logit_engine.support.added import is_added
 from logit_engine.support.arrays import Floats
 from logit_engine.support.urls import Url
 
 
 def to_values(instance: object) -> Any:
     """Arrays become lists, and a number that is not finite becomes null."""
-    values = msgspec.to_builtins(_lean(instance), enc_hook=_plain)
+    values = msgspec.to_builtins(instance, enc_hook=_plain)
     return json.loads(json.dumps(values), parse_constant=lambda _: None)
-
-
-def _lean(value: Any) -> Any:
-    """Without the added fields that have their defaults."""
-    if is_dataclass(value):
-        own = ((each, getattr(value, each.name)) for each in fields(value))
-        return {f.name: _lean(v) for f, v in own if not (is_added(f) and _is_default(v, f.default))}
-    if isinstance(value, dict):
-        return {key: _lean(item) for key, item in value.items()}
-    return list(map(_lean, value)) if isinstance(value, tuple) else value
-
-
-def _is_default(value: object, default: object) -> bool:
-    return type(value) is type(default) and value == default
 
 
 def _plain(value: Any) -> Any:
@@ -57,9 +42,7 @@ def _strict(hint: Any) -> Any:
         if type(tag := getattr(hint, "kind", None)) is str:  # tells the members of a union apart
             rules |= {"tag_field": "kind", "tag": tag}
             del keys["kind"]
-        later = {each.name: (each.default,) for each in fields(hint) if is_added(each)}
-        declared: Any = [(name, each, *later.get(name, ())) for name, each in keys.items()]
-        return msgspec.defstruct(hint.__name__, declared, kw_only=True, **rules)
+        return msgspec.defstruct(hint.__name__, keys.items(), **rules)
     origin: Any = Union if get_origin(hint) is UnionType else get_origin(hint)
     return origin[tuple(map(_strict, get_args(hint)))] if origin else hint
 

@@ -1,14 +1,17 @@
 """Whether the parts of a loaded model fit together. Compiled loops check no bounds."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from logit_engine.evaluate.population import Bands, Population
+from logit_engine.fit.model import Model
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Category, Spline, Variable
+from logit_engine.prepare.variables import Bins, Category, Spline, Variable
 from logit_engine.scoring.predictor import Span
+from logit_engine.scoring.scorecard import Scorecard, obstacles_in
 
 Checks = Iterator[tuple[bool, str]]  # whether it holds, and the part that it is about
 
@@ -51,7 +54,28 @@ def is_population_of(population: Population | None, recipe: Recipe) -> bool:
     )
 
 
+def is_scorecard_of(card: Scorecard | None, model: Model) -> bool:
+    """Points may have been rounded the other way on another machine."""
+    if card is None:
+        return True
+    if (
+        model.is_conditional
+        or obstacles_in(model)
+        or min(card.scale.odds, card.scale.doubling) <= 0
+    ):
+        return False
+    own = Scorecard.of(model, card.scale)
+    pairs = zip(*([c.base, *chain(*c.points.values())] for c in (card, own)), strict=False)
+    return card.bins == own.bins and all(abs(one - other) <= 1 for one, other in pairs)
+
+
 def _is_sound(variable: Variable) -> bool:
+    if isinstance(variable, Bins) and not (
+        len(variable.spellings) == len(variable.cuts) + 1
+        and (np.diff(variable.cuts) > 0).all()
+        and variable.binned
+    ):
+        return False
     if isinstance(variable, Spline) and set(np.diff(variable.knots) > 0) != {True}:
         return False
     if isinstance(variable, Category):
@@ -62,6 +86,8 @@ def _is_sound(variable: Variable) -> bool:
             or len(variable.level_of) != len(variable.spellings)
             or -1 in variable.level_of
             or variable.unseen_level not in (-1, *reached)
+            or len(variable.evidence) not in (0, variable.label * len(variable.levels))
+            or (variable.binned and min(variable.missing_level, variable.unseen_level) < 0)
         ):
             return False
     return variable.spread > 0

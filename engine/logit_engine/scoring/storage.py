@@ -28,7 +28,8 @@ from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.migrations import STEPS
 from logit_engine.scoring.predictor import Predictor, Span
 from logit_engine.scoring.schema import from_values, to_values
-from logit_engine.scoring.soundness import is_population_of, recipe_checks
+from logit_engine.scoring.scorecard import Scorecard
+from logit_engine.scoring.soundness import is_population_of, is_scorecard_of, recipe_checks
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.json_text import readable_json
@@ -101,6 +102,7 @@ class _Saved:
     many_levels: _ManyLevels | None
     df: Floats | None
     population: Population | None
+    scorecard: Scorecard | None
 
 
 def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
@@ -137,6 +139,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         many_levels=_near(model.covariance) if isinstance(model.covariance, Products) else None,
         df=model.df,
         population=predictor.population,
+        scorecard=predictor.scorecard,
     )
     rights = most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
     with replacing(path, rights) as file:
@@ -194,6 +197,7 @@ def _predictor(saved: _Saved) -> Predictor:
     model = replace(_model(saved), ties=ties)
     _require(saved.columns.keys() >= set(deriver.needs(saved.recipe.variables)), "the columns")
     _require(is_population_of(saved.population, saved.recipe), "the population")
+    _require(is_scorecard_of(saved.scorecard, model), "the scorecard")
     return Predictor(
         model,
         spec,
@@ -204,6 +208,7 @@ def _predictor(saved: _Saved) -> Predictor:
         (),
         deriver,
         saved.population,
+        saved.scorecard,
     )
 
 

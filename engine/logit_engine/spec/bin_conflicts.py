@@ -9,7 +9,7 @@ from logit_engine.support.notices import Fix
 
 def bin_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
     asked = {option: flag(option) for option in ("bin", "cuts", "woe") if getattr(spec, option)}
-    if spec.bin_size != DEFAULTS["bin_size"] and not asked:
+    if spec.bin_size != DEFAULTS["bin_size"] and not asked and "information" not in spec.show:
         yield Conflict(
             ("bin_size", "bin"),
             "--bin-size is that of the bins that --bin learns. Add that, or leave it out.",
@@ -17,6 +17,8 @@ def bin_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
         )
     if spec.categories == "woe":
         asked["categories"] = "--categories woe"
+    if "information" in spec.show:
+        asked["show"] = "--show information"
     for option, typed in asked.items() if family in ("multinomial", "ordinal") else ():
         yield Conflict(
             (option, "family"),

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from logit_engine.spec.conflict import Conflict
-from logit_engine.spec.options import NO_GROUP, Spec, flag
+from logit_engine.spec.options import NO_GROUP, Spec, arguments
 from logit_engine.support.notices import Fix
 
 # All else that --show offers rests on probabilities.
-_SHOWN_FOR_SETS = ("baseline", "odds", "diagnostics", "groups")
+_SHOWN_FOR_SETS = ("information", "baseline", "odds", "diagnostics", "groups")
 
 
 def grouping_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
@@ -41,11 +41,12 @@ def grouping_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
     if spec.grouping == "matched":
         barred += [
             ("link", spec.link != "logit", "cancels the sets' intercepts, as only the logit can"),
+            ("points", bool(spec.points), "gives no probabilities"),
             ("threshold", spec.threshold != 0.5, "gives no probabilities"),
         ]
     for option, is_given, why in barred:
         if is_given:
-            other = f"{flag(option)} {getattr(spec, option)}"
+            other = " ".join(arguments({option: getattr(spec, option)}))
             yield Conflict((option, "grouping"), f"{typed} {why}. Leave out either it or {other}.")
     if spec.grouping == "matched" and (unfit := [s for s in spec.show if s not in _SHOWN_FOR_SETS]):
         reason = f"{typed} gives no probabilities. Leave out --show {','.join(unfit)}."

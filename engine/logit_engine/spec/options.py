@@ -44,7 +44,16 @@ ENCODINGS = ("dummy", "label", "woe")  # each is also the option for single colu
 OPPOSITES = (("categorical", "numeric"), *combinations(ENCODINGS, 2))
 USUAL_TEST_SHARE = 0.3
 BY_SIDE = "test"
-EXTRAS = ("baseline", "odds", "effects", "diagnostics", "calibration", "groups")
+EXTRAS = (
+    "baseline",
+    "odds",
+    "effects",
+    "diagnostics",
+    "calibration",
+    "groups",
+    "information",
+    "scorecard",
+)
 
 
 @dataclass(frozen=True)
@@ -241,6 +250,12 @@ class Spec(Traceable):
     tests: bool = _option(
         False, REPORT, syntax.FLAG, "a likelihood-ratio or Wald test per variable"
     )
+    points: tuple[float, float, float] | None = _option(
+        None,
+        REPORT,
+        syntax.POINTS,
+        "a scorecard's P points at odds O, D more to double (600:50:20)",
+    )
     show: Names = _option((), REPORT, syntax.choices(*EXTRAS), f"more tables: {', '.join(EXTRAS)}")
     by: str | None = _option(
         None, REPORT, syntax.COLUMN, "the groups of Table 1, or none, or test (the target)"
@@ -284,6 +299,10 @@ class Spec(Traceable):
 
     def encoding_of(self, name: str) -> str:
         return next((own for own in ENCODINGS if name in getattr(self, own)), self.categories)
+
+    @property
+    def asks_for_points(self) -> bool:
+        return self.points is not None or "scorecard" in self.show
 
     @property
     def is_shrunk(self) -> bool:

@@ -202,8 +202,23 @@ def _cuts(value: Any) -> tuple[float, ...]:
     return tuple(sorted(set(map(_cut, _names(value)))))
 
 
-def _cuts_text(cuts: tuple[float, ...]) -> str:
+def cuts_text(cuts: tuple[float, ...]) -> str:
     return ",".join(str(cut).removesuffix(".0") for cut in cuts)
+
+
+def _points(value: Any) -> tuple[float, ...]:
+    wanted = "the points, their odds and the points that double those, such as 600:50:20"
+    parts = list(value) if isinstance(value, tuple | list) else str(value).split(":")
+    if len(parts) != 3:
+        raise ValueError(f"Give {wanted}.")
+    points, *others = parts
+    return (
+        _number(points, lambda n: abs(n) <= 1e6, f"{wanted}, each up to a million"),
+        *(
+            _number(n, lambda n: 1e-6 <= n <= 1e6, f"{wanted}, the last two above 0")
+            for n in others
+        ),
+    )
 
 
 def _path(value: Any) -> str:
@@ -233,7 +248,8 @@ SHARE = Syntax("F", lambda value: _number(value, lambda f: 0 <= f < 1, "a share 
 POSITIVE = Syntax("X", _positive)
 THRESHOLD = Syntax("P|youden|f1|cost:R", _threshold)
 MERGES = pairs("COL", "=", "A,B", _names, join)
-CUTS = pairs("COL", "=", "X,Y", _cuts, _cuts_text)
+CUTS = pairs("COL", "=", "X,Y", _cuts, cuts_text)
+POINTS = Syntax("P:O:D", _points, lambda scale: [":".join(f"{n:.12g}" for n in scale)])
 UNITS = pairs("COL", "=", "N", _positive, "{:.12g}".format)
 TITLES = pairs("COL", "=", "TEXT")
 FORMS = pairs("COL", "=", "mean|median|counts", choice("mean", "median", "counts").parse)

@@ -177,7 +177,8 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
             f"No {'Wald' if runs[0].tests_by_wald else 'likelihood-ratio'} test: {test}."
         )
     else:
-        caveat = ", optimistic after selection" if any(run.is_selected for run in runs) else ""
+        steps = max((run.optimistic_after for run in runs), key=len)
+        caveat = f", optimistic after {steps}" if steps else ""
         findings.append(
             f"The models are nested: {'Wald ' * runs[0].tests_by_wald}"
             f"χ² {fixed(test.chi2, 2)} on {test.df} df, "
