@@ -27,6 +27,7 @@ from logit_tui.explorer.panes.matrix import Matrix
 from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
 from logit_tui.explorer.prompts.rows import Rows
+from logit_tui.explorer.state.binning import may_have_points
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
@@ -74,7 +75,9 @@ class EvaluatePane(PaneOfViews):
 
     @property
     def views(self) -> Sequence[str]:
-        return (_WITHIN_SETS, "Folds") if self.bench.spec.grouping == "matched" else self.VIEWS[:-1]
+        if (spec := self.bench.spec).grouping == "matched":
+            return _WITHIN_SETS, "Folds"
+        return [view for view in self.VIEWS[:-1] if view != "Bands" or may_have_points(spec)]
 
     @property
     def terms(self) -> list[str]:

@@ -1,0 +1,52 @@
+"""Changes to a Spec's bins and encodings."""
+
+from collections.abc import Iterable, Sequence
+
+from logit_engine.spec.options import ALL_COLUMNS, ENCODINGS, Spec
+from logit_tui.explorer.state.edits import with_pair, with_spline, without
+
+
+def may_have_points(spec: Spec) -> bool:
+    has_evidence = spec.woe or spec.categories == "woe"
+    return bool(spec.asks_for_points or spec.bin or spec.cuts or has_evidence)
+
+
+def with_encoding(spec: Spec, name: str, encoding: str) -> Spec:
+    spec = spec.but(**{own: without(getattr(spec, own), name) for own in ENCODINGS})
+    return spec if spec.categories == encoding else spec.mended({encoding: (name,)})
+
+
+def with_bins(spec: Spec, name: str) -> Spec:
+    spec = with_spline(spec, name, 0)
+    return spec if ALL_COLUMNS in spec.bin else spec.mended({"bin": (name,)})
+
+
+def with_all_binned(spec: Spec) -> Spec:
+    choices = {"categories": "woe", "spline": None, **dict.fromkeys(ENCODINGS)}
+    return spec.but(bin=ALL_COLUMNS, **choices)
+
+
+def without_bins(spec: Spec, name: str, binned: Iterable[str], is_number: bool) -> Spec:
+    """`binned` are all the columns that have bins now."""
+    named = (*without(spec.bin, ALL_COLUMNS), *binned) if ALL_COLUMNS in spec.bin else spec.bin
+    spec = with_learned_bins(spec, name).but(bin=without(named, name))
+    if is_number:
+        spec = with_encoding(spec, name, spec.categories)
+    return spec if spec.bin or spec.cuts or spec.woe else spec.but(bin_size=None)
+
+
+def with_learned_bins(spec: Spec, name: str) -> Spec:
+    for option in ("cuts", "merge", "lump"):
+        spec = with_pair(spec, option, name, None)
+    return with_bins(spec, name)
+
+
+def with_cuts(spec: Spec, name: str, cuts: Sequence[float] | str) -> Spec:
+    return with_pair(with_spline(spec, name, 0), "cuts", name, cuts)
+
+
+def with_pools(spec: Spec, name: str, pools: Sequence[tuple[str, ...]]) -> Spec:
+    """Even with no levels to pool, one is named, or else the bins would be learned again."""
+    filled = [pool for pool in pools if pool]
+    merges = [(name, pool) for pool in [pool for pool in filled if len(pool) > 1] or filled[:1]]
+    return with_learned_bins(spec, name).mended({"merge": merges})
