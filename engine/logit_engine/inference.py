@@ -23,7 +23,7 @@ class Inference(Scorecards, Describer):
 
     @property
     def notices(self) -> list[Notice]:
-        return with_few_caught(self.findings, self, self.better_threshold)
+        return with_few_caught(self.findings, self, self.better_threshold) + self.idle_values
 
     @stage
     def spans(self) -> dict[str, Span]:

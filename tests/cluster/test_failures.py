@@ -100,7 +100,6 @@ def test_a_part_that_changes_between_passes(address, tmp_path):
         ({"extract": "pca"}, "--extract pca"),
         ({"cv": 5}, "--cv"),
         ({"penalty": "ridge"}, "--penalty ridge without --strength"),
-        ({"show": "effects"}, "--show effects"),
     ],
 )
 def test_what_cannot_run_is_refused_before_connecting(survey_files, closed_port, options, name):

@@ -37,6 +37,13 @@ def test_selection_and_tests(address, survey_files):
     assert_same(found, expected, 1e-6)
 
 
+def test_risks_effects_and_contrasts(address, survey_files):
+    options = {"use": "age,city,income", "interact": ["age:city"], "spline": "income"}
+    found, expected = both_ways(*survey_files, address, show="risks,effects", **options)
+    assert all(found[key] for key in ("risks", "effects", "within", "splines"))
+    assert_same(found, expected, 1e-6)
+
+
 def test_the_test_of_proportional_odds(address, survey_files):
     options = {**GRADE, "use": "age", "family": "ordinal", "tests": True}
     found, expected = both_ways(*survey_files, address, **options)

@@ -72,6 +72,8 @@ VALUES = {
     "se": ["robust", "quasi"],
     "unit": [{"a": 2}, {"absent": 2}],
     "title": [{"a": "Age"}, {"n[1]": "One"}, {"absent": "None"}],
+    "against": [{"a": 1}, {"g": 1}],
+    "at": [{"b": [40, 60]}],
     "threshold": [0.3, "youden"],
     "cv": [2],
     "tests": [True],
@@ -79,7 +81,12 @@ VALUES = {
     "describe": [{"a": "median"}, {"all": "counts"}],
     "baseline_tests": [True],
     "points": ["500:20:40"],
-    "show": ["baseline", "odds,effects", "diagnostics,calibration", "information,scorecard"],
+    "show": [
+        "baseline",
+        "odds,effects,within,risks",
+        "diagnostics,calibration",
+        "information,scorecard",
+    ],
 }
 CHOICE = st.sampled_from([(name, value) for name, some in VALUES.items() for value in some])
 EDIT = st.tuples(CHOICE, st.booleans())

@@ -1,24 +1,20 @@
-"""Average marginal effects: what a variable does to the probability, over the training rows."""
+"""What a variable does to the probability, over the training rows: effects, and whole risks."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Sums, add_up
+from logit_engine.explain.contrast import Estimate
 from logit_engine.explain.odds import Effect
-from logit_engine.fit.model import Model
-from logit_engine.prepare.cells import Cell
-from logit_engine.prepare.encoder import Encoder
-from logit_engine.prepare.variables import Category, Inputs, Values, Variable
-from logit_engine.rows.subset import Rows
+from logit_engine.explain.settings import Comparison
+from logit_engine.explain.standardised import Means
+from logit_engine.fit.links import LINKS
 from logit_engine.support.arrays import Floats
-from logit_engine.support.distributions import critical_value, two_sided_p
-from logit_engine.support.notices import Refusal
-from logit_engine.support.progress import report
-from logit_engine.support.threads import in_parallel
+from logit_engine.support.distributions import critical_value
+
+_TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -32,100 +28,78 @@ class MarginalEffect:
 
 
 @dataclass(frozen=True)
-class _Setting:
-    """A value for one variable in every row, to be set against the variable's first setting."""
+class Risk:
+    """A figure is None where it would need a cell that no row has."""
 
-    term: str
-    change: Callable[[Values], Values]
-    unit: float | None = None
-    times: float = 1  # turns the difference into the effect
+    comparison: Comparison
+    outcome: str
+    risk: Estimate | None
+    reference_risk: Estimate | None
+    difference: Estimate | None
+    log_ratio: Estimate | None
+
+    @property
+    def variable(self) -> str:
+        return self.comparison.variable
+
+
+def differences(means: Means) -> Floats:
+    """(comparisons, classes, value and error), as are all figures before they are pooled."""
+    values = means.values[means.settings] - means.values[means.references]
+    return np.stack([means.where_known(values), means.errors(1, -1)], axis=-1)
+
+
+def risk_figures(means: Means) -> Floats:
+    """The four of a Risk, on the first axis."""
+    values = np.where(means.is_known[:, None], means.values, np.nan)
+    risks, references = values[means.settings], values[means.references]
+    above, below = np.maximum([risks, references], _TINY)
+    figures = [
+        (risks, means.errors(1, 0)),
+        (references, means.errors(0, 1)),
+        (np.log(above / below), means.errors(1 / above, -1 / below)),
+    ]
+    risk, reference, ratio = (np.stack(each, axis=-1) for each in figures)
+    return np.array([risk, reference, differences(means), ratio])
 
 
 def marginal_effects(
-    model: Model, over: Rows, units: dict[str, float], empty: Sequence[Cell]
+    comparisons: Sequence[Comparison], classes: Sequence[str], figures: Floats
 ) -> list[MarginalEffect]:
-    recipe, classes = model.recipe, model.recipe.outcome.classes
-    if recipe.extraction and recipe.extraction.landmarks:
-        raise Refusal("A neighbour embedding moves in jumps, so it has no marginal effects.")
-    ties = model.ties.smooth  # the effect of age takes in that of age²
-    inputs, rows, weights = recipe.read(over.table), over.positions, over.counts
-    settings = {
-        name: _settings(variable, inputs[name][rows], units.get(name))
-        for name, variable in recipe.variables.items()
-        if name not in ties.followers
-    }
-    # No row can be given a level that has an empty cell, nor be set against such a reference.
-    unknown = {f"{name}[{level}]" for cell in empty for name, level in cell.items()}
-    settings = {
-        name: [each for each in own if each.term not in unknown]
-        for name, own in settings.items()
-        if own[0].term not in unknown
-    }
-    encoder = Encoder(recipe, len(rows))
-    total = len(rows) if weights is None else float(weights.sum())
-
-    def sums_at_each_setting(name: str, piece: tuple[Inputs, Chunk]) -> Sums:
-        own, chunk = piece
-        sums: list[Floats] = []
-        moved = ties.following([name])
-
-        def rewrite(values: Inputs) -> None:
-            for each in (name, *moved.followers):
-                encoder.rewrite(chunk, values, each)
-
-        for setting in settings[name]:
-            rewrite(moved.applied(recipe.variables, {**own, name: setting.change(own[name])}))
-            sums += model.sensitivity(encoder, chunk)
-        rewrite(own)
-        return tuple(sums)
-
-    def encoded(part: slice) -> tuple[Inputs, Chunk]:
-        own = {name: inputs[name][rows[part]] for name in inputs}
-        some = over[part]
-        terms = encoder.chunk(own, np.arange(len(some)))
-        return own, replace(terms, weights=some.counts, offsets=some.offsets)
-
-    pieces, found = list(in_parallel(encoded, encoder.slices(len(rows)))), []
-    for done, name in enumerate(settings):
-        report("Averaging effects", done, len(settings))
-        base, base_gradient, *sums = add_up(
-            in_parallel(partial(sums_at_each_setting, name), pieces)
-        )
-        for setting, mean, gradient in zip(settings[name][1:], sums[::2], sums[1::2], strict=True):
-            times = setting.times / total
-            for k in range(len(classes) == 2, len(classes)):
-                value = float(mean[k] - base[k]) * times
-                effect, se = _tested(value, (gradient[k] - base_gradient[k]) * times, model)
+    """From `differences`, with their degrees of freedom. What cannot be known is left out."""
+    found = []
+    for each, by_class in zip(comparisons, figures, strict=True):
+        unit = 1 if each.term == each.variable and each.unit is None else each.unit
+        for outcome, (value, se, df) in zip(classes, by_class, strict=True):
+            if own := _known(value * each.stretch, se * each.stretch, df):
+                effect = Effect(own.value, own.low, own.high, own.p)
                 found.append(
-                    MarginalEffect(name, setting.term, classes[k], effect, se, setting.unit)
+                    MarginalEffect(each.variable, each.term, outcome, effect, own.se, unit)
                 )
     return found
 
 
-def _settings(variable: Variable, values: Values, unit: float | None) -> list[_Setting]:
-    name = variable.name
-    if isinstance(variable, Category):
-        return [
-            _Setting(f"{name}[{level}]", partial(np.full_like, fill_value=variable.value_of(at)))
-            for at, level in enumerate(variable.levels)
-        ]
-    fill = variable.fill or 0
-    values = np.nan_to_num(values, nan=fill)
-    if unit is None and ((values == 0) | (values == 1)).all():
-        return [_Setting(name, partial(np.full_like, fill_value=end), 1) for end in (0, 1)]
-    nudge, unit = 1e-4 * float(values.std() or 1), unit or variable.spread
-
-    def nudged(by: float, own: Values) -> Values:
-        return np.asarray(np.nan_to_num(own, nan=fill) + by)
-
-    return [_Setting(name, partial(nudged, by), unit, unit / (2 * nudge)) for by in (-nudge, nudge)]
+def risks_of(
+    comparisons: Sequence[Comparison], classes: Sequence[str], figures: Floats
+) -> list[Risk]:
+    """From `risk_figures`, with their degrees of freedom."""
+    found = []
+    for at, each in enumerate(comparisons):
+        for k, outcome in enumerate(classes):
+            risk, reference, *changes = (_known(*own) for own in figures[:, at, k])
+            found.append(Risk(each, outcome, _as_share(risk), _as_share(reference), *changes))
+    return found
 
 
-def _tested(value: float, gradient: Floats, model: Model) -> tuple[Effect, float | None]:
-    """By the delta method."""
-    variance = 0 if model.covariance is None else float(gradient @ model.covariance @ gradient)
-    if not variance > 0:
-        return Effect(value, None, None, None), None
-    se = variance**0.5
-    margin, p = critical_value(model.least_df) * se, two_sided_p(value / se, model.least_df)
-    return Effect(value, value - margin, value + margin, p), se
+def _known(value: float, se: float, df: float) -> Estimate | None:
+    return None if math.isnan(value) else Estimate.of(value, se, df)
+
+
+def _as_share(risk: Estimate | None) -> Estimate | None:
+    """With its interval from the logit scale, so that it stays between 0 and 1, and no test."""
+    if risk is None or risk.se is None or not 0 < risk.value < 1:
+        return risk and replace(risk, low=None, high=None, p=None)
+    margin = critical_value(risk.df) * risk.se / (risk.value * (1 - risk.value))
+    centre = math.log(risk.value / (1 - risk.value))
+    low, high = LINKS["logit"].cdf(np.array([centre - margin, centre + margin])).tolist()
+    return replace(risk, low=low, high=high, p=None)

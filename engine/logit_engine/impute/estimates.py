@@ -9,9 +9,7 @@ import numpy as np
 
 from logit_engine.design.factor import Factor
 from logit_engine.explain.coefficients import Coefficient, coefficient_table, finite
-from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.goodness import Goodness
-from logit_engine.explain.odds import Effect
 from logit_engine.explain.tests import Test
 from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit
@@ -19,7 +17,6 @@ from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.impute.pooling import FTest, Pooled, pooled_chi2
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats, Ints, Mask
-from logit_engine.support.distributions import critical_value, two_sided_p
 
 
 @dataclass(frozen=True)
@@ -121,21 +118,15 @@ def pooled_tests(each: Sequence[dict[str | None, Test] | str]) -> dict[str | Non
     }
 
 
-def pooled_effects(
-    each: Sequence[list[MarginalEffect]], model: PooledModel | None
-) -> list[MarginalEffect]:
+def pooled_figures(each: Sequence[Floats], model: PooledModel | None) -> Floats:
+    """Their last axis is a value and its error, and gains the degrees of freedom."""
     df = model.parameters.complete_df if model else math.inf
-    return [_pooled_effect(alike, df) for alike in zip(*each, strict=True)]
-
-
-def _pooled_effect(alike: Sequence[MarginalEffect], df: float) -> MarginalEffect:
-    figures = np.array([(each.effect.value, each.se or math.nan) for each in alike])
-    pooled = Pooled(figures[:, :1], np.square(figures[:, 1]).mean().reshape(1, 1), df)
-    value, se = float(pooled.estimates[0]), float(pooled.covariance[0, 0]) ** 0.5
-    if math.isnan(se):
-        return replace(alike[0], effect=Effect(value, None, None, None), se=None)
-    margin, p = critical_value(pooled.df[0]) * se, two_sided_p(value / se, pooled.df[0])
-    return replace(alike[0], effect=Effect(value, value - margin, value + margin, p), se=se)
+    found = []
+    for alike in np.reshape(each, (len(each), -1, 2)).swapaxes(0, 1):
+        pooled = Pooled(alike[:, :1], np.square(alike[:, 1]).mean().reshape(1, 1), df)
+        se = pooled.covariance[0, 0] ** 0.5 if pooled.within.any() else math.nan
+        found.append((pooled.estimates[0], se, pooled.df[0]))
+    return np.reshape(found, (*each[0].shape[:-1], 3))
 
 
 def pooled_goodness(own: Goodness, each: Sequence[Goodness], fit: Fit, cost: float) -> Goodness:

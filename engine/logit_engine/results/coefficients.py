@@ -42,7 +42,7 @@ from logit_engine.table.titles import level_key
 
 _FMI = " FMI, the fraction of missing information, is the share of the variance that gaps cause."
 FIELDS = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
-_MOST_IN_FOREST = 45  # what one printed page holds
+MOST_IN_FOREST = 45  # what one printed page holds
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
 
@@ -50,10 +50,12 @@ def term_label(
     analysis: Inference, term: str, outcome: str | None = None, unit: float | None = None
 ) -> str:
     """For people. In a multinomial model it begins with the class."""
-    return _qualified(analysis, analysis.titles.term(term), outcome, unit)
+    return qualified(analysis, analysis.titles.term(term), outcome, unit)
 
 
-def _qualified(analysis: Inference, title: str, outcome: str | None, unit: float | None) -> str:
+def qualified(
+    analysis: Inference, title: str, outcome: str | None, unit: float | None = None
+) -> str:
     if outcome is not None:
         title = f"{analysis.titles.level(analysis.outcome.name, outcome)} · {title}"
     return title + (f" per {brief(unit)}" if unit and unit != 1 else "")
@@ -86,6 +88,14 @@ def ratio_text(effect: Effect | None, as_odds: bool) -> str:
     decimals = clear_of_one(2, low, high)
     interval = "" if low is None and high is None else f" ({span(low, high, decimals)})"
     return figure(value, decimals) + interval
+
+
+def ratio_fields(analysis: Inference, effect: Effect | None) -> Json:
+    """For JSON, beside an effect on the log odds. A probit has none."""
+    if effect is None or not has_odds(analysis):
+        return {"odds_ratio": None, "odds_ratio_ci": None}
+    ends = [exp(effect.low), exp(effect.high)]
+    return {"odds_ratio": exp(effect.value), "odds_ratio_ci": ends if ends != [None] * 2 else None}
 
 
 def p_cell(p: float | None) -> Cell:
@@ -162,11 +172,25 @@ def _footnote(analysis: Inference, baselines: dict[Block, str]) -> str:
 
 def _odds_label(analysis: Inference, row: OddsRow) -> str:
     title = odds_title(analysis, row)
-    return _qualified(analysis, title, row.outcome, row.unit) + " †" * bool(row.at)
+    return qualified(analysis, title, row.outcome, row.unit) + " †" * bool(row.at)
 
 
 def _odds_data(analysis: Inference) -> list[Json]:
-    return [{**asdict(row), "block": row.block.name} for row in analysis.odds]
+    def record(effect: Effect | None) -> Json | None:
+        scale = "log odds" if has_odds(analysis) else "probit"
+        return (
+            {"scale": scale, **asdict(effect), **ratio_fields(analysis, effect)} if effect else None
+        )
+
+    return [
+        {
+            **vars(row),
+            "block": row.block.name,
+            "crude": record(row.crude),
+            "adjusted": record(row.adjusted),
+        }
+        for row in analysis.odds
+    ]
 
 
 def _with_reference(analysis: Inference, row: OddsRow) -> list[OddsRow]:
@@ -235,7 +259,7 @@ def _clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:
 
 
 def _odds_forest(analysis: Inference) -> Forest | None:
-    rows, odds = _clearest(analysis.odds, _MOST_IN_FOREST), has_odds(analysis)
+    rows, odds = _clearest(analysis.odds, MOST_IN_FOREST), has_odds(analysis)
     if not rows:
         return None
     series = {

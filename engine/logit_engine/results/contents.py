@@ -18,10 +18,13 @@ from logit_engine.results import (
     inference,
     overview,
     reduction,
+    risks,
     score_bands,
     scorecard,
     selection,
+    splines,
     training,
+    within,
 )
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.results.section import Section
@@ -37,6 +40,9 @@ _TOPICS = (
     reduction,
     training,
     coefficients,
+    within,
+    splines,
+    risks,
     groups,
     inference,
     overview,
@@ -65,6 +71,8 @@ def charts(analysis: Inference) -> Iterator[tuple[str, Chart | Forest]]:
     for section in SECTIONS:
         if section.chart and section.belongs(analysis, True) and (chart := section.chart(analysis)):
             yield section.chapter, chart
+        if section.charts and section.belongs(analysis, True):
+            yield from ((section.chapter, each) for each in section.charts(analysis) or ())
 
 
 def views(*chapters: str) -> dict[str, Section]:

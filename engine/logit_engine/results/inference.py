@@ -14,8 +14,9 @@ from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category, Variable
 from logit_engine.results.coefficients import forest, p_cell, term_label
+from logit_engine.results.comparisons import test_record, wald_note
 from logit_engine.results.numbers import figure, fixed, p_clause, span
-from logit_engine.results.overview import inference_note, p_header
+from logit_engine.results.overview import p_header
 from logit_engine.results.parts import (
     BARS,
     Bar,
@@ -102,10 +103,7 @@ def effects_listing(analysis: Inference) -> Listing:
         (Col(p_header(analysis)), lambda e: p_cell(e.effect.p)),
         (Col(scale, "graphic", 3), lambda e: place(e.effect)),
     ]
-    note = "The change in probability, averaged over the training rows. "
-    note += (
-        inference_note(analysis).replace("Profile", "Wald").replace("a group", "a typical group")
-    )
+    note = f"The change in probability, averaged over the training rows. {wald_note(analysis)}"
     return tabulated("Average marginal effects", columns, effects, note)
 
 
@@ -238,16 +236,10 @@ def _has_single_rows(analysis: Inference) -> bool:
 
 
 def _tests_data(analysis: Inference) -> Json:
-    def record(test: Test | None) -> Json | None:
-        if test is None:
-            return None
-        below = {"denominator_df": test.denominator_df} if test.denominator_df < np.inf else {}
-        return {"chi2": test.chi2, "df": test.df, **below, "p": test.p}
-
-    tests = {name: record(test) for name, test in analysis.tests.items()}
-    data: Json = {"tests": tests, "model_test": record(analysis.model_test)}
+    tests = {name: test_record(test) for name, test in analysis.tests.items()}
+    data: Json = {"tests": tests, "model_test": test_record(analysis.model_test)}
     if isinstance(brant := analysis.proportional_odds, dict):
-        each = {name: record(test) for name, test in brant.items()}
+        each = {name: test_record(test) for name, test in brant.items()}
         data["proportional_odds"] = {"all": each.pop(None), "variables": each}
     return data
 

@@ -1,6 +1,6 @@
 """What a view is made of. These know nothing of terminals or pages."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -138,6 +138,7 @@ class Forest:
     as_ratios: bool  # the values are logs, and the axis is labelled with their ratios
     note: str = ""
     is_detail: bool = False  # as a Listing's
+    headings: Collection[int] = ()  # the labels that head those below them
 
 
 def text_of(cell: Cell) -> str:

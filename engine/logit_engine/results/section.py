@@ -1,6 +1,6 @@
 """How a result is declared: a table or chart as a Section, a single number as a Figure."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -30,6 +30,7 @@ class Section:
     when: Callable[[Inference], object] = lambda _: True
     reported: Literal["as asked", "always", "only", "never"] = "as asked"
     for_sets: bool = False  # an evaluation that needs no probabilities, so matched sets have it
+    charts: Form[Sequence[Chart]] | None = None  # in a report, where one `chart` is too few
 
     def belongs(self, analysis: Inference, in_report: bool = False) -> bool:
         """In a report, or else in the summary and the JSON."""

@@ -23,7 +23,7 @@ def read_coefficient(analysis: Inference, row: Coefficient) -> str:
             return f"This cutpoint sets the chance of {below} or lower, with every term at zero."
         return (
             f"The intercept is the {'log odds' if has_odds(analysis) else 'probit'} of "
-            f"{_event(analysis, row.outcome)} with every number at zero and every category "
+            f"{event_text(analysis, row.outcome)} with every number at zero and every category "
             f"at its reference{', in a typical group' * (analysis.fit.group_sd is not None)}."
         )
     unit, times = unit_of(analysis.model, row.block, analysis.units)
@@ -49,7 +49,7 @@ def read_odds(analysis: Inference, row: OddsRow) -> str:
     return _read(analysis, row.block, row.term, row.outcome, row.adjusted, row.unit)
 
 
-def _event(analysis: Inference, versus: str | None) -> str:
+def event_text(analysis: Inference, versus: str | None) -> str:
     outcome, titles = analysis.outcome, analysis.titles
     name = titles.variable(outcome.name)
     if outcome.trials:
@@ -69,11 +69,11 @@ def _read(
     effect: Effect,
     unit: float | None,
 ) -> str:
-    variable, event = lone_variable(analysis.model, block), _event(analysis, versus)
+    variable, event = lone_variable(analysis.model, block), event_text(analysis, versus)
     titles = analysis.titles
     name, called = titles.variable(block.name), titles.term(term)
     if analysis.model.recipe.is_curved(block):
-        return f"{name} is a curve, which has no single odds ratio: see Curves."
+        return f"{name} is a curve, which has no single odds ratio: see Splines."
     if term in analysis.inestimable:
         return (
             f"The data cannot give the effect of {called}, since no row has a cell that it needs."

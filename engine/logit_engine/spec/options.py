@@ -47,6 +47,8 @@ BY_SIDE = "test"
 EXTRAS = (
     "baseline",
     "odds",
+    "within",
+    "risks",
     "effects",
     "diagnostics",
     "calibration",
@@ -236,6 +238,12 @@ class Spec(Traceable):
     )
     unit: tuple[tuple[str, float], ...] = _option(
         (), REPORT, syntax.UNITS, "odds ratios per N units of a column"
+    )
+    against: tuple[tuple[str, float], ...] = _option(
+        (), REPORT, syntax.ONE_VALUE, "the value of a number that others are set against (median)"
+    )
+    at: tuple[tuple[str, tuple[float, ...]], ...] = _option(
+        (), REPORT, syntax.VALUES, "show odds ratios and risks at these values (the quartiles)"
     )
     title: Pairs = _option(
         (), REPORT, syntax.TITLES, "what tables call a column or a level: 'race[2]=Black'"

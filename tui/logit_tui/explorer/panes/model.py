@@ -1,6 +1,7 @@
 """4 Model: coefficients, odds ratios, tests, effects and diagnostics."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from textual.app import ComposeResult
@@ -10,23 +11,28 @@ from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import OddsRow
 from logit_engine.results import inference
+from logit_engine.results.comparisons import wald_note
 from logit_engine.results.contents import views
 from logit_engine.results.overview import fit_facts, inference_note, model_text
 from logit_engine.results.parts import Chart, Col, Listing, text_of
 from logit_engine.results.section import EFFECTS, MODEL
 from logit_engine.results.sentences import read_coefficient, read_odds
-from logit_engine.spec.options import Spec
+from logit_engine.results.splines import SplineRow, mark_of, spline_chart
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import Line, line_width
+from logit_tui.explorer.panes import compared
 from logit_tui.explorer.panes.base import PaneOfViews
+from logit_tui.explorer.panes.explained import term_key
 from logit_tui.explorer.panes.toggles import Move, Out, Toggles, name_of
-from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state import edits
+from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.keys import bindings, key
+from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
+from logit_tui.views.glossary import glossary
 
 
 def _variables(analysis: Analysis) -> Listing:
@@ -48,8 +54,11 @@ _OWN: dict[str, Callable[[Analysis], Listing | None]] = {
 _ORDER = (
     "Coefficients",
     "Odds",
+    "Within",
+    "Splines",
     "Groups",
     "Tests",
+    "Risks",
     "Effects",
     "Curves",
     "VIF",
@@ -59,8 +68,10 @@ _ORDER = (
 _NOT_FOR = {
     "clustered": ("Groups",),
     "random": ("Residuals", "Influence"),
-    "matched": ("Effects", "Residuals", "Influence"),
+    "matched": ("Risks", "Effects", "Residuals", "Influence"),
 }
+_WAITING_FOR = {"Within": "interact", "Splines": "spline"}
+_BESIDE_A_CHART = {"Curves": "names", "Splines": "values"}  # with the class of the list
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
 _TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
 _FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
@@ -71,16 +82,22 @@ class ModelPane(PaneOfViews):
     ABOUT = (
         "An odds ratio (OR) above 1 makes the event likelier. In the forest plot, ● marks an "
         "interval that is clear of 1 and ○ one that is not. v steps through crude and adjusted "
-        "odds ratios, tests, marginal effects, probability curves and diagnostics."
+        "odds ratios, tests, risks, probability curves and diagnostics, and / goes straight to "
+        "one. An interaction adds the view Within, and a spline the view Splines."
     )
     VIEWS = tuple(dict.fromkeys((*_ORDER, *_DECLARED)))
     BINDINGS = bindings(
         key("space", "toggle_variable", "Take this variable out, or put it back", "in/out"),
         key("z [ ]", "rank", "Rank by |z|, or keep the file's order", "rank"),
         key("n", "unit", "Choose this number's unit, such as per 10", "unit"),
+        key("f", "reference", "Choose the value or level to compare with", "reference"),
+        key("a", "values", "Choose the values at which this number is shown", "at"),
+        key("enter", "compare_with_row", "Compare with the value under the cursor", "against this"),
         key("i", "flip('ci', 'profile')", "Wald or profile-likelihood intervals", "interval"),
         key("s", "flip('se', 'robust')", "Model or robust (HC0) standard errors", "robust"),
         key("enter", "show_row", "Open this row", "open row"),
+        sideways("turn_view", "Show the view to the left or right"),
+        key("/", "pick_view", "Go to a view by name"),
     )
 
     def __init__(self, bench: Workbench) -> None:
@@ -101,7 +118,20 @@ class ModelPane(PaneOfViews):
 
     @property
     def views(self) -> list[str]:
-        return [view for view in self.VIEWS if view not in _NOT_FOR[self.bench.spec.grouping]]
+        spec = self.bench.spec
+        with suppress(Waiting):
+            spec = self.bench.exact_spec if spec.formula else spec
+        idle = [view for view, option in _WAITING_FOR.items() if not getattr(spec, option)]
+        return [view for view in self.VIEWS if view not in (*idle, *_NOT_FOR[spec.grouping])]
+
+    def action_pick_view(self) -> None:
+        terms = {view: glossary().get(term_key(self, view)) for view in self.views}
+        choices = [Choice(v, v, t.title, t.words) if t else Choice(v, v) for v, t in terms.items()]
+
+        def show(view: str) -> None:
+            self.action_turn_view(self.views.index(view) - self.views.index(self.view))
+
+        Pick("Views of the model", choices, show, self.view).open()
 
     def action_turn_view(self, step: int) -> None:
         self._cursors[self.view] = self._list.cursor
@@ -127,8 +157,9 @@ class ModelPane(PaneOfViews):
         self._tabs.show(self.view_names())
         self._list.display = view in _OWN or _DECLARED[view].table is not None
         self.keyed = self._list if self._list.display else self
-        self._chart.display = view == "Curves" or not self._list.display
-        self._list.set_class(view == "Curves", "names")
+        self._chart.display = view in _BESIDE_A_CHART or not self._list.display
+        for own, name in _BESIDE_A_CHART.items():
+            self._list.set_class(view == own, name)
         self._lower.display = self.is_tall and not self._chart.display
         self._figures.display = not self._lower.display
         if self._list.display:
@@ -157,6 +188,9 @@ class ModelPane(PaneOfViews):
             return self.charted(chart)
         self._listing()
         item, variables = self._list.item, self.bench.fitted().fitted.recipe.variables
+        if isinstance(item, SplineRow):
+            chart = self.bench.need(spline_chart, item.place)
+            return self.charted(chart, mark_of(self.bench.fitted(), item))
         block = getattr(item, "block", None)
         if (name := block.parts[0] if block else name_of(item)) not in variables:
             return centred("Move to a variable to see the probability across its values.")
@@ -178,6 +212,9 @@ class ModelPane(PaneOfViews):
                 else read_odds(analysis, item)
             )
             hint = inference_note(analysis)
+        elif isinstance(item, compared.Compared):
+            text = compared.read_aloud(analysis, item)
+            hint = (wald_note if view == "Risks" else inference_note)(analysis)
         elif view == "Curves" and item:
             text = self.bench.need(inference.curve_chart, item).note
         hint = self._toggles.caveat(view, analysis) or hint
@@ -221,13 +258,30 @@ class ModelPane(PaneOfViews):
         self.bench.edit(spec)
 
     def action_unit(self) -> None:
-        name, spec = self._focused_name(), self.bench.exact_spec
-
-        def parse(typed: str) -> Spec:
-            return edits.with_pair(spec, "unit", name, typed or None)
-
+        name = self._focused_name()
         prompt = f"Give the effect of {name} per how many of its units? Leave it empty for one."
-        Ask("Unit", prompt, parse, self.bench.edit, placeholder="10").open()
+        if self.view == "Risks":
+            prompt = f"Add how much to every row's {name}? Leave it empty to compare quartiles."
+        compared.ask_for(self.bench, "unit", name, "Unit", prompt, "10")
+
+    def action_reference(self) -> None:
+        self._listing()
+        if compared.has_reference(row := self._list.item):
+            compared.choose_reference(self.bench, row)
+
+    def action_values(self) -> None:
+        self._listing()
+        if name := compared.valued(self._list.item):
+            compared.choose_values(self.bench, name)
+
+    def action_compare_with_row(self) -> None:
+        rows = self._listing().items
+        if isinstance(row := self._list.item, SplineRow) and row.point:
+            # The old reference may leave the table, and the cursor stays with its value.
+            gone = [r for r in rows[: self._list.cursor] if r.variable == row.variable]
+            self._list.cursor -= sum(r.is_reference and r.point.is_extra for r in gone)
+            spec = edits.with_pair(self.bench.exact_spec, "against", row.variable, row.point.value)
+            self.bench.edit(spec)
 
     def action_flip(self, option: str, other: str) -> None:
         spec = self.bench.spec
@@ -248,13 +302,16 @@ class ModelPane(PaneOfViews):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         view, item = self.view, self._list.item
-        has_errors = view in ("Coefficients", "Odds", "Effects")
-        has_unit = view == "Coefficients" or (has_errors and getattr(item, "unit", None))
+        has_errors = view in ("Coefficients", "Odds", "Within", "Splines", "Risks", "Effects")
+        has_unit = view == "Coefficients" or getattr(item, "unit", None) or compared.has_unit(item)
         is_modelled = self.bench.spec.grouping != "clustered"
         offered = {
             "toggle_variable": name_of(item) and view in _TOGGLING,
             "rank": view == "Coefficients",
             "unit": name_of(item) and has_unit,
+            "reference": compared.has_reference(item),
+            "values": compared.valued(item),
+            "compare_with_row": isinstance(item, SplineRow) and item.point,
             "flip": has_errors and not ("se" in parameters and is_modelled),
             "show_row": view == "Influence" and item is not None,
         }

@@ -11,6 +11,7 @@ from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import Listing
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_tui.explorer.panes.compared import Compared
 from logit_tui.explorer.state import edits
 
 
@@ -35,7 +36,7 @@ def name_of(item: object) -> str | None:
     """The variable that a row of any of the tables is about."""
     if isinstance(item, Coefficient | OddsRow):
         return item.block.name if item.block else None
-    if isinstance(item, MarginalEffect):
+    if isinstance(item, MarginalEffect | Compared):
         return item.variable
     if isinstance(item, Out):
         return item.name

@@ -27,6 +27,8 @@ def forest_picture(forest: Forest, medium: Medium) -> Picture:
         keys = [_plot(axes, own, limits, *looks[at]) for at, own in enumerate(series.values())]
         axes.set(xlim=limits, ylim=(count - 0.4, -0.6))
         axes.set_yticks(range(count), [canvas.label(label, 48) for label in forest.labels])
+        for at, label in enumerate(axes.get_yticklabels()):
+            label.set_fontweight("bold" if at in forest.headings else "normal")
         axes.tick_params("y", length=0, labelcolor=INK, pad=8)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")

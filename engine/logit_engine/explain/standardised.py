@@ -1,0 +1,180 @@
+"""The mean probabilities if every row had one setting of a variable, and was otherwise itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from operator import attrgetter
+
+import numpy as np
+
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Sums, add_up
+from logit_engine.explain.contrast import UNSEEN_MOVE, Contraster
+from logit_engine.explain.reach import Reach, Reaches
+from logit_engine.explain.settings import Comparison, Setting
+from logit_engine.fit.model import Model
+from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.ties import Ties
+from logit_engine.prepare.variables import Inputs
+from logit_engine.rows.source import Division
+from logit_engine.rows.subset import Rows, Split
+from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.progress import report, step
+from logit_engine.support.threads import in_parallel
+
+TASK = "Averaging over the rows"
+# Derivatives that meet the model matrix in one product. With fewer, reading it would be the cost.
+_AT_ONCE = 96
+
+
+@dataclass(frozen=True)
+class Means:
+    """Each array is (settings, classes, …). Of two classes, only the event is told."""
+
+    values: Floats
+    is_known: Mask
+    gradients: Floats  # in the parameters, if those have a covariance
+    spreads: Floats  # the gradients times that covariance
+    references: Ints  # for each comparison, where its two settings are
+    settings: Ints
+
+    def errors(self, of_setting: Floats | float, of_reference: Floats | float) -> Floats:
+        """(comparisons, classes): by the delta method, for a sum of each one's two means."""
+        one, other = (np.asarray(each)[..., None] for each in (of_setting, of_reference))
+        gradients, spreads = (
+            one * each[self.settings] + other * each[self.references]
+            for each in (self.gradients, self.spreads)
+        )
+        return np.asarray(np.sqrt(np.abs(np.einsum("ckp,ckp->ck", gradients, spreads))))
+
+    def where_known(self, values: Floats) -> Floats:
+        """NaN for a comparison that would need a cell with no rows."""
+        is_known = self.is_known[self.settings] & self.is_known[self.references]
+        return np.where(is_known[:, None], values, np.nan)
+
+
+def told_classes(model: Model) -> tuple[str, ...]:
+    classes = model.recipe.outcome.classes
+    return classes[len(classes) == 2 :]
+
+
+def standardised(
+    contraster: Contraster, ties: Ties, comparisons: Sequence[Comparison], division: Division
+) -> Means:
+    """Over the training rows. The `ties` move with their leaders."""
+    model, places = contraster.model, dict[Setting, int]()
+    pairs = [
+        [places.setdefault(each, len(places)) for each in (own.reference, own.setting)]
+        for own in comparisons
+    ]
+    work = partial(_sums, replace(model, ties=ties), contraster.blind, list(places))
+    weight, sums, unseen, gradients = add_up(filter(None, division.each(TASK, work)))
+    gradients /= weight
+    spreads = gradients
+    if model.covariance is not None:
+        spreads = (np.vstack(gradients) @ model.covariance).reshape(gradients.shape)
+    is_known = (unseen < UNSEEN_MOVE) & ~_aliased(model, list(places))
+    return Means(sums / weight, is_known, gradients, spreads, *np.transpose(pairs))
+
+
+def _aliased(model: Model, settings: Sequence[Setting]) -> Mask:
+    """The levels whose own term was dropped, and that would pass for the reference."""
+    names, crossed = model.recipe.term_names, set().union(*model.recipe.interactions)
+    dropped = set(names).difference(names[term] for term in model.terms)
+    return np.array([each.name in dropped and each.variable not in crossed for each in settings])
+
+
+@dataclass(frozen=True)
+class _Piece:
+    inputs: Inputs
+    chunk: Chunk
+    eta: Floats
+
+
+def _sums(model: Model, blind: Floats | None, settings: list[Setting], split: Split) -> Sums:
+    """The weight, and for each setting the probabilities, its largest blind move and gradients."""
+    if not len(rows := split.train):
+        return ()
+    averager = _Averager(model, blind, rows)
+    size = max(_AT_ONCE // (len(told_classes(model)) * model.family.equations), 1)
+    with step(TASK, 0, len(settings)):
+        pieces, batches = averager.pieces(), []
+    for start in range(0, len(settings), size):
+        report(TASK, start, len(settings))
+        batches.append(averager.sums(settings[start : start + size], pieces))
+    weight = len(rows) if rows.counts is None else rows.counts.sum()
+    return float(weight), *map(np.concatenate, zip(*batches, strict=True))
+
+
+class _Averager:
+    def __init__(self, model: Model, blind: Floats | None, rows: Rows) -> None:
+        self._model, self._rows = model, rows
+        self._encoder = Encoder(model.recipe, len(rows))
+        self._reaches = Reaches(model.recipe, model.ties)
+        self._cuts, self._beta = model.layout(self._encoder).unpack(model.parameters)
+        # The blind direction rides along as one more equation.
+        by_term = self._beta[:, self._encoder.slots]
+        self._by_term = by_term if blind is None else np.vstack([by_term, blind])
+        self._classes = slice(-len(told_classes(model)), None)
+
+    def pieces(self) -> list[_Piece]:
+        inputs = self._model.recipe.read(self._rows.table)
+
+        def encoded(part: slice) -> _Piece:
+            rows = self._rows[part]
+            own = {name: values.take(rows.positions) for name, values in inputs.items()}
+            terms = self._encoder.chunk(own, np.arange(len(rows)))
+            chunk = replace(terms, weights=rows.counts, offsets=rows.offsets)
+            return _Piece(own, chunk, chunk.linear(self._beta))
+
+        return list(in_parallel(encoded, self._encoder.slices(len(self._rows))))
+
+    def sums(self, settings: list[Setting], pieces: list[_Piece]) -> Sums:
+        groups = [
+            (reach := self._reaches.of(name), Encoder(reach.recipe, len(self._rows)), list(own))
+            for name, own in groupby(settings, attrgetter("variable"))
+        ]
+        return add_up(in_parallel(partial(self._of_piece, groups, len(settings)), pieces))
+
+    def _of_piece(
+        self, groups: list[tuple[Reach, Encoder, list[Setting]]], count: int, piece: _Piece
+    ) -> Sums:
+        model, chunk, cuts = self._model, piece.chunk, len(self._cuts)
+        classes, equations = len(told_classes(model)), len(self._beta)
+        has_errors = model.covariance is not None
+        sums, unseen = np.empty((count, classes)), np.zeros(count)
+        slopes = np.empty((count, classes, equations, len(chunk) * has_errors))
+        by_cut, moved_parts = np.empty((count, classes, cuts)), []
+        each = chain.from_iterable(self._moved(*group, piece) for group in groups)
+        for at, (reach, encoder, moved, change) in enumerate(each):
+            found = model.family.responses(piece.eta + change[:equations], self._cuts)
+            chances, pulls = (chunk.weighted(part[self._classes]) for part in found)
+            sums[at], unseen[at] = chances.sum(axis=1), np.abs(change[equations:]).max(initial=0)
+            if has_errors:
+                slopes[at], by_cut[at] = pulls[:, cuts:], pulls[:, :cuts].sum(axis=2)
+                own = moved.transposed_times(slopes[at].reshape(-1, len(chunk)))
+                moved_parts.append((reach.terms, own[:, encoder.slots]))
+        if not has_errors:
+            return sums, unseen, np.empty((count, classes, 0))
+        by_term = chunk.transposed_times(slopes.reshape(-1, len(chunk)))[:, self._encoder.slots]
+        by_term = by_term.reshape(count, classes * equations, -1)
+        for out, (terms, own) in zip(by_term, moved_parts, strict=True):
+            out[:, terms] = own
+        by_slope = by_term[..., model.terms[model.family.own_terms]].reshape(count, classes, -1)
+        return sums, unseen, np.concatenate([by_cut, by_slope], axis=2)
+
+    def _moved(
+        self, reach: Reach, encoder: Encoder, settings: list[Setting], piece: _Piece
+    ) -> Iterator[tuple[Reach, Encoder, Chunk, Floats]]:
+        """For each setting, the terms within reach, and how the linear predictors change."""
+        name, rows = settings[0].variable, piece.chunk.rows
+        beta = np.zeros((len(self._by_term), encoder.width))
+        beta[:, encoder.slots[1:]] = self._by_term[:, reach.terms[1:]]
+        inputs = {each: piece.inputs[each] for each in reach.variables}
+        before, ties = encoder.chunk(inputs, rows).times(beta), reach.ties.following([name])
+        fill = getattr(reach.variables[name], "fill", None)
+        for setting in settings:
+            changed = {**inputs, name: setting.applied(inputs[name], fill)}
+            moved = encoder.chunk(ties.applied(reach.variables, changed), rows)
+            yield reach, encoder, moved, moved.times(beta) - before
