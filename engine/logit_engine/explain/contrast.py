@@ -12,7 +12,7 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.explain.coefficients import finite
 from logit_engine.explain.odds import Effect
 from logit_engine.explain.tests import Test
-from logit_engine.explain.wald import wald_statistic
+from logit_engine.explain.wald import wald_test
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.support.arrays import Floats, Ints, Mask
@@ -115,11 +115,10 @@ class Contraster:
             dfs = self.pooling.df_of(contrasts, among)
         found = list(map(Estimate.of, values, errors, dfs))
         if self.profile and covariance is not None:
-            whole = np.zeros((len(contrasts), len(covariance)))
-            whole[:, among] = contrasts
+            margins = self.profile(self._in_full(contrasts, among))
             found = [
                 replace(each, low=finite(each.value - below), high=finite(each.value + above))
-                for each, (below, above) in zip(found, self.profile(whole), strict=True)
+                for each, (below, above) in zip(found, margins, strict=True)
             ]
         remaining = iter(found)
         return [next(remaining) if known else None for known in is_known]
@@ -133,10 +132,13 @@ class Contraster:
         if self.pooling:
             test = self.pooling.test_of(contrasts, among)
         else:
-            spread = contrasts @ covariance[np.ix_(among, among)] @ contrasts.T
-            statistic = wald_statistic(contrasts @ self.model.parameters[among], spread)
-            test = Test(statistic, len(contrasts), self.model.least_df)
+            test = wald_test(self.model, self._in_full(contrasts, among))
         return None if math.isnan(test.chi2) else test
+
+    def _in_full(self, contrasts: Floats, among: Ints) -> Floats:
+        whole = np.zeros((len(contrasts), len(self.model.parameters)))
+        whole[:, among] = contrasts
+        return whole
 
     def _is_known(self, moves: Floats, terms: Ints) -> Mask:
         is_known = np.isfinite(moves).all(axis=1)
