@@ -72,8 +72,11 @@ def standardised(
     weight, sums, unseen, gradients = add_up(filter(None, division.each(TASK, work)))
     gradients /= weight
     spreads = gradients
-    if model.covariance is not None:
-        spreads = (np.vstack(gradients) @ model.covariance).reshape(gradients.shape)
+    if (covariance := model.covariance) is not None:
+        flat = gradients.reshape(-1, len(covariance))
+        blocks = [flat[start : start + 512] for start in range(0, len(flat), 512)]
+        products = in_parallel(lambda block: block @ covariance, blocks)
+        spreads = np.vstack(list(products)).reshape(gradients.shape)
     is_known = (unseen < UNSEEN_MOVE) & ~_aliased(model, list(places))
     return Means(sums / weight, is_known, gradients, spreads, *np.transpose(pairs))
 
