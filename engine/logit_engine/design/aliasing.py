@@ -15,7 +15,6 @@ from logit_engine.support.arrays import Floats, Ints, Mask
 _TOLERANCE = 1e-12
 _TOLERANCE_ON_ROWS = 1e-18
 _MOST_SUSPECTS = 50
-_CLEARLY_INDEPENDENT = 1e-7
 
 
 class Aliasing:
@@ -23,9 +22,9 @@ class Aliasing:
         self._terms = design.terms
         self._gram: Symmetric | None = None
         # Terms that are independent on some of the rows are so on all of them.
-        if not (design.sample and _all_independent(design.sample.gram())):
-            gram = design.gram()
-            self._gram = None if _all_independent(gram) else gram
+        if not (design.sample and design.sample.squares[1].kept.all()):
+            gram, factor = design.squares
+            self._gram = None if factor.kept.all() else gram
         self._barely_independent = _second_look(design, self._gram)
 
     @property
@@ -122,7 +121,3 @@ def _residual_sums(beta: Floats, chunk: Chunk) -> Sums:
     residuals = chunk.times(beta)
     weighted = chunk.weighted(residuals)
     return weighted @ residuals.T, chunk.transposed_times(weighted)
-
-
-def _all_independent(gram: Symmetric) -> bool:
-    return bool(Factor.of(gram, _CLEARLY_INDEPENDENT).kept.all())

@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk, joined, symmetric
+from logit_engine.design.factor import Factor
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.threads import in_parallel
@@ -16,6 +17,7 @@ from logit_engine.support.threads import in_parallel
 Result = TypeVar("Result")
 Sums = tuple[Any, ...]
 _SAMPLE_CELLS = 8_000_000
+_CLEARLY_INDEPENDENT = 1e-7
 
 
 class Chunks(Protocol):
@@ -145,6 +147,12 @@ class Design:
         """XᵀX of the terms, with frequency weights."""
         (total,) = self.chunks.total(_gram)
         return self.of_terms(total)
+
+    @cached_property
+    def squares(self) -> tuple[Symmetric, Factor]:
+        """That, and its factor over the terms that are clearly independent."""
+        gram = self.gram()
+        return gram, Factor.of(gram, _CLEARLY_INDEPENDENT)
 
     def of_terms(self, gram: Floats) -> Symmetric:
         """The terms' part of a sum of `Chunk.gram`."""

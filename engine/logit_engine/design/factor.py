@@ -1,6 +1,6 @@
 """A Cholesky factor that passes over dependent columns, as R drops the later of aliased terms."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,21 +9,23 @@ from logit_engine.design.products import Covariance, Products, Sparse, sparse
 from logit_engine.support.arrays import Floats, Ints, Mask
 
 _LEAF = 48  # larger matrices are halved, which leaves the work to matrix products
+_BAND = 96
 
 
-@dataclass(frozen=True)
 class Factor:
     """`root.T @ root` is the inverse over the kept columns, and zero elsewhere."""
 
-    root: Floats
-    kept: Mask
+    def __init__(self, root: Floats, kept: Mask) -> None:
+        self.root, self.kept = root, kept
 
     @staticmethod
     def of(matrix: Symmetric, tolerance: float = 1e-14) -> "Factor":
         if isinstance(matrix, Bordered):
             return _eliminated(matrix, tolerance)
-        root = _root(matrix, matrix.diagonal(), tolerance)
-        return Factor(root, root.diagonal() > 0)
+        return _factor(matrix, matrix.diagonal(), tolerance)
+
+    def with_root(self, root: Floats) -> "Factor":
+        return Factor(root, self.kept)
 
     def only(self, chosen: Mask) -> "Factor":
         """For the matrix's chosen rows and columns, at far less cost than factoring those."""
@@ -62,16 +64,71 @@ class Factor:
         return self.root.diagonal()
 
 
-@dataclass(frozen=True)
+class _InBands(Factor):
+    """Of a large matrix. It solves by substitution, and inverts only if it must.
+
+    `_lower` is the Cholesky factor, but for the squares on its diagonal, which are inverted.
+    """
+
+    def __init__(self, matrix: Floats, diagonal: Floats, tolerance: float) -> None:
+        self._lower = lower = np.zeros_like(matrix)
+        self._bands = [slice(start, start + _BAND) for start in range(0, len(matrix), _BAND)]
+        for band in self._bands:
+            done = lower[band.start :, : band.start]
+            left = matrix[band.start :, band] - done @ done[:_BAND].T
+            lower[band, band] = _root(left[:_BAND], diagonal[band], tolerance)
+            lower[band.stop :, band] = left[_BAND:] @ lower[band, band].T
+        self.kept = lower.diagonal() > 0
+
+    @cached_property
+    def root(self) -> Floats:  # type: ignore[override]
+        root = np.zeros_like(self._lower)
+        for band in reversed(self._bands):
+            own, below = self._lower[band, band], self._lower[band.stop :, band]
+            root[band, band] = own
+            for later in self._bands[band.stop // _BAND :]:
+                known = root[later, band.stop : later.stop]
+                root[later, band] = -(known @ below[: known.shape[1]]) @ own
+        return root
+
+    def whiten(self, vector: Floats) -> Floats:
+        whitened = np.empty(vector.shape)
+        for band in self._bands:
+            known = self._lower[band, : band.start] @ whitened[: band.start]
+            whitened[band] = self._lower[band, band] @ (vector[band] - known)
+        return whitened
+
+    def unwhiten(self, whitened: Floats) -> Floats:
+        vector = whitened.copy()
+        for band in reversed(self._bands):
+            vector[band] = self._lower[band, band].T @ vector[band]
+            vector[: band.start] -= self._lower[band, : band.start].T @ vector[band]
+        return vector
+
+    def covariance(self) -> Floats:
+        inverse = np.empty_like(self._lower)
+        for band in self._bands:
+            rows = self.root[band.start :]
+            inverse[band, : band.stop] = rows[:, band].T @ rows[:, : band.stop]
+            inverse[: band.start, band] = inverse[band, : band.start].T
+        return inverse
+
+    def _pivots(self) -> Floats:
+        return self._lower.diagonal()
+
+
 class LevelsFirst(Factor):
     """Of a `Bordered` matrix. `root` has the border's rows, and `own` has the levels'.
 
     The levels are eliminated first, so where terms are dependent it is the border's that go.
     """
 
-    own: Sparse  # (levels, size), and zero in the border's columns
-    border: Ints
-    levels: Ints
+    def __init__(self, root: Floats, kept: Mask, own: Sparse, border: Ints, levels: Ints) -> None:
+        super().__init__(root, kept)
+        self.own, self.border, self.levels = own, border, levels
+
+    def with_root(self, root: Floats) -> Factor:
+        return LevelsFirst(root, self.kept, self.own, self.border, self.levels)
 
     def only(self, chosen: Mask) -> Factor:
         """All levels must be chosen."""
@@ -112,12 +169,12 @@ def _eliminated(matrix: Bordered, tolerance: float) -> LevelsFirst:
     places = np.arange(levels.size).reshape(levels.shape)
     own = sparse(blocks, places[:, None], levels, (levels.size, len(matrix)))
     link, corner = own @ matrix.columns, matrix.columns[border]
-    inner = _root(corner - link.T @ link, corner.diagonal(), tolerance)
+    inner = _factor(corner - link.T @ link, corner.diagonal(), tolerance)
     residuals = -(own.T @ link)
     residuals[border] = np.eye(len(border))
     kept = np.empty(len(matrix), bool)
-    kept[border], kept[levels] = inner.diagonal() > 0, blocks.diagonal().T > 0
-    return LevelsFirst(inner @ residuals.T, kept, own, border, levels)
+    kept[border], kept[levels] = inner.kept, blocks.diagonal().T > 0
+    return LevelsFirst(inner.whiten(residuals.T), kept, own, border, levels)
 
 
 def _roots(blocks: Floats, tolerance: float) -> Floats:
@@ -132,8 +189,15 @@ def _roots(blocks: Floats, tolerance: float) -> Floats:
     return roots
 
 
-def _root(matrix: Floats, diagonal: Floats, tolerance: float) -> Floats:
+def _factor(matrix: Floats, diagonal: Floats, tolerance: float) -> Factor:
     """The tolerance is a share of `diagonal`."""
+    if len(matrix) > 3 * _BAND:
+        return _InBands(matrix, diagonal, tolerance)
+    root = _root(matrix, diagonal, tolerance)
+    return Factor(root, root.diagonal() > 0)
+
+
+def _root(matrix: Floats, diagonal: Floats, tolerance: float) -> Floats:
     scale = np.where(diagonal > 1e-290, diagonal, np.inf) ** -0.5
     root = np.zeros_like(matrix)
     _invert_cholesky(matrix * scale * scale[:, None], tolerance, root)

@@ -84,7 +84,7 @@ class Basis:
         return replace(
             inner,
             point=replace(inner.point, parameters=self.outward(inner.parameters), hessian=None),
-            stepper=NewtonStepper(replace(factor, root=self.outward(factor.root.T).T)),
+            stepper=NewtonStepper(factor.with_root(self.outward(factor.root.T).T)),
             hessian=None,
             history=[(self.outward(parameters), loss) for parameters, loss in inner.history],
         )

@@ -5,13 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from logit_engine.design.bordered import changed
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.basis import Basis, is_blurred
 from logit_engine.fit.firth import Firth
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import CLOSE, EXACT, NewtonStepper, Objective, Solution, minimise
+from logit_engine.fit.newton import (
+    CLOSE,
+    EXACT,
+    NewtonStepper,
+    Objective,
+    Solution,
+    hessian_dearness,
+    minimise,
+)
 from logit_engine.fit.path import cross_validated_path
 from logit_engine.fit.penalties import Lasso, Ridge, Shrunk, penalty_scales
 from logit_engine.fit.prior import weak_prior
@@ -39,7 +46,8 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     """Started from a fit on a sample, where the rows are many."""
     sample = likelihood.design.sample
     if sample is None or sample.class_weights.min() <= 0:
-        return minimise(Objective(likelihood), likelihood.null_parameters(), None, tolerance)
+        start = likelihood.null_parameters()
+        return minimise(Objective(likelihood), start, _first_stepper(likelihood), tolerance)
     small = Likelihood(sample, likelihood.family)
     # A sample may be separated where the whole is not, so it is held by a faint ridge.
     scales = penalty_scales(small)
@@ -49,9 +57,22 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     faint = Ridge(small, scales=scales, strength=1 / sample.row_count)
     rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
     share = sample.total_weight / likelihood.design.total_weight
-    assert rough.hessian is not None
-    guess = NewtonStepper(changed(rough.hessian, lambda cells, *_: cells / share))
+    assert isinstance(rough.stepper, NewtonStepper)
+    guess = NewtonStepper(rough.stepper.factor, 1 / share)
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
+
+
+def _first_stepper(likelihood: Likelihood) -> NewtonStepper | None:
+    """With no effects the Hessian is a multiple of XᵀX, which the aliasing check has factored."""
+    design, family = likelihood.design, likelihood.family
+    is_plain = likelihood.has_independent_rows and design.mean_offset is None
+    if not (is_plain and family.name == "binomial" and hessian_dearness(likelihood) > 1):
+        return None
+    factor, information = (
+        design.squares[1],
+        family.link.information(likelihood.null_parameters()[:1]),
+    )
+    return NewtonStepper(factor, float(information[0][0]), True) if factor.kept.all() else None
 
 
 def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = False) -> Fit:
@@ -131,7 +152,7 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
     basis = Basis.of(likelihood)
     objective, start = Firth(basis.likelihood), np.zeros(len(likelihood.terms))
     start[0] -= likelihood.design.mean_offset or 0
-    if not np.isfinite(objective.at(start, False).value):
+    if not Factor.of(basis.likelihood.matrix(start, "expected")).kept.all():
         raise Refusal(
             "The columns are too nearly collinear for Firth's fit. Try --penalty ridge.",
             Fix("shrink with a ridge", {"penalty": "ridge"}),
@@ -145,7 +166,15 @@ def _past_outliers(objective: Firth, solution: Solution) -> Solution:
     """An outlier makes an optimum near zero, which may be far worse than one near the MLE."""
     if solution.point.loss < 2 * len(solution.parameters):
         return solution
-    trail = _from_a_sample(objective.likelihood, CLOSE).history
+    likelihood = objective.likelihood
+    if (levels := likelihood.sides[1]).size:
+        # Pure levels would creep away for dozens of steps, and a level is never an outlier.
+        pinned = np.isin(np.arange(len(likelihood.terms)), levels)
+        trail = minimise(
+            Objective(likelihood, None, pinned), solution.parameters, None, CLOSE
+        ).history
+    else:
+        trail = _from_a_sample(likelihood, CLOSE).history
     start = next(parameters for parameters, loss in trail if loss < trail[-1][1] + 1)
     if objective.at(start, False).value < solution.point.value - 1e-6:
         return minimise(objective, start)

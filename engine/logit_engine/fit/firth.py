@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Sums
+from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
 from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood, Point
@@ -15,6 +17,8 @@ from logit_engine.fit.newton import Objective
 from logit_engine.support.arrays import Floats
 
 _MANY_ROWS = 5000
+_NUDGE = 1e-6
+_FLATTEST = 1e-3  # of a level's information
 _SURE_MARGIN = {"logit": 30, "probit": 7.9}  # where a row's curvature is below 1e-13
 
 
@@ -32,14 +36,18 @@ class Firth(Objective):
             return replace(point, value=np.inf)
         beta = likelihood.layout.unpack(parameters)[1]
         inverse = likelihood.for_rows(factor.covariance())[0, 0]
-        work = partial(_leverage_sums, likelihood.family.link, beta, inverse, with_hessian)
-        pull, *extra = design.chunks.total(work)
-        return replace(
-            point,
-            value=point.loss - factor.log_determinant() / 2,
-            gradient=point.gradient - pull[design.slots] / 2,
-            hessian=point.hessian + design.of_terms(extra[0]) if with_hessian else None,
-        )
+        information: Any = point.hessian
+        link = likelihood.family.link
+        own = _own_variances(design, information) if with_hessian else None
+        work = partial(_leverage_sums, link, beta, inverse, with_hessian, own)
+        pull, *grams = design.chunks.total(work)
+        gradient, hessian = point.gradient - pull[design.slots] / 2, None
+        if with_hessian:
+            hessian = information + design.of_terms(grams[0])
+        if own is not None:
+            hessian = _with_levels_exact(information, hessian, design.of_terms(grams[1]), gradient)
+        value = point.loss - factor.log_determinant() / 2
+        return replace(point, value=value, gradient=gradient, hessian=hessian)
 
 
 def _without_sure_rows(likelihood: Likelihood, parameters: Floats) -> Likelihood:
@@ -58,10 +66,52 @@ def _unsure_rows(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Ch
 
 
 def _leverage_sums(
-    link: Link, beta: Floats, inverse: Floats, with_hessian: bool, chunk: Chunk
+    link: Link, beta: Floats, inverse: Floats, with_hessian: bool, own: Floats | None, chunk: Chunk
 ) -> Sums:
-    information, bend = link.information(chunk.linear(beta)[0])
-    leverage = chunk.weighted(information) * chunk.quadratic(inverse)
+    eta = chunk.linear(beta)[0]
+    information, bend = link.information(eta)
+    weights = chunk.weighted(information)
+    leverage = weights * chunk.quadratic(inverse)
     pull = chunk.transposed_times((leverage * bend)[None])[0]
-    # The penalty acts much like half an event and half a non-event per unit of leverage.
-    return (pull, chunk.gram(np.abs(leverage) * information)) if with_hessian else (pull,)
+    if not with_hessian:
+        return (pull,)
+    if own is None:
+        # The penalty acts much like half an event and half a non-event per unit of leverage.
+        return pull, chunk.gram(np.abs(leverage) * information)
+    turn = (bend - link.information(eta + _NUDGE)[1]) / _NUDGE
+    curvature = np.abs(leverage) * turn - weights * own.take(chunk.codes[-1]) * bend**2
+    if link.name != "logit":
+        curvature += 2 * (chunk.weighted(link.tail(eta * (2 * chunk.y - 1))[2]) - weights)
+    return pull, chunk.gram(curvature / 2), chunk.gram(weights * bend)
+
+
+def _own_variances(design: Design, information: Symmetric) -> Floats | None:
+    """By slot, what each of many levels would have if the other terms were known."""
+    if not isinstance(information, Bordered):
+        return None
+    own = np.zeros(design.width)
+    own[design.slots[information.levels]] = 1 / information.blocks[0]
+    return own
+
+
+def _with_levels_exact(information: Any, rough: Any, slopes: Any, gradient: Floats) -> Symmetric:
+    """Adds the last part of the curvature of minus half the log of each level's information.
+
+    A level of a few unlike rows may be nearly flat there, or bend down. With thousands of levels
+    some are, and a rough Hessian then takes hundreds of steps. No level steps by more than a half.
+    """
+    (levels,), sizes = information.levels, information.blocks[0, 0]
+    exact = _plus_rows(rough, 0.5 / sizes**2, slopes)
+    bends = exact.blocks[0, 0]
+    least = np.clip(2 * np.abs(gradient[levels]), _FLATTEST * sizes, sizes)
+    exact = _plus_rows(exact, (least - bends).clip(min=0) / sizes**2, information)
+    return exact if Factor.of(exact).kept.all() else information
+
+
+def _plus_rows(matrix: Bordered, weights: Floats, source: Bordered) -> Bordered:
+    """With a weighted square of each level's row of `source`."""
+    (levels,), columns, own = matrix.levels, matrix.columns.copy(), source.blocks[0, 0]
+    weighted = source.columns[levels] * weights[:, None]
+    columns[matrix.border] += weighted.T @ source.columns[levels]
+    columns[levels] += weighted * own[:, None]
+    return replace(matrix, columns=columns, blocks=matrix.blocks + weights * own**2)

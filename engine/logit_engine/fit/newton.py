@@ -24,6 +24,7 @@ _MOST_ITERATIONS = 500
 _SECANTS = 30
 _FAST_PROGRESS = 0.1
 _HESSIAN_WORTH = 7
+_SETTLED_LEVEL = 0.02
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
 
 
@@ -37,7 +38,11 @@ class Stepper(Protocol):
 
 
 class NewtonStepper:
-    def __init__(self, hessian: Symmetric | Factor) -> None:
+    def __init__(
+        self, hessian: Symmetric | Factor, scale: float = 1, is_rough: bool = False
+    ) -> None:
+        """The steps are those of `scale` times the Hessian. If it is rough, secants rescale it."""
+        self._scale, self._is_rough, self._stretch = scale, is_rough, 1.0
         self.factor = hessian if isinstance(hessian, Factor) else Factor.of(hessian)
         self.complete = bool(self.factor.kept.all())
         self._held: Floats | None = None
@@ -55,7 +60,7 @@ class NewtonStepper:
         for moved, change in reversed(self._secants):
             shares.append(moved @ residual / (moved @ change))
             residual = residual - shares[-1] * change
-        step = self._solve(residual)
+        step = self._solve(residual) * self._stretch
         for (moved, change), share in zip(self._secants, reversed(shares), strict=True):
             step = step + (share - change @ step / (moved @ change)) * moved
         return -step, abs(float(point.gradient @ step))
@@ -63,9 +68,12 @@ class NewtonStepper:
     def learn(self, moved: Floats, gradient_change: Floats) -> None:
         if moved @ gradient_change > 0:
             self._secants = [*self._secants[1 - _SECANTS :], (moved, gradient_change)]
+            if self._is_rough:
+                bend = gradient_change @ self._solve(gradient_change)
+                self._stretch = float(moved @ gradient_change / bend) if bend > 0 else 1
 
     def _solve(self, vector: Floats) -> Floats:
-        whitened = self.factor.whiten(vector)
+        whitened = self.factor.whiten(vector / self._scale)
         if self._held is not None:
             whitened -= self._held @ (self._held.T @ whitened)
         return self.factor.unwhiten(whitened)
@@ -87,7 +95,7 @@ class Objective:
 
     def stepper(self, hessian: Symmetric) -> Stepper:
         hessian = hessian if self.pinned is None else without(hessian, self.pinned)
-        return NewtonStepper(hessian).holding(self.held)
+        return NewtonStepper(hessian, is_rough=not self.exact_hessian).holding(self.held)
 
 
 @dataclass(frozen=True)
@@ -115,7 +123,7 @@ def minimise(
     cheap = design.row_count * len(start) ** 2 < _CHEAP_HESSIAN and objective.exact_hessian
     # The last Hessian is as good as each row's predictor, whose error falls with the rows.
     tolerance *= max(1, design.row_count / 2000) if exact else 1
-    stepper = None if cheap else guess
+    stepper, dearness = None if cheap else guess, hessian_dearness(objective.likelihood)
     point = objective.at(start, stepper is None)
     history: list[tuple[Floats, float]] = []
     hessian, before, verdict = None, np.inf, None
@@ -135,14 +143,21 @@ def minimise(
                 point = replace(point, parameters=point.parameters + step)
             if verdict is not None:
                 break
-        nearly_done = exact and decrement * (rate or 1) < tolerance
+        elif exact and fresh and creeping and _diverges(objective, stepper, point, step, 0):
+            verdict = True
+            break
+        # Rates waver, and a dear Hessian must not be made a step too soon.
+        nearly_done = exact and decrement * min((rate or 1) * dearness**3, 1) < tolerance
         if objective.exact_hessian:
             # At this rate, would more gradients be needed than a new Hessian and its own cost?
-            dragging = exact and not fresh and decrement * rate**_HESSIAN_WORTH > tolerance
-            slow = rate > _FAST_PROGRESS or dragging or (fresh and decrement > 0.01 * point.value)
+            paced = min(rate, 1) ** dearness
+            dragging = exact and not fresh and decrement * paced**_HESSIAN_WORTH > tolerance
+            slow = paced > _FAST_PROGRESS or dragging or (fresh and decrement > 0.01 * point.value)
         else:
             # Near the end, secant updates do better than an approximate Hessian made anew.
-            slow = decrement > 0.5
+            # They cannot follow thousands of levels, though, while those still move.
+            levels = objective.likelihood.sides[1]
+            slow = decrement > 0.5 or np.abs(step[levels]).max(initial=0) > _SETTLED_LEVEL
         reached = _line_search(objective, point, step, decrement, cheap or nearly_done or slow)
         if reached is None:
             if fresh:
@@ -157,6 +172,16 @@ def minimise(
         verdict = _diverges(objective, stepper, point, step)
     history = history or [(point.parameters, point.loss)]
     return Solution(point, stepper, hessian, bool(verdict), history, verdict is not None)
+
+
+def hessian_dearness(likelihood: Likelihood) -> float:
+    """How many times more gradients it costs than is usual, or 1. The costs are nanoseconds."""
+    design, count = likelihood.design, likelihood.family.equations
+    numbers, border = count * design.numeric_count, len(likelihood.sides[0])
+    factoring = border**2 * (10 + len(likelihood.terms) / 100)
+    hessian = design.row_count * numbers**2 / 40 + factoring
+    gradient = design.row_count * (20 * count + design.numeric_count) + border**2
+    return max(1, (2 + hessian / gradient) / 4.5)
 
 
 def _line_search(
@@ -174,21 +199,24 @@ def _line_search(
     return None
 
 
-def _diverges(objective: Objective, stepper: Stepper, point: Point, step: Floats) -> bool | None:
-    """Whether no optimum exists, once almost nothing is left to gain. None if not yet known.
+def _diverges(
+    objective: Objective, stepper: Stepper, point: Point, step: Floats, slack: float = 1e-4
+) -> bool | None:
+    """Whether no optimum exists. None if not yet known.
 
     A Newton step that hardly moves any margin proves that the optimum exists. A step that raises
-    some margins and lowers none is a direction in which the loss falls for ever.
+    some margins and lowers none is a direction in which the loss falls for ever. Once almost
+    nothing is left to gain, a margin may fall by `slack` times the greatest rise.
     """
     if not objective.may_diverge:
         return False
     if not stepper.complete:
-        return True
+        return True if slack else None
     least, most = objective.likelihood.margin_range(step)
     # A step that is mere rounding error still moves the margin of a huge value.
     if max(-least, most) < 1e-4 or (np.abs(step) < 1e-10 * np.abs(point.parameters)).all():
         return False
-    if least < -1e-4 * most:
+    if least < -slack * most:
         return None
     # Beside an outlier's, the other margins only seem to stand still. Far along the step it has
     # no say, and then the other rows pin every parameter down.
