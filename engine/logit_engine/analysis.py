@@ -98,6 +98,18 @@ class Analysis(Inference):
 
         return pd.DataFrame(self.score_counts.bands)
 
+    def beside(self, *others: "Analysis") -> "pd.DataFrame":
+        """This as Model 1 and the others next to it, as texts. `attrs["note"]` goes under it."""
+        import pandas as pd
+
+        from logit_engine.results.side_by_side import as_texts, side_by_side_listing
+
+        listing = side_by_side_listing([self, *others])
+        names = [column.header for column in listing.columns[1:]]
+        table = pd.DataFrame.from_dict(as_texts(listing), "index", columns=names)
+        table.attrs["note"] = listing.note
+        return table
+
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""
         from logit_engine.results.summary import summarise

@@ -21,6 +21,7 @@ from logit_engine.support.distributions import normal_p
 from logit_engine.support.notices import Refusal
 
 _BATCH = 4096
+_MOST_TERMS = 10_000  # of both, whose products tell whether one lies within the other
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Comparison:
     all_shared: bool
     same_training_rows: bool
     delong_z: float | None  # above zero where the second run has the higher AUC
-    ratio_test: Test | str  # under a design's errors a Wald test; or why there is none
+    ratio_test: Test | str  # as `nested_test` gives it
 
     @property
     def delong_p(self) -> float | None:
@@ -68,11 +69,40 @@ def compare(first: Inference, second: Inference) -> Comparison:
             raise Refusal("These runs divide the counts differently. Give both the same split.")
         raise _other_task()  # derived in two ways under one name
     all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
-    one, other = (file_rows(run.table, run.rows.train.positions) for run in (first, second))
-    same_rows = np.array_equal(one, other)
-    test = _ratio_test(first, second) if same_rows else "they were trained on different rows"
     z = _delong_by_units(first, shared, *scores) if first.sampling else _delong(*scores)
-    return Comparison(scores, all_shared, same_rows, z, test)
+    return Comparison(
+        scores, all_shared, have_same_rows(first, second), z, nested_test(first, second)
+    )
+
+
+def have_same_rows(first: Inference, second: Inference) -> bool:
+    """Whether they were fitted to the same outcomes of the same rows, with the same weights."""
+    if not (first.source.has_all_rows and second.source.has_all_rows):
+        same_choices = (first.spec.where, first.test_share) == (
+            second.spec.where,
+            second.test_share,
+        )
+        return same_choices and np.array_equal(
+            first.design.class_weights, second.design.class_weights
+        )
+    one, other = (
+        (file_rows(run.table, rows.positions), run.outcome.classes_of(rows), rows.counts)
+        for run, rows in ((first, first.rows.train), (second, second.rows.train))
+    )
+    return first.outcome.name == second.outcome.name and all(map(np.array_equal, one, other))  # type: ignore[arg-type]
+
+
+def nested_test(first: Inference, second: Inference) -> Test | str:
+    """Under a design's errors a Wald test; or why there is none."""
+    if not (first.source.has_all_rows and second.source.has_all_rows):
+        return "it needs the rows at hand"
+    if not have_same_rows(first, second):
+        return "they were trained on different rows"
+    if _units(first) != _units(second):
+        return "they differ in their groups or strata"
+    if len(first.fitted.terms) + len(second.fitted.terms) > _MOST_TERMS:
+        return "they have too many terms"
+    return _ratio_test(first, second)
 
 
 def _units(run: Inference) -> object:

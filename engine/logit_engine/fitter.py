@@ -149,8 +149,11 @@ class Fitter(Shaper):
     @stage
     def titles(self) -> Titles:
         """What people call the variables, levels and terms."""
+        return self.with_term_titles(self.column_titles)
+
+    def with_term_titles(self, column_titles: Titles) -> Titles:
         return with_terms(
-            self.column_titles,
+            column_titles,
             self.base_recipe,
             lambda name: self.schema.columns[name].levels.names == ("0", "1"),
         )

@@ -69,6 +69,7 @@ SCREENS = {
     "predict": ("clinic", CLINIC, "8 right right s"),
     "predict-multinomial": ("penguins", {}, "8"),
     "notices": ("clinic", {"target": "low"}, "!"),
+    "side-by-side": ("clinic", CLINIC, "4 down down space down space r s"),
     "runs": ("weather", {}, "2 down down down down d r"),
     "comparison": ("weather", {}, "2 down down down down d r c"),
     "export": ("weather", {}, "e"),

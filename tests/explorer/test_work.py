@@ -136,7 +136,7 @@ async def test_escape_never_keeps_the_training_of_a_run_that_was_being_compared(
 
         monkeypatch.setattr(fitter, "train", train_and_stay)
         await driver.press("r home space end")
-        await driver.send("space")
+        await driver.send("c")
         await driver.until(trained.is_set)
         await driver.send("escape", "escape", "escape")
         await driver.press("ctrl+r")

@@ -56,9 +56,12 @@ def term_label(
 def qualified(
     analysis: Inference, title: str, outcome: str | None, unit: float | None = None
 ) -> str:
-    if outcome is not None:
-        title = f"{analysis.titles.level(analysis.outcome.name, outcome)} · {title}"
-    return title + (f" per {brief(unit)}" if unit and unit != 1 else "")
+    return prefixed(title, outcome and analysis.titles.level(analysis.outcome.name, outcome), unit)
+
+
+def prefixed(title: str, versus: str | None, unit: float | None = None) -> str:
+    per = f" per {brief(unit)}" if unit and unit != 1 else ""
+    return (title if versus is None else f"{versus} · {title}") + per
 
 
 def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[Effect], Interval]]:

@@ -76,11 +76,14 @@ def rows_text(analysis: Inference) -> str:
     return ", ".join(parts)
 
 
+def fitted_count(analysis: Inference) -> float:
+    summary, is_survey = analysis.summary, analysis.plan.study.is_survey
+    return summary.row_count if is_survey else float(summary.class_weights.sum())
+
+
 def fitted_rows(analysis: Inference) -> str:
     """Those behind the coefficients."""
-    summary, study = analysis.summary, analysis.plan.study
-    rows = count(summary.row_count if study.is_survey else summary.class_weights.sum())
-    noun = "trials" if study.trials else "rows"
+    rows, noun = count(fitted_count(analysis)), "trials" if analysis.plan.study.trials else "rows"
     return f"{rows} training {noun}" if analysis.division.test_count else f"all {rows} {noun}"
 
 

@@ -41,7 +41,7 @@ class Explorer(Frame):
         key("T", "target", "Choose the target"),
         key("t", "train", "Train with SGD and watch it learn"),
         key("E", "fit_exactly", "Go back to the exact fit, which has p-values", "exact fit"),
-        key("r", "runs", "Runs: go back to one, or compare two", "runs"),
+        key("r", "runs", "Runs: go back to one, compare two, or set them side by side", "runs"),
         key("e", "export", "Export a report, a table, an R script or the command", "export"),
         key("C", "copy_table", "Copy the table on screen, for a spreadsheet or Word"),
         key("P", "save_chart", "Save the chart on screen as a picture, PNG or SVG"),

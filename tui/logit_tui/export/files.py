@@ -1,12 +1,15 @@
 """Which export a file's ending stands for, and writing it. Heavy libraries are imported late."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.coefficients import FIELDS, coefficient_records
+from logit_engine.results.parts import Listing
+from logit_engine.results.section import EFFECTS
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import ANYONE, replacing
@@ -53,13 +56,22 @@ def unnamed_files(path: Path) -> list[Path]:
     ]
 
 
-def write_export(analysis: Analysis, path: Path, source: str, confirmed: bool = False) -> None:
-    """`confirmed` tells that the user has agreed to replace each of `files_for(path)`."""
+def write_export(
+    analysis: Analysis,
+    path: Path,
+    source: str,
+    confirmed: bool = False,
+    more: Sequence[Listing] = (),
+) -> None:
+    """`confirmed` tells that the user has agreed to replace each of `files_for(path)`.
+
+    A report has `more` among its effects.
+    """
     check_kind(path, not analysis.source.has_all_rows)
     paths, inputs = files_for(path), [source, *filter(None, [analysis.spec.test])]
     check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()
-    contents = _contents(analysis, paths, source)
+    contents = _contents(analysis, paths, source, more)
     # A script and its rows belong together, so neither is replaced until both are written.
     with ExitStack() as drafts:
         for each, content in zip(paths, contents, strict=True):
@@ -69,7 +81,9 @@ def write_export(analysis: Analysis, path: Path, source: str, confirmed: bool = 
             file.flush()
 
 
-def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | bytes]:
+def _contents(
+    analysis: Analysis, paths: list[Path], source: str, more: Sequence[Listing]
+) -> list[str | bytes]:
     kind = paths[0].suffix.lower()
     if kind == ".csv":
         from logit_engine.scoring.csv_text import csv_bytes
@@ -83,7 +97,9 @@ def _contents(analysis: Analysis, paths: list[Path], source: str) -> list[str | 
         return [*script_and_rows(analysis, source, paths[1].name)]
     from logit_tui.export.report import report_of
 
-    return [report_bytes(report_of(analysis, source, with_charts=kind != ".md"), kind)]
+    report = report_of(analysis, source, with_charts=kind != ".md")
+    report.listings[EFFECTS] += more
+    return [report_bytes(report, kind)]
 
 
 def report_bytes(report: "Report", ending: str) -> bytes:

@@ -1,7 +1,8 @@
 """The list of runs, and two of them side by side."""
 
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from logit_engine.analysis import Analysis
@@ -11,8 +12,10 @@ from logit_engine.results.evaluation import judged_rows
 from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Col, Listing
+from logit_engine.results.side_by_side import side_by_side_listing
 from logit_engine.rows.kept import file_rows
 from logit_engine.spec.options import OPTIONS, Spec
+from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
 
 Stamp = tuple[int, ...]  # it changes when the data on disk does
@@ -86,7 +89,7 @@ def difference(before: Spec, after: Spec) -> str:
 
 
 def runs_listing(
-    runs: Sequence[Run], current: int | None, marked: Collection[int], stamp: Stamp
+    runs: Sequence[Run], current: int | None, marked: Sequence[int], stamp: Stamp
 ) -> Listing:
     """A letter after a figure tells which rows it is of."""
     letters: dict[tuple[Stamp, int], str] = {}
@@ -109,10 +112,8 @@ def runs_listing(
         auc = fixed(run.auc) + (" train" if run.part == "train" else "")
         rows.append(
             [
-                (
-                    ("✓ " if at in marked else "  ") + str(at + 1),
-                    "accent" if at in marked else "muted",
-                ),
+                (f"M{marked.index(at) + 1}" if at in marked else "  ", "accent"),
+                (str(at + 1), "muted"),
                 (change + (" (now)" if at == current else ""), "strong" if at == current else ""),
                 short_method(run.method),
                 f"{run.rows:,}",
@@ -122,6 +123,7 @@ def runs_listing(
             ]
         )
     columns = [
+        Col("", "label"),
         Col(""),
         Col("what changed", "text"),
         Col("fit", "label", 1),
@@ -132,6 +134,19 @@ def runs_listing(
     ]
     note = "Only figures with the same letter are of the same rows." if letters else ""
     return Listing("Runs", columns, rows, note, range(len(runs)))
+
+
+def side_by_side(analysis: Analysis, specs: Sequence[Spec]) -> Listing:
+    """With the present titles and units, and the present kind of interval where a run allows it."""
+    spec, units, runs = analysis.spec, analysis.units, []
+    for own in specs:
+        run = analysis.revise(own, title=(), unit=())
+        run = run.revise(unit={n: unit for n, unit in units.items() if n in run.schema.columns})
+        with suppress(Refusal):
+            (alike := run.revise(ci=spec.ci, se=spec.se)).check()
+            run = alike
+        runs.append(run)
+    return side_by_side_listing(runs, analysis.column_titles)
 
 
 @dataclass(frozen=True)
@@ -184,7 +199,8 @@ def versus(analysis: Analysis, specs: tuple[Spec, Spec], numbers: tuple[int, int
             f"χ² {fixed(test.chi2, 2)} on {test.df} df, "
             f"{p_clause(test.p)}{caveat}."
         )
-    title = f"ROC of {runs[0].outcome.classes[-1]} on {judged_rows(scores[0])}"
+    event = analysis.column_titles.level(runs[0].outcome.name, runs[0].outcome.classes[-1])
+    title = f"ROC of {event} on {judged_rows(scores[0])}"
     chart = roc_frame(
         title, [roc_series(each.roc, name) for each, name in zip(scores, names, strict=True)]
     )

@@ -16,6 +16,7 @@ from logit_tui.explorer.state.opening import Sample
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.export.command import command_for
 from logit_tui.export.files import KINDS, REPORTS, check_kind, files_for, write_export
+from logit_tui.views.runs import side_by_side
 
 _ENDINGS = dict.fromkeys(REPORTS, "-report") | {".csv": "-coefficients"}
 
@@ -40,13 +41,16 @@ def _write(bench: Workbench, work: Callable[[Path, Analysis], list[str]], path: 
 
 def export(bench: Workbench, copy: Callable[[str], None], more: Sequence[Choice]) -> None:
     """The values of `more` are called."""
+    marked = bench.journal.marked
 
     def checked(path: Path) -> list[Path]:
         check_kind(path)
         return files_for(path)
 
     def write(path: Path, analysis: Analysis) -> list[str]:
-        write_export(analysis, path, bench.source, confirmed=True)
+        has_models = len(marked) > 1 and path.suffix.lower() in REPORTS
+        models = [side_by_side(analysis, marked)] if has_models else []
+        write_export(analysis, path, bench.source, confirmed=True, more=models)
         return [f"Wrote {listed(files_for(path))}."]
 
     def choose(ending: str | Callable[[], None]) -> None:

@@ -1,38 +1,44 @@
-"""The list behind `r`, and the comparison of two runs."""
+"""The list behind `r`, the comparison of two runs, and any of them side by side."""
 
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import zip_longest
 
+from logit_engine.results.parts import Listing
 from logit_tui.drawing.charts import chart_lines
-from logit_tui.drawing.tables import table_lines
+from logit_tui.drawing.tables import natural_widths, table_lines
 from logit_tui.drawing.text import Line, clipped, line_width, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.keys import bindings, key
+from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content, centred
-from logit_tui.views.runs import runs_listing, versus
+from logit_tui.views.runs import runs_listing, side_by_side, versus
+
+_USUAL_MODELS = 3
+_LEAST_NAMES = 14
 
 
 class Runs(Dialog):
     BINDINGS = bindings(
-        key("enter", "go_back", label="go back to it"),
-        key("space", "mark", label="mark two"),
+        key("enter", "go_back", label="go back"),
+        key("space", "mark", label="mark"),
+        key("s", "side_by_side", label="side by side"),
         key("c", "compare(False)", label="compare with the one before"),
-        key("c", "compare(True)", label="compare with the marked"),
+        key("c", "compare(True)", label="compare the marked"),
         key("r q", "close"),
     )
 
     def __init__(self, bench: Workbench) -> None:
         self._bench, self._view = bench, ListView()
         super().__init__(panel=self._view)
-        self._marked: list[int] = []
 
     def _content(self) -> Content:
         journal = self._bench.journal
         if not journal.runs:
             return centred("No model has been fitted yet.", title="Runs")
         current = journal.position_of(self._bench.spec)
-        listing = runs_listing(journal.runs, current, self._marked, journal.stamp)
+        listing = runs_listing(journal.runs, current, journal.marked_positions, journal.stamp)
         if len(listing.rows) != self._view.count:
             self._view.cursor = len(journal.runs) - 1 if current is None else current
         hint = (
@@ -47,26 +53,75 @@ class Runs(Dialog):
         return 110, max(self._view.count + 1, 4)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        least_runs = {"go_back": 1, "mark": 2, "compare": 2}.get(action, 0)
-        return self._view.count >= least_runs and parameters in ((), (bool(self._marked),))
+        least_runs = {"go_back": 1, "mark": 2, "compare": 2, "side_by_side": 2}.get(action, 0)
+        has_marks = bool(self._bench.journal.marked)
+        return self._view.count >= least_runs and parameters in ((), (has_marks,))
 
     def action_mark(self) -> None:
-        at = self._view.cursor
-        self._marked = (
-            [m for m in self._marked if m != at] if at in self._marked else [*self._marked[-1:], at]
-        )
-        if len(self._marked) == 2:
-            self.action_compare(True)
+        self._bench.journal.toggle_mark(self._view.cursor)
+
+    def action_side_by_side(self) -> None:
+        """With none marked, it marks the latest few."""
+        journal = self._bench.journal
+        journal.marked = journal.marked or tuple(run.spec for run in journal.runs[-_USUAL_MODELS:])
+        SideBySide(self._bench).open()
 
     def action_compare(self, with_marked: bool) -> None:
-        at = self._view.cursor
-        chosen = list(dict.fromkeys([*self._marked * with_marked, at, at - 1 if at else 1]))[:2]
+        at, marked = self._view.cursor, self._bench.journal.marked_positions[-2:]
+        chosen = list(dict.fromkeys([*marked * with_marked, at, at - 1 if at else 1]))[:2]
         Comparison(self._bench, min(chosen), max(chosen)).open()
 
     def action_go_back(self) -> None:
         self.action_close()
         self._bench.edit(self._bench.journal.runs[self._view.cursor].spec)
         self._bench.say(f"Back at run {self._view.cursor + 1}.")
+
+
+class SideBySide(Dialog):
+    BINDINGS = bindings(
+        sideways("shift", "Show the models to either side", "more models"),
+        key("enter q s", "close"),
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._view = bench, ListView()
+        super().__init__(panel=self._view)
+        self._first = self._hidden = 0
+        self._wanted = 76, 6
+
+    def _content(self, room: int) -> Content:
+        whole = self._bench.need(side_by_side, self._bench.journal.marked)
+        names, *widths = natural_widths(whole)
+        width = min(room, max(names + sum(widths) + 2 * len(widths) + 2, self._wanted[0]))
+        shown = max((width - 2 - _LEAST_NAMES) // (max(widths) + 1), 1)
+        self._hidden = max(len(widths) - shown, 0)
+        self._first = min(self._first, self._hidden)
+        listing = _some_models(whole, self._first, shown) if self._hidden else whole
+        table = self._view.content(listing, hint="reports have this table too")
+        note = wrapped([(whole.note, "muted")], width)
+        self._wanted = width, len(whole.rows) + 2 + len(note)
+
+        def draw(width: int, height: int) -> list[Line]:
+            return [*table.draw(width, max(height - len(note) - 1, height * 4 // 5)), [], *note]
+
+        return replace(table, draw=draw, table=lambda: whole)
+
+    def draw(self, width: int, height: int) -> tuple[int, int]:
+        self._view.fill(self._bench, partial(self._content, width))
+        return self._wanted
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "shift" or bool(self._hidden)
+
+    def action_shift(self, step: int) -> None:
+        self._first = max(self._first + step, 0)
+
+
+@lru_cache(maxsize=1)
+def _some_models(whole: Listing, first: int, count: int) -> Listing:
+    own = slice(1 + first, 1 + first + count)
+    rows = [[row[0], *row[own]] for row in whole.rows]
+    return replace(whole, columns=[whole.columns[0], *whole.columns[own]], rows=rows)
 
 
 class Comparison(Dialog):

@@ -34,6 +34,7 @@ class Journal:
         self._offered: Run | None = None  # each drawing offers it again
         self.stamp = stamp  # of the data, as it was read
         self.runs: list[Run] = []
+        self.marked: tuple[Spec, ...] = ()  # Model 1, 2 and so on
         self.failure: str | None = None  # emptied once it has been shown
         self.latest = next(self.other_visits(), None) if source else None
 
@@ -60,6 +61,15 @@ class Journal:
     def position_of(self, spec: Spec) -> int | None:
         key = spec.model_choices
         return next((at for at, run in enumerate(self.runs) if run.spec.model_choices == key), None)
+
+    @property
+    def marked_positions(self) -> list[int]:
+        return [at for at in map(self.position_of, self.marked) if at is not None]
+
+    def toggle_mark(self, at: int) -> None:
+        marked = self.marked_positions
+        chosen = [m for m in marked if m != at] if at in marked else [*marked, at]
+        self.marked = tuple(self.runs[m].spec for m in chosen)
 
     def resume(self, runs: list[Run]) -> None:
         merged = {run.spec.model_choices: run for run in (*runs, *self.runs)}
