@@ -44,7 +44,6 @@ def test_a_title_refits_nothing():
         "scores",
         "coefficient_rows",
         "odds",
-        "cross_validation",
         "description",
         "findings",
     )

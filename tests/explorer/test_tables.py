@@ -12,7 +12,7 @@ CLINIC = {"target": "low", "drop": "weight_g", "categorical": "group"}
 async def test_a_title_and_words_for_codes_refit_nothing_and_are_undone_at_once():
     async with explore("clinic", **CLINIC) as driver:
         fit = driver.bench.fitted().fit
-        await driver.press("V down down down n")
+        await driver.press("V down down down down n")
         for text in ("Race", "White", "Black", "Other"):
             await driver.type(text)
         assert "  Black " in driver.screen

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 
 from logit_engine.results.parts import Listing
+from logit_engine.support.wording import counted
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.tables import natural_widths, table_lines
 from logit_tui.drawing.text import Line, clipped, line_width, wrapped
@@ -79,14 +80,14 @@ class Runs(Dialog):
 
 class SideBySide(Dialog):
     BINDINGS = bindings(
-        sideways("shift", "Show the models to either side", "more models"),
+        sideways("shift", "Show the models to either side"),
         key("enter q s", "close"),
     )
 
     def __init__(self, bench: Workbench) -> None:
         self._bench, self._view = bench, ListView()
         super().__init__(panel=self._view)
-        self._first = self._hidden = 0
+        self._first = 0
         self._wanted = 76, 6
 
     def _content(self, room: int) -> Content:
@@ -94,10 +95,11 @@ class SideBySide(Dialog):
         names, *widths = natural_widths(whole)
         width = min(room, max(names + sum(widths) + 2 * len(widths) + 2, self._wanted[0]))
         shown = max((width - 2 - _LEAST_NAMES) // (max(widths) + 1), 1)
-        self._hidden = max(len(widths) - shown, 0)
-        self._first = min(self._first, self._hidden)
-        listing = _some_models(whole, self._first, shown) if self._hidden else whole
-        table = self._view.content(listing, hint="reports have this table too")
+        hidden = max(len(widths) - shown, 0)
+        self._first = min(self._first, hidden)
+        listing = _some_models(whole, self._first, shown) if hidden else whole
+        hint = f"←→ {counted(hidden, 'more model')}" if hidden else "also in reports"
+        table = self._view.content(listing, hint=hint)
         note = wrapped([(whole.note, "muted")], width)
         self._wanted = width, len(whole.rows) + 2 + len(note)
 
@@ -109,9 +111,6 @@ class SideBySide(Dialog):
     def draw(self, width: int, height: int) -> tuple[int, int]:
         self._view.fill(self._bench, partial(self._content, width))
         return self._wanted
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "shift" or bool(self._hidden)
 
     def action_shift(self, step: int) -> None:
         self._first = max(self._first + step, 0)
