@@ -5,11 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
-from logit_engine.design.sampling import of_rows
-from logit_engine.evaluate.design_errors import auc_influences
-from logit_engine.evaluate.roc import variance_of_mean
+from logit_engine.evaluate.paired import paired_z
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.tests import Test
 from logit_engine.explain.wald import wald_test
@@ -69,7 +66,8 @@ def compare(first: Inference, second: Inference) -> Comparison:
             raise Refusal("These runs divide the counts differently. Give both the same split.")
         raise _other_task()  # derived in two ways under one name
     all_shared = len(shared) == len(first.scores.rows) == len(second.scores.rows)
-    z = _delong_by_units(first, shared, *scores) if first.sampling else _delong(*scores)
+    chunks = first.judged.judging_likelihood.design.chunks
+    z = paired_z(*scores, first.sampling, chunks, partial(_keys, first))
     return Comparison(
         scores, all_shared, have_same_rows(first, second), z, nested_test(first, second)
     )
@@ -133,39 +131,6 @@ def _restricted(scores: Scores, picks: Ints) -> Scores:
         has_units=scores.has_units,
         noun=scores.noun,
     )
-
-
-def _delong(first: Scores, second: Scores) -> float | None:
-    if first.class_count > 2 or first.roc.auc_interval is None:
-        return None
-
-    def placements(scores: Scores) -> Floats:
-        at = np.searchsorted(scores.roc.scores, scores.probabilities[1])
-        beaten, beating = scores.roc.placements
-        return np.asarray(np.where(scores.y == 1, beaten[at], beating[at]))
-
-    gaps, weights = placements(second) - placements(first), first.row_weights
-    variance = sum(variance_of_mean(gaps[first.y == k], weights[first.y == k]) for k in (0, 1))
-    return (
-        float(((second.auc or 0) - (first.auc or 0)) / variance**0.5) if variance > 1e-20 else None
-    )
-
-
-def _delong_by_units(run: Inference, keys: Ints, first: Scores, second: Scores) -> float | None:
-    """`keys` are those of the scores' rows, which are among the run's."""
-    if first.class_count > 2 or first.auc is None or second.auc is None or not run.sampling:
-        return None
-    one, other = (auc_influences(s.roc, s.probabilities[1], s.y == 1) for s in (first, second))
-    gaps = other * second.row_weights / first.row_weights - one
-
-    def gaps_of(chunk: Chunk) -> Floats:
-        own = _keys(run, chunk.rows, chunk.y)
-        at = np.searchsorted(keys, own).clip(max=len(keys) - 1)
-        return np.where(keys[at] == own, gaps[at], 0)[None]
-
-    chunks = run.judged.judging_likelihood.design.chunks
-    variance = float(run.sampling.spread(chunks, partial(of_rows, gaps_of), 1).covariance[0, 0])
-    return (second.auc - first.auc) / variance**0.5 if variance > 1e-20 else None
 
 
 def _ratio_test(first: Inference, second: Inference) -> Test | str:

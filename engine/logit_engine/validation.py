@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from logit_engine.benchmark.contest import Benchmark, benchmark
 from logit_engine.evaluate.calibration import Calibration, calibrate
 from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.folds import CrossValidation, cross_validate
 from logit_engine.evaluate.population import Population, side_population, training_population
+from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.pipeline import Pipeline
 from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_rows
-from logit_engine.spec.options import NO_GROUP, Topic
+from logit_engine.spec.options import NO_GROUP, USUAL_TEST_SHARE, Topic
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Refusal
 
@@ -71,3 +73,17 @@ class Validation(Pipeline):
             )
         model, before = self.fitted, self.population
         return Drift.between(model, before, side_population(model, before, self.division, "test"))
+
+    @stage
+    @RowsNeeded(
+        lambda spec: "benchmark" in spec.show,
+        "--show benchmark",
+        "Leave it out, or see it for a sample in the explorer.",
+        Fix.without("show"),
+    )
+    def benchmark(self) -> Benchmark:
+        """Boosting can only be judged on test rows. Where there are none, a twin is made for it."""
+        if self.is_matched:
+            raise Refusal(f"{NO_PROBABILITIES} So boosting cannot be set beside them.")
+        has_rows = self.judged.division.test_count or self.spec.chooses_test_rows
+        return benchmark(self.judged if has_rows else self.apart(test_size=USUAL_TEST_SHARE))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from logit_engine.findings import design, fit, target
+from logit_engine.findings.benchmark import outdone
 from logit_engine.findings.bins import about_bins
 from logit_engine.findings.copies import duplicates
 from logit_engine.findings.drift import drifted
@@ -49,6 +50,7 @@ def collect(run: Validation) -> list[Notice]:
         *run.plan.notices,
         *fit.judging(run),
         *drifted(run),
+        *outdone(run),
     ]
     notices = meaning + sorted(gathered(others), key=lambda notice: -notice.severity)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from logit_engine.inference import Inference
 from logit_engine.results import (
     baseline,
+    benchmark,
     bins,
     coefficients,
     concordance,
@@ -52,6 +53,7 @@ _TOPICS = (
     curves,
     score_bands,
     drift,
+    benchmark,
 )
 SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]
 

@@ -55,6 +55,7 @@ EXTRAS = (
     "groups",
     "information",
     "scorecard",
+    "benchmark",
 )
 
 

@@ -1,0 +1,1 @@
+"""What the simple model leaves on the table, and how to win it back."""

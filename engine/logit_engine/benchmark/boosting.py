@@ -1,0 +1,94 @@
+"""scikit-learn's gradient boosting, as a yardstick of what the columns can give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logit_engine.prepare.outcome import Outcome
+from logit_engine.prepare.recipe import Recipe
+from logit_engine.prepare.variables import reads_numbers
+from logit_engine.rows.sides import fold_splits
+from logit_engine.rows.subset import Rows
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.progress import waiting_for
+
+_MOST_LEVELS = 250  # scikit-learn takes 255
+_FEWEST_TREES, _MOST_TREES, _PATIENCE = 20, 300, 15
+_LEAF = 20
+_ROWS_TO_REFIT = 50_000  # with more, the fifth that was set aside would add little
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column as it is in the table, whatever the model made of it."""
+
+    name: str
+    values: Floats  # NaN where missing; of a category, its levels' ranks by size
+    is_category: bool
+
+
+def features_of(recipe: Recipe, train: Rows) -> list[Feature]:
+    def feature(name: str) -> Feature:
+        column, variable = train.table.columns[name], recipe.variables.get(name)
+        if variable is None or reads_numbers(variable):
+            return Feature(name, column.numbers, False)
+        codes, count = column.levels.codes + 1, len(column.levels.names) + 1
+        sizes = np.bincount(codes[train.positions], train.counts, count)
+        ranks = np.argsort(np.argsort(-sizes, kind="stable")).clip(max=_MOST_LEVELS)
+        return Feature(name, ranks[codes].astype(float), True)
+
+    return list(map(feature, recipe.columns))
+
+
+@dataclass(frozen=True)
+class Boosting:
+    features: Sequence[Feature]
+    trees: Any
+    class_count: int
+
+    @classmethod
+    def of(
+        cls, features: Sequence[Feature], train: Rows, outcome: Outcome, seed: int
+    ) -> "Boosting":
+        """A fifth of the training rows, in whole groups, tells how many trees to grow."""
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
+        copies = train.counts.mean() if train.are_copies and train.counts is not None else 1
+        trees = HistGradientBoostingClassifier(
+            max_iter=_MOST_TREES,
+            min_samples_leaf=max(round(_LEAF / copies), 1),
+            categorical_features=[each.is_category for each in features],
+            early_stopping=True,
+            n_iter_no_change=_PATIENCE,
+            random_state=seed,
+        )
+
+        def arrays(rows: Rows, *names: str) -> dict[str, Any]:
+            own = _matrix(features, rows.positions), outcome.classes_of(rows), rows.counts
+            return dict(zip(names, own, strict=True))
+
+        def grow() -> None:
+            most, aside = next(fold_splits(train, outcome.name, 5, seed))
+            count = _FEWEST_TREES
+            if len(aside) and len(np.unique(outcome.classes_of(most))) == len(outcome.classes):
+                held = arrays(aside, "X_val", "y_val", "sample_weight_val")
+                trees.fit(**arrays(most, "X", "y", "sample_weight"), **held)
+                if len(train) > _ROWS_TO_REFIT:
+                    return
+                count = max(int(trees.validation_score_.argmax()), count)
+            trees.set_params(early_stopping=False, max_iter=count)
+            trees.fit(**arrays(train, "X", "y", "sample_weight"))
+
+        waiting_for("Boosting", grow)
+        return cls(features, trees, len(outcome.classes))
+
+    def probabilities(self, rows: Ints) -> Floats:
+        found = np.zeros((self.class_count, len(rows)))
+        found[self.trees.classes_] = self.trees.predict_proba(_matrix(self.features, rows)).T
+        return found
+
+
+def _matrix(features: Sequence[Feature], rows: Ints) -> Floats:
+    return np.array([each.values.take(rows) for each in features]).T
