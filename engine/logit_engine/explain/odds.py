@@ -106,6 +106,8 @@ def baseline_of(model: Model, block: Block, titles: Titles = UNTITLED) -> str:
 
 
 def _at_zero(variable: Variable) -> str:
+    if isinstance(variable, Category) and variable.evidence:
+        return f"a weight of evidence of {variable.shift:.3g}"
     if isinstance(variable, Category):
         return variable.levels[0] if not variable.label or not variable.shift else "its mean"
     return f"{variable.knots[0] if isinstance(variable, Spline) else variable.shift:.4g}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from logit_engine.expressions.formula_text import formula_text, is_named_by_formula, term_text
 from logit_engine.expressions.writing import written
 from logit_engine.inference import Inference
-from logit_engine.prepare.variables import Category, Spline
+from logit_engine.prepare.variables import Spline, reads_numbers
 from logit_engine.results.numbers import count
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.results.section import DATA, Section
@@ -79,7 +79,7 @@ def formula_of(analysis: Inference) -> str:
     target = analysis.outcome.name
     texts = {target: term_text(target, False, 0, target in computed)}
     for name, variable in model.recipe.variables.items():
-        factor = isinstance(variable, Category) and columns[name].kind is not Kind.CATEGORY
+        factor = not reads_numbers(variable) and columns[name].kind is not Kind.CATEGORY
         spline = len(variable.terms) if isinstance(variable, Spline) else 0
         texts[name] = term_text(name, factor, spline, name in computed)
     recipe = model.recipe

@@ -90,6 +90,8 @@ def _read(
     elif variable and unit == 1 and (exposure := analysis.exposures.get(block.name)):
         other, own = titles.each(block.name, exposure.levels)
         subject = f"{name} being {own} and not {other}"
+    elif isinstance(variable, Category) and variable.evidence:
+        subject = f"Each extra {brief(variable.spread)} in the weight of evidence of {name}"
     elif isinstance(variable, Category):
         steps = "one level" if variable.spread == 1 else f"{brief(variable.spread)} levels"
         subject = f"Moving {steps} along {name}"

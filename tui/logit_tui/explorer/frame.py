@@ -86,6 +86,7 @@ class Frame(QuickScreen, inherit_bindings=False):
             for dialog in self.app.screen_stack:
                 if isinstance(dialog, Dialog):
                     dialog.present(dialog is top and not self._curtain.display)
+            bench.view_refusal = None
             self.pane.draw()
         self.set_focus(self.pane.keyed, scroll_visible=False)
         with suppress(Exception):  # the status line reports it

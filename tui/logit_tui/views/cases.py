@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,8 +12,9 @@ from logit_engine.fit.links import LINKS
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category
 from logit_engine.results.numbers import brief, exp, figure, fixed
-from logit_engine.results.parts import Bar, Cell, Chart, Col, Listing, Push, Series, facts
+from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing, Push, Series, facts
 from logit_engine.scoring.cases import Case, Explained
+from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles
 
@@ -61,6 +63,32 @@ def values_listing(
         Col("push", spare=1),
     ]
     return Listing(title, columns, rows, "The model has no variables.", names)
+
+
+def with_points(listing: Listing, predictor: Predictor, case: Case) -> Listing:
+    """A scorecard's points take the place of the pushes."""
+    if not (card := predictor.scorecard):
+        return listing
+    most = max((max(own) for own in card.points.values()), default=0) or 1
+    points = (card.points[name][int(case[name])] for name in listing.items)
+    rows = [[*row[:2], Bar(n / most), str(n)] for row, n in zip(listing.rows, points, strict=True)]
+    return replace(listing, columns=[*listing.columns[:2], BARS, Col("points")], rows=rows)
+
+
+def score_texts(predictor: Predictor, case: Case) -> tuple[str, str]:
+    """The case's score, and its main reasons."""
+    card = predictor.scorecard
+    assert card
+    levels = {name: np.array([int(case[name])]) for name in card.points}
+    score, bins, told = int(card.scores(levels, 1)[0]), card.bins, []
+    for place in card.reasons(levels, 1)[:, 0].tolist():
+        if place >= 0:
+            points, level = card.points[bins[place][0]], bins[place][1]
+            told.append(f"{predictor.reasons[place]} (−{max(points) - points[level]})")
+    reasons = (
+        f"Main reasons: {'; '.join(told)}." if told else "It has the best bin of each variable."
+    )
+    return f"Score {score} = base {card.base} + {score - card.base} points", reasons
 
 
 def chain_listing(

@@ -13,6 +13,7 @@ from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import barred_columns, target_of
 from logit_engine.rows.roles import is_wanted, role_of
 from logit_engine.spec.options import Spec
+from logit_engine.spec.syntax import cuts_text
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted, listed
@@ -21,6 +22,11 @@ from logit_engine.table.titles import UNTITLED, Titles
 from logit_tui.views.roles import design_roles
 
 _DERIVED = "ƒ"
+_USES = {  # of levels, and of bins
+    "dummy": ("dummies", "bins"),
+    "label": ("labels", "bin labels"),
+    "woe": ("evidence", "bin evidence"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,8 @@ class Standing:
     column: Column
     part: str  # target, a role in the design, in, out, or unusable
     kind: str
-    label: bool = False
+    encoding: str = "dummy"  # of its levels or bins
+    is_binned: bool = False
     derived: str = ""  # its expression
     barred: str = ""  # why it is out, where the user did not take it out
     role: str = ""  # in the design, which one that is in the model too may have
@@ -115,7 +122,8 @@ def standings(analysis: Analysis) -> list[Standing]:
                 column,
                 part,
                 kind,
-                bool(role and role.label),
+                "woe" if role and role.woe else "label" if role and role.label else "dummy",
+                bool(role and role.binned),
                 derived.get(name, ""),
                 why,
                 own,
@@ -130,8 +138,8 @@ def _use(column: Standing, spec: Spec) -> str:
         return "counts" if column.part == "weights" and not column.is_sampled else column.part
     if column.is_tick_box or column.is_mostly_empty:
         return "tick box" if column.is_tick_box else "too empty"
-    if column.part == "in" and column.is_category:
-        return "labels" if column.label else "dummies"
+    if column.part == "in" and (column.is_category or column.is_binned):
+        return _USES[column.encoding][column.is_binned]
     terms = spec.splines.get(column.name) if column.part == "in" else None
     return f"spline {terms}" if terms else column.kind
 
@@ -143,6 +151,7 @@ def _details(column: Standing, spec: Spec, titles: Titles) -> Iterator[str]:
     if column.derived and column.derived not in name:
         yield f"= {column.derived}"
     yield from (f"ref. {level}" for own, level in spec.reference if own == name)
+    yield from (f"cut at {cuts_text(cuts)}" for own, cuts in spec.cuts if own == name and cuts)
     yield from ["merged"] * (name in dict(spec.merge))
     yield from (f"top {kept}" for own, kept in spec.lump if own == name)
     yield from (f"NA: {', '.join(markers)}" for own, markers in spec.na_in if own == name)

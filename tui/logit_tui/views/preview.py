@@ -5,7 +5,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.impute.subjects import is_gap
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Category, Number, Spline
+from logit_engine.prepare.variables import Bins, Category, Number, Spline, Values
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.support.arrays import Ints
@@ -27,7 +27,7 @@ def preview_listing(analysis: Analysis, standing: Standing) -> Listing:
         variable, terms = recipe.variables[name], recipe.variables[name].terms[:_PREVIEW_TERMS]  # type: ignore[assignment]
     else:
         return Listing(name, [], [], _why_out(standing))
-    rows = _varied_rows(column, isinstance(variable, Category))
+    rows = _varied_rows(column, variable)
     values = variable.read(column)[rows]
     usable = ~variable.unusable(values)
     if isinstance(variable, Category) and variable is recipe.outcome.category:
@@ -39,20 +39,27 @@ def preview_listing(analysis: Analysis, standing: Standing) -> Listing:
         )
     cells: list[list[Cell]] = []
     is_drawn = analysis.spec.missing == "multiple"
-    details = standing.text(rows), usable, is_gap(variable, values), encoded.T
-    for row, text, is_usable, lacks, after in zip(analysis.row_names(rows), *details, strict=True):
+    bins: list[list[Cell]] = [[]] * len(rows)
+    if isinstance(variable, Category) and variable.binned:
+        bins = [[(variable.levels[at], "muted")] for at in variable.lookup[values]]
+    details = standing.text(rows), usable, is_gap(variable, values), bins, encoded.T
+    for row, text, is_usable, lacks, own, after in zip(
+        analysis.row_names(rows), *details, strict=True
+    ):
         numbers: list[Cell] = [
             (brief(v), "strong" if v else "faint") if is_usable else "" for v in after[: len(terms)]
         ]
         arrow = ("→", "faint") if is_usable else ("dropped", "warn")
         if is_drawn and is_usable and lacks:
             arrow, numbers = ("drawn", "accent"), [""] * len(numbers)
-        cells.append([(row, "faint"), text or ("(missing)", "faint"), arrow, *numbers])
-    short = [term.removeprefix(name) or term for term in terms]
+        cells.append([(row, "faint"), text or ("(missing)", "faint"), arrow, *own, *numbers])
+    is_evidence = isinstance(variable, Category) and variable.evidence
+    short = ["WoE"] if is_evidence else [term.removeprefix(name) or term for term in terms]
     columns = [
         Col("row"),
         Col(name, "text"),
         Col("", "label"),
+        *[Col("bin", "text")] * any(bins),
         *(Col(term, spare=at) for at, term in enumerate(short)),
     ]
     return Listing(f"Before and after · {_how(variable, recipe, is_drawn)}", columns, cells)
@@ -77,9 +84,13 @@ def _why_out(column: Standing) -> str:
     return f"{name} is out of the model. Space puts it back."
 
 
-def _varied_rows(column: Column, as_levels: bool) -> Ints:
+def _varied_rows(column: Column, variable: Number | Category) -> Ints:
     """Early rows that differ from each other, with a missing value among the first few."""
-    values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
+    as_levels = isinstance(variable, Category)
+    if isinstance(variable, Bins):
+        values: Values = variable.places(column.numbers[:2000])
+    else:
+        values = column.levels.codes[:2000] if as_levels else column.numbers[:200]
     firsts = np.unique(values, return_index=True)[1]
     # Levels come in the order of their dummies, so that the ones are among the columns that fit.
     rows = (firsts if as_levels else np.sort(firsts))[:_PREVIEW_ROWS].tolist()
@@ -99,7 +110,9 @@ def _how(variable: Number | Category, recipe: Recipe, is_drawn: bool) -> str:
     if isinstance(variable, Category):
         dummies = f"{counted(len(variable.terms), 'dummy', 'dummies')} against {variable.levels[0]}"
         how = f"labels 0 to {len(variable.levels) - 1}" if variable.label else dummies
-        return ", ".join(filter(None, [how, scaled]))
+        how = "weights of evidence" if variable.evidence else how
+        bins = counted(len(variable.levels), "bin") * variable.binned
+        return ", ".join(filter(None, [bins, how, scaled]))
     when = "in new rows" if is_drawn else "if missing"
     filled = f"median {brief(variable.fill)} {when}" if variable.fill is not None else ""
     spline = "a natural spline" if isinstance(variable, Spline) else ""

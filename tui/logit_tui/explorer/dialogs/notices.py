@@ -43,6 +43,8 @@ class Notices(Dialog):
         self._bench, self._view = bench, Scroller()
         super().__init__(panel=self._view)
         self._notices: list[Notice] = []
+        shown = filter(None, [bench.view_refusal])
+        self._of_view = [Notice(str(each), Severity.CAUTION, each.fixes) for each in shown]
 
     @property
     def _stops(self) -> list[tuple[Notice, Fix | None]]:
@@ -78,7 +80,7 @@ class Notices(Dialog):
         if refusal := self._bench.refusal:
             self._notices = [Notice(f"No model: {refusal}", Severity.ALARM, refusal.fixes)]
         else:
-            self._notices = notices_of(self._bench)
+            self._notices = [*self._of_view, *notices_of(self._bench)]
         if not self._notices:
             text = "Nothing to report: the data and the fit passed every check."
             return centred(text, title="Notices")

@@ -1,17 +1,21 @@
 """The list of columns, and what can be done to one."""
 
+from contextlib import suppress
+
 from logit_engine.rows.roles import has_numbers
 from logit_engine.rows.study_plan import ROLES
+from logit_engine.spec.options import ENCODINGS
 from logit_engine.spec.syntax import USUAL_SPLINE_TERMS
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Kind
 from logit_tui.explorer.prompts import column_options
 from logit_tui.explorer.prompts.column_menu import ColumnMenu
 from logit_tui.explorer.prompts.column_titles import give_title
+from logit_tui.explorer.prompts.options import outcome_of
 from logit_tui.explorer.prompts.pick import pick_command
 from logit_tui.explorer.prompts.roles import choose_role
 from logit_tui.explorer.prompts.targets import make_target
-from logit_tui.explorer.state import edits
+from logit_tui.explorer.state import binning, edits
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, commands_of, key
 from logit_tui.explorer.widgets.listview import ListView
@@ -19,6 +23,8 @@ from logit_tui.views.columns import Standing, standings
 
 TOGGLE = key("space", "toggle_column", "Take this column out, or put it back", "in/out")
 TARGET = key("T", "make_target", "Make this column the target", "target")
+RECODE = key("d", "recode", "Encode it as dummies, labels or weights of evidence", "encoding")
+BIN = key("b", "toggle_bins", "Cut it into bins by its event rate, or undo that", "bin")
 
 
 def toggle_column(bench: Workbench, column: Standing) -> None:
@@ -51,13 +57,38 @@ def toggle_column(bench: Workbench, column: Standing) -> None:
     bench.edit(edits.with_column_toggled(spec, name))
 
 
+def recode(bench: Workbench, column: Standing) -> None:
+    """A number that has no bins goes straight to its evidence, which bins it."""
+    spec, name, encodings = bench.exact_spec, column.name, list(ENCODINGS)
+    with suppress(Refusal):
+        if bench.need(outcome_of, browsing=True).family != "binomial":
+            encodings.remove("woe")
+    if not (column.is_category or column.is_binned):
+        return bench.edit(binning.with_encoding(binning.with_bins(spec, name), name, "woe"))
+    now = encodings.index(column.encoding) if column.encoding in encodings else -1
+    spec = binning.with_bins(spec, name) if column.is_binned and name in spec.woe else spec
+    bench.edit(binning.with_encoding(spec, name, encodings[(now + 1) % len(encodings)]))
+
+
+def toggle_bins(bench: Workbench, column: Standing) -> None:
+    spec, name = bench.exact_spec, column.name
+    if column.part != "in":
+        raise Refusal(f"{name} is out of the model.")
+    if not column.is_binned:
+        return bench.edit(binning.with_bins(spec, name))
+    found = bench.need(standings, browsing=True)
+    binned = [each.name for each in found if each.part == "in" and each.is_binned]
+    bench.edit(binning.without_bins(spec, name, binned, not column.is_category))
+
+
 class Columns(ListView):
     BINDINGS = bindings(
         TOGGLE,
         key("enter", "list_actions", "List what can be done to this column", "more"),
         key("a", "role", "Give it a role: group, weights, strata, trials or offset", "role"),
         key("c", "retype", "Treat it as a number or as a category", "type"),
-        key("d", "recode", "Encode it as dummies or as labels 0, 1, 2…", "encoding"),
+        RECODE,
+        key("b", "toggle_bins", BIN[0].tooltip),
         key("f", "reference", "Choose its reference level", "reference"),
         key("m", "merge", "Merge some of its levels, or part them", "merge"),
         key("s", "spline", "Bend it with a natural spline, or straighten it", "spline"),
@@ -79,7 +110,8 @@ class Columns(ListView):
         offered = {
             "role": column.part != "target",
             "retype": column.part not in ("target", *ROLES) and not is_weights,
-            "recode": is_in and column.is_category,
+            "recode": is_in and (column.is_category or column.is_binned),
+            "toggle_bins": is_in,
             "reference": column.has_levels(),
             "merge": column.has_levels(),
             "spline": is_in and not column.is_category,
@@ -130,16 +162,14 @@ class Columns(ListView):
                 raise Refusal(f"{name} holds no numbers. For codes 0, 1, 2… press d.")
             spec = spec.mended({"numeric": (name,)})
         else:
-            spec = spec.mended({"categorical": (name,)})
+            spec = edits.with_pair(spec, "cuts", name, None).mended({"categorical": (name,)})
         self._bench.edit(edits.with_spline(spec, name, 0))
 
     def action_recode(self) -> None:
-        spec, name = self._bench.exact_spec, self.item.name
-        spec = spec.but(
-            dummy=edits.without(spec.dummy, name), label=edits.without(spec.label, name)
-        )
-        wanted = "dummy" if self.item.label else "label"
-        self._bench.edit(spec if spec.categories == wanted else spec.mended({wanted: (name,)}))
+        recode(self._bench, self.item)
+
+    def action_toggle_bins(self) -> None:
+        toggle_bins(self._bench, self.item)
 
     def action_reference(self) -> None:
         column_options.reference(self._bench, self.item)

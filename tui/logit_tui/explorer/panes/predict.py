@@ -26,7 +26,7 @@ from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.listview import ListView, still
-from logit_tui.explorer.widgets.panel import Content, Panel, centred
+from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 from logit_tui.views import cases
 
 
@@ -38,7 +38,8 @@ class PredictPane(Pane):
     TITLE = "Predict"
     ABOUT = (
         "Start from a typical row or a row of the file, and change its values. A bar shows how far "
-        "each variable pushes the log odds, up or down, from those of the typical row."
+        "each variable pushes the log odds, up or down, from those of the typical row. A "
+        "scorecard shows its points instead, and the three bins that cost the row most."
     )
     BINDINGS = bindings(
         sideways("step", "Lower or raise this value", "change"),
@@ -123,6 +124,7 @@ class PredictPane(Pane):
             explained,
             title,
         )
+        listing = cases.with_points(listing, predictor, case)
         self._list.load(listing)
         span, hint = predictor.spans.get(self._list.item), ""
         if span and not isinstance(predictor.model.recipe.variables[self._list.item], Category):
@@ -167,6 +169,10 @@ class PredictPane(Pane):
         return cases.equation_text(predictor.model, cases.equation_of(predictor.model, explained))
 
     def _equation_content(self) -> Content:
+        predictor, case, _ = self._explained()
+        if predictor.scorecard:
+            score, reasons = cases.score_texts(predictor, case)
+            return paragraph((reasons, ""), title=score, hint="= shows the equation")
         text, cut = self._equation_text(), False
 
         def draw(width: int, height: int) -> list[Line]:

@@ -11,6 +11,7 @@ from logit_tui.drawing.text import Line, clipped, line_width
 from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.columns import Columns
 from logit_tui.explorer.panes.form import Form
+from logit_tui.explorer.panes.prepare_bins import BinsView
 from logit_tui.explorer.panes.prepare_rows import (
     RowsView,
     explained,
@@ -28,6 +29,7 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views.columns import Standing, columns_listing, standings
 from logit_tui.views.preview import preview_listing
 
+_BIN_SIZES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2)
 _OF_DATABASES = Field("table", "Table", "none chosen"), Field("query", "Query", "none")
 _OF_FILES = (
     Field("header", "Header line"),
@@ -41,21 +43,22 @@ class PreparePane(PaneOfViews):
     ABOUT = (
         "Choose the target, the columns and how they are encoded. Every change refits the model. "
         "Scaling, imputation and levels are learned on the training rows alone. v turns to the "
-        "rows: which are kept, which are lost, and which test the model."
+        "rows: which are kept, which are lost, and which test the model; and then to the "
+        "bins, which can be moved, merged and split."
     )
-    VIEWS = ("Columns", "Rows")
+    VIEWS = ("Columns", "Rows", "Bins")
     BINDINGS = bindings(
         key("tab shift+tab", "switch(True)", "Move to the choices", "choices"),
         key("tab shift+tab", "switch(False)", "Move to the columns", "columns"),
         key("right l", "switch(True)"),
     )
-    first_keys = "tab v enter space"
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._list, self._form = Columns(bench), Form(bench, "Choices")
         self._preview, self._profile = Panel("preview"), Panel("profile")
         self._top, self._rows = Panel("views", False), RowsView(bench)
+        self._bins = BinsView(bench)
         self._columns = Vertical(
             Horizontal(self._list, self._form),
             Horizontal(self._preview, self._profile, classes="lower"),
@@ -64,7 +67,7 @@ class PreparePane(PaneOfViews):
         self.keyed = self._list
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, self._columns, self._rows)
+        yield from (self._top, self._columns, self._rows, self._bins)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "switch" or (self.view == "Columns" and parameters != (self._in_form,))
@@ -76,10 +79,14 @@ class PreparePane(PaneOfViews):
         return self.bench.need(columns_listing, browsing=True)
 
     def draw(self) -> None:
-        of_rows = self.view == "Rows"
-        self._columns.display, self._rows.display = not of_rows, of_rows
+        for view, part in zip(self.VIEWS, (self._columns, self._rows, self._bins), strict=True):
+            part.display = view == self.view
         self._top.show(self._views_and_formula())
-        if of_rows:
+        self.first_keys = "tab B right m s v" if self._bins.display else "tab v enter space"
+        if self._bins.display:
+            self.keyed = self._bins.keyed
+            return self._bins.draw(self)
+        if self._rows.display:
             self.keyed = self._rows.form
             return self._rows.draw(self.is_tall)
         self.fill(self._list, lambda: self._list.content(self._listing(), not self._in_form))
@@ -137,6 +144,7 @@ class PreparePane(PaneOfViews):
             Field("family", "Family", family),
             Field("order", "Order", "known" if ordinal else "none", idle=not ordinal),
             Field("categories", "Categories"),
+            *[Field("bin_size", "Least bin", steps=_BIN_SIZES)] * bool(self.bench.spec.bin),
             Field("scale", "Scale"),
             *missing_fields(self.bench.spec),
             held_out_field(self.bench.spec),

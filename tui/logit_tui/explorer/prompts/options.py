@@ -11,7 +11,7 @@ from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec import syntax
-from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec
+from logit_engine.spec.options import ALL_COLUMNS, DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column
@@ -166,6 +166,7 @@ def _kept(bench: Workbench) -> None:
 def _columns(option: str, bench: Workbench) -> None:
     found = bench.need(standings, browsing=True)
     choices = [Choice(each.name, each.name, each.kind) for each in found if each.part != "target"]
+    choices[:0] = [Choice(ALL_COLUMNS, ALL_COLUMNS, "every column")] * (option == "bin")
     about, marked = OPTIONS[option].help, getattr(bench.exact_spec, option)
     title = about[0].upper() + about[1:]
     PickMany(title, choices, partial(set_option, bench, option), marked).open()
@@ -203,6 +204,6 @@ CHOOSERS: dict[str, Callable[[Workbench], None]] = {
     "keep": _kept,
     "by": choose_groups,
     **SHAPERS,
-    **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric")},
+    **{o: partial(_columns, o) for o in ("use", "drop", "categorical", "numeric", "bin")},
     **{o: partial(column_options.for_some_column, o, *how) for o, how in _BY_COLUMN.items()},
 }

@@ -53,7 +53,7 @@ def with_target(spec: Spec, name: str, behind: Collection[str]) -> Spec:
 
 def with_values_changed(spec: Spec, name: str, is_text: bool) -> Spec:
     """Lets go of the choices that name a column's old values, or that its new type rules out."""
-    for option in ("reference", "merge"):
+    for option in ("reference", "merge", "cuts"):
         spec = with_pair(spec, option, name, None)
     if is_text:
         spec = with_spline(spec.but(numeric=without(spec.numeric, name)), name, 0)
@@ -61,7 +61,10 @@ def with_values_changed(spec: Spec, name: str, is_text: bool) -> Spec:
 
 
 def with_spline(spec: Spec, name: str, terms: int) -> Spec:
-    """No terms make it a straight line."""
+    """No terms make it a straight line. A spline takes the place of bins."""
+    if terms:
+        spec = with_pair(spec, "cuts", name, None)
+        spec = spec.but(bin=without(spec.bin, name), woe=without(spec.woe, name))
     return spec.but(spline={n: df for n, df in (spec.splines | {name: terms}).items() if df})
 
 

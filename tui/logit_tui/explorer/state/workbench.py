@@ -39,6 +39,7 @@ class Workbench(Results):
         self.source, self.tasks, self.ascii_only = source, tasks, ascii_only
         self.is_database = is_database(source)
         self.message: tuple[str, str] | None = None  # with its tone; it lasts until the next key
+        self.view_refusal: Refusal | None = None  # what a view shows in its place, if it has fixes
         self._grace_ends = 0.0
         self._stamps = self._stamps_now()  # before reading
         self.journal = Journal(source, self._stamps.get(source, ()))

@@ -102,8 +102,8 @@ class Panel(Focusable):
             content = lines() if quiet else centred(f"{progress.task if progress else 'Working'}…")
         except Exception as error:
             text = explain(error)
-            if isinstance(error, Refusal) and error.fixes and str(error) == str(bench.refusal):
-                text += " Press ! to mend this."
+            if isinstance(error, Refusal) and error.fixes and not quiet:
+                text, bench.view_refusal = f"{text} Press ! to mend this.", error
             content = HIDDEN if quiet else centred(text, "warn")
         self.empty()
         self.show(content)

@@ -1,0 +1,73 @@
+"""The variables by information value, and the bins of one, as the Prepare pane lists them."""
+
+from logit_engine.analysis import Analysis
+from logit_engine.prepare.variables import Bins
+from logit_engine.results.bins import bin_names, bins_listing, rates_chart
+from logit_engine.results.numbers import fixed
+from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing
+from logit_engine.results.scorecard import event_text
+from logit_engine.support.wording import counted
+from logit_tui.views.columns import standings
+
+
+def ranking_listing(analysis: Analysis) -> Listing:
+    """Its items are Standings. Columns that were taken out come last, to be put back."""
+    found, columns = analysis.information, {each.name: each for each in standings(analysis)}
+    most = max((each.value for each in found.values()), default=0) or 1
+    rows: list[list[Cell]] = [
+        [
+            ("✓", "accent"),
+            analysis.titles.variable(name),
+            (fixed(each.value), "muted" * (each.strength == "none")),
+            Bar(max(each.value, 0) / most),
+        ]
+        for name, each in found.items()
+    ]
+    out = [each for each in columns.values() if each.part == "out" and not each.barred]
+    rows += [[("·", "faint"), (each.name, "faint"), "", ""] for each in out]
+    heads = [Col(""), Col("variable", "text"), Col("IV"), BARS]
+    items = [*(columns[name] for name in found), *out]
+    return Listing("Information value", heads, rows, "The model has no variables.", items)
+
+
+def _is_by_hand(analysis: Analysis, name: str) -> bool:
+    spec = analysis.choices
+    return name in dict((*spec.cuts, *spec.merge, *spec.lump))
+
+
+def own_bins_listing(analysis: Analysis, name: str) -> Listing:
+    if not (found := analysis.information.get(name)):
+        return Listing(name, [], [], f"{name} is out of the model. Space puts it back.")
+    category, size = found.category, len(found.counts)
+    how = f"{counted(size, 'bin')}, {'set by hand' if _is_by_hand(analysis, name) else 'learned'}"
+    if found.is_trial or not category.binned:
+        how = "if it were binned" if found.is_trial else f"{counted(size, 'level')}, not binned"
+    return bins_listing(found, bin_names(analysis, category), f"{name} · {how}")
+
+
+def own_chart(analysis: Analysis, name: str) -> Chart | None:
+    if not (found := analysis.information.get(name)):
+        return None
+    return rates_chart(found, bin_names(analysis, found.category), event_text(analysis))
+
+
+def reading(analysis: Analysis, name: str) -> list[tuple[str, str]]:
+    """What the focused variable tells, and what is amiss with its bins."""
+    if not (found := analysis.information.get(name)):
+        return []
+    category, event = found.category, event_text(analysis)
+    tells = {"none": "next to nothing", "weak": "a little", "medium": "a fair amount"}
+    told = [(f"Alone, {name} tells {tells.get(found.strength, 'much')} of {event}. ", "")]
+    own = list(dict.fromkeys(category.level_of))
+    if category.binned:
+        sizes, rates = found.counts.sum(axis=1), found.rates[own].tolist()
+        if isinstance(category, Bins) and rates not in (sorted(rates), sorted(rates)[::-1]):
+            told.append(("The rate both rises and falls. ", "warn"))
+        if len(own) > 1 and sizes[own].min() < (1 - 1e-9) * analysis.spec.bin_size * sizes.sum():
+            told.append(
+                (f"A bin has under {100 * analysis.spec.bin_size:.3g}% of the rows. ", "warn")
+            )
+    if found.is_trial:
+        return [*told, ("The model has the number itself: b bins it, and B bins all.", "muted")]
+    note = own_bins_listing(analysis, name).note
+    return [*told, (note or "Evidence (WoE) is above 0 where the event is rarer.", "muted")]
