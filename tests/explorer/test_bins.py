@@ -64,21 +64,19 @@ async def test_cuts_move_merge_and_split_and_are_undone():
 
 async def test_levels_are_pooled_parted_and_moved():
     async with explore("credit", use="purpose,income", **CARD) as driver:
-        await driver.press("2 V end tab end m")
-        assert "income" not in dict(driver.spec.merge)
+        await driver.press("2 V tab end m")
+        assert "Missing values stay in a bin of their own" in driver.words
+        await driver.press("tab down tab end m")
         assert len(merged := levels_of(driver, "purpose")) == 2
         await driver.press("s")
-        assert len(levels_of(driver, "purpose")) == 3 and levels_of(driver, "purpose")[0] == merged[0]
+        first, *others = levels_of(driver, "purpose")
+        assert first == merged[0] and len(others) == 2
         await driver.press("end x")
         await driver.type("debts")
         await driver.type("own")
         assert "debts" in levels_of(driver, "purpose")
         again = analyze(sample_path("credit"), **driver.spec.changes())
         assert again.fit.deviance == driver.bench.analysis.fit.deviance
-        await driver.press("tab")
-        await driver.press("home" if "▸ ✓  purpose" in driver.screen.splitlines()[5] else "end")
-        await driver.press("tab end m")
-        assert "Missing values stay in a bin of their own" in driver.words
 
 
 async def test_single_columns_get_bins_and_evidence():

@@ -43,6 +43,8 @@ SCREENS = {
     "train-earlier": ("weather", NEURON, "3 f"),
     "train-curve": ("weather", NEURON, "3 v"),
     "train-boundary": ("penguins", {"solver": "sgd"}, "3 v v 0 . tab"),
+    "prepare-bins": ("credit", {}, "2 V B down tab right"),
+    "model-scorecard": ("credit", {"bin": "all", "categories": "woe"}, "4 V"),
     "train-running-mean": ("weather", NEURON, "3 V s"),
     "model-sgd": ("weather", {"solver": "sgd"}, "4"),
     "train-path": ("clinic", {**CLINIC, "penalty": "lasso"}, "3"),

@@ -6,9 +6,8 @@ from logit_engine.analysis import Analysis
 from logit_engine.prepare import bin_edits
 from logit_engine.prepare.variables import Bins, Category
 from logit_engine.spec.options import Spec
-from logit_engine.spec.syntax import cuts_text
 from logit_engine.support.notices import Refusal
-from logit_tui.explorer.prompts.ask import Ask
+from logit_tui.explorer.prompts.column_options import ask_cuts
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.state import binning
 from logit_tui.explorer.state.workbench import Workbench
@@ -105,11 +104,9 @@ class BinList(ListView):
         self._set_pools(need(_split_pool, self.variable, self.item))
 
     def action_type_cuts(self) -> None:
-        bins, name = self._category(), self.variable
+        bins = self._category()
         assert isinstance(bins, Bins)
-        parse = partial(binning.with_cuts, self._bench.exact_spec, name)
-        prompt = "Parted by commas. A value that equals a cut lies above it."
-        Ask(f"Cuts of {name}", prompt, parse, self._bench.edit, cuts_text(bins.cuts)).open()
+        ask_cuts(self._bench, self.variable, bins.cuts)
 
     def action_move_level(self) -> None:
         category, own = self._editable(), self.item

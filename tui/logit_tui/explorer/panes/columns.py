@@ -24,7 +24,7 @@ from logit_tui.views.columns import Standing, standings
 TOGGLE = key("space", "toggle_column", "Take this column out, or put it back", "in/out")
 TARGET = key("T", "make_target", "Make this column the target", "target")
 RECODE = key("d", "recode", "Encode it as dummies, labels or weights of evidence", "encoding")
-BIN = key("b", "toggle_bins", "Cut it into bins by its event rate, or undo that", "bin")
+BIN = key("b", "toggle_bins", "Bin it by its event rate, or undo that", "bin")
 
 
 def toggle_column(bench: Workbench, column: Standing) -> None:

@@ -24,6 +24,7 @@ from logit_tui.explorer.panes import compared
 from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.explained import term_key
 from logit_tui.explorer.panes.toggles import Move, Out, Toggles, name_of
+from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state import edits
@@ -95,6 +96,7 @@ class ModelPane(PaneOfViews):
         key("enter", "compare_with_row", "Compare with the value under the cursor", "against this"),
         key("i", "flip('ci', 'profile')", "Wald or profile-likelihood intervals", "interval"),
         key("s", "flip('se', 'robust')", "Model or robust (HC0) standard errors", "robust"),
+        key("p", "scale_points", "Choose the scale of the points", "scale"),
         key("enter", "show_row", "Open this row", "open row"),
         sideways("turn_view", "Show the view to the left or right"),
         key("/", "pick_view", "Go to a view by name"),
@@ -297,6 +299,10 @@ class ModelPane(PaneOfViews):
         if self._listing().items:
             show_row(self.bench.analysis, self._list.item)
 
+    def action_scale_points(self) -> None:
+        self._listing()
+        choose_option(self.bench, "points")
+
     def action_rank(self) -> None:
         self._ranked = not self._ranked
 
@@ -307,6 +313,7 @@ class ModelPane(PaneOfViews):
         is_modelled = self.bench.spec.grouping != "clustered"
         offered = {
             "toggle_variable": name_of(item) and view in _TOGGLING,
+            "scale_points": view == "Scorecard",
             "rank": view == "Coefficients",
             "unit": name_of(item) and has_unit,
             "reference": compared.has_reference(item),

@@ -7,12 +7,13 @@ import numpy as np
 
 from logit_engine.analysis import Analysis
 from logit_engine.spec.options import OPTIONS
-from logit_engine.spec.syntax import MOST_CROSSED, USUAL_SPLINE_TERMS
+from logit_engine.spec.syntax import MOST_CROSSED, USUAL_SPLINE_TERMS, cuts_text
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Kind
+from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.pick import Choice, Pick, PickMany, pick_command
-from logit_tui.explorer.state import edits
+from logit_tui.explorer.state import binning, edits
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.views.columns import Standing, standings
 
@@ -130,6 +131,16 @@ def bends(bench: Workbench, column: Standing) -> None:
     Pick(
         f"Spline of {name}", choices, lambda n: bench.edit(edits.with_spline(spec, name, n)), start
     ).open()
+
+
+def ask_cuts(bench: Workbench, name: str, now: tuple[float, ...]) -> None:
+    parse = partial(binning.with_cuts, bench.exact_spec, name)
+    prompt = "Parted by commas. A value that equals a cut lies above it."
+    Ask(f"Cuts of {name}", prompt, parse, bench.edit, cuts_text(now)).open()
+
+
+def cuts(bench: Workbench, column: Standing) -> None:
+    ask_cuts(bench, column.name, dict(bench.exact_spec.cuts).get(column.name, ()))
 
 
 def interact(bench: Workbench, column: Standing) -> None:

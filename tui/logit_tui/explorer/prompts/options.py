@@ -181,6 +181,7 @@ _BY_COLUMN = {
     "merge": ("Merge levels of", Standing.has_levels, column_options.merge),
     "lump": ("Lump rare levels of", lambda c: _is_in(c) and c.is_category, column_options.lump),
     "spline": ("Spline of", lambda c: _is_in(c) and not c.is_category, column_options.bends),
+    "cuts": ("Cuts of", lambda c: _is_in(c) and not c.is_category, column_options.cuts),
     "interact": ("Interaction of", _is_in, column_options.interact),
     "describe": ("Mean or median of", lambda c: _is_in(c) and not c.is_category, choose_form),
     "title": ("Title of", lambda _: True, give_title),
