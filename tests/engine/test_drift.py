@@ -94,3 +94,11 @@ def test_random_test_rows_have_no_drift_to_show():
     assert "drift" not in run.to_dict()
     with pytest.raises(Refusal, match="--test-where"):
         _ = run.drift
+
+
+def test_matched_sets_have_no_score_to_drift():
+    rows = customers(400).assign(set=np.arange(400) // 4)
+    options = {"target": "left", "group": "set", "grouping": "matched"}
+    run = analyze(rows, test_where="set >= 70", **options)
+    assert run.drift.score is None and len(run.drift.variables) == 3
+    assert run.predictor.predict(rows).odds_ratio.notna().all()

@@ -74,7 +74,9 @@ def _of_side(model: Model, like: Population, side: Side, split: Split) -> Popula
     inputs, scorable = model.recipe.read(rows.table), np.ones(len(rows), bool)
     for name, variable in model.recipe.variables.items():
         scorable &= ~variable.unusable(inputs[name].take(rows.positions))
-    probabilities = model.probabilities(inputs, rows.positions[scorable])
+    probabilities = (
+        model.probabilities(inputs, rows.positions[scorable]) if like.score else np.empty(0)
+    )
     return population_of(
         model, like, inputs, rows.positions, rows.counts, rows.are_copies, scorable, probabilities
     )
