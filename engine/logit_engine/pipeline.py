@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_engine.evaluate.binned import ScoreBins
 from logit_engine.evaluate.concordance import Concordance, concordance
-from logit_engine.evaluate.design_errors import auc_interval
+from logit_engine.evaluate.design_errors import ByUnits
 from logit_engine.evaluate.scores import Scores, chunk_scores, joined_scores
 from logit_engine.fit.grouped.matched import MatchedSets
 from logit_engine.fit.likelihood import Likelihood
@@ -137,13 +137,16 @@ class Pipeline(Imputer):
             scores = self.train_scores
         if self.outcome.trials or (self.plan.study.is_survey and self.plan.weights):
             scores = replace(scores, noun="trials" if self.outcome.trials else "weighted rows")
+        return units.given_to(scores) if (units := self._by_units) else scores
+
+    @property
+    def _by_units(self) -> ByUnits | None:
+        """The rows of its own scores, if they are not independent."""
         if not (sampling := self.sampling):
-            return scores
+            return None
+        likelihood = self.judging_likelihood
         score = partial(score_chunk, self.family, *likelihood.layout.unpack(self.fit.parameters))
-        interval = None
-        if scores.class_count == 2:
-            interval = auc_interval(scores.roc, score, likelihood.design.chunks, sampling)
-        return replace(scores, has_units=True, interval_by_units=interval)
+        return ByUnits(score, likelihood.design.chunks, sampling)
 
     def _scored(
         self, part: str, likelihood: Likelihood, threshold: Callable[[], float | None]

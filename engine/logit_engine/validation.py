@@ -1,61 +1,49 @@
 """The stages that ask how well the model will do on other rows."""
 
-import numpy as np
-
 from logit_engine.benchmark.contest import Benchmark, benchmark
-from logit_engine.evaluate.calibration import Calibration, calibrate
+from logit_engine.evaluate.calibration import Calibration, calibrations_of
+from logit_engine.evaluate.decision import Benefit, decision_curve
+from logit_engine.evaluate.design_errors import ByUnits
 from logit_engine.evaluate.drift import Drift
-from logit_engine.evaluate.folds import CrossValidation, cross_validate
+from logit_engine.evaluate.folds import held_out_scores
 from logit_engine.evaluate.population import Population, side_population, training_population
+from logit_engine.evaluate.scores import Scores
 from logit_engine.fit.families import NO_PROBABILITIES
-from logit_engine.pipeline import Pipeline
-from logit_engine.rows.kept import kept_rows
-from logit_engine.rows.source import InMemory, RowsNeeded
-from logit_engine.rows.subset import Split
-from logit_engine.rows.usable import usable_rows
-from logit_engine.spec.options import NO_GROUP, USUAL_TEST_SHARE, Topic
+from logit_engine.resampler import Resampler
+from logit_engine.rows.source import RowsNeeded
+from logit_engine.rows.subset import Rows
+from logit_engine.spec.options import USUAL_TEST_SHARE
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Refusal
 
 
-class Validation(Pipeline):
+class Validation(Resampler):
+    @property
+    def curve_scores(self) -> Scores:
+        """With --cv, each row's by the fold that held it out, unless test rows were chosen."""
+        is_by_folds = self.spec.cv and not self.spec.chooses_test_rows
+        return self._held_out[0] if is_by_folds and self._held_out else self.scores
+
     @stage
     def calibrations(self) -> list[Calibration]:
-        """One for each of `scores.rocs`."""
-        scores = self.scores
-        return [calibrate(roc, scores.part == "train", scores.has_units) for roc in scores.rocs]
+        """One for each of `curve_scores.rocs`."""
+        scores = self.curve_scores
+        units = self._held_out[1] if scores.folds and self._held_out else self.judged._by_units
+        return calibrations_of(scores, units)
 
     @stage
-    @RowsNeeded(
-        lambda spec: spec.cv,
-        "--cv",
-        "Leave it out: with this many rows, --test-size judges the model as well.",
-        Fix.without("cv"),
-    )
-    def cross_validation(self) -> CrossValidation:
-        table, plan = self.table, self.plan
-        # An adopted step was chosen with the held-out rows in view, so each fold searches anew.
-        spec = self.choices.about(Topic.PREPARING, Topic.FITTING, Topic.REPORTING).but(
-            target=plan.target,
-            **self._design_options,
-            test_size=0,
-            use=[plan.target, *(role.name for role in plan.predictors)],
-            adopt=None if self.spec.select else self.spec.adopt,
-        )
+    def decision(self) -> list[Benefit]:
+        return decision_curve(self.curve_scores)
 
-        def learn(split: Split) -> Pipeline:
-            return Pipeline(InMemory(table, split, split_units=self.study_units), spec)
-
-        # Test rows that were chosen are in no fold, and do not move the others' folds.
-        if (chosen := self.shaped.is_test) is not None:
-            table = kept_rows(table, np.flatnonzero(~chosen))
-        usable = usable_rows(table, plan, self.study_units)
-        return cross_validate(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
-
-    @property
-    def _design_options(self) -> dict[str, str]:
-        """Written out, so that other rows cannot settle them otherwise."""
-        return {"group": NO_GROUP, **dict(self.plan.design_options)}
+    @stage
+    def _held_out(self) -> tuple[Scores, ByUnits | None] | None:
+        scores = held_out_scores(self._folds, self.outcome.classes)
+        if scores is None or not (sampling := self.sampling):
+            return None if scores is None else (scores, None)
+        rows = Rows(self.table, scores.rows)
+        placed = self.study_units.placed(rows) if self.study_units else rows
+        units = ByUnits.of(scores, placed, sampling)
+        return units.given_to(scores), units
 
     @stage
     def population(self) -> Population:

@@ -76,6 +76,8 @@ VALUES = {
     "at": [{"b": [40, 60]}],
     "threshold": [0.3, "youden"],
     "cv": [2],
+    "bootstrap": [3],
+    "shrink": [True],
     "tests": [True],
     "by": ["h", "none", "test", "b"],
     "describe": [{"a": "median"}, {"all": "counts"}],
@@ -85,6 +87,7 @@ VALUES = {
         "baseline",
         "odds,effects,within,risks",
         "diagnostics,calibration",
+        "decision",
         "information,scorecard",
     ],
 }

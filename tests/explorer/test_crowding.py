@@ -61,7 +61,7 @@ async def test_the_smallest_terminal_has_whole_frames_and_names():
             assert driver.screen.count("╭") == driver.screen.count("╯"), driver.screen
         assert "A larger terminal shows" in driver.screen
         await driver.press("5 V V")
-        assert "Calibration  Folds" in driver.screen
+        assert "Decision  Folds" in driver.screen
 
 
 async def test_the_distance_from_the_optimum_has_a_chart():

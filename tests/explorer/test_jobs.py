@@ -56,7 +56,7 @@ async def test_a_clinician_mends_a_leak_reads_odds_and_exports():
         await driver.type("10")
         assert "mother_kg per 10" in driver.screen
 
-        await driver.press("5 V V")
+        await driver.press("5" + " v" * 7)
         assert "Hosmer–Lemeshow" in driver.words
         await driver.press("e enter enter")
         assert "group: 2" in Path("clinic-report.html").read_text(encoding="utf-8")

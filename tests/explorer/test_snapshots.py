@@ -17,7 +17,7 @@ SHAPED = {
 NEURON = {"solver": "single-layer", "scale": "minmax"}
 MODEL_VIEWS = ["odds", "tests", "effects", "curves", "vif", "residuals", "influence"]
 EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "classes", "calibration"]
-EVALUATE_VIEWS += ["folds"]
+EVALUATE_VIEWS += ["decision", "folds", "bootstrap-off"]
 
 SCREENS = {
     "data": ("weather", {}, "right right"),
@@ -57,6 +57,7 @@ SCREENS = {
         f"model-{name}": ("clinic", CLINIC, "4" + " v" * n) for n, name in enumerate(MODEL_VIEWS, 1)
     },
     "evaluate": ("weather", {}, "5 y"),
+    "evaluate-bootstrap": ("clinic", CLINIC, "5 b"),
     "evaluate-rows": ("weather", {}, "5 enter"),
     "evaluate-ordinal": ("survey", ORDINAL, "5"),
     **{

@@ -13,6 +13,7 @@ from tests.export.odd import LEVELS, OUTCOME, odd_file
 
 SHAPED = {"reference": "g=south", "merge": "h=p,q", "interact": ["a:flag", "g:flag"], "spline": "b"}
 POOLED = {"missing": "multiple", "imputations": 3}
+SHRUNK = {"shrink": True, "bootstrap": 3}
 CASES = {
     "plain": ("logit", {"threshold": "youden"}),
     "probit": ("probit", {"event": "0", **SHAPED}),
@@ -50,6 +51,11 @@ CASES = {
     "ordinal-robust": ("ordinal", {"weights": "n", "se": "robust", "drop": ()}),
     "ordinal-probit": ("ordinal-probit", {}),
     "sgd": ("logit", {"solver": "sgd"}),
+    "shrunk": ("probit", {**SHRUNK, **SHAPED, "weights": "n"}),
+    "shrunk-firth": ("logit", {**SHRUNK, "penalty": "firth", "offset": "noise"}),
+    "shrunk-pooled": ("logit", {**SHRUNK, **POOLED}),
+    "shrunk-multinomial": ("multinomial", SHRUNK),
+    "shrunk-ordinal": ("ordinal", {**SHRUNK, "spline": "b"}),
 }
 ORDINAL, MANY = {"target": "grade", "family": "ordinal"}, {"target": "grade"}
 WITH_OFFSET = {"derive": "near=shift - 9", "offset": "near"}
@@ -65,6 +71,8 @@ DESIGNS = {
     "survey-multinomial": lambda: poll(group=None, strata=None, **MANY),
     "survey-pooled": lambda: poll(**POOLED),
     "trials": lambda: trays(spline="dose"),
+    "trials-shrunk": lambda: trays(group="bench", **SHRUNK),
+    "survey-shrunk": lambda: poll(**SHRUNK),
     "trials-quasi": lambda: trays(se="quasi", test_size=0.3),
     "trials-robust": lambda: trays(se="robust"),
     "trials-clustered": lambda: trays(group="bench"),
@@ -82,7 +90,9 @@ RUN_ALL = """
 home <- setwd("{folder}")
 for (file in dir(pattern = "R$")) out[[sub(".R$", "", file)]] <- local({{
   capture.output(source(file, local = TRUE))
-  own <- if (exists("pooled")) {{
+  own <- if (exists("shrinkage")) {{
+    list(estimates = c(intercepts, slopes))
+  }} else if (exists("pooled")) {{
     list(estimates = pooled[, "estimate"], errors = pooled[, "se"], df = pooled[, "df"])
   }} else if (inherits(model, "glmnet")) {{
     list(estimates = c(estimates)[c(estimates) != 0])
@@ -131,7 +141,7 @@ def test_r_gives_our_numbers(runs, name):
     # R puts written-out terms before interactions, and cutpoints last.
     ours = np.sort(estimates[estimates != 0])
     np.testing.assert_allclose(np.sort(theirs["estimates"]), ours, rtol=1e-4, atol=2e-5)
-    if analysis.fit.strength is None:
+    if analysis.fit.covariance is not None:
         tolerance = 0.05 if name == "ordinal-probit" else 1e-4
         errors = np.sort(column(analysis, "se"))
         np.testing.assert_allclose(np.sort(theirs["errors"]), errors, rtol=tolerance)

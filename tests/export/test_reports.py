@@ -11,10 +11,10 @@ from logit_engine import analyze
 from logit_engine.results.numbers import figure
 from logit_tui.export.markdown import markdown_report
 from logit_tui.export.web_page import html_report
-from tests.engine.tables import INPUTS, SAMPLES, made_up, on_all_rows
+from tests.engine.tables import INPUTS, SAMPLES, class_count, made_up, on_all_rows
 from tests.export.odd import LEVELS, NUMBERS, odd_file
 
-ALWAYS = ["Forest plot", "ROC", "Calibration"]
+ALWAYS = ["Forest plot", "ROC", "Calibration", "Decision curve"]
 
 
 class Page(HTMLParser):
@@ -122,7 +122,8 @@ def test_the_same_page_comes_from_any_thread_and_any_settings(odd):
 )
 def test_charts_follow_the_choices(model, options, more):
     page = web_page(on_all_rows(made_up(model, 150), model, **options))
-    assert sorted(page.charts) == sorted(ALWAYS + more)
+    usual = ALWAYS if class_count(model) == 2 else ALWAYS[:-1]
+    assert sorted(page.charts) == sorted(usual + more)
     assert "Influential rows" not in page.texts["h3"]
 
 

@@ -1,20 +1,21 @@
 """Whether predicted probabilities come true as often as they say."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Design, LocalChunks
+from logit_engine.evaluate.design_errors import ByUnits
+from logit_engine.evaluate.on_log_odds import Regression, log_odds_of, straight
 from logit_engine.evaluate.roc import Roc
-from logit_engine.fit.families import family_named
-from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import Objective, minimise
+from logit_engine.evaluate.scores import Scores
+from logit_engine.evaluate.smooth import Histogram, Smooth, histogram, smooth
+from logit_engine.fit.exact import inverse_information, maximise
 from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
 
 _GROUPS = 10
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Calibration:
     chi2: float  # Hosmer and Lemeshow's, which is NaN unless the rows are independent
     df: int
     p: float
+    intercept_ci: Interval | None
+    slope_ci: Interval | None
+    observed_to_expected: float | None  # of the events
+    rows: str  # "train", "test", or "held out" of the folds
+    curve: Smooth | None
+    spread: Histogram
 
 
 def grouped(roc: Roc, count: int) -> Groups:
@@ -51,37 +58,54 @@ def grouped(roc: Roc, count: int) -> Groups:
     return Groups(sizes[filled], expected[filled] / sizes[filled], observed[filled] / sizes[filled])
 
 
-def calibrate(roc: Roc, fitted_on_these_rows: bool, has_units: bool = False) -> Calibration:
-    groups = grouped(roc, _GROUPS)
+def calibrations_of(scores: Scores, units: ByUnits | None) -> list[Calibration]:
+    """One for each of `scores.rocs`."""
+    first = scores.class_count - len(scores.rocs)
+    return [_calibrate(roc, scores, units, k) for k, roc in enumerate(scores.rocs, first)]
+
+
+def _calibrate(roc: Roc, scores: Scores, units: ByUnits | None, event: int) -> Calibration:
+    groups, is_own = grouped(roc, _GROUPS), scores.part == "train"
     variance = np.maximum(groups.predicted * (1 - groups.predicted), 1e-300)
     chi2 = float((groups.sizes * (groups.observed - groups.predicted) ** 2 / variance).sum())
-    chi2 = np.nan if has_units else chi2
-    df = len(groups.sizes) - (2 if fitted_on_these_rows else 0)
+    chi2 = np.nan if scores.has_units else chi2
+    df = len(groups.sizes) - (2 if is_own else 0)
     # On a model's own rows the slope is 1 and the intercept 0 whatever its worth.
-    line = (None, None) if fitted_on_these_rows else _line(roc)
-    return Calibration(groups, *line, chi2, max(df, 0), chi2_p(chi2, df))
+    (intercept, intercept_ci), (slope, slope_ci) = (
+        (None, None) if is_own else _last_estimate(roc, each, units, event)
+        for each in (Regression(_ones, is_offset=True), Regression(straight))
+    )
+    expected = float(groups.sizes @ groups.predicted)
+    return Calibration(
+        groups,
+        intercept,
+        slope,
+        chi2,
+        max(df, 0),
+        chi2_p(chi2, df),
+        intercept_ci,
+        slope_ci,
+        float(roc.hits[0]) / expected if expected else None,
+        "held out" if scores.folds else scores.part,
+        smooth(roc, units, event),
+        histogram(roc),
+    )
 
 
-def _line(roc: Roc) -> tuple[float | None, float | None]:
-    """Logistic regressions of the outcome on the predicted log odds."""
+def _ones(log_odds: Floats) -> Floats:
+    return np.ones((1, len(log_odds)))
+
+
+def _last_estimate(
+    roc: Roc, regression: Regression, units: ByUnits | None, event: int
+) -> tuple[float | None, Interval | None]:
     if not roc.has_both_classes:
         return None, None
-    family = family_named("binomial", 2)
-    weights = np.concatenate([roc.others, roc.events])
-    rows = np.flatnonzero(weights)
-    y, position = np.divmod(rows, len(roc.scores))
-    log_odds = family.link.quantile(np.clip(roc.scores[position], 1e-15, 1 - 1e-15))
-    none = np.empty((0, len(rows)), np.int32)
-    chunk = Chunk(
-        np.array([np.ones(len(rows)), log_odds]), none, none[:, 0], 2, rows, y, weights[rows]
-    )
-    both = np.arange(2)
-    design = Design(LocalChunks([chunk]), both, both, 2, 2, 0, np.zeros(2)).recounted()
-    likelihood = Likelihood(design, family)
-    as_offset = design.changed(lambda chunk: replace(chunk, offsets=log_odds)).only(both[:1])
-    level = minimise(Objective(Likelihood(as_offset, family)), np.zeros(1))
-    free = minimise(Objective(likelihood), likelihood.null_parameters())
-    return (
-        None if level.diverged else float(level.parameters[0]),
-        None if free.diverged else float(free.parameters[1]),
-    )
+    likelihood = regression.likelihood(log_odds_of(roc.scores), roc.others, roc.events)
+    solution = maximise(likelihood)
+    if solution.diverged:
+        return None, None
+    found, last = solution.parameters, np.eye(len(solution.parameters))[:, -1:]
+    covariance = np.asarray(inverse_information(likelihood, found))
+    value, (margin,) = float(found[-1]), regression.margins(last, found, covariance, units, event)
+    return value, (value - float(margin), value + float(margin))

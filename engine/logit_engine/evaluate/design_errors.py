@@ -2,18 +2,45 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Chunks
+from logit_engine.design.design import Chunks, LocalChunks
 from logit_engine.design.sampling import Sampling, Spread, of_rows
 from logit_engine.evaluate.roc import Roc
+from logit_engine.evaluate.scores import Scores
+from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import critical_value
 
 Score = Callable[[Chunk], Floats]  # the rows' probabilities, as (classes, rows)
+
+
+@dataclass(frozen=True)
+class ByUnits:
+    """Scored rows with the units that they belong to."""
+
+    score: Score
+    chunks: Chunks
+    sampling: Sampling
+
+    @classmethod
+    def of(cls, scores: Scores, placed: Rows, sampling: Sampling) -> "ByUnits":
+        """`placed` has the groups and strata of the scored rows, in their order."""
+        none = np.empty((0, len(placed)), np.int32)
+        roles = scores.rows, scores.y, scores.weights, None, placed.groups, placed.strata
+        chunk = Chunk(scores.probabilities, none, none[:, 0], scores.class_count, *roles)
+        return cls(attrgetter("numbers"), LocalChunks([chunk]), sampling)
+
+    def given_to(self, scores: Scores) -> Scores:
+        interval = None
+        if scores.class_count == 2:
+            interval = auc_interval(scores.roc, self.score, self.chunks, self.sampling)
+        return replace(scores, has_units=True, interval_by_units=interval)
 
 
 def auc_influences(roc: Roc, scores: Floats, is_event: Mask) -> Floats:

@@ -1,13 +1,15 @@
 """Cross-validation of the whole pipeline. Each fold learns everything anew."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from logit_engine.evaluate.concordance import Concordance
-from logit_engine.evaluate.scores import Scores
+from logit_engine.evaluate.roc import Roc
+from logit_engine.evaluate.scores import Scores, joined_scores
 from logit_engine.fit.model import Model
 from logit_engine.rows.sides import fold_splits, fold_units
 from logit_engine.rows.subset import Rows, Split
@@ -48,13 +50,45 @@ class Judged(Protocol):
     @property
     def concordance(self) -> Concordance: ...
 
-    @property
-    def threshold(self) -> float | None: ...
+
+@dataclass(frozen=True)
+class FoldFit:
+    """All of a fold that does not depend on the threshold."""
+
+    model: Model
+    train: Rows
+    judged: Scores | Concordance
+
+    @cached_property
+    def _own_roc(self) -> Roc:
+        recipe, rows = self.model.recipe, self.train
+        risks = self.model.probabilities(recipe.read(rows.table), rows.positions)[1]
+        return Roc.of(risks, recipe.outcome.classes_of(rows) == 1, rows.counts)
+
+    def at(self, rule: float | str) -> Fold:
+        variables, found = tuple(block.name for block in self.model.blocks), self.judged
+        figures: dict[str, float | None]
+        if isinstance(found, Concordance):
+            size, figures = found.rows, {"concordance": found.share, "set_log_loss": found.log_loss}
+        else:
+            size, figures = len(found.y), self._figures(found, rule)
+        is_test = found.part == "test"
+        return Fold(size * is_test, variables, figures if is_test else dict.fromkeys(figures))
+
+    def _figures(self, scores: Scores, rule: float | str) -> dict[str, float | None]:
+        threshold = None
+        if scores.class_count == 2:
+            threshold = self._own_roc.threshold(rule) if isinstance(rule, str) else rule
+        confusion = scores.confusion(threshold)
+        event = confusion.of_class()
+        rates = (None, None) if threshold is None else (event.recall, event.specificity)
+        values = scores.auc, confusion.accuracy, *rates, scores.log_loss, scores.brier, threshold
+        return dict(zip(FIGURES, values, strict=True))
 
 
-def cross_validate(
+def fit_folds(
     rows: Rows, target: str, count: int, seed: int, learn: Callable[[Split], Judged]
-) -> CrossValidation:
+) -> list[FoldFit]:
     units, are_groups = fold_units(rows), rows.groups is not None
     if count > (units if are_groups else units // 2):
         noun = "groups" if are_groups else "rows"
@@ -62,30 +96,32 @@ def cross_validate(
             f"{units:,} {noun} are too few for {count} folds. Lower --cv.",
             Fix.choose("cv", "choose the number of folds"),
         )
-    results = []
+    fits = []
     for number, split in enumerate(fold_splits(rows, target, count, seed)):
         with step("Cross-validating", number, count):
             try:
-                results.append(_fold(learn(split)))
+                run = learn(split)
+                judged = run.concordance if run.fitted.is_conditional else run.scores
             except Refusal as refusal:
                 text = f"In fold {number + 1} of {count}: {refusal}"
                 raise Refusal(text, *refusal.fixes) from None
-    return CrossValidation(results)
+        fits.append(FoldFit(run.fitted, split.train, judged))
+    return fits
 
 
-def _fold(run: Judged) -> Fold:
-    variables = tuple(block.name for block in run.fitted.blocks)
-    if run.fitted.is_conditional:
-        found = run.concordance
-        figures = {"concordance": found.share, "set_log_loss": found.log_loss}
-        is_test = found.part == "test"
-        return Fold(found.rows * is_test, variables, figures if is_test else dict.fromkeys(figures))
-    scores = run.scores
-    if scores.part != "test":
-        return Fold(0, variables, dict.fromkeys(FIGURES))
-    threshold = run.threshold
-    confusion = scores.confusion(threshold)
-    event = confusion.of_class()
-    rates = (None, None) if threshold is None else (event.recall, event.specificity)
-    values = scores.auc, confusion.accuracy, *rates, scores.log_loss, scores.brier, threshold
-    return Fold(len(scores.y), variables, dict(zip(FIGURES, values, strict=True)))
+def held_out_scores(fits: Sequence[FoldFit], classes: Sequence[str]) -> Scores | None:
+    """Each row's probabilities by the model that did not see it, if there are any."""
+    pieces = []
+    for fit in fits:
+        if isinstance(scores := fit.judged, Scores) and scores.part == "test":
+            # A fold's model gives no chance to a class that it never met.
+            own = fit.model.recipe.outcome.classes
+            if len(own) == len(classes) == 2:
+                own = tuple(classes)
+            if not {*own} <= {*classes}:
+                return None
+            places = np.array([classes.index(name) for name in own])
+            probabilities = np.zeros((len(classes), len(scores.y)))
+            probabilities[places] = scores.probabilities
+            pieces.append(replace(scores, probabilities=probabilities, y=places[scores.y]))
+    return replace(joined_scores(pieces), noun=pieces[0].noun, folds=len(fits)) if pieces else None

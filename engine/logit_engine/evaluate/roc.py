@@ -1,12 +1,13 @@
 """Rows ranked by score. Any threshold, and every curve, is then a lookup."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from logit_engine.evaluate.confusion import Confusion
-from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import Z_95
 
 
@@ -20,22 +21,24 @@ class Roc:
     def of(cls, scores: Floats, is_event: Mask, weights: Floats | None) -> "Roc":
         if not len(scores):
             return cls(scores, scores, scores)
-        if weights is None:
-            # A probability's bits sort as it does, and leave room for the class in one more bit.
-            keys = np.abs(scores).view(np.uint64) << np.uint64(1) | is_event
-            keys.sort()
-            ranked = (keys >> np.uint64(1)).view(float)
-            events, weights = (keys & np.uint64(1)).astype(float), np.ones(len(keys))
-        else:
-            order = np.argsort(scores)
-            ranked, weights = scores[order], weights[order]
-            events = weights * is_event[order]
-        starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
-        return cls(
-            ranked[starts],
-            np.add.reduceat(events, starts),
-            np.add.reduceat(weights - events, starts),
-        )
+        if weights is not None:
+            return cls.of_each(scores, is_event, [weights])[0]
+        # A probability's bits sort as it does, and leave room for the class in one more bit.
+        keys = np.abs(scores).view(np.uint64) << np.uint64(1) | is_event
+        keys.sort()
+        events = (keys & np.uint64(1)).astype(float)
+        return cls(*_without_ties((keys >> np.uint64(1)).view(float), events, 1 - events))
+
+    @classmethod
+    def of_each(cls, scores: Floats, is_event: Mask, weightings: Sequence[Floats]) -> list["Roc"]:
+        """The same rows under several weights, ranked once."""
+        order, ranked = _ranking(scores)
+        is_event, sums = is_event.take(order), []
+        for weights in weightings:
+            own = weights.take(order)
+            sums += [events := own * is_event, own - events]
+        distinct, *sums = _without_ties(ranked, *sums)
+        return [cls(distinct, *pair) for pair in zip(sums[::2], sums[1::2], strict=True)]
 
     @cached_property
     def hits(self) -> Floats:
@@ -65,9 +68,10 @@ class Roc:
 
     @cached_property
     def auc(self) -> float | None:
-        if not self.has_both_classes:
+        if not (pairs := self.events.sum() * self.others.sum()):
             return None
-        return float((self.events * self.placements[0]).sum() / self.hits[0])
+        lost = self.others * (np.cumsum(self.events) - self.events / 2)
+        return float(1 - lost.sum() / pairs)
 
     @cached_property
     def auc_interval(self) -> tuple[float, float] | None:
@@ -116,6 +120,35 @@ class Roc:
         best = int(merit.argmax())
         below, above = self.scores[best : best + 2]
         return float(min((below + above) / 2, np.nextafter(above, 0)))
+
+
+def _ranking(scores: Floats) -> tuple[Ints, Floats]:
+    """The order of probabilities, and them in it. Sorting is far quicker than `argsort`."""
+    spare = (1 << len(scores).bit_length()) - 1  # their last bits give way to their positions
+    order = np.abs(scores).view(np.int64) & ~spare
+    order |= np.arange(len(scores))
+    order.sort()
+    order &= spare
+    ranked = scores.take(order)
+    if (ranked[1:] < ranked[:-1]).any():
+        order = order.take(np.argsort(ranked, kind="stable"))
+        ranked = scores.take(order)
+    return order, ranked
+
+
+def _without_ties(ranked: Floats, *sums: Floats) -> list[Floats]:
+    is_new = np.append(True, ranked[1:] != ranked[:-1])
+    repeats = np.flatnonzero(~is_new)
+    if not len(repeats):
+        return [ranked, *sums]
+    if len(repeats) > len(ranked) // 16:
+        starts = np.flatnonzero(is_new)
+        return [ranked[starts], *(np.add.reduceat(each, starts) for each in sums)]
+    # `reduceat` is slow over many runs of one row.
+    merged = [each[is_new] for each in sums]
+    for into, each in zip(merged, sums, strict=True):
+        np.add.at(into, repeats - np.arange(1, len(repeats) + 1), each[repeats])
+    return [ranked[is_new], *merged]
 
 
 def variance_of_mean(values: Floats, weights: Floats) -> float:

@@ -22,6 +22,7 @@ class Scores:
     weights: Floats | None
     rows: Ints
     by_twin: bool = field(default=False, kw_only=True)
+    folds: int = field(default=0, kw_only=True)  # if each row was held out of one of so many fits
     noun: str = field(default="rows", kw_only=True)  # for what the weights add up to
     # Where rows are not independent, the AUC's interval is worked out from the study's units.
     has_units: bool = field(default=False, kw_only=True)

@@ -12,6 +12,7 @@ from logit_engine.findings.groups import group_findings
 from logit_engine.findings.levels import about_levels
 from logit_engine.findings.missing import missing_values
 from logit_engine.findings.numbers import suspect_numbers
+from logit_engine.findings.optimism import optimism
 from logit_engine.findings.separation import leaks_and_separation
 from logit_engine.findings.settling import unsettled
 from logit_engine.findings.shaping import shaping
@@ -44,6 +45,7 @@ def collect(run: Validation) -> list[Notice]:
         *unsettled(run),
         *fit.convergence(run),
         *fit.trust(run),
+        *optimism(run),
         *design.trust(run),
         *run.schema.notices,
         *run.judged.division.notices(),

@@ -59,7 +59,7 @@ def leaks_and_separation(run: Pipeline) -> Iterator[Notice]:
             (leave_out(leaking),),
         )
     if causes := [each for each in causes if each not in leaked]:
-        is_meaningless = run.fit.method == "mle"
+        is_meaningless = run.fit.unshrunk.method == "mle"
         automatic = [Fix("let the engine choose the penalty", {"penalty": "auto"})] * is_meaningless
         severity = Severity.ALARM if is_meaningless else Severity.CAUTION
         yield Notice(_told(run, causes), severity, (*automatic, *_remedies(run, causes, leaked)))
@@ -69,7 +69,8 @@ def _told(run: Pipeline, causes: list[Cause]) -> str:
     clauses = [cause.clause for cause in causes[:_MOST_TOLD]]
     if rest := [name for cause in causes[_MOST_TOLD:] for name in cause.columns]:
         clauses.append(f"likewise in {listed(rest)}")
-    ending = _CONSEQUENCES.get(run.fit.method, "No optimum exists, so the weights grow for ever.")
+    method = run.fit.unshrunk.method
+    ending = _CONSEQUENCES.get(method, "No optimum exists, so the weights grow for ever.")
     return f"Separation: {'; '.join(clauses)}. {ending}"
 
 
@@ -96,7 +97,7 @@ def _ends_it(run: Pipeline, fix: Fix) -> bool:
 
 
 def _causes(run: Pipeline) -> Iterator[Cause]:
-    fit, pure = run.fit, run.pure_levels
+    fit, pure = run.fit.unshrunk, run.pure_levels
     if fit.method in ("ridge", "lasso") and not fit.separated:
         return
     for levels in pure:

@@ -41,6 +41,11 @@ class Fit:
     is_measured: bool = True  # `loss` is that of `history`, on all the training rows
 
     @property
+    def unshrunk(self) -> "Fit":
+        """As it was before --shrink."""
+        return self
+
+    @property
     def size(self) -> float:
         return len(self.parameters) if self.degrees_of_freedom is None else self.degrees_of_freedom
 

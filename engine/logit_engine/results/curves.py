@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.evaluate.confusion import Confusion
+from logit_engine.evaluate.evaluated import Evaluated
 from logit_engine.evaluate.roc import Roc
-from logit_engine.inference import Inference
-from logit_engine.results.evaluation import auc_text, folds_listing
-from logit_engine.results.numbers import fixed, p_clause
-from logit_engine.results.parts import Chart, Listing, Mark, Series
-from logit_engine.results.section import EVALUATION, Json, Section, T
+from logit_engine.evaluate.scores import Scores
+from logit_engine.results.evaluation import auc_text
+from logit_engine.results.numbers import fixed
+from logit_engine.results.parts import Chart, Mark, Series
+from logit_engine.results.section import EVALUATION, Section, T
 from logit_engine.support.arrays import Floats, Ints
 
 UNIT = (0.0, 1.0)
@@ -24,9 +24,17 @@ _square = partial(Chart, x_range=UNIT, y_range=UNIT)
 
 @dataclass(frozen=True)
 class Curve:
+    """One on which a pane moves a mark with the threshold."""
+
     name: str
-    chart: Callable[[Inference], Chart]
-    mark: Callable[[Confusion, float], Mark] | None = None
+    chart: Callable[[Evaluated], Chart]
+    mark: Callable[[Roc, float], Mark]
+
+
+def of_rows(scores: Scores) -> str:
+    """A sentence for a chart's note, where its rows are not those of the other figures."""
+    told = f" It is drawn from the held-out predictions of {scores.folds} folds."
+    return told if scores.folds else ""
 
 
 def _cuts(roc: Roc) -> Ints:
@@ -39,15 +47,14 @@ def _cuts(roc: Roc) -> Ints:
     return np.unique(np.concatenate([*picks, [0, count]]))[::-1]
 
 
-def _by_class(analysis: Inference, each: Sequence[T]) -> dict[str, T]:
+def by_class(classes: Sequence[str], each: Sequence[T]) -> dict[str, T]:
     """The event's, or with more than two classes each one's."""
-    return dict(zip(analysis.outcome.classes[-len(each) :], each, strict=True))
+    return dict(zip(classes[-len(each) :], each, strict=True))
 
 
-def _each_class(analysis: Inference, points: _Points) -> list[Series]:
-    rocs = _by_class(analysis, analysis.scores.rocs)
-    called = partial(analysis.titles.level, analysis.outcome.name)
-    usable = {called(name): roc for name, roc in rocs.items() if roc.has_both_classes}
+def _each_class(judged: Evaluated, points: _Points) -> list[Series]:
+    rocs = by_class(judged.class_titles, judged.curve_scores.rocs)
+    usable = {name: roc for name, roc in rocs.items() if roc.has_both_classes}
     return [_curve(roc, points, name if len(rocs) > 1 else "") for name, roc in usable.items()]
 
 
@@ -69,9 +76,9 @@ def roc_frame(title: str, series: Sequence[Series], note: str = "") -> Chart:
     return _square(title, "false positive rate", "sensitivity", [CHANCE, *series], note=note)
 
 
-def roc_chart(analysis: Inference) -> Chart:
-    scores = analysis.scores
-    series = _each_class(analysis, _roc_points)
+def roc_chart(judged: Evaluated) -> Chart:
+    scores = judged.curve_scores
+    series = _each_class(judged, _roc_points)
     interval = "the interval allows for the design" if scores.has_units else "DeLong's interval"
     note = f"The AUC is the chance that an event outscores a non-event ({interval})."
     if scores.class_count > 2:
@@ -79,22 +86,13 @@ def roc_chart(analysis: Inference) -> Chart:
     return roc_frame(f"ROC · {auc_text(scores)}", series, note)
 
 
-def _marked_roc(analysis: Inference) -> Chart:
-    chart, threshold = roc_chart(analysis), analysis.threshold
-    if threshold is None:
-        return chart
-    mark = _roc_mark(analysis.scores.confusion(threshold), threshold)
-    note = f"{chart.note} The dot is the threshold of {fixed(threshold)}."
-    return replace(chart, marks=[mark], note=note)
-
-
 def _flagged_share(hits: Floats, alarms: Floats) -> Floats:
     return (hits + alarms) / float(hits[-1] + alarms[-1])
 
 
-def precision_chart(analysis: Inference) -> Chart:
-    scores = analysis.scores
-    series = _each_class(analysis, lambda hits, alarms: (hits / hits[-1], hits / (hits + alarms)))
+def precision_chart(judged: Evaluated) -> Chart:
+    scores = judged.curve_scores
+    series = _each_class(judged, lambda hits, alarms: (hits / hits[-1], hits / (hits + alarms)))
     title = "Precision–recall"
     if scores.class_count == 2:
         base = scores.roc.precision[0]
@@ -104,126 +102,70 @@ def precision_chart(analysis: Inference) -> Chart:
     return _square(title, "recall", "precision", series, note=note)
 
 
-def threshold_chart(analysis: Inference) -> Chart:
+def threshold_chart(judged: Evaluated) -> Chart:
     thresholds = np.linspace(0, 1, 201)
-    figures = [analysis.scores.roc.at(threshold).of_class() for threshold in thresholds]
+    roc = judged.curve_scores.roc
+    figures = [roc.at(threshold).of_class() for threshold in thresholds]
     labels = {"recall": "sens.", "specificity": "spec.", "precision": "prec.", "f1": "F1"}
     series = [
         Series(thresholds, np.array([getattr(each, name) for each in figures], float), label)
         for name, label in labels.items()
     ]
-    title = f"{analysis.class_titles[-1]} at each threshold"
+    title = f"{judged.class_titles[-1]} at each threshold"
     return _square(title, "threshold", "", series, note="Each figure as the threshold moves.")
 
 
-def gains_chart(analysis: Inference) -> Chart:
+def gains_chart(judged: Evaluated) -> Chart:
     series = _each_class(
-        analysis, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
+        judged, lambda hits, alarms: (_flagged_share(hits, alarms), hits / hits[-1])
     )
     note = "The share of events found among the highest-scoring rows."
     return _square("Gains", "share of rows flagged", "share caught", [CHANCE, *series], note=note)
 
 
-def lift_chart(analysis: Inference) -> Chart:
+def lift_chart(judged: Evaluated) -> Chart:
     def points(hits: Floats, alarms: Floats) -> tuple[Floats, Floats]:
         return _flagged_share(hits, alarms), hits / hits[-1] / _flagged_share(hits, alarms)
 
-    series = [Series(UNIT, (1, 1), "chance", "guide"), *_each_class(analysis, points)]
+    series = [Series(UNIT, (1, 1), "chance", "guide"), *_each_class(judged, points)]
     note = "How many times likelier the event is among flagged rows than among all."
     return Chart("Lift", "share of rows flagged", "lift", series, UNIT, note=note)
 
 
-def calibration_chart(analysis: Inference) -> Chart:
-    scores, found = analysis.scores, analysis.calibrations
-    series, notes = [CHANCE], [f"Brier {fixed(scores.brier)}, log loss {fixed(scores.log_loss)}."]
-    for name, each in _by_class(analysis, found).items():
-        groups = each.groups
-        series.append(Series(groups.predicted, groups.observed, name if len(found) > 1 else ""))
-        if len(found) > 1:
-            slope = "" if each.slope is None else f"slope {fixed(each.slope, 2)}, "
-            notes.append(f"{name}: {slope}{'no test' if scores.has_units else p_clause(each.p)}.")
-            continue
-        series.append(Series(groups.predicted, groups.observed, kind="points", tone="accent"))
-        line = f"Slope {fixed(each.slope, 2)} (ideal 1), intercept {fixed(each.intercept, 2)}"
-        test = f"Hosmer–Lemeshow χ² {fixed(each.chi2, 1)} on {each.df} df, {p_clause(each.p)}."
-        if scores.has_units:
-            test = "The Hosmer–Lemeshow test is left out, since it needs independent rows."
-        own = "A model's own rows cannot tell its calibration slope."
-        notes = [own if scores.part == "train" else f"{line} (ideal 0).", *notes, test]
-    return _square("Calibration", "predicted probability", "observed", series, note=" ".join(notes))
+def _recall(roc: Roc, threshold: float) -> float:
+    return roc.at(threshold).of_class().recall or 0
 
 
-def folds_chart(analysis: Inference) -> Chart:
-    folds = analysis.cross_validation
-    key, name = ("concordance", "concordance") if analysis.is_matched else ("auc", "AUC")
-    areas = np.array([fold.figures[key] for fold in folds.folds], float)
-    numbers, spread = np.arange(1, len(areas) + 1), folds.spread(key)
-    series = [Series(numbers, areas, kind="points", tone="accent")]
-    limits, note = (0.5, len(areas) + 0.5), "The folds are too small to have both classes."
-    if spread:
-        series.append(Series(limits, (spread["mean"],) * 2, "mean", "guide"))
-        note = (
-            f"The {name} runs from {fixed(spread['min'])} to {fixed(spread['max'])}: "
-            "that is how much one split is luck."
-        )
-    heights = (min(0.5, spread["min"] // 0.1 * 0.1 if spread else 0), 1.0)
-    title = f"{name[0].upper()}{name[1:]} in each fold"
-    return Chart(title, "fold", name, series, limits, heights, x_whole=True, note=note)
+def _flagged(roc: Roc, threshold: float) -> float:
+    counts = roc.at(threshold).counts
+    return float(counts[:, 1].sum() / counts.sum())
 
 
-def _recall(confusion: Confusion) -> float:
-    return confusion.of_class().recall or 0
+def _roc_mark(roc: Roc, threshold: float) -> Mark:
+    return Mark(1 - (roc.at(threshold).of_class().specificity or 0), _recall(roc, threshold))
 
 
-def _flagged(confusion: Confusion) -> float:
-    return float(confusion.counts[:, 1].sum() / confusion.counts.sum())
+def _precision_mark(roc: Roc, threshold: float) -> Mark:
+    return Mark(_recall(roc, threshold), roc.at(threshold).of_class().precision or np.nan)
 
 
-def _roc_mark(confusion: Confusion, _: float) -> Mark:
-    return Mark(1 - (confusion.of_class().specificity or 0), _recall(confusion))
+def marked(curve: Curve, judged: Evaluated) -> Chart:
+    """For a page, where the threshold stands still."""
+    chart, scores, threshold = curve.chart(judged), judged.curve_scores, judged.threshold
+    if threshold is None:
+        return replace(chart, note=chart.note + of_rows(scores))
+    mark = curve.mark(scores.roc, threshold)
+    shape = "dotted line" if mark.y is None else "dot"
+    told = f"The {shape} is the threshold of {fixed(threshold)}."
+    return replace(chart, marks=[mark], note=f"{chart.note} {told}{of_rows(scores)}")
 
 
-# Those on which a pane moves a mark with the threshold.
+ROC = Curve("ROC", roc_chart, _roc_mark)
 MARKED = (
-    Curve("ROC", roc_chart, _roc_mark),
-    Curve(
-        "Precision",
-        precision_chart,
-        lambda c, _: Mark(_recall(c), c.of_class().precision or np.nan),
-    ),
+    ROC,
+    Curve("Precision", precision_chart, _precision_mark),
     Curve("Threshold", threshold_chart, lambda _, threshold: Mark(threshold)),
-    Curve("Gains", gains_chart, lambda c, _: Mark(_flagged(c), _recall(c))),
-    Curve("Lift", lift_chart, lambda c, _: Mark(_flagged(c))),
+    Curve("Gains", gains_chart, lambda *at: Mark(_flagged(*at), _recall(*at))),
+    Curve("Lift", lift_chart, lambda *at: Mark(_flagged(*at))),
 )
-
-
-def _folds_data(analysis: Inference) -> Json:
-    folds = analysis.cross_validation
-    return {**{name: folds.spread(name) for name in folds.folds[0].figures}, "folds": folds.folds}
-
-
-def _folds(analysis: Inference) -> Listing:
-    return folds_listing(analysis.cross_validation)
-
-
-SECTIONS = [
-    Section("", EVALUATION, chart=_marked_roc),
-    Section(
-        "calibration",
-        EVALUATION,
-        lambda a: _by_class(a, a.calibrations),
-        chart=calibration_chart,
-        view="Calibration",
-        reported="always",
-    ),
-    Section(
-        "cv",
-        EVALUATION,
-        _folds_data,
-        _folds,
-        folds_chart,
-        "Folds",
-        lambda a: a.spec.cv,
-        for_sets=True,
-    ),
-]
+SECTIONS = [Section("", EVALUATION, chart=partial(marked, ROC))]

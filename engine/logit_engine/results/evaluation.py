@@ -6,7 +6,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from logit_engine.evaluate.confusion import SHARES, Confusion
-from logit_engine.evaluate.folds import CrossValidation
+from logit_engine.evaluate.evaluated import Evaluated
 from logit_engine.evaluate.scores import Scores
 from logit_engine.inference import Inference
 from logit_engine.results.concordance import concordance_verdict
@@ -42,23 +42,13 @@ SCORES: list[Figure[Scores]] = [
     Figure("log_loss", "Log loss", lambda scores: scores.log_loss),
     Figure("brier", "Brier score", lambda scores: scores.brier),
 ]
-_CV_FIGURES = {
-    "auc": "AUC",
-    "concordance": "Concordance",
-    "set_log_loss": "Log loss of a set",
-    "accuracy": "Accuracy",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "log_loss": "Log loss",
-    "brier": "Brier score",
-    "threshold": "Threshold",
-}
 
 
 def judged_rows(scores: Scores) -> str:
     rows = count(scores.roc.hits[0] + scores.roc.false_alarms[0])
     whose = "the twin's " * scores.by_twin
-    return f"{whose}{rows} {'test' if scores.part == 'test' else 'training'} {scores.noun}"
+    kind = "held-out" if scores.folds else "test" if scores.part == "test" else "training"
+    return f"{whose}{rows} {kind} {scores.noun}"
 
 
 def auc_text(scores: Scores) -> str:
@@ -71,7 +61,11 @@ def auc_text(scores: Scores) -> str:
 def verdict(analysis: Inference) -> str:
     if analysis.is_matched:
         return concordance_verdict(analysis.concordance)
-    return f"On {judged_rows(analysis.scores)}: {auc_text(analysis.scores)}"
+    return scores_verdict(analysis.scores)
+
+
+def scores_verdict(scores: Scores) -> str:
+    return f"On {judged_rows(scores)}: {auc_text(scores)}"
 
 
 def rule_text(rule: float | str) -> str:
@@ -88,8 +82,8 @@ def rate_interval(confusion: Confusion, name: str, scores: Scores) -> tuple[floa
     return share.interval if share and is_counted else None
 
 
-def _data(analysis: Inference) -> Json:
-    scores, threshold = analysis.scores, analysis.threshold
+def _data(judged: Evaluated) -> Json:
+    scores, threshold = judged.scores, judged.threshold
     confusion = scores.confusion(threshold)
     counts = confusion.counts
     return {
@@ -103,26 +97,26 @@ def _data(analysis: Inference) -> Json:
         "confusion": counts if (counts % 1).any() else counts.astype(int),
         "classes": {
             name: {**asdict(confusion.of_class(k)), "auc": scores.rocs[k % len(scores.rocs)].auc}
-            for k, name in enumerate(analysis.outcome.classes)
+            for k, name in enumerate(judged.outcome.classes)
         },
     }
 
 
-def _confusion(analysis: Inference) -> Confusion:
-    return analysis.scores.confusion(analysis.threshold)
+def _confusion(judged: Evaluated) -> Confusion:
+    return judged.scores.confusion(judged.threshold)
 
 
-def _matrix(analysis: Inference) -> Listing:
-    confusion = _confusion(analysis)
-    listing = confusion_listing(confusion, analysis.class_titles)
-    return replace(listing, note=read_confusion(confusion, analysis))
+def _matrix(judged: Evaluated) -> Listing:
+    confusion = _confusion(judged)
+    listing = confusion_listing(confusion, judged.class_titles)
+    return replace(listing, note=read_confusion(confusion, judged))
 
 
-def _rates(analysis: Inference) -> Listing | None:
-    if (threshold := analysis.threshold) is None:
+def _rates(judged: Evaluated) -> Listing | None:
+    if (threshold := judged.threshold) is None:
         return None
-    title = f"At threshold {fixed(threshold)} ({rule_text(analysis.spec.threshold)})"
-    listing = rates_listing(_confusion(analysis), analysis.scores)
+    title = f"At threshold {fixed(threshold)} ({rule_text(judged.spec.threshold)})"
+    listing = rates_listing(_confusion(judged), judged.scores)
     return replace(listing, title=title)
 
 
@@ -197,8 +191,8 @@ def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) 
     return Listing(f"By class · accuracy {fixed(confusion.accuracy)}", columns, rows, tight=True)
 
 
-def read_confusion(confusion: Confusion, analysis: Inference) -> str:
-    if analysis.threshold is None:
+def read_confusion(confusion: Confusion, judged: Evaluated) -> str:
+    if judged.threshold is None:
         return (
             f"The likeliest class is the right one in {percent(confusion.accuracy)} of these rows."
         )
@@ -238,18 +232,8 @@ def read_rate(confusion: Confusion, classes: Sequence[str], name: str) -> str:
     return f"Of the {count(share.whole)} {which}, {count(share.part)} {verb} {what}."
 
 
-def folds_listing(folds: CrossValidation) -> Listing:
-    columns = [Col("", "text"), Col("mean"), Col("SD"), Col("min"), Col("max")]
-    spreads = {label: folds.spread(name) for name, label in _CV_FIGURES.items()}
-    rows = [[label, *map(fixed, spread.values())] for label, spread in spreads.items() if spread]
-    note = (
-        "Every fold repeats the whole pipeline on the other folds' rows, and is judged on its own."
-    )
-    return Listing(f"Cross-validation · {len(folds.folds)} folds", columns, rows, note, tight=True)
-
-
-def _scores(analysis: Inference) -> Listing | None:
-    return facts("At any threshold", pairs) if (pairs := _score_texts(analysis.scores)) else None
+def _scores(judged: Evaluated) -> Listing | None:
+    return facts("At any threshold", pairs) if (pairs := _score_texts(judged.scores)) else None
 
 
 SECTIONS = [

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from logit_engine.explain.goodness import Goodness
+from logit_engine.fit.rescaling import ShrunkFit
 from logit_engine.inference import Inference
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.results.design import design_text, errors_text
@@ -20,6 +21,7 @@ METHODS = {
     "prior": "likelihood with a weak prior",
     "ridge": "ridge regression",
     "lasso": "the lasso",
+    "shrunk": "uniform shrinkage",
     "sgd": "stochastic gradient descent",
     "single-layer": "a single-layer neuron",
 }
@@ -95,7 +97,9 @@ def file_text(analysis: Inference) -> str:
 def model_text(analysis: Inference) -> str:
     spec, fit = analysis.spec, analysis.fit
     kind = "Conditional" if analysis.is_matched else analysis.outcome.family.capitalize()
-    text = f"{kind} {spec.link} model by {METHODS[fit.method]}"
+    text = f"{kind} {spec.link} model by {METHODS[fit.unshrunk.method]}"
+    if isinstance(fit, ShrunkFit):
+        text += f", shrunk by {fit.factor:.3f}"
     if fit.strength is not None:
         text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
     if spec.solver != "newton":

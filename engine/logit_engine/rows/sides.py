@@ -21,13 +21,13 @@ def held_groups(rule: SplitRule, rows: Rows, classes: Levels, count: int) -> Mas
 
 def held_counts(rule: SplitRule, rows: Rows, classes: Levels, part: int | None = None) -> Floats:
     """How much of each row's count is held out. `classes` are those of these rows."""
-    copies = _copies(rows)
+    copies = copies_of(rows)
     if part is None and copies.sum() <= MOST_COPIES_SHUFFLED:
         owners, own = _written_out(copies, classes)
         taken = np.bincount(owners[rule.held_out(own, len(owners))], None, len(rows))
     else:
         taken = np.random.default_rng([rule.seed, part or 0, 3]).binomial(copies, rule.share)
-    return _worth(rows, copies, taken)
+    return worth_of(rows, copies, taken)
 
 
 def divided(rows: Rows, held: Floats) -> Split:
@@ -47,7 +47,7 @@ def fold_units(rows: Rows) -> int:
     """How many things there are to deal round the folds."""
     if rows.groups is not None:
         return int(np.count_nonzero(np.bincount(rows.groups)))
-    return int(_copies(rows).sum()) if rows.are_copies else len(rows)
+    return int(copies_of(rows).sum()) if rows.are_copies else len(rows)
 
 
 def fold_splits(rows: Rows, target: str, count: int, seed: int) -> Iterator[Split]:
@@ -65,27 +65,27 @@ def fold_splits(rows: Rows, target: str, count: int, seed: int) -> Iterator[Spli
 
 
 def _fold_counts(rows: Rows, classes: Levels, count: int, seed: int) -> Iterator[Floats]:
-    copies = left = _copies(rows)
+    copies = left = copies_of(rows)
     if copies.sum() <= MOST_COPIES_SHUFFLED:
         owners, own = _written_out(copies, classes)
         fold_of = folds(own, count, seed)
         for fold in range(count):
-            yield _worth(rows, copies, np.bincount(owners[fold_of == fold], None, len(rows)))
+            yield worth_of(rows, copies, np.bincount(owners[fold_of == fold], None, len(rows)))
         return
     random = np.random.default_rng([seed, 4])
     for fold in range(count):
         taken = random.binomial(left, 1 / (count - fold))
         left = left - taken
-        yield _worth(rows, copies, taken)
+        yield worth_of(rows, copies, taken)
 
 
-def _copies(rows: Rows) -> Ints:
+def copies_of(rows: Rows) -> Ints:
     """A count of 2.5 is three copies, each worth a little less than a row."""
     assert rows.counts is not None
     return np.asarray(np.ceil(rows.counts.clip(max=1e12)), np.int64)
 
 
-def _worth(rows: Rows, copies: Ints, taken: Ints) -> Floats:
+def worth_of(rows: Rows, copies: Ints, taken: Ints) -> Floats:
     assert rows.counts is not None
     return np.where(taken == copies, rows.counts, rows.counts / copies * taken)
 

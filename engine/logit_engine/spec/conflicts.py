@@ -7,6 +7,7 @@ from logit_engine.spec.conflict import Conflict
 from logit_engine.spec.design_conflicts import INDEPENDENT, design_conflicts
 from logit_engine.spec.grouping_conflicts import grouping_conflicts
 from logit_engine.spec.options import DEFAULTS, Spec, flag
+from logit_engine.spec.validation_conflicts import validation_conflicts
 from logit_engine.support.notices import Fix, Refusal
 
 IMPUTE_MULTIPLY = Fix("use multiple imputation", {"missing": "multiple"})
@@ -112,6 +113,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
     yield from bin_conflicts(spec, family)
     yield from design_conflicts(spec, family)
     yield from grouping_conflicts(spec, family)
+    yield from validation_conflicts(spec, class_count)
     if spec.order and family not in ("ordinal", None):
         yield Conflict(
             ("order", "family"),

@@ -43,6 +43,7 @@ ALL_COLUMNS = "all"
 ENCODINGS = ("dummy", "label", "woe")  # each is also the option for single columns
 OPPOSITES = (("categorical", "numeric"), *combinations(ENCODINGS, 2))
 USUAL_TEST_SHARE = 0.3
+USUAL_DRAWS = 200
 BY_SIDE = "test"
 EXTRAS = (
     "baseline",
@@ -52,6 +53,7 @@ EXTRAS = (
     "effects",
     "diagnostics",
     "calibration",
+    "decision",
     "groups",
     "information",
     "scorecard",
@@ -229,6 +231,9 @@ class Spec(Traceable):
     strength: float | None = _option(
         None, FIT, syntax.POSITIVE, "glmnet's lambda (by cross-validation)"
     )
+    shrink: bool = _option(
+        False, FIT, syntax.FLAG, "multiply the coefficients by the bootstrap's calibration slope"
+    )
 
     ci: str = _option("wald", REPORT, syntax.choice("wald", "profile"), "kind of 95% interval")
     se: str = _option(
@@ -255,6 +260,9 @@ class Spec(Traceable):
     )
     cv: int | None = _option(
         None, REPORT, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
+    )
+    bootstrap: int | None = _option(
+        None, REPORT, syntax.whole(2, 100_000), "correct for optimism, by N draws of the rows"
     )
     tests: bool = _option(
         False, REPORT, syntax.FLAG, "a likelihood-ratio or Wald test per variable"

@@ -9,20 +9,24 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from logit_engine.analysis import Analysis
 from logit_engine.evaluate.confusion import SHARES, Cell, Confusion
+from logit_engine.evaluate.scores import Scores
 from logit_engine.results import evaluation
 from logit_engine.results.concordance import concordance_facts
 from logit_engine.results.contents import views
 from logit_engine.results.curves import MARKED
+from logit_engine.results.decision import DECISION, READING, read_benefit
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Listing
 from logit_engine.results.section import EVALUATION
+from logit_engine.spec.options import USUAL_DRAWS
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.panes import scores as by_class
-from logit_tui.explorer.panes.base import PaneOfViews
+from logit_tui.explorer.panes.base import PaneOfViews, starters
 from logit_tui.explorer.panes.matrix import Matrix
 from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
@@ -34,13 +38,27 @@ from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.listview import following, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 
-_CURVES, _DECLARED = {curve.name: curve for curve in MARKED}, views(EVALUATION)
-_ORDER = ("ROC", "Precision", "Threshold", "Scores", "Gains", "Lift", "Classes")
-_WITHIN_SETS = "Within sets"
+_CURVES, _DECLARED = {curve.name: curve for curve in (*MARKED, DECISION)}, views(EVALUATION)
+_ORDER = ("ROC", "Precision", "Threshold", "Scores", "Gains", "Lift", "Classes", "Calibration")
+_WITHIN_SETS, _BOOTSTRAP = "Within sets", "Bootstrap"
 _TABLES = {name: section.table for name, section in _DECLARED.items() if section.table}
 _TABLES[_WITHIN_SETS] = concordance_facts
 _UNCHARTED = {_WITHIN_SETS, *(name for name, section in _DECLARED.items() if not section.chart)}
+_FOR_SETS = (_WITHIN_SETS, *(name for name, section in _DECLARED.items() if section.for_sets))
 _NOTHING = "This model has nothing to show here."
+_TO_BOOTSTRAP = (
+    "b",
+    f"Bootstrap, with {USUAL_DRAWS} draws",
+    "Each draw of the rows repeats the whole pipeline. That tells how much the model's own rows "
+    "flatter its AUC, calibration slope and Brier score, with no row held out.",
+)
+
+
+def _curve_scores(analysis: Analysis) -> Scores:
+    """With all that a mark reads within one frame."""
+    scores = analysis.curve_scores
+    scores.roc.at(0.5)
+    return scores
 
 
 class EvaluatePane(PaneOfViews):
@@ -55,7 +73,9 @@ class EvaluatePane(PaneOfViews):
         pair("up k", "down j", "move", "Move among the cells and the rates", "cell", "↑↓"),
         key("enter", "list_rows", "List the rows in this cell", "rows"),
         sideways("move_across", "Move along a row of the matrix"),
-        key("n", "folds", "Choose the number of folds", "folds"),
+        key("n", "number", "Choose the number of folds or draws", "number"),
+        key("b", "bootstrap", "Bootstrap: correct the figures for optimism"),
+        key("s", "shrink", "Shrink the model by the bootstrap's slope, or undo that", "shrink"),
     )
     first_keys = "right v down"
 
@@ -76,8 +96,17 @@ class EvaluatePane(PaneOfViews):
     @property
     def views(self) -> Sequence[str]:
         if (spec := self.bench.spec).grouping == "matched":
-            return _WITHIN_SETS, "Folds"
+            return _FOR_SETS
         return [view for view in self.VIEWS[:-1] if view != "Bands" or may_have_points(spec)]
+
+    @property
+    def _has_draws(self) -> bool:
+        return bool(self.bench.spec.bootstrap or self.bench.spec.shrink)
+
+    @property
+    def _awaits_draws(self) -> bool:
+        """They may take long, so merely passing the view starts none."""
+        return self.view == _BOOTSTRAP and not self._has_draws
 
     @property
     def terms(self) -> list[str]:
@@ -103,7 +132,8 @@ class EvaluatePane(PaneOfViews):
     def draw(self) -> None:
         self._tabs.show(self.view_names())
         self._table.display, self._matrix.display = self._has_table, not self._has_table
-        self._right.display = self._reading.display = self.view not in _UNCHARTED
+        has_chart = self.view not in _UNCHARTED and not self._awaits_draws
+        self._right.display = self._reading.display = has_chart
         if self._has_table:
             self.fill(self._table, self._table_content, quiet=self._right.display)
         else:
@@ -156,13 +186,16 @@ class EvaluatePane(PaneOfViews):
         if (chart := self._chart_of(view)) is None:
             return centred(_NOTHING)
         mark = _CURVES[view].mark if view in _CURVES else None
-        marks = [mark(self._confusion(), threshold)] if mark and threshold is not None else []
-        content = self.charted(chart, marks, rows)
+        scores = self.bench.need(_curve_scores)
+        marks = [mark(scores.roc, threshold)] if mark and threshold is not None else []
+        content = self.charted(chart, marks, evaluation.judged_rows(scores))
         is_short = view == "ROC" and not self.is_wide  # its tab names it
         return replace(content, title=chart.title.removeprefix("ROC · " * is_short))
 
     def _table_content(self) -> Content:
         self.bench.fitted()
+        if self._awaits_draws:
+            return starters(_BOOTSTRAP, [_TO_BOOTSTRAP])
         listing = self.bench.need(_TABLES[self.view])
         return still(listing) if listing else centred(_NOTHING)
 
@@ -204,6 +237,9 @@ class EvaluatePane(PaneOfViews):
         if self.view in _DECLARED and (self._has_table or self._focus == (1, 0)):
             return paragraph((self._note(), ""))
         analysis, confusion, focus = self.bench.fitted(), self._confusion(), self._focus
+        if self.view == DECISION.name and focus == (1, 0) and analysis.threshold is not None:
+            told = read_benefit(self.bench.need(_curve_scores).roc, analysis.threshold)
+            return paragraph((f"{told} ", ""), (READING, "muted"))
         name = analysis.titles.variable(analysis.outcome.name)
         overall = evaluation.read_confusion(confusion, analysis)
         classes = [f"{name} = {c}" if c[:1].isdigit() else c for c in analysis.class_titles]
@@ -252,13 +288,24 @@ class EvaluatePane(PaneOfViews):
         title += f" · {counted(len(found), 'row')}"
         Rows(self.bench.analysis, title, scores.rows[found], [first]).open()
 
-    def action_folds(self) -> None:
-        choose_option(self.bench, "cv", Field("cv", "Folds"))
+    def action_number(self) -> None:
+        field = Field("bootstrap", "Draws") if self.view == _BOOTSTRAP else Field("cv", "Folds")
+        choose_option(self.bench, field.option, field)
+
+    def action_bootstrap(self) -> None:
+        self._position = self.VIEWS.index(_BOOTSTRAP)
+        if not self._has_draws:
+            self.bench.edit(self.bench.spec.but(bootstrap=USUAL_DRAWS))
+
+    def action_shrink(self) -> None:
+        choose_option(self.bench, "shrink")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         offered = {
             "turn_view": True,
-            "folds": self.view == "Folds",
+            "bootstrap": True,
+            "number": self.view in ("Folds", _BOOTSTRAP),
+            "shrink": self.view == _BOOTSTRAP and self._has_draws,
             "list_rows": not (self._has_table or isinstance(self._focus, str)),
         }
         return offered.get(action, not self._has_table)

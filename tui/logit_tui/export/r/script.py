@@ -45,7 +45,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
 
 
 def _function(analysis: Analysis) -> str:
-    family, fit = analysis.outcome.family, analysis.fit
+    family, fit = analysis.outcome.family, analysis.fit.unshrunk
     if analysis.spec.grouping != "clustered":
         return "clogit" if analysis.is_matched else "glmmTMB"
     if fit.strength is None:
@@ -87,7 +87,7 @@ def _shaping(analysis: Analysis) -> Iterator[str]:
 
 
 def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
-    spec, fit = analysis.spec, analysis.fit
+    spec, fit = analysis.spec, analysis.fit.unshrunk
     remarks = {
         "Missing values have been filled in.": spec.missing == "impute",
         "The drawn rows are our imputations. In the others a gap has the median or the commonest "
@@ -103,6 +103,8 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         ),
         "The classes are separated. R's fit lacks our weak prior, so some of its estimates run "
         "away.": fit.method == "prior",
+        "The factor that shrinks the slopes is our bootstrap's. R's rms::validate gives one like "
+        "it, from other draws.": spec.shrink,
         "Repeated rows have been left out.": spec.distinct,
         "The test rows are those of a second file or table.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,

@@ -1,0 +1,1 @@
+from tests.engine.conftest import no_numerical_warnings  # noqa: F401
