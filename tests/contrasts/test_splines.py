@@ -95,7 +95,7 @@ def test_dates_are_typed_and_shown_as_dates():
 
 @pytest.mark.parametrize(
     ("low", "high", "labels"),
-    [(0.9, 1.25, "0.9 1 1.1 1.2"), (0.4, 6, "0.5 1 2 5"), (1e-3, 200, "0.01 1 100")],
+    [(0.9, 1.25, "0.9 1 1.1 1.2"), (0.4, 6, "0.5 1 2 5"), (1e-3, 200, "0.001 0.01 0.1 1 10 100")],
 )
 def test_a_ratios_axis_has_round_ticks(low, high, labels):
     assert " ".join(label for _, label in ratio_ticks(*np.log10([low, high]), 5)) == labels

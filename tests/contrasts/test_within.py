@@ -126,7 +126,7 @@ def test_it_shows_by_itself_and_says_why_it_is_empty():
     close(record["odds_ratio_ci"], [math.exp(record[end]) for end in ("ci_low", "ci_high")])
     listing = within_listing(analysis)
     assert [text_of(row[0]) for row in listing.rows[:2]] == ["Smoking: Yes vs No", "arm: a"]
-    assert read_within(analysis, listing.items[2]).startswith("At arm: b, Smoking being Yes and")
+    assert read_within(analysis, listing.items[2]).startswith("Where arm is b, Smoking being Yes")
     assert len(within_forest(analysis).labels) == len(listing.rows)
     assert "within" not in trial("arm").to_dict()
     assert trial("arm", show="within").to_dict()["within"] == []

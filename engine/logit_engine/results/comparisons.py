@@ -14,6 +14,7 @@ from logit_engine.results.overview import has_odds, inference_note
 from logit_engine.results.parts import Cell
 from logit_engine.results.section import Json
 from logit_engine.results.sentences import event_text
+from logit_engine.support.wording import listed
 from logit_engine.table.columns import Kind
 
 _MOST_DAYS = 700_000  # from 1970, within the years that a date can have
@@ -84,7 +85,8 @@ def read_ratio(
     action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
     decimals = clear_of_one(2, low, high)
     interval = "" if low is None and high is None else f" (95%: {span(low, high, decimals)})"
-    lead = f"At {cell_text(analysis, where)}, " if where else ""
+    cell = (f"{analysis.titles.variable(e.variable)} is {value_text(analysis, e)}" for e in where)
+    lead = f"Where {listed(cell)}, " if where else ""
     return f"{lead}{subject} {action} {figure(value, decimals)}{interval}."
 
 

@@ -45,7 +45,7 @@ class RiskRow:
         return self.found.reference_risk if self.is_reference else self.found.risk
 
 
-def _rows(analysis: Inference) -> list[RiskRow]:
+def risk_rows(analysis: Inference) -> list[RiskRow]:
     rows, classes = [], analysis.outcome.classes
     for _, own in groupby(analysis.risks, lambda each: each.variable):
         in_order = sorted(own, key=lambda each: classes.index(each.outcome))
@@ -71,7 +71,7 @@ def _points(low: float | None, high: float | None, decimals: int) -> str:
 
 
 def risks_listing(analysis: Inference) -> Listing:
-    rows, has_errors = _rows(analysis), analysis.model.covariance is not None
+    rows, has_errors = risk_rows(analysis), analysis.model.covariance is not None
     decimals = _decimals(*(row.risk for row in rows))
     scale, place = forest([each.log_ratio for each in analysis.risks if each.log_ratio], True)
 

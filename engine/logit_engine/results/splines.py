@@ -183,7 +183,7 @@ def _limits(heights: Floats) -> tuple[float, float]:
     """All of the curves and most of their bands, which flare where rows are few."""
     known = np.nan_to_num(heights)
     low, high = min(known[:, 0].min(), 0), max(known[:, 0].max(), 0)
-    room = max(high - low, float(np.median(known[:, 2] - known[:, 1]))) or 0.1
+    room = max((high - low) / 3, float(np.median(known[:, 2] - known[:, 1])) / 1.5) or 0.1
     below, above = max(known.min(), low - room), min(known.max(), high + room)
     return float(min(below, low - room / 20)), float(max(above, high + room / 20))
 

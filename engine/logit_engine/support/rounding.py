@@ -32,8 +32,8 @@ def ratio_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
         ways = [[n * even for n in range(math.ceil(10**low / even), int(10**high / even) + 2)]]
     else:
         ways = [[n * 10.0**power for power in decades for n in own] for own in ((1, 2, 5), (1, 3))]
-    every = max(round_step(high - low, most), 1)
-    ways.append([10.0**power for power in decades if power % every == 0])
+    for every in (1, max(round_step(high - low, most), 1)):
+        ways.append([10.0**power for power in decades if power % every == 0])
     within = ([r for r in way if r and low - 1e-9 <= math.log10(r) <= high + 1e-9] for way in ways)
     ratios = next((way for way in within if len(way) <= most + 1), [])
     return [(math.log10(ratio), f"{ratio:.6g}") for ratio in ratios]

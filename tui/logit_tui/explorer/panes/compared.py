@@ -2,8 +2,10 @@
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.settings import Setting
+from logit_engine.results.companions import cells_together, interaction_chart, risk_chart
+from logit_engine.results.parts import Chart, Mark
 from logit_engine.results.risks import RiskRow, read_risk
-from logit_engine.results.splines import SplineRow, read_spline
+from logit_engine.results.splines import SplineRow, mark_of, read_spline, spline_chart
 from logit_engine.results.within import WithinRow, read_within
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.prompts import column_options
@@ -19,6 +21,26 @@ def read_aloud(analysis: Analysis, row: Compared) -> str:
     if isinstance(row, WithinRow):
         return read_within(analysis, row)
     return read_risk(analysis, row) if isinstance(row, RiskRow) else read_spline(analysis, row)
+
+
+def _is_estimable(analysis: Analysis, name: str) -> bool:
+    own = (group for group in analysis.within if group.variable == name)
+    return all(each.estimate for group in own for each in group.strata)
+
+
+def chart_of(bench: Workbench, row: Compared) -> tuple[Chart, list[Mark]] | None:
+    """None where some of what it would draw is not estimable."""
+    analysis = bench.fitted()
+    if isinstance(row, SplineRow):
+        return bench.need(spline_chart, row.place), mark_of(analysis, row)
+    if isinstance(row, RiskRow):
+        return bench.need(risk_chart, row.variable), []
+    if not bench.need(_is_estimable, row.variable):
+        return None
+    strata, size = row.group.strata, cells_together(analysis)
+    start = strata.index(row.stratum) // size * size if row.stratum else 0
+    cells = tuple(each.at for each in strata[start : start + size])
+    return bench.need(interaction_chart, row.variable, cells, row.group.held), []
 
 
 def _reference_of(row: Compared) -> Setting:

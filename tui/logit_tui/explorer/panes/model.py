@@ -17,9 +17,9 @@ from logit_engine.results.overview import fit_facts, inference_note, model_text
 from logit_engine.results.parts import Chart, Col, Listing, text_of
 from logit_engine.results.section import EFFECTS, MODEL
 from logit_engine.results.sentences import read_coefficient, read_odds
-from logit_engine.results.splines import SplineRow, mark_of, spline_chart
+from logit_engine.results.splines import SplineRow
 from logit_engine.support.notices import Refusal
-from logit_tui.drawing.text import Line, line_width
+from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.panes import compared
 from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.explained import term_key
@@ -74,6 +74,7 @@ _NOT_FOR = {
 _WAITING_FOR = {"Within": "interact", "Splines": "spline"}
 _BESIDE_A_CHART = {"Curves": "names", "Splines": "values"}  # with the class of the list
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
+_NO_CHART = "There is no chart, since the rows cannot give all of this interaction."
 _TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
 _FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
 
@@ -165,7 +166,7 @@ class ModelPane(PaneOfViews):
         self._lower.display = self.is_tall and not self._chart.display
         self._figures.display = not self._lower.display
         if self._list.display:
-            self.fill(self._list, lambda: self._list.content(self._listing()))
+            self.fill(self._list, self._list_content)
         if self._chart.display:
             self.fill(self._chart, self._chart_content)
         self.fill(self._sentence, self._sentence_content, quiet=True)
@@ -179,6 +180,19 @@ class ModelPane(PaneOfViews):
         else:
             self.fill(self._figures, self._figures_content, quiet=True)
 
+    def _list_content(self) -> Content:
+        listing = self._listing()
+        content = self._list.content(listing)
+        if self.view != "Splines" or not listing.rows:
+            return content
+
+        def draw(width: int, height: int) -> list[Line]:
+            """With the knots and tests below, where they fit."""
+            lines, note = content.draw(width, height), wrapped([(listing.note, "muted")], width)
+            return [*lines, [], *note] if len(lines) + len(note) < height else lines
+
+        return replace(content, draw=draw, title=listing.title.partition(" · ")[0])
+
     def _own_chart(self) -> Chart | None:
         """The view's own, if it has one that a terminal can draw."""
         section = _DECLARED.get("Residuals" if self.view == "Influence" else self.view)
@@ -190,9 +204,9 @@ class ModelPane(PaneOfViews):
             return self.charted(chart)
         self._listing()
         item, variables = self._list.item, self.bench.fitted().fitted.recipe.variables
-        if isinstance(item, SplineRow):
-            chart = self.bench.need(spline_chart, item.place)
-            return self.charted(chart, mark_of(self.bench.fitted(), item))
+        if isinstance(item, compared.Compared):
+            drawn = compared.chart_of(self.bench, item)
+            return self.charted(*drawn) if drawn else centred(_NO_CHART)
         block = getattr(item, "block", None)
         if (name := block.parts[0] if block else name_of(item)) not in variables:
             return centred("Move to a variable to see the probability across its values.")
