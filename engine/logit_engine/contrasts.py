@@ -88,11 +88,10 @@ class Contrasts(Estimates):
         profile = partial(profile_margins, self.fit) if self.spec.ci == "profile" else None
         return replace(found, pooling=self.pooled, profile=profile)
 
-    def _axes(self) -> tuple[Reaches, Callable[[str], Axis]]:
+    def _axes(self, ties: Ties) -> tuple[Reaches, Callable[[str], Axis]]:
         """What moves with each variable, and the values that it is given."""
         recipe, summary, exposures = self._contraster.model.recipe, self.summary, self.exposures
-        reaches = Reaches(recipe, self.fitted.ties.smooth)  # the effect of age takes in age²'s
-        chosen = chosen_values(self.spec, self.schema)
+        reaches, chosen = Reaches(recipe, ties), chosen_values(self.spec, self.schema)
 
         @cache
         def axis(name: str) -> Axis:
@@ -112,13 +111,16 @@ class Contrasts(Estimates):
     def within(self) -> list[Within]:
         if all(len(block.parts) == 1 for block in self.blocks):
             return []
-        return list(within_interactions(self._contraster, *self._axes(), self.interaction_tests))
+        axes = self._axes(self.fitted.ties.smooth)  # the effect of age takes in that of age²
+        return list(within_interactions(self._contraster, *axes, self.interaction_tests))
 
     @stage
     def splines(self) -> list[SplineCurve]:
-        if not any(map(self.recipe.is_curved, self.blocks)):
+        if not (curved := [block.name for block in self.blocks if self.recipe.is_curved(block)]):
             return []
-        return list(spline_curves(self._contraster, *self._axes()))
+        followers = self.fitted.ties.smooth.followers.items()
+        ties = Ties({name: tree for name, tree in followers if name not in curved})
+        return list(spline_curves(self._contraster, *self._axes(ties)))
 
     @property
     def spare_values(self) -> list[tuple[str, str]]:
@@ -169,7 +171,7 @@ class Contrasts(Estimates):
         if self.is_matched:
             raise Refusal(NO_PROBABILITIES)
         report(TASK)
-        _, axis = self._axes()
+        _, axis = self._axes(ties.smooth)
         axes = [axis(name) for name in self.fitted.recipe.variables if name not in ties.followers]
         rows = self.summary.row_count * self.source.has_all_rows  # a cluster is asked in turn
         return [each for own in for_columns(kind, axes, rows) for each in own]

@@ -86,6 +86,16 @@ def test_a_penalised_curve_has_no_band_and_no_test():
     assert analysis.splines[0].nonlinearity is None
 
 
+def test_a_curve_takes_in_what_follows_from_its_number():
+    analysis = trial("ns(age, 2) + I(age^3)", **CHOSEN)
+    (curve,), rows = analysis.splines, TRIAL[:2].assign(age=[45, 70])
+    chances = analysis.predictor.predict(rows).probability
+    (found,) = (point.estimate.value for point in curve.points if point.value == 70)
+    close(found, np.diff(np.log(chances / (1 - chances)))[0])
+    assert curve.nonlinearity is None
+    assert [each.variable for each in trial("age + ns(log(age), 2)").splines] == ["log(age)"]
+
+
 def test_dates_are_typed_and_shown_as_dates():
     days = np.datetime64("2020-01-01") + (10 * TRIAL.age).astype("timedelta64[D]")
     options = {"numeric": "day", "against": "day=2021-03-01"}

@@ -23,7 +23,7 @@ async def test_views_come_with_an_interaction_or_a_spline():
         await ui.press("left")
         assert "age at arm: a" in ui.words
         await ui.press("left")
-        assert "The effect of age does not clearly depend on arm" in ui.words
+        assert "The effect of age depends on arm: p = 0.0" in ui.words
 
 
 async def test_a_splines_reference_is_typed_or_taken_from_the_cursor():

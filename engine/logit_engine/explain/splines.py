@@ -94,6 +94,8 @@ def _bends(spline: Spline) -> Floats:
 
 def _test(contraster: Contraster, reach: Reach, spline: Spline, moves: Floats) -> Test | None:
     """Of these moves in the spline's terms, alone and times each term that it is crossed with."""
+    if reach.ties.following([spline.name]).followers:
+        return None  # its curve also has terms that are not the spline's
     recipe, rows = reach.recipe, []
     for block in (each for each in recipe.blocks if spline.name in each.parts):
         crossed: Floats = np.ones((1, 1))

@@ -42,6 +42,7 @@ from logit_engine.support.wording import listed
 
 _TOGETHER = 4  # curves on one chart of a report
 _MOST_CHARTS = 24
+_FARTHEST = 12  # powers of ten
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ def _chart(analysis: Inference, curves: Sequence[SplineCurve], title: str) -> Ch
 
 def _limits(heights: Floats) -> tuple[float, float]:
     """All of the curves and most of their bands, which flare where rows are few."""
-    known = np.nan_to_num(heights)
+    known = np.nan_to_num(heights).clip(-_FARTHEST, _FARTHEST)
     low, high = min(known[:, 0].min(), 0), max(known[:, 0].max(), 0)
     room = max((high - low) / 3, float(np.median(known[:, 2] - known[:, 1])) / 1.5) or 0.1
     below, above = max(known.min(), low - room), min(known.max(), high + room)
