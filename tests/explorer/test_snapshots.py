@@ -15,7 +15,7 @@ SHAPED = {
     "test_where": 'Date >= "2013-10-01"',
 }
 NEURON = {"solver": "single-layer", "scale": "minmax"}
-MODEL_VIEWS = ["odds", "tests", "effects", "curves", "vif", "residuals", "influence"]
+MODEL_VIEWS = ["odds", "tests", "risks", "effects", "curves", "vif", "residuals", "influence"]
 EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "classes", "calibration"]
 EVALUATE_VIEWS += ["decision", "folds", "bootstrap-off"]
 
@@ -51,6 +51,8 @@ SCREENS = {
     "train-strength": ("clinic", {**CLINIC, "penalty": "lasso"}, "3 v"),
     "model": ("weather", {}, "4"),
     "model-moved": ("clinic", CLINIC, "4 down space"),
+    "model-within": ("clinic", {**CLINIC, "interact": "age:smoker"}, "4 v v down"),
+    "model-splines": ("clinic", {**CLINIC, "spline": "age"}, "4 v v down down"),
     "model-multinomial": ("penguins", {}, "4"),
     "model-ordinal-tests": ("survey", ORDINAL, "4 v v"),
     **{
