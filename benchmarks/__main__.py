@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import commands, explorer, fits, groups, imputation
+from benchmarks import bins, commands, explorer, fits, groups, imputation
 from benchmarks.tables import like_australia
 from logit_tui.samples import sample_path
 
@@ -45,6 +45,7 @@ def main() -> None:
             fits.races(australia, canberra, folder)
             | groups.races(folder)
             | imputation.races(folder)
+            | bins.races(australia, folder)
             | commands.races(australia, canberra, tenfold, folder)
             | explorer.races(australia)
         )

@@ -19,8 +19,9 @@ from sklearn.utils.validation import (
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.scores import predicted
 from logit_engine.fit.exact import WEAK_PRIOR_SPREAD
-from logit_engine.prepare.variables import Category
+from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.scoring.declared_columns import AS_DECLARED, ClassColumn, declared_columns
+from logit_engine.scoring.log_scale import linear_predictors, log_probabilities
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
@@ -49,7 +50,11 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     na_in: Any = None
     derive: Any = None
     categorical: Any = None
+    bin: Any = None
+    bin_size: float = 0.05
+    cuts: Any = None
     categories: str = "dummy"
+    woe: Any = None
     reference: Any = None
     merge: Any = None
     lump: Any = None
@@ -79,6 +84,11 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = [*features, "y" if own_name is None else str(own_name), "sample_weight"]
         target, weights = unique_names(names)[-2:]
         self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) > 2 and self._needs_an_event:
+            raise Refusal(
+                "Only binary classification is supported with bins or weights of evidence, "
+                f"and y has {len(self.classes_)} classes."
+            )
         levels = Levels(codes.astype(np.int32), tuple(map(str, self.classes_)))
         columns = features | {
             target: ClassColumn(target, levels, _declared_order(y, self.classes_))
@@ -93,7 +103,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         spec = AS_DECLARED.but(target=target, **options)
         spec = spec.but(use=[*features, *dict(spec.derive)])
         analysis = Analysis(table, spec.mended({"reference": {target: base}}))
-        used = [role.name for role in analysis.plan.predictors]
+        used = [role.name for role in analysis.plan.predictors if not role.binned]
         derived = {step.name for step in analysis.shaping.derivations}
         if taken := {*analysis.shaping.reads(derived), *derived} & {target, weights}:
             raise Refusal(f"derive works on the columns of X, and {listed(taken)} is not one.")
@@ -105,10 +115,24 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        fitted = self._probabilities(X)
-        probabilities = np.zeros((fitted.shape[1], len(self.classes_)))
-        probabilities[:, self._class_places] = fitted.T
-        return probabilities
+        return self._by_class(self._probabilities(X), 0)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """Exact also where a probability would round to 0 or 1."""
+        inputs, count = self._inputs(X)
+        return self._by_class(log_probabilities(self.predictor_.model, inputs, count), -np.inf)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The linear predictor: of `classes_[1]`, or of each class against the base.
+
+        Ordered classes share one predictor, so they have their log probabilities.
+        """
+        check_is_fitted(self)
+        if (model := self.predictor_.model).family.cut_count:
+            return self.predict_log_proba(X)
+        eta = linear_predictors(model, *self._inputs(X))[0]
+        scores = self._by_class(np.pad(eta, ((1, 0), (0, 0))), -np.inf)
+        return np.asarray(scores[:, 1] - scores[:, 0]) if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> NDArray[Any]:
         guesses = predicted(self._probabilities(X), self.predictor_.threshold)
@@ -116,7 +140,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.missing != "error"
+        tags.input_tags.allow_nan = self._takes_gaps
+        tags.classifier_tags.multi_class = not self._needs_an_event
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -135,7 +160,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=reset, skip_check_array=True)
             frame = X.copy(deep=False)
         else:
-            finite = "allow-nan" if self.missing != "error" else True
+            finite = "allow-nan" if self._takes_gaps else True
             frame = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite=finite))
         numbered = [f"x{position}" for position in range(self.n_features_in_)]
         return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
@@ -148,7 +173,29 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             [names.index(name) for name in self.predictor_.model.recipe.outcome.classes]
         )
 
+    @property
+    def _takes_gaps(self) -> bool:
+        """In some columns at least: a binned one has a bin for them."""
+        return self.missing != "error" or self._has_bins
+
+    @property
+    def _has_bins(self) -> bool:
+        return any(each is not None for each in (self.bin, self.cuts, self.woe))
+
+    @property
+    def _needs_an_event(self) -> bool:
+        return self._has_bins or self.categories == "woe"
+
+    def _by_class(self, fitted: Floats, absent: float) -> Floats:
+        values = np.full((fitted.shape[1], len(self.classes_)), float(absent))
+        values[:, self._class_places] = fitted.T
+        return values
+
     def _probabilities(self, X: Any) -> Floats:
+        inputs, count = self._inputs(X)
+        return self.predictor_.model.probabilities(inputs, np.arange(count))
+
+    def _inputs(self, X: Any) -> tuple[Inputs, int]:
         check_is_fitted(self)
         frame, model = self._frame(X, reset=False), self.predictor_.model
         deriver, count = self.predictor_.deriver, len(frame)
@@ -157,7 +204,9 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = Table("X", {**own, **derived}, count)
         inputs = model.recipe.read(table)
         if self.missing == "error":
-            _refuse_gaps(table.columns[name] for name in inputs)
+            variables = model.recipe.variables.items()
+            binned = {name for name, own in variables if isinstance(own, Category) and own.binned}
+            _refuse_gaps(table.columns[name] for name in inputs if name not in binned)
         for name, variable in model.recipe.variables.items():
             if not len(rows := np.flatnonzero(variable.unusable(inputs[name]))):
                 continue
@@ -167,14 +216,14 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if self.unseen == "error":
                 raise Refusal(f"Training never saw {name} = {cells}. Try unseen='commonest'.")
             inputs[name][rows] = variable.value_of(int(self.predictor_.spans[name].typical))
-        return model.probabilities(inputs, np.arange(len(frame)))
+        return inputs, count
 
     def _lay_out_coefficients(self, features: Iterable[str]) -> None:
         """What is left out has a zero, so that `coef_` lines up with the columns of an array."""
         model, recipe = self.predictor_.model, self.analysis_.recipe
         blocks: dict[str, tuple[str, ...]]
         blocks = {} if recipe.extraction else {name: (name,) for name in features}
-        blocks |= {block.name: block.names for block in recipe.blocks}
+        blocks |= {block.name: block.names for block in recipe.blocks if block.names}
         self.terms_ = np.array([term for names in blocks.values() for term in names], object)
         place = {term: position for position, term in enumerate(self.terms_)}
         is_intercept, equations = model.parameter_terms == 0, model.family.equations

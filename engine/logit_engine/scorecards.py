@@ -5,7 +5,6 @@ from functools import partial
 from logit_engine.contrasts import Contrasts
 from logit_engine.prepare.binning import Binner
 from logit_engine.prepare.information import Information
-from logit_engine.prepare.variables import Category
 from logit_engine.rows.subset import Side
 from logit_engine.scoring.score_bands import ScoreCounts
 from logit_engine.scoring.scorecard import (
@@ -77,8 +76,7 @@ class Scorecards(Contrasts):
     @property
     def is_scorecard(self) -> bool:
         """Whether its rows get a score: if points are asked for, or go with its evidence."""
-        variables = self.base_recipe.variables.values()
-        has_evidence = any(isinstance(each, Category) and each.evidence for each in variables)
+        has_evidence = any(role.woe for role in self.plan.predictors)
         is_meant = has_evidence or self.spec.answer(_asks_for_points)
         return is_meant and not self.is_matched and not self._obstacles
 

@@ -105,3 +105,43 @@ def test_a_pickle_and_a_saved_model_predict_without_the_rows(tmp_path):
     copy.predictor_.save(tmp_path / "model.json")
     loaded = load_model(tmp_path / "model.json").predict(X).probability
     assert list(loaded) == list(copy.predict_proba(X)[:, 1]) == list(model.predict_proba(X)[:, 1])
+
+
+@parametrize_with_checks([LogitClassifier(bin="all", categories="woe")])
+def test_scikit_learns_checks_of_two_classes_pass_with_bins(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [("sick", {}), ("sick", {"link": "probit"}), ("grade", {}), ("grade", {"family": "ordinal"})],
+)
+def test_logs_and_decisions_agree_with_probabilities(target, options):
+    order = {"order": "low,mid,high"} if "family" in options else {}
+    model = LogitClassifier(**options, **order).fit(NUMBERS, ROWS[target])
+    logs, decisions = model.predict_log_proba(NUMBERS), model.decision_function(NUMBERS)
+    assert np.exp(logs) == pytest.approx(model.predict_proba(NUMBERS), abs=1e-10)
+    guesses = decisions.argmax(axis=1) if target == "grade" else (decisions > 0).astype(int)
+    assert list(model.classes_[guesses]) == list(model.predict(NUMBERS))
+    if not order:
+        linear = NUMBERS @ model.coef_.T + model.intercept_
+        assert decisions == pytest.approx(linear.squeeze())
+    assert np.isfinite(model.predict_log_proba(NUMBERS * 1e4)).all()
+
+
+def test_log_probabilities_keep_their_digits_in_both_tails():
+    model = LogitClassifier().fit(NUMBERS, ROWS.sick)
+    far = np.outer([-1e5, -1e3, 1e3, 1e5], [1, 0])
+    z = model.decision_function(far)
+    assert np.abs(z).min() > 20 and np.abs(z).max() > 1000
+    expected = -np.logaddexp(0, np.column_stack([z, -z]))
+    np.testing.assert_allclose(model.predict_log_proba(far), expected, rtol=1e-12, atol=1e-300)
+
+
+def test_binned_columns_may_have_gaps():
+    gappy = X.assign(age=X.age.mask(X.index % 7 == 0))
+    model = LogitClassifier(woe="age").fit(gappy, ROWS.sick)
+    assert model.predictor_.model.recipe.variables["age"].levels[-1] == "(missing)"
+    assert np.isfinite(model.decision_function(gappy)).all()
+    with pytest.raises(ValueError, match=r"missing values .* in dose"):
+        model.predict(gappy.assign(dose=gappy.age))

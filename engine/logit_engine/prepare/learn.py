@@ -59,7 +59,7 @@ def _learn_variable(binner: Binner, schema: Table, role: Role) -> Variable:
     if not (role.categorical or role.binned):
         return _learn_number(binner.spec, binner.summary, role)
     category = _learn_category(binner, role, schema.columns[role.name])
-    if not (role.label or role.woe):
+    if not (role.label or role.woe) or (role.binned and len(category.levels) == 1):
         return category
     category = replace(category, label=True, evidence=binner.evidence(category) if role.woe else ())
     sizes = class_counts(category, binner.outcome.category, binner.summary).sum(axis=1)

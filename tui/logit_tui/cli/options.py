@@ -23,6 +23,7 @@ _COMMON = (
     "test_size",
     "threshold",
 )
+_FOR_SCORING = ("threshold", "points")
 _USAGE = """logit-tui [FILE] [options]             explore; with no file, pick one
        logit-tui fit FILE [options]           print a fitted model
        logit-tui predict MODEL.json FILE      score new rows"""
@@ -75,7 +76,7 @@ def parser_for(command: str, everything: bool = False) -> Parser:
         )
     groups = {topic: parser.add_argument_group(topic) for topic in Topic}
     for name, option in OPTIONS.items():
-        if command == "predict" and option.topic is not Topic.READING and name != "threshold":
+        if command == "predict" and option.topic is not Topic.READING and name not in _FOR_SCORING:
             continue
         default = DEFAULTS[name]
         text = option.help + (f" ({default})" if default else "")

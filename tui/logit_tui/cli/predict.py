@@ -25,6 +25,8 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     predictor = load_model(arguments.model)
     if arguments.threshold:
         predictor = _with_threshold(predictor, spec.threshold)
+    if spec.points:
+        predictor = predictor.with_points(spec.points)
     if arguments.cluster:
         from logit_engine.distributed.scoring import score_parts
 

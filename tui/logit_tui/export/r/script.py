@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.writing import written
+from logit_engine.prepare.variables import Category
 from logit_engine.results.overview import METHODS, model_text, outcome_text
 from logit_engine.support.notices import Fix, Refusal
 from logit_tui.drawing.text import printable
@@ -82,6 +83,10 @@ def _shaping(analysis: Analysis) -> Iterator[str]:
     yield from (
         f"Derived: {step.name} = {written(step.expression)}" for step in shaping.derivations
     )
+    for name, variable in analysis.fitted.recipe.variables.items():
+        if isinstance(variable, Category) and variable.evidence:
+            pairs = zip(variable.levels, variable.evidence, strict=True)
+            yield f"Evidence of {name}: " + "; ".join(f"{n} {value:.4f}" for n, value in pairs)
     yield from (f"Rows kept: {written(test)}" for test in shaping.filters)
     yield from (f"Test rows: {written(test)}" for test in [shaping.test] if test)
 
@@ -108,6 +113,14 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "Repeated rows have been left out.": spec.distinct,
         "The test rows are those of a second file or table.": spec.test,
         "Levels have been merged.": spec.merge or spec.lump,
+        "The bins are ours, learned from the outcome or given, with gaps in a bin of their own.": (
+            any(role.binned for role in analysis.plan.predictors)
+        ),
+        "A weight of evidence is log(a level's share of the non-events / its share of the "
+        "events), in the training rows.": any(role.woe for role in analysis.plan.predictors),
+        f"After {analysis.optimistic_after}, R's p-values are optimistic too.": (
+            analysis.plan.learns_from_outcome
+        ),
         "Label-encoded categories are codes from 0.": spec.categories == "label" or spec.label,
         f"Numbers have been scaled ({spec.scale}) on the training rows.": spec.scale != "none",
         f"The predictors are components, by {spec.extract}.": spec.extract,
