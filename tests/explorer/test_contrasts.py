@@ -44,6 +44,8 @@ async def test_risks_are_compared_at_chosen_values_and_levels():
     async with explore(TRIAL, (140, 45), **MODEL) as ui:
         await go_to(ui, "Risks")
         assert "Standardised risk by age" in ui.words
+        await ui.press("space")
+        assert ui.spec.show == ("risks",)
         await ui.press("a")
         await ui.type("30, 70")
         await ui.press("down down")

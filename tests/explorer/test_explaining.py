@@ -46,7 +46,7 @@ async def test_what_has_the_focus_is_explained_first(keys, options, told):
 
 async def test_the_palette_knows_users_words():
     async with explore("weather") as driver:
-        found = {"normalise": "Set scale", "confidence": "Set ci", "risk": "Show Model: Odds"}
+        found = {"normalise": "Set scale", "confidence": "Set ci", "risk": "Show Model: Risks"}
         for word, first in {**found, "deviance": "Explain: Deviance"}.items():
             await driver.send(":", *word)
             await driver.settle()

@@ -79,7 +79,8 @@ def _about(analysis: Inference, curve: SplineCurve) -> str:
         for name, test in (("any effect", curve.overall), ("non-linearity", curve.nonlinearity))
         if test
     ]
-    return text + f" Wald tests: {', '.join(tests)}." * bool(tests)
+    scope = " of all its curves" * bool(curve.at or curve.outcome)
+    return text + f" Wald tests{scope}: {', '.join(tests)}." * bool(tests)
 
 
 def splines_listing(analysis: Inference) -> Listing:

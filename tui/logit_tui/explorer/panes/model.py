@@ -75,6 +75,7 @@ _WAITING_FOR = {"Within": "interact", "Splines": "spline"}
 _BESIDE_A_CHART = {"Curves": "names", "Splines": "values"}  # with the class of the list
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
 _NO_CHART = "There is no chart, since the rows cannot give all of this interaction."
+_REPORTED_IF_ASKED = {"Risks": "risks", "Effects": "effects"}
 _TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
 _FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
 
@@ -90,6 +91,7 @@ class ModelPane(PaneOfViews):
     VIEWS = tuple(dict.fromkeys((*_ORDER, *_DECLARED)))
     BINDINGS = bindings(
         key("space", "toggle_variable", "Take this variable out, or put it back", "in/out"),
+        key("space", "report", "Put this table in the reports, or take it out", "to report"),
         key("z [ ]", "rank", "Rank by |z|, or keep the file's order", "rank"),
         key("n", "unit", "Choose this number's unit, such as per 10", "unit"),
         key("f", "reference", "Choose the value or level to compare with", "reference"),
@@ -309,6 +311,12 @@ class ModelPane(PaneOfViews):
             edits.with_option(spec, option, None if getattr(spec, option) == other else other)
         )
 
+    def action_report(self) -> None:
+        spec, name = self.bench.spec, _REPORTED_IF_ASKED[self.view]
+        others = [each for each in spec.show if each != name]
+        self.bench.edit(spec.but(show=others if name in spec.show else [*others, name]))
+        self.bench.say(f"This table is {'out of' if name in spec.show else 'in'} the reports.")
+
     def action_show_row(self) -> None:
         if self._listing().items:
             show_row(self.bench.analysis, self._list.item)
@@ -328,6 +336,7 @@ class ModelPane(PaneOfViews):
         offered = {
             "toggle_variable": name_of(item) and view in _TOGGLING,
             "scale_points": view == "Scorecard",
+            "report": view in _REPORTED_IF_ASKED,
             "rank": view == "Coefficients",
             "unit": name_of(item) and has_unit,
             "reference": compared.has_reference(item),
