@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import groupby
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from logit_engine.explain.effects import (
     risks_of,
 )
 from logit_engine.explain.exposures import as_exposure
+from logit_engine.explain.level_means import ManyLevels
 from logit_engine.explain.odds import OddsRow, odds_table
 from logit_engine.explain.profile import profile_margins
 from logit_engine.explain.reach import Reaches
@@ -183,9 +185,13 @@ class Contrasts(Estimates):
         contraster = self._contraster
 
         def of(run: Estimates) -> Floats:
-            return figures(
-                standardised(contraster.under(run.model), ties, comparisons, run.division)
-            )
+            own = contraster.under(run.model)
+            many, found = ManyLevels.of(own.model, ties), []
+            name = many.block.name if many else None
+            for has_many, some in groupby(comparisons, lambda each: each.variable == name):
+                average = many.means if many and has_many else partial(standardised, own, ties)
+                found.append(figures(average(list(some), run.division)))
+            return np.concatenate(found, axis=-3)
 
         if self.imputations:
             return pooled_figures(self.each_completed(TASK, of), self.pooled)

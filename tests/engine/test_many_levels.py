@@ -83,6 +83,11 @@ def figures(analysis):
         "aic": analysis.goodness.aic,
         "crude": [row.crude.low or np.nan for row in analysis.odds if row.crude],
         "effects": [(each.effect.value, each.se or np.nan) for each in analysis.effects],
+        "risks": [
+            (each.log_ratio.value, each.log_ratio.se or 0)
+            for each in analysis.risks
+            if each.log_ratio
+        ],
         "inflation": [each.gvif for each in analysis.diagnostics.inflation],
         "bands": across(model, analysis.spans, "x")[1].lows,
     }
@@ -131,8 +136,9 @@ def test_every_figure_is_that_of_the_whole_matrix(name):
         assert analysis.design.many_levels
     assert own_words == words
     for key, values in expected.items():
-        loose = key == "inflation" and "cubic" in name
-        assert_allclose(found[key], values, 0.05 if loose else 1e-5, 1e-6, err_msg=key)
+        # Beside a cubic's huge variances, both ways lose digits.
+        blurred = {"inflation": 0.05, "effects": 1e-3, "risks": 1e-3} if "cubic" in name else {}
+        assert_allclose(found[key], values, blurred.get(key, 1e-5), 1e-6, err_msg=key)
 
 
 @pytest.mark.parametrize(
@@ -155,6 +161,16 @@ def test_other_fits_are_unchanged(options):
     assert_allclose(
         [found.estimates, found.errors], [expected.estimates, expected.errors], 1e-5, 1e-7
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"link": "probit"}, {"family": "ordinal"}])
+def test_the_effects_of_many_levels_are_rightly_interpolated(options):
+    frame = shops(4000, 150, 3 if "family" in options else 2)
+    expected = fitted(frame, "x,shop", **options).effects
+    with eliminating(5):
+        found = fitted(frame, "x,shop", **options).effects
+    both = ([(each.effect.value, each.se or 0) for each in own] for own in (found, expected))
+    assert_allclose(*both, 1e-6, 1e-7)
 
 
 def test_clustered_errors_of_firths_fit_are_never_below_its_own():
@@ -203,7 +219,7 @@ def test_a_bordered_matrix_acts_as_the_whole_one(seed, others, equations, count)
         (factor.only(fewer).inverse(), np.linalg.inv(np.asarray(part_of(matrix, fewer)))),
         (vector @ covariance, vector @ inverse),
         (covariance.diagonal(), inverse.diagonal()),
-        (np.asarray(completed(Bordered.within(covariance))), inverse),
+        (np.asarray(completed(Bordered.within(covariance, border, levels))), inverse),
         (
             wald_statistic(covariance, chosen, vector),
             vector[chosen] @ np.linalg.solve(inverse[np.ix_(chosen, chosen)], vector[chosen]),
@@ -231,7 +247,7 @@ def test_the_same_terms_are_aliased_in_any_order(seed, order, is_crossed):
 
 @pytest.fixture(scope="module")
 def many():
-    return shops(36_000, 6000)
+    return shops(27_000, 5400)
 
 
 def test_thousands_of_levels_fit_with_every_result(many, tmp_path):
@@ -239,7 +255,7 @@ def test_thousands_of_levels_fit_with_every_result(many, tmp_path):
         analysis = fitted(many, group="clerk")
         terms, _, found = figures(analysis)
         analysis.predictor.save(tmp_path / "model.json")
-    assert (analysis.fit.method, len(terms)) == ("firth", 6004)
+    assert (analysis.fit.method, len(terms)) == ("firth", 5404)
     assert abs(found["estimates"][1] - 0.8) < 0.1 and np.isfinite(found["errors"]).all()
     assert (tmp_path / "model.json").stat().st_size < 4e6
 

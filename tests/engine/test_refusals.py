@@ -19,7 +19,7 @@ REFUSALS = [
     (
         "limit is 5,000",
         FRAME.assign(g=FRAME.index % 99, h=FRAME.index % 98),
-        {"categorical": "g,h", "interact": "g:h", "extract": "pca"},
+        {"categorical": "g,h", "interact": "g:h"},
     ),
     ("both the target and the weights", FRAME, {"target": "y", "weights": "y"}),
     ("beyond 1e150", with_value("a", FIRST_TRAINING, 1.7e308), {}),

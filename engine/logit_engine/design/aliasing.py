@@ -56,8 +56,8 @@ class Aliasing:
         if self._gram is None:
             return np.empty((0, len(terms)))
         positions = np.searchsorted(self._terms, terms)
-        gram = self._gram[np.ix_(positions, positions)]
-        factor, sizes = Factor.of(gram, _TOLERANCE), np.sqrt(gram.diagonal() / self._gram[0, 0])
+        factor = _in_order(gram := part_of(self._gram, np.isin(self._terms, terms)))
+        sizes = np.sqrt(gram.diagonal() / self._gram.diagonal()[0])
         going = np.flatnonzero(~factor.kept & ~self._barely_independent[positions])
         weights = -factor.solve(gram[:, going]).T
         weights[np.abs(weights) * sizes < 1e-6 * sizes[going, None]] = 0

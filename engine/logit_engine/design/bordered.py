@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from logit_engine.design.products import Products, Sparse, identity, sparse
+from logit_engine.design.products import Covariance, Products, Sparse, identity, sparse
 from logit_engine.support.arrays import Floats, Ints, Mask
 
 # Given some cells with their rows and columns, all of which broadcast, the cells' new values.
@@ -25,10 +25,11 @@ class Bordered:
     blocks: Floats  # (equations, equations, levels)
 
     @classmethod
-    def within(cls, matrix: Products) -> "Bordered":
+    def within(cls, matrix: Covariance, border: Ints, levels: Ints) -> "Bordered":
         """Its cells in these places: all that a quadratic form in one row of the design reads."""
-        blocks = matrix.entries(matrix.levels[:, None], matrix.levels)
-        return cls(matrix.border, matrix[matrix.border].T, matrix.levels, blocks)
+        places = levels[:, None], levels
+        blocks = matrix.entries(*places) if isinstance(matrix, Products) else matrix[places]
+        return cls(border, matrix[border].T, levels, blocks)
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -1,5 +1,6 @@
 """Crude and adjusted effects side by side, as a paper's table has them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -68,13 +69,16 @@ def odds_table(
     exposures: Mapping[str, Category],
 ) -> Iterator[OddsRow]:
     """`alone` fits a model of one block on the same rows."""
+    by_block = defaultdict[str | None, list[Coefficient]](list)
+    for each in adjusted:
+        by_block[each.block.name if each.block else None].append(each)
     for done, block in enumerate(model.blocks):
         if model.recipe.is_curved(block):
             yield OddsRow(block, block.name, None, lacking="a curve")
             continue
         with step("Fitting each variable alone", done, len(model.blocks)):
             crude = {(r.outcome, r.term): r for r in alone(block)} if len(block.parts) == 1 else {}
-        own = [row for row in adjusted if row.block == block]
+        own = by_block[block.name]
         (unit, times), at = unit_of(model, block, units), baseline_of(model, block)
         for versus in dict.fromkeys(row.outcome for row in own):
             variable, unexposed = lone_variable(model, block), None
@@ -99,6 +103,8 @@ def odds_table(
 
 def baseline_of(model: Model, block: Block, titles: Titles = UNTITLED) -> str:
     """The values of the variables that it interacts with, at which its own terms hold."""
+    if not model.recipe.interactions:
+        return ""
     above = (other.parts for other in model.blocks if other.contains(block))
     names = dict.fromkeys(name for parts in above for name in parts if name not in block.parts)
     values = {name: _at_zero(model.recipe.variables[name]) for name in names}

@@ -1,9 +1,13 @@
 """Profile-likelihood intervals. Under Firth's fit the penalised likelihood is profiled."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.model import Model
+from logit_engine.fit.nearby import Optimum
 from logit_engine.fit.newton import NewtonStepper, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
@@ -15,23 +19,38 @@ _TOLERANCE = 1e-9
 
 def profile_intervals(model: Model, fit: Fit) -> Floats:
     """(parameters, 2). NaN where the likelihood never falls far enough."""
-    margins = profile_margins(fit, model.uncentred(np.eye(len(fit.parameters))))
-    return np.asarray(model.estimates[:, None] + margins * (-1, 1))
+    intercepts, places = iter(model.uncentring), np.arange(len(fit.parameters))
+    contrasts = (
+        (places == at) * 1.0 if term else next(intercepts)
+        for at, term in enumerate(model.parameter_terms)
+    )
+    return np.asarray(model.estimates[:, None] + _margins(fit, contrasts, len(places)) * (-1, 1))
 
 
 def profile_margins(fit: Fit, contrasts: Floats) -> Floats:
     """(contrasts, 2): how far the interval reaches below each contrast's estimate, and above."""
-    margins = np.full((len(contrasts), 2), np.nan)
+    return _margins(fit, iter(contrasts), len(contrasts))
+
+
+def _margins(fit: Fit, contrasts: Iterator[Floats], count: int) -> Floats:
+    margins = np.full(2 * count, np.nan)
     if fit.separated and fit.method == "mle":
-        return margins  # there is no peak to fall from
+        return margins.reshape(-1, 2)  # there is no peak to fall from
     fit, basis = in_good_basis(fit)
     top = objective_of(fit).at(fit.parameters, True)
     assert top.hessian is not None
     free = NewtonStepper(top.hessian)
-    for at, contrast in enumerate(basis.contrasts(contrasts)):
-        with step("Profiling", at, len(margins)):
-            margins[at] = [_distance(fit, top.value, free, sign * contrast) for sign in (-1, 1)]
-    return margins
+    optimum = Optimum(fit.likelihood, fit.parameters, top.value, free.factor.covariance())
+    signed = (sign * each for each in map(basis.contrasts, contrasts) for sign in (-1, 1))
+    for start in range(0, len(margins), optimum.at_once):
+        some, own = np.array([*islice(signed, optimum.at_once)]), margins[start:][: optimum.at_once]
+        with step("Profiling", start // 2, count):
+            if fit.method == "mle" and fit.likelihood.has_independent_rows:
+                own[:] = optimum.holding(some, root=Z_95).distances
+        for at in np.flatnonzero(np.isnan(own)).tolist():
+            with step("Profiling", (start + at) // 2, count):
+                own[at] = _distance(fit, top.value, free, some[at])
+    return margins.reshape(-1, 2)
 
 
 def _distance(fit: Fit, best: float, free: NewtonStepper, contrast: Floats) -> float:

@@ -81,23 +81,24 @@ def variable_tests(
     def positions(some: Sequence[Block]) -> frozenset[int]:
         return frozenset(recipe.block_of[[block.start for block in some]].tolist())
 
-    def others(left_out: list[Block]) -> frozenset[int]:
-        return positions(blocks) - positions(left_out)
-
     def deviance_and_size(left_out: list[Block]) -> tuple[float, int]:
         if fit.method == "firth":
             zeroed = np.intersect1d(recipe.terms_of(left_out)[1:], fit.likelihood.terms)
             return 2 * _firth_value(fit, zeroed), -len(zeroed)
-        trial = judge.trial(others(left_out))
+        trial = judge.trial(every - positions(left_out))
         return trial.deviance, trial.size
 
+    every, crossed = positions(blocks), [block for block in blocks if len(block.parts) > 1]
     if fit.method == "mle":
-        judge.stand_at(others([]))
+        judge.stand_at(every)
     tests: dict[str, Test] = {}
     names = {block.name for block in tested}
-    for block in (each for each in blocks if each.name in names):
-        with step("Testing each variable", len(tests), len(names)):
-            above = [other for other in blocks if other.contains(block)]
+    wanted = [block for block in blocks if block.name in names]
+    for at, block in enumerate(wanted):
+        with step("Testing each variable", at, len(wanted)):
+            above = [other for other in crossed if other.contains(block)]
+            if not above and every - positions([block]) not in judge.trials:
+                judge.try_together(every - positions([each]) for each in wanted[at:])
             (full, size), (reduced, fewer) = map(deviance_and_size, (above, [*above, block]))
         tests[block.name] = Test(max(reduced - full, 0), size - fewer)
     return tests
@@ -114,7 +115,10 @@ def _firth_value(fit: Fit, zeroed: Ints) -> float:
     held = basis.contrasts((np.arange(len(is_zero)) == np.c_[mixed]) * 1.0) if mixed else None
     is_zero[mixed] = False
     objective = replace(objective, held=held, pinned=is_zero)
-    return minimise(objective, fit.likelihood.null_parameters(), None, _TOLERANCE).point.value
+    start = fit.likelihood.null_parameters()
+    if fit.likelihood.design.many_levels and held is None:
+        start = np.where(is_zero, 0, fit.parameters)  # most of the steps are the levels' own
+    return minimise(objective, start, None, _TOLERANCE).point.value
 
 
 def brant(fit: Fit, recipe: Recipe, sampling: Sampling | None = None) -> dict[str | None, Test]:

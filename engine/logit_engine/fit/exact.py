@@ -33,9 +33,7 @@ WEAK_PRIOR_SPREAD = 2.5
 def maximise(likelihood: Likelihood, tolerance: float = EXACT) -> Solution:
     """Maximum likelihood. It is found again in a better basis if rounding has blurred it."""
     solution = _from_a_sample(likelihood, tolerance)
-    stepper, hessian = solution.stepper, solution.hessian
-    assert isinstance(stepper, NewtonStepper)
-    if hessian is not None and not is_blurred(stepper.factor, hessian):
+    if solution.hessian is not None and not is_blurred(_factor_of(solution), solution.hessian):
         return solution
     if (basis := Basis.of(likelihood)).matrix is None:
         return solution
@@ -57,8 +55,7 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     faint = Ridge(small, scales=scales, strength=1 / sample.row_count)
     rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
     share = sample.total_weight / likelihood.design.total_weight
-    assert isinstance(rough.stepper, NewtonStepper)
-    guess = NewtonStepper(rough.stepper.factor, 1 / share)
+    guess = NewtonStepper(_factor_of(rough), 1 / share)
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
 
 
@@ -117,8 +114,10 @@ def objective_of(fit: Fit, held: Floats | None = None) -> Objective:
     return (Firth if fit.method == "firth" else Objective)(fit.likelihood, held)
 
 
-def inverse_information(likelihood: Likelihood, parameters: Floats) -> Covariance:
-    basis = Basis.of(likelihood)
+def inverse_information(
+    likelihood: Likelihood, parameters: Floats, basis: Basis | None = None
+) -> Covariance:
+    basis = basis or Basis.of(likelihood)
     factor = Factor.of(basis.likelihood.matrix(basis.inward(parameters), "expected"))
     covariance, kept = basis.covariance(factor.covariance()), factor.kept
     if kept.all():
@@ -148,18 +147,29 @@ def _covariance(likelihood: Likelihood, solution: Solution) -> Covariance:
 
 
 def _firth(likelihood: Likelihood, separated: bool) -> Fit:
-    # The objective can have several optima, so the first start is always zero.
+    # The objective can have several optima, so the first start is zero.
     basis = Basis.of(likelihood)
     objective, start = Firth(basis.likelihood), np.zeros(len(likelihood.terms))
     start[0] -= likelihood.design.mean_offset or 0
-    if not Factor.of(basis.likelihood.matrix(start, "expected")).kept.all():
+    # But where steps are dear, half of them are saved by starting from a maximum that exists.
+    is_dear = not separated and hessian_dearness(likelihood) > 1
+    if is_dear and not (plain := _from_a_sample(basis.likelihood, EXACT)).diverged:
+        solution = minimise(objective, plain.parameters, NewtonStepper(_factor_of(plain), 1, True))
+    elif Factor.of(basis.likelihood.matrix(start, "expected")).kept.all():
+        solution = _past_outliers(objective, minimise(objective, start))
+    else:
         raise Refusal(
             "The columns are too nearly collinear for Firth's fit. Try --penalty ridge.",
             Fix("shrink with a ridge", {"penalty": "ridge"}),
         )
-    solution = basis.solution(_past_outliers(objective, minimise(objective, start)))
-    covariance = inverse_information(likelihood, solution.parameters)
+    solution = basis.solution(solution)
+    covariance = inverse_information(likelihood, solution.parameters, basis)
     return fit_of("firth", likelihood, solution, covariance=covariance, separated=separated)
+
+
+def _factor_of(solution: Solution) -> Factor:
+    assert isinstance(solution.stepper, NewtonStepper)
+    return solution.stepper.factor
 
 
 def _past_outliers(objective: Firth, solution: Solution) -> Solution:

@@ -1,5 +1,6 @@
 """Firth's penalty, as an objective for the Newton loop."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,11 +36,12 @@ class Firth(Objective):
         if point.hessian is None or factor is None or not factor.kept.all():
             return replace(point, value=np.inf)
         beta = likelihood.layout.unpack(parameters)[1]
-        inverse = likelihood.for_rows(factor.covariance())[0, 0]
         information: Any = point.hessian
         link = likelihood.family.link
         own = _own_variances(design, information) if with_hessian else None
-        work = partial(_leverage_sums, link, beta, inverse, with_hessian, own)
+        work = partial(
+            _leverage_sums, link, beta, likelihood.row_variances(factor), with_hessian, own
+        )
         pull, *grams = design.chunks.total(work)
         gradient, hessian = point.gradient - pull[design.slots] / 2, None
         if with_hessian:
@@ -66,12 +68,17 @@ def _unsure_rows(family: Family, cuts: Floats, beta: Floats, chunk: Chunk) -> Ch
 
 
 def _leverage_sums(
-    link: Link, beta: Floats, inverse: Floats, with_hessian: bool, own: Floats | None, chunk: Chunk
+    link: Link,
+    beta: Floats,
+    variances: Callable[[Chunk], Floats],
+    with_hessian: bool,
+    own: Floats | None,
+    chunk: Chunk,
 ) -> Sums:
     eta = chunk.linear(beta)[0]
     information, bend = link.information(eta)
     weights = chunk.weighted(information)
-    leverage = weights * chunk.quadratic(inverse)
+    leverage = weights * variances(chunk)
     pull = chunk.transposed_times((leverage * bend)[None])[0]
     if not with_hessian:
         return (pull,)

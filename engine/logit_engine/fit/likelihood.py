@@ -1,5 +1,6 @@
 """The loss of a family on a Design, with its derivatives, as sums over chunks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
@@ -9,13 +10,15 @@ import numpy as np
 from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
-from logit_engine.design.products import Covariance, Products
+from logit_engine.design.factor import Factor
+from logit_engine.design.products import Covariance
 from logit_engine.fit.families import Family, Information
 from logit_engine.fit.parameters import Parameters
 from logit_engine.support.arrays import Floats, Ints
 
 # "outer" is the sum of the rows' squared gradients: the meat of a sandwich.
 Matrix = Information | Literal["outer"]
+_WIDE, _TILE = 400, 1024
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,22 @@ class Likelihood:
         work = partial(_chunk_losses, self.family, [self.layout.unpack(each) for each in history])
         return np.asarray(self.design.chunks.total(work)[0])
 
+    def at_each(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """The loss and the gradient at each row, which share one pass. The rows are independent."""
+        cuts, betas = (
+            np.array(own) for own in zip(*map(self.layout.unpack, parameters), strict=True)
+        )
+        losses, by_cut, by_slot = self.design.chunks.total(
+            partial(_sums_at_each, self.family, cuts, betas)
+        )
+        return losses, np.array(list(map(self.layout.pack, by_slot, by_cut)))
+
+    def row_variances(self, factor: Factor) -> Callable[[Chunk], Floats]:
+        """Of each row's linear predictor in a model of two classes, given the Hessian's factor."""
+        if len(self.terms) > _WIDE and self.design.width == self.design.numeric_count:
+            return partial(_whitened_squares, factor, self.design.slots)
+        return partial(Chunk.quadratic, matrix=self.for_rows(factor.covariance())[0, 0])
+
     def margin_range(self, direction: Floats) -> tuple[float, float]:
         """The least and the greatest change that a step makes to any row's margin."""
         work = partial(_chunk_margins, self.family, *self.layout.unpack(direction))
@@ -100,8 +119,8 @@ class Likelihood:
         slots = design.slots[self.family.own_terms]
         in_border = slots < design.narrow
         laid = np.zeros((count, count, design.width, design.narrow + bool(design.many_levels)))
-        if isinstance(covariance, Products):
-            near = Bordered.within(covariance)
+        if not in_border.all():
+            near = Bordered.within(covariance, *self.sides)
             covariance, laid[:, :, slots[~in_border], -1] = near.columns, near.blocks
         cells = covariance[first:, first:].reshape(count, len(slots), count, -1).swapaxes(1, 2)
         laid[:, :, slots[:, None], slots[in_border]] = cells
@@ -158,6 +177,22 @@ def _chunk_sums(
         for a, b in _pairs(first):
             among_cuts[a, b] = among_cuts[b, a] = curvature(a, b).sum()
     return *sums, grams, crossed, among_cuts
+
+
+def _sums_at_each(family: Family, cuts: Floats, betas: Floats, chunk: Chunk) -> Sums:
+    first, losses, by_cut = cuts.shape[1], np.empty(len(cuts)), np.empty_like(cuts)
+    etas = chunk.linear(betas.reshape(-1, chunk.width)).reshape(*betas.shape[:2], -1)
+    for at, eta in enumerate(etas):
+        rows = family.derivatives(eta, cuts[at], chunk.y)
+        slopes, losses[at] = chunk.weighted(rows.slopes), chunk.weighted(rows.loss).sum()
+        by_cut[at], eta[:] = slopes[:first].sum(axis=1), slopes[first:]
+    return losses, by_cut, chunk.transposed_times(etas.reshape(-1, len(chunk))).reshape(betas.shape)
+
+
+def _whitened_squares(factor: Factor, slots: Ints, chunk: Chunk) -> Floats:
+    """A triangular factor costs half of a product with the covariance."""
+    tiles = (chunk.numbers[slots, at : at + _TILE] for at in range(0, len(chunk), _TILE))
+    return np.concatenate([np.einsum("ki,ki->i", own, own) for own in map(factor.whiten, tiles)])
 
 
 def _chunk_losses(family: Family, history: list[tuple[Floats, Floats]], chunk: Chunk) -> Sums:

@@ -45,7 +45,7 @@ class Model:
         """For a figure that several estimates go into."""
         return np.inf if self.df is None else float(self.df.min())
 
-    @property
+    @cached_property
     def blocks(self) -> tuple[Block, ...]:
         return self.recipe.blocks_with(self.terms)
 

@@ -21,8 +21,9 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
     equations = len(outcome.classes) - 1 if outcome.family == "multinomial" else 1
     if (count := (1 + sum(sizes.values())) * equations) <= MOST_WRITTEN_OUT:
         return
-    dummies = {name for name, v in variables.items() if isinstance(v, Category) and not v.label}
-    levels = max((size for parts, size in sizes.items() if dummies.issuperset(parts)), default=0)
+    crossed = set().union(*recipe.interactions)
+    lone = (v for name, v in variables.items() if isinstance(v, Category) and name not in crossed)
+    levels = max((len(variable.terms) for variable in lone), default=0)
     largest = max(sizes, key=sizes.__getitem__)
     name, others = ":".join(largest), count - levels * equations
     cause = f"The model would have {count:,} coefficients, and the limit is"

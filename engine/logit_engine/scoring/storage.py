@@ -262,7 +262,7 @@ def _model(saved: _Saved) -> Model:
 
 
 def _near(covariance: Products) -> _ManyLevels:
-    near: Any = Bordered.within(covariance)
+    near: Any = Bordered.within(covariance, covariance.border, covariance.levels)
     return _ManyLevels(near.border, near.columns, near.blocks.reshape(-1, near.blocks.shape[2]).T)
 
 

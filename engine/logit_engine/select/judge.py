@@ -1,8 +1,10 @@
 """Scores subsets of the variables by AIC or BIC, on one Design, fitting none of them twice."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 
@@ -10,14 +12,21 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
 from logit_engine.design.joint import solve_among, wald_statistic
-from logit_engine.design.products import Covariance
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import CLOSE, NewtonStepper, Objective, Solution, minimise
+from logit_engine.fit.nearby import Optimum
+from logit_engine.fit.newton import (
+    CLOSE,
+    NewtonStepper,
+    Objective,
+    Solution,
+    hessian_dearness,
+    minimise,
+)
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.charge import Charge
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Mask
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
 
@@ -31,19 +40,17 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class _Anchor:
+class _Anchor(Optimum):
     """A fitted model, with the Hessian that lets its neighbours start close to their optimum."""
 
-    likelihood: Likelihood
-    parameters: Floats
     factor: Factor
-    covariance: Covariance
+    subset: Subset
 
     @cached_property
     def largest_variance(self) -> float:
         """Of any row's log odds."""
-        laid = self.likelihood.for_rows(self.covariance)[0, 0]
-        return max(self.likelihood.design.chunks.each(partial(_largest_form, laid)))
+        variances = self.likelihood.row_variances(self.factor)
+        return max(self.likelihood.design.chunks.each(partial(_largest, variances)))
 
     def least_ratio(self, wald: float) -> float:
         """A floor for the likelihood-ratio statistic that goes with a Wald statistic."""
@@ -57,8 +64,8 @@ class _Anchor:
         return max(floor, 2 * (math.expm1(-reach) + reach) / self.largest_variance - 1e-3)
 
 
-def _largest_form(covariance: Floats, chunk: Chunk) -> float:
-    return float(chunk.quadratic(covariance).max(initial=0))
+def _largest(values: Callable[[Chunk], Floats], chunk: Chunk) -> float:
+    return float(values(chunk).max(initial=0))
 
 
 class Judge:
@@ -89,7 +96,10 @@ class Judge:
         # The runaway coefficients of a separated model would be a bad start for any other.
         spreads = penalty_scales(likelihood)
         sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max(initial=0) < 100
-        self._anchor = _Anchor(likelihood, trial.parameters, factor, covariance) if sound else None
+        anchor = _Anchor(
+            likelihood, trial.parameters, trial.deviance / 2, covariance, factor, subset
+        )
+        self._anchor = anchor if sound else None
         return trial
 
     def trial(self, subset: Subset) -> Trial:
@@ -100,6 +110,31 @@ class Judge:
             criterion = self._charge.score(self._criterion, deviance, charged)
             self.trials[subset] = Trial(deviance, size, criterion, solution.parameters)
         return self.trials[subset]
+
+    def try_together(self, subsets: Iterable[Subset]) -> None:
+        """Where the model is wide, tries at once the first that lack just one of its parameters."""
+        anchor = self._anchor
+        if anchor is None or self._aliasing.found or self._charge.sampling:
+            return
+        likelihood, terms = anchor.likelihood, anchor.likelihood.terms
+        if not likelihood.has_independent_rows or hessian_dearness(likelihood) == 1:
+            return
+        lone: dict[Subset, Mask] = {}
+        for subset in islice(subsets, anchor.at_once):
+            if subset < anchor.subset and subset not in self.trials:
+                gone = self._recipe.terms_of([self.blocks[at] for at in anchor.subset - subset])
+                if (lost := np.isin(terms, gone[1:])).sum() == 1:
+                    lone[subset] = lost
+        if not lone:
+            return
+        contrasts = np.array(list(lone.values()), float)
+        held = anchor.holding(contrasts, -contrasts @ anchor.parameters)
+        for (subset, lost), loss, own in zip(
+            lone.items(), held.losses, held.parameters, strict=True
+        ):
+            if not math.isnan(loss):
+                criterion = self._charge.score(self._criterion, 2 * loss, len(own) - 1)
+                self.trials[subset] = Trial(2 * loss, len(own) - 1, criterion, own[~lost])
 
     def least_change(self, position: int) -> float:
         """A safe floor for the change in the criterion when the present model loses a block."""
@@ -132,8 +167,14 @@ class Judge:
 
     def needs(self, subset: Subset) -> Subset:
         """The subset with the main effects of its interactions."""
-        pairs = [self.blocks[p] for p in subset if len(self.blocks[p].parts) > 1]
-        return subset | {p for p, b in enumerate(self.blocks) if any(i.contains(b) for i in pairs)}
+        return subset.union(*(below for at, below in self._below.items() if at in subset))
+
+    @cached_property
+    def _below(self) -> dict[int, list[int]]:
+        """For each interaction, the blocks that it contains."""
+        every = list(enumerate(self.blocks))
+        crossed = ((at, block) for at, block in every if len(block.parts) > 1)
+        return {at: [p for p, other in every if block.contains(other)] for at, block in crossed}
 
     def names(self, subset: Subset) -> tuple[str, ...]:
         return tuple(self.blocks[position].name for position in sorted(subset))

@@ -86,9 +86,15 @@ class Searcher:
             with step("Searching", 0, None, self._search):
                 here = judge.stand_at(subset)
             best, move = here.criterion - _NO_GAIN, None
-            for floor, action, other in sorted(self._moves(subset, drop, add), key=lambda m: m[0]):
+            moves = sorted(self._moves(subset, drop, add), key=lambda m: m[0])
+            for at, (floor, action, other) in enumerate(moves):
                 if here.criterion + floor > best or judge.needs(other) != other:
                     continue
+                # Once one move is known, the floors tell which others may still beat it.
+                if move and other not in judge.trials:
+                    hopeful = (each for low, _, each in moves[at:] if here.criterion + low <= best)
+                    with step("Searching", 0, None, self._search):
+                        judge.try_together(hopeful)
                 score = self._score(other)
                 # A variable that is wholly aliased goes first, and at no cost.
                 if other < subset and judge.trials[other].size == here.size:

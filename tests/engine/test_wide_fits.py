@@ -1,0 +1,72 @@
+"""The short cuts that hundreds of columns take give what the plain ways give."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from logit_engine import analyze
+from logit_engine.design import factor
+from logit_engine.design.factor import Factor
+from logit_engine.fit import exact, likelihood, newton
+from logit_engine.fit.nearby import Held, Optimum
+from logit_engine.select import judge
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.integers(0, 10**6), st.integers(13, 30), st.integers(0, 3))
+def test_a_factor_in_bands_is_the_whole_one(seed, size, copies):
+    generator = np.random.default_rng(seed)
+    rows = generator.normal(size=(3 * size, size)) * 10.0 ** generator.integers(-3, 4, size)
+    for at in generator.integers(2, size, copies):
+        rows[:, at] = rows[:, at - 1] / rows[:, at - 1].std() - rows[:, 0] / rows[:, 0].std()
+    whole, vector = Factor.of(rows.T @ rows, 1e-10), generator.normal(size=size)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(factor, "_BAND", 4)
+        banded = Factor.of(rows.T @ rows, 1e-10)
+        assert type(banded) is not Factor and banded.kept.tolist() == whole.kept.tolist()
+        assert_allclose(banded.solve(vector), whole.solve(vector), 1e-6)
+        assert_allclose(banded.inverse(), whole.inverse(), 1e-6)
+        assert_allclose(banded.log_determinant(), whole.log_determinant())
+
+
+def table(classes):
+    """Invented."""
+    generator = np.random.default_rng(0)
+    numbers = generator.normal(size=(2500, 14))
+    score = numbers[:, :4] @ [1.5, 0.5, 0.2, 0.1] + generator.logistic(size=2500)
+    frame = pd.DataFrame(numbers).add_prefix("x").assign(w=generator.integers(1, 4, 2500))
+    return frame.assign(y=np.searchsorted([0, 1][: classes - 1], score))
+
+
+def figures(frame, options):
+    run = analyze(frame, target="y", test_size=0, weights="w", weight_kind="frequency", **options)
+    rows = [(row.estimate, row.se, row.ci_low, row.ci_high) for row in run.coefficient_rows]
+    return list(run.tests), [*np.ravel(rows), *(test.chi2 for test in run.tests.values())]
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (2, {"ci": "profile", "link": "probit"}),
+        (2, {"penalty": "firth"}),
+        (2, {"select": "backward"}),
+        (3, {"ci": "profile", "family": "ordinal"}),
+        (3, {"ci": "profile", "family": "multinomial"}),
+    ],
+)
+def test_dear_hessians_and_fits_together_change_no_figure(classes, options, monkeypatch):
+    def none_held(_, contrasts, *__, **___):
+        return Held(contrasts, *np.full((2, len(contrasts)), np.nan))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Optimum, "holding", none_held)
+        names, expected = figures(table(classes), options)
+    for module in (exact, judge, newton):
+        monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
+    monkeypatch.setattr(likelihood, "_WIDE", 5)
+    own_names, found = figures(table(classes), options)
+    assert own_names == names
+    assert_allclose(found, expected, 1e-6, 2e-6)
