@@ -52,3 +52,13 @@ def postgres(server):
 @pytest.fixture(params=["sqlite", "postgres"])
 def bank(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["in this process", "on a server"])
+def connection(request):
+    """None stands for SQLite and DuckDB."""
+    if request.param == "in this process":
+        yield None
+    else:
+        with request.getfixturevalue("server").connect() as connection:
+            yield connection

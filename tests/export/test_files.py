@@ -63,6 +63,10 @@ def test_no_export_can_command_a_terminal(ending, tmp_path):
     controls = "\x1b\x07\x7f\x9b\u202e"
     frame = made_up().rename(columns={"a": f"a{controls}[2J", "y": f"y{controls}y"})
     frame["g"] += f"{controls}[0m"
+    if ending == ".sql":  # which has no way to spell them in a name
+        with pytest.raises(Refusal, match="control character"):
+            write_export(on_all_rows(frame, target=frame.columns[-1]), tmp_path / "o.sql", "")
+        frame = frame.rename(columns={f"a{controls}[2J": "a"})
     write_export(on_all_rows(frame, target=frame.columns[-1]), tmp_path / f"o{ending}", controls)
     for path in tmp_path.iterdir():
         text = path if ending != ".docx" else zipfile.Path(path, "word/document.xml")

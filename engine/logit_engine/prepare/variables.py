@@ -1,5 +1,6 @@
 """The kinds of predictor. Each reads a column, and writes its terms for any rows."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -76,6 +77,10 @@ class Spline(Number):
         bends = BSpline(knots, cubics, 3)([low, high], 2)
         unbent = np.linalg.qr(bends.T, mode="complete")[0][:, 2:]
         return BSpline(knots, cubics @ unbent, 3)
+
+    def powers(self) -> Floats:
+        """(power, knot, term): each term as a cubic in the distance beyond each knot."""
+        return np.array([self._basis(self.knots, n) / math.factorial(n) for n in range(4)])
 
     def write(self, values: Values, rows: Ints, out: Floats) -> None:
         super().write(values, rows, out)

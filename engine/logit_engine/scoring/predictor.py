@@ -122,6 +122,12 @@ class Predictor:
 
         save_model(self, path)
 
+    def export(self, path: "str | os.PathLike[str]") -> None:
+        """As one SELECT in a `.sql` file, or as a `.py` module that needs no package."""
+        from logit_engine.scoring.code.export import write_code
+
+        write_code(self, path)
+
     def predict(
         self, source: TableSource, *, table: str | None = None, query: str | None = None
     ) -> "pd.DataFrame":

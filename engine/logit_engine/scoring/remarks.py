@@ -33,7 +33,7 @@ from logit_engine.table.names import tidy
 from logit_engine.table.types.numerals import is_number
 
 _FAR = 0.5  # of the training range, beyond either end
-_LARGEST = 1e100  # products of larger values overflow
+LARGEST = 1e100  # products of larger values overflow
 _LONGEST_QUOTE = 40
 
 
@@ -135,7 +135,7 @@ def remarks_on(
     margin = _FAR * (span.high - span.low)
     is_far = (values < span.low - margin) | (values > span.high + margin)
     if is_far.any():
-        is_huge = is_far & (np.abs(values) > _LARGEST)
+        is_huge = is_far & (np.abs(values) > LARGEST)
         yield _alike(Remark(Reason.HUGE, name), is_huge)
         trained = f"{span.low:.10g} to {span.high:.10g}"
         yield _alike(Remark(Reason.FAR, name, trained), is_far & ~is_huge)

@@ -27,6 +27,11 @@ def tidy(text: str) -> str:
     return f"{text[: _LONGEST_NAME - 9]}…{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
+def is_cut(text: str) -> bool:
+    """Whether `tidy` has put a checksum in the place of its end."""
+    return len(text) == _LONGEST_NAME and text[-9] == "…"
+
+
 def unique_names(headers: Sequence[str]) -> list[str]:
     tidied = [tidy(header) for header in headers]
     taken, names = set(tidied), dict[str, None]()

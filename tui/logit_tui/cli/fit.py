@@ -17,13 +17,14 @@ from logit_tui.cli.console import Console
 from logit_tui.cli.streams import print_bytes, tell
 from logit_tui.cli.summary import notice_lines, summary_lines
 from logit_tui.drawing.text import wrapped
-from logit_tui.export.files import check_kind, files_for, unnamed_files, write_export
+from logit_tui.export.files import check_kind, check_model, files_for, unnamed_files, write_export
 
 
 def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
     inputs, reports = [source, *filter(None, [spec.test])], list(dict.fromkeys(options.report))
     for path in reports:
         check_kind(path, bool(options.cluster))
+        check_model(path.suffix, spec)
     outputs = [*filter(None, [options.save]), *chain(*map(files_for, reports))]
     check_outputs(outputs, inputs, chain(*map(unnamed_files, reports)), prints=True)
     results, messages = Console(sys.stdout, options.ascii), Console(sys.stderr, options.ascii)

@@ -47,6 +47,10 @@ def _open_closed_streams() -> None:
 def _run(words: list[str], can_print: bool) -> None:
     command = words[0] if words and words[0] in ("fit", "predict") else ""
     words = [own for word in words for own in word_without_password(word)]
+    if words[:1] == ["export"]:
+        from logit_tui.cli.export import export
+
+        return export(words[1:])
     arguments = parser_for(command).parse_intermixed_args(words[bool(command) :])
     if arguments.help_all:
         return parser_for(command or "fit", everything=True).print_help()

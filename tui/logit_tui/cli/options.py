@@ -26,7 +26,8 @@ _COMMON = (
 _FOR_SCORING = ("threshold", "points")
 _USAGE = """logit-tui [FILE] [options]             explore; with no file, pick one
        logit-tui fit FILE [options]           print a fitted model
-       logit-tui predict MODEL.json FILE      score new rows"""
+       logit-tui predict MODEL.json FILE      score new rows
+       logit-tui export MODEL.json OUT.sql    write it as SQL, or as OUT.py"""
 _EXAMPLES = """examples:
   logit-tui --sample weather
   logit-tui fit --sample clinic --target low --drop weight_g --show odds
@@ -104,7 +105,8 @@ def _add_outputs(parser: Parser, command: str) -> None:
         action="append",
         default=[],
         metavar="OUT",
-        help="write .html, .docx or .md (report), .csv (coefficients) or .R (script and rows)",
+        help="write .html, .docx or .md (report), .csv (coefficients), .R (script and rows), "
+        ".sql or .py (the model, for scoring)",
     )
 
 

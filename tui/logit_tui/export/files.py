@@ -10,6 +10,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.results.coefficients import FIELDS, coefficient_records
 from logit_engine.results.parts import Listing
 from logit_engine.results.section import EFFECTS
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import ANYONE, replacing
@@ -24,12 +25,15 @@ if TYPE_CHECKING:
 logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 REPORTS = (".html", ".docx", ".md")
+CODE = (".sql", ".py")
 KINDS = {
     ".html": "Report, as a web page",
     ".docx": "Report, for Word",
     ".md": "Report, as Markdown",
     ".csv": "Coefficient table",
     ".R": "R script, with the prepared rows",
+    ".sql": "The model, as SQL",
+    ".py": "The model, as Python",
 }
 
 
@@ -40,6 +44,14 @@ def check_kind(path: Path, on_cluster: bool = False) -> None:
         )
     if on_cluster and path.suffix.lower() == ".r":
         raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
+
+
+def check_model(ending: str, spec: Spec) -> None:
+    """Refuses, before it is fitted, a model that cannot be written so."""
+    if ending.lower() in CODE:
+        from logit_engine.scoring.code.export import check_writable
+
+        check_writable(spec)
 
 
 def files_for(path: Path) -> list[Path]:
@@ -68,6 +80,7 @@ def write_export(
     A report has `more` among its effects.
     """
     check_kind(path, not analysis.source.has_all_rows)
+    check_model(path.suffix, analysis.spec)
     paths, inputs = files_for(path), [source, *filter(None, [analysis.spec.test])]
     check_outputs(paths, inputs, [] if confirmed else unnamed_files(path))
     analysis.check()
@@ -91,6 +104,10 @@ def _contents(
         records = coefficient_records(analysis.coefficient_rows)
         rows = [[printable(c) if isinstance(c, str) else c for c in r.values()] for r in records]
         return [csv_bytes(list(next(iter(records), FIELDS)), rows)]
+    if kind in CODE:
+        from logit_engine.scoring.code.export import code_of
+
+        return [code_of(analysis.predictor, kind)]
     if kind == ".r":
         from logit_tui.export.r.script import script_and_rows
 

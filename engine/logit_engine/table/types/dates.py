@@ -12,7 +12,7 @@ from logit_engine.table.buffers import matching, only, to_numpy
 SECONDS_A_DAY = 86_400
 EXCEL_1970 = 25_569
 SOME_LEAP_YEAR = 2000  # for days without a year
-_YEAR_1, _YEAR_10000 = -719_162, 2_932_897
+YEAR_1, YEAR_10000 = -719_162, 2_932_897
 
 _YEAR = r"(?:1[6-9]|2[01])\d\d"
 _ANY_YEAR = rf"(?:{_YEAR}|'?\d\d)"
@@ -134,7 +134,7 @@ def _rewritings(without_year: bool) -> Iterator[tuple[str, str]]:
 
 
 def are_possible(days: Floats) -> Mask:
-    return (days >= _YEAR_1) & (days < _YEAR_10000)
+    return (days >= YEAR_1) & (days < YEAR_10000)
 
 
 def days_of_stamps(cells: pa.Array) -> Floats:

@@ -15,7 +15,7 @@ from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.state.opening import Sample
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.export.command import command_for
-from logit_tui.export.files import KINDS, REPORTS, check_kind, files_for, write_export
+from logit_tui.export.files import KINDS, REPORTS, check_kind, check_model, files_for, write_export
 from logit_tui.views.runs import side_by_side
 
 _ENDINGS = dict.fromkeys(REPORTS, "-report") | {".csv": "-coefficients"}
@@ -60,7 +60,9 @@ def export(bench: Workbench, copy: Callable[[str], None], more: Sequence[Choice]
             return show_command(bench, copy)
         if ending == ".json":
             return save_model(bench)
+        check_model(ending, bench.spec)
         name = stem_of(bench.source) + _ENDINGS.get(ending, "-model") + ending
+        name = name.replace("-", "_") if ending == ".py" else name  # so that it can be imported
         start = partial(_write, bench, write)
         ask_output(KINDS[ending], "The file to write.", name, start, bench.inputs, checked)
 
