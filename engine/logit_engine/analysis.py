@@ -10,6 +10,7 @@ import numpy as np
 from logit_engine.inference import Inference
 from logit_engine.rows.source import TEST_FRAME, InMemory
 from logit_engine.spec.options import Spec, with_test_database
+from logit_engine.support.compiled import note_analysis
 from logit_engine.table.read import TableSource, snapshot
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def analyze(source: TableSource, **options: Any) -> "Analysis":
 
     Nothing is computed until it is asked for. What cannot be done raises `Refusal`.
     """
+    note_analysis()
     source = snapshot(source)
     if isinstance(options.get("test"), str | PathLike | None):
         return Analysis(source, with_test_database(Spec().but(**options), source))

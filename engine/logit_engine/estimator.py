@@ -23,6 +23,7 @@ from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.scoring.declared_columns import AS_DECLARED, ClassColumn, declared_columns
 from logit_engine.scoring.log_scale import linear_predictors, log_probabilities
 from logit_engine.support.arrays import Floats
+from logit_engine.support.compiled import note_analysis
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Levels, Table
@@ -102,6 +103,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         base = levels.names[np.flatnonzero(np.bincount(codes, counts))[0]]
         spec = AS_DECLARED.but(target=target, **options)
         spec = spec.but(use=[*features, *dict(spec.derive)])
+        note_analysis()
         analysis = Analysis(table, spec.mended({"reference": {target: base}}))
         used = [role.name for role in analysis.plan.predictors if not role.binned]
         derived = {step.name for step in analysis.shaping.derivations}

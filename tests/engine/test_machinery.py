@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from logit_engine import Refusal, Spec, analyze
@@ -101,3 +102,15 @@ def test_a_plain_fit_loads_no_heavy_library():
     )
     command = [sys.executable, "-c", script, SAMPLES / "weather.csv"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_long_table_keeps_its_digits():
+    random = np.random.default_rng(5)
+    x = random.normal(size=(150_000, 6)) + random.normal(size=(150_000, 1))
+    y = (random.logistic(size=len(x)) < x @ np.linspace(-1, 1, 6) - 2) * 1
+    found = analyze(pd.DataFrame(x).assign(y=y), target="y", test_size=0).coefficients
+    terms = np.column_stack([np.ones(len(x)), x])
+    chance = 1 / (1 + np.exp(-terms @ found.estimate))
+    covariance = np.linalg.inv(terms.T * chance * (1 - chance) @ terms)
+    assert np.abs(covariance @ terms.T @ (y - chance)).max() < 1e-9
+    assert found.se.to_numpy() == pytest.approx(covariance.diagonal() ** 0.5, rel=1e-7)

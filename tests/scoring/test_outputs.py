@@ -19,8 +19,6 @@ CHOICES = ["--target", "sick", "--use", "age,dose,town"]
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr("logit_tui.cli.fit.expect_few_fits", lambda: None)
-    monkeypatch.setattr("logit_tui.cli.predict.expect_few_fits", lambda: None)
     umask = os.umask(0o022)
     Path("parts/2024").mkdir(parents=True)
     for name in ("t.csv", "parts/a.csv", "parts/2024/b.csv", "afar.csv"):

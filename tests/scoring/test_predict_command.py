@@ -12,8 +12,6 @@ from tests.scoring.models import fitted, patients
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    # The command would change how long this process waits before it compiles.
-    monkeypatch.setattr("logit_tui.cli.predict.expect_few_fits", lambda: None)
     fitted().predictor.save("model.json")
     patients().to_csv("rows.csv", index=False)
     return tmp_path

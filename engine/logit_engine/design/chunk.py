@@ -10,7 +10,9 @@ from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints
 
 _BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
-_TILE_CELLS = 24_000  # a weighted copy of this size stays in a core's own cache
+# A weighted copy of this size stays in a core's own cache. With more numbers the product
+# outweighs the copy, and BLAS does better on long tiles.
+_TILE_CELLS, _LONG_TILE = 24_000, 8192
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,14 @@ class Chunk:
         """XᵀWX, for `Design.of_terms` to complete once all chunks are added. `out` must be zero."""
         gram = np.zeros((self.width, self.narrow)) if out is None else out
         count = len(self.numbers)
-        tile = max(_TILE_CELLS // count, 4 * count, 2048)
+        tile = _TILE_CELLS // count if count < 32 else max(4 * count, _LONG_TILE)
         # One matrix times its own transpose costs BLAS half of a general product.
         sign = 1 if weights.min() >= 0 else -1 if weights.max() <= 0 else 0
         factors = np.sqrt(np.abs(weights)) if sign else weights
+        room = np.empty((count, min(tile, len(self))))
         for start in range(0, len(self), tile):
             part = slice(start, start + tile)
-            left = self.numbers[:, part] * factors[part]
+            left = np.multiply(self.numbers[:, part], factors[part], room[:, : len(self) - start])
             gram[:count, :count] += left @ (left if sign else self.numbers[:, part]).T
         gram[:count, :count] *= sign or 1
         if len(self.codes):

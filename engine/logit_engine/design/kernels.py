@@ -93,17 +93,19 @@ def _add_level_forms(
             forms[i] += 2 * shared + diagonal[slot]
 
 
-def _gather_numpy(out: Floats, values: Floats, rows: Ints, fill: float) -> None:
+def _gather_numpy(out: Floats, values: Floats, rows: Ints, fill: float, centre: float) -> None:
     values.take(rows, out=out, mode="clip")
     if fill == fill:
         np.putmask(out, np.isnan(out), fill)
+    if centre:
+        out -= centre
 
 
-def _gather(out: Floats, values: Floats, rows: Ints, fill: float) -> None:
+def _gather(out: Floats, values: Floats, rows: Ints, fill: float, centre: float) -> None:
     for i in range(len(rows)):
         out[i] = values[np.uint64(rows[i])]
     for i in range(len(rows)):
-        out[i] = out[i] if out[i] == out[i] else fill
+        out[i] = (out[i] if out[i] == out[i] else fill) - centre
 
 
 add_effects = Loop(_add_effects, _add_effects_numpy)

@@ -47,10 +47,7 @@ def training_population(model: Model, division: Division) -> Population:
     inputs = model.recipe.read(rows.table)
 
     def deciles(values: Floats) -> Bands:
-        known = ~np.isnan(values)
-        weights = None if rows.counts is None else rows.counts[known]
-        cuts = quantiles(values[known], weights, _DECILES) if known.any() else []
-        return Bands(tuple(dict.fromkeys(cuts)))
+        return Bands(tuple(dict.fromkeys(quantiles(values, rows.counts, _DECILES))))
 
     def bands(name: str) -> Bands:
         is_category = isinstance(model.recipe.variables[name], Category)

@@ -21,9 +21,10 @@ EXACT = 1e-13
 CLOSE = 1e-7  # for fits of which only the deviance is read
 _ROUNDING_FLOOR = 1e-6  # where nearly collinear terms may leave it
 _MOST_ITERATIONS = 500
+_LONG = 100_000
 _SECANTS = 30
 _FAST_PROGRESS = 0.1
-_HESSIAN_WORTH = 7
+_HESSIAN_WORTH = 5
 _SETTLED_LEVEL = 0.02
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
 
@@ -122,7 +123,10 @@ def minimise(
     design, exact = objective.likelihood.design, tolerance <= EXACT and objective.exact_hessian
     cheap = design.row_count * len(start) ** 2 < _CHEAP_HESSIAN and objective.exact_hessian
     # The last Hessian is as good as each row's predictor, whose error falls with the rows.
-    tolerance *= max(1, design.row_count / 2000) if exact else 1
+    # On long tables, where a pass is dear, this still leaves the standard errors seven digits.
+    is_long = exact and design.row_count > _LONG
+    tolerance *= max(1, design.row_count / (1 if is_long else 2000)) if exact else 1
+    aim = tolerance / 10 if is_long else tolerance  # a near miss would cost another Hessian
     stepper, dearness = None if cheap else guess, hessian_dearness(objective.likelihood)
     point = objective.at(start, stepper is None)
     history: list[tuple[Floats, float]] = []
@@ -147,11 +151,11 @@ def minimise(
             verdict = True
             break
         # Rates waver, and a dear Hessian must not be made a step too soon.
-        nearly_done = exact and decrement * min((rate or 1) * dearness**3, 1) < tolerance
+        nearly_done = exact and decrement * min((rate or 1) * dearness**3, 1) < aim
         if objective.exact_hessian:
             # At this rate, would more gradients be needed than a new Hessian and its own cost?
             paced = min(rate, 1) ** dearness
-            dragging = exact and not fresh and decrement * paced**_HESSIAN_WORTH > tolerance
+            dragging = exact and not fresh and decrement * paced**_HESSIAN_WORTH > aim
             slow = paced > _FAST_PROGRESS or dragging or (fresh and decrement > 0.01 * point.value)
         else:
             # Near the end, secant updates do better than an approximate Hessian made anew.

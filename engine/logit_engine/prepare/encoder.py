@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from logit_engine.design import kernels
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, Design, chunk_slices
 from logit_engine.prepare.recipe import Block, Recipe
-from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.prepare.variables import Category, Inputs, Number
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import in_parallel
@@ -41,6 +42,16 @@ class Encoder:
             self._starts[position] = self.width
             self.slots[block.terms] = self.width + 1 + np.arange(len(block.names))
             self.width += 1 + len(block.names)
+        self._plain: list[tuple[str, int, float, float]] = []
+        self._worked_out: list[Block] = []
+        slots, centres = self.slots.tolist(), recipe.term_centres.tolist()
+        for block in self._written:
+            variable = recipe.variables.get(block.name) if len(block.parts) == 1 else None
+            if type(variable) is Number and (variable.shift, variable.spread) == (0, 1):
+                fill = np.nan if variable.fill is None else variable.fill
+                self._plain.append((block.name, slots[block.start], centres[block.start], fill))
+            elif block.names:
+                self._worked_out.append(block)
 
     @staticmethod
     def can_code(recipe: Recipe, block: Block) -> bool:
@@ -65,12 +76,9 @@ class Encoder:
         numbers = np.empty(shape) if room is None else room.reshape(shape)
         numbers[0] = 1
         if recipe.extraction:
-            numbers[1:] = recipe.matrix(inputs, rows)
+            np.subtract(recipe.matrix(inputs, rows), self._centres[1:], out=numbers[1:])
         else:
-            for block in self._written:
-                if block.names:
-                    recipe.write(block, inputs, rows, numbers[self._rows_of(block)])
-        numbers -= self._centres
+            self._write_numbers(inputs, rows, numbers)
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
             np.add(self._codes(block, inputs, rows), start, out=out)
@@ -79,6 +87,23 @@ class Encoder:
         chunk = Chunk(numbers, codes, self._starts, self.width, rows, y, offsets=offsets)
         return replace(chunk, many_levels=self.many_levels) if self.many_levels else chunk
 
+    def _write_numbers(self, inputs: Inputs, rows: Ints, numbers: Floats) -> None:
+        """A plain column is centred as it is copied, in one pass where the rows are a run."""
+        is_run = len(rows) > 0 and bool((np.diff(rows) == 1).all())
+        run = slice(int(rows[0]), int(rows[-1]) + 1) if is_run else None
+        for name, slot, centre, fill in self._plain:
+            if run and fill != fill:
+                np.subtract(inputs[name][run], centre, out=numbers[slot])
+            else:
+                kernels.gather(numbers[slot], inputs[name], rows, fill, centre)
+        for block in self._worked_out:
+            self._write(block, inputs, rows, numbers)
+
+    def _write(self, block: Block, inputs: Inputs, rows: Ints, numbers: Floats) -> None:
+        own = self._rows_of(block)
+        self.recipe.write(block, inputs, rows, numbers[own])
+        numbers[own] -= self._centres[own]
+
     def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
         """Brings a chunk up to date, in place, after one variable's values have changed."""
         if self.recipe.extraction:
@@ -86,9 +111,7 @@ class Encoder:
             return
         for block in self._written:
             if name in block.parts and block.names:
-                own = self._rows_of(block)
-                self.recipe.write(block, inputs, chunk.rows, chunk.numbers[own])
-                chunk.numbers[own] -= self._centres[own]
+                self._write(block, inputs, chunk.rows, chunk.numbers)
         for out, start, block in zip(chunk.codes, self._starts, self._coded, strict=True):
             if name in block.parts:
                 np.add(self._codes(block, inputs, chunk.rows), start, out=out)

@@ -48,7 +48,7 @@ class Number(Scaled):
         return np.asarray(np.isnan(values) & (self.fill is None))
 
     def write(self, values: Values, rows: Ints, out: Floats) -> None:
-        kernels.gather(out[0], values, rows, np.nan if self.fill is None else self.fill)
+        kernels.gather(out[0], values, rows, np.nan if self.fill is None else self.fill, 0.0)
         self.scale(out[0])
 
 

@@ -58,16 +58,27 @@ def moments_of(values: Floats, weights: Floats | None) -> Moments:
 
 
 def quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> list[float]:
-    """R's default kind, as if each value were written out `weights` times. Reorders `values`."""
+    """R's default kind, as if each value were written out `weights` times. Reorders `values`.
+
+    Missing values do not count. With no others, the quantiles are 0.
+    """
+    absent = np.isnan(values)
+    if not (count := len(values) - int(np.count_nonzero(absent))):
+        return [0.0] * len(shares)
     if weights is None:
+        # Missing values go to the end, which is quicker than to leave them out.
+        places = [divmod(share * (count - 1), 1) for share in shares]
+        if len(places) > 1:
+            values.sort()
         found = []
-        for share in shares:
-            place, part = divmod(share * (len(values) - 1), 1)
-            values.partition(int(place))
-            below = float(values[int(place)])
-            above = float(values[int(place) + 1 :].min()) if part else below
-            found.append(below + part * (above - below))
+        for place, part in places:
+            if len(places) == 1:
+                values.partition(int(place))
+            below, rest = values[int(place)], values[int(place) + 1 :]
+            above = np.fmin.reduce(rest if len(places) == 1 else rest[:1]) if part else below
+            found.append(float(below + part * (above - below)))
         return found
+    values, weights = values[~absent], weights[~absent]
     order = np.argsort(values)
     ends = np.cumsum(weights[order] / min(1, weights.min()))
     places, parts = np.divmod(np.array(shares) * (ends[-1] - 1), 1)
@@ -130,8 +141,11 @@ class HeldSummary:
         return moments_of(*_values(self._whole, name))
 
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
-        values, weights = _values(self._whole.for_quantiles(), name, fill)
-        return quantiles(values, weights, shares) if len(values) else [0.0] * len(shares)
+        rows = self._whole.for_quantiles()
+        values = rows.table.columns[name].numbers.take(rows.positions, mode="clip")
+        if not np.isnan(fill):
+            values[np.isnan(values)] = fill
+        return quantiles(values, rows.counts, shares)
 
     def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:
         if name not in self._fine:
@@ -148,13 +162,11 @@ class HeldSummary:
         return [np.flatnonzero(self._y == at) for at in range(len(self.classes))]
 
 
-def _values(rows: Rows, name: str, fill: float = np.nan) -> tuple[Floats, Floats | None]:
+def _values(rows: Rows, name: str) -> tuple[Floats, Floats | None]:
     """A copy, without missing values."""
     values = rows.table.columns[name].numbers.take(rows.positions, mode="clip")
     absent = np.isnan(values)
     if not absent.any():
         return values, rows.counts
-    if not np.isnan(fill):
-        return np.where(absent, fill, values), rows.counts
     present = ~absent
     return values[present], None if rows.counts is None else rows.counts[present]

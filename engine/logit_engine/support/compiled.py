@@ -4,6 +4,7 @@ Loading Numba takes longer than most whole fits. A loop may therefore name a Num
 gives the same bits, and runs until it has used up the process's patience.
 """
 
+import itertools
 import threading
 import time
 from collections.abc import Callable
@@ -15,10 +16,11 @@ Result = TypeVar("Result")
 
 _SLOW_CALL_SECONDS = 2e-4  # quicker calls are mostly overhead, which compiling does not remove
 _compiling = threading.Lock()
+_analyses = itertools.count()
 
 
 class Loop(Generic[Params, Result]):
-    patience = 0.02  # seconds that stand-ins may still use
+    patience = 1.5  # seconds that stand-ins may still use
 
     def __init__(
         self, source: Callable[Params, Result], stand_in: Callable[Params, Result] | None = None
@@ -59,6 +61,7 @@ def _compile(source: Callable[..., Any]) -> Any:
     return loop
 
 
-def expect_few_fits() -> None:
-    """For a process whose first answer matters most: compile only once that has surely paid."""
-    Loop.patience = 1.5
+def note_analysis() -> None:
+    """A script's one fit should not wait for Numba. A second is likely one of many."""
+    if next(_analyses):
+        Loop.patience = min(Loop.patience, 0.02)

@@ -9,7 +9,6 @@ from pathlib import Path
 from logit_engine.analysis import Analysis
 from logit_engine.results.overview import held_rows_text
 from logit_engine.spec.options import Spec
-from logit_engine.support.compiled import expect_few_fits
 from logit_engine.support.json_text import json_text
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
@@ -60,5 +59,4 @@ def _analysing(source: str, spec: Spec, cluster: str | None) -> AbstractContextM
         from logit_engine.analysis import analyze_on_cluster
 
         return analyze_on_cluster(source, spec, cluster)
-    expect_few_fits()
     return nullcontext(Analysis(source, spec))

@@ -6,7 +6,6 @@ import sys
 from typing import NoReturn
 
 from logit_engine.spec.options import Spec
-from logit_engine.support.compiled import expect_few_fits
 from logit_engine.support.leftovers import exit_now
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.ascii import locale_is_utf8
@@ -24,7 +23,6 @@ def explore(source: str | None, spec: Spec, ascii_only: bool, theme: str | None)
     # Textual paints on a timer, whose usual period would use up a whole frame before each answer.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     os.environ.setdefault("ESCDELAY", "50")
-    expect_few_fits()
     # A fit in the background must hand the interpreter back quickly when a key comes.
     sys.setswitchinterval(0.0005)
     from logit_tui.explorer.app import LogitApp

@@ -9,7 +9,6 @@ from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.storage import load_model
 from logit_engine.spec.options import Spec
-from logit_engine.support.compiled import expect_few_fits
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.outputs import check_outputs
 from logit_tui.cli.streams import print_bytes, tell
@@ -21,7 +20,6 @@ def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     output = None if arguments.output == Path("-") else arguments.output
     files = [output] if output and not arguments.cluster else []
     check_outputs(files, [source, arguments.model], prints=not output)
-    expect_few_fits()
     predictor = load_model(arguments.model)
     if arguments.threshold:
         predictor = _with_threshold(predictor, spec.threshold)
