@@ -112,6 +112,20 @@ class Analysis(Inference):
         table.attrs["note"] = listing.note
         return table
 
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper, on the choices that were made."""
+        from logit_engine.results.methods.paragraph import methods_text
+
+        return methods_text(self)
+
+    @property
+    def equation(self) -> str:
+        """The steps from a row's values to its probabilities, a line for each."""
+        from logit_engine.results.equation.text import equation_text
+
+        return equation_text(self)
+
     def to_dict(self) -> dict[str, Any]:
         """What `logit-tui fit --json` prints."""
         from logit_engine.results.summary import summarise

@@ -117,3 +117,16 @@ async def test_what_every_view_holds_can_be_handed_on():
         assert len(widths) == 1, listing.title
     for chart in charts.values():
         assert ElementTree.fromstring(picture_of(chart, "svg").data).tag.endswith("svg")
+
+
+async def test_the_methods_and_the_equation_scroll_and_are_copied_as_text():
+    async with explore("weather") as driver:
+        await driver.press("4 V V C")
+        assert copied(driver) == [[driver.bench.analysis.methods]]
+        await driver.press("v")
+        assert "p = 1 /" not in driver.screen
+        await driver.press("end")
+        assert "p = 1 / (1 + exp(-z))" in driver.screen
+        await driver.press("8 = C")
+        lines = driver.bench.analysis.equation.splitlines()
+        assert copied(driver) == [[line.removeprefix("# ")] for line in lines]

@@ -84,7 +84,7 @@ def test_markdown_has_the_pages_tables_and_no_markup_of_the_users(odd, odd_page)
     assert next(cells) == next(cells)
     assert page.texts["h1"] == odd_page.texts["h1"]
     assert not {"script", "b", "a", "em", "s"} & set(page.tags)
-    assert page.tags.count("code") == 1
+    assert page.tags.count("code") == page.tags.count("pre") == odd_page.tags.count("pre")
 
 
 @pytest.mark.parametrize("report", [html_report, markdown_report])

@@ -30,6 +30,8 @@ from logit_engine.results import (
     training,
     within,
 )
+from logit_engine.results.equation import text as equation
+from logit_engine.results.methods import paragraph as methods
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.results.section import Section
 from logit_engine.spec.options import EXTRAS
@@ -60,6 +62,8 @@ _TOPICS = (
     resampling,
     drift,
     benchmark,
+    methods,
+    equation,
 )
 SECTIONS: list[Section] = [section for topic in _TOPICS for section in topic.SECTIONS]
 

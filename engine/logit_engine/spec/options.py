@@ -58,6 +58,8 @@ EXTRAS = (
     "information",
     "scorecard",
     "benchmark",
+    "methods",
+    "equation",
 )
 
 

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
 from logit_engine.results import contents, overview
+from logit_engine.results.equation.text import equation_listing
 from logit_engine.results.evaluation import verdict
 from logit_engine.results.numbers import count
 from logit_engine.results.parts import (
@@ -94,6 +95,8 @@ def report_of(analysis: Analysis, source: str, with_charts: bool = False) -> Rep
         listings,
         charts,
         command_for(analysis.spec, source, analysis.source.has_changed) if source else "",
+        methods=analysis.methods,
+        equation=equation_listing(analysis),
         names=frozenset([*analysis.plan.columns, *analysis.outcome.classes]),
     )
 

@@ -73,6 +73,7 @@ _NOT_FOR = {
 }
 _WAITING_FOR = {"Within": "interact", "Splines": "spline"}
 _BESIDE_A_CHART = {"Curves": "names", "Splines": "values"}  # with the class of the list
+_PROSE = ("Methods", "Equation")
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
 _NO_CHART = "There is no chart, since the rows cannot give all of this interaction."
 _REPORTED_IF_ASKED = {"Risks": "risks", "Effects": "effects"}
@@ -165,13 +166,15 @@ class ModelPane(PaneOfViews):
         self._chart.display = view in _BESIDE_A_CHART or not self._list.display
         for own, name in _BESIDE_A_CHART.items():
             self._list.set_class(view == own, name)
-        self._lower.display = self.is_tall and not self._chart.display
+        self._sentence.display = view not in _PROSE
+        self._lower.display = self.is_tall and self._sentence.display and not self._chart.display
         self._figures.display = not self._lower.display
         if self._list.display:
             self.fill(self._list, self._list_content)
         if self._chart.display:
             self.fill(self._chart, self._chart_content)
-        self.fill(self._sentence, self._sentence_content, quiet=True)
+        if self._sentence.display:
+            self.fill(self._sentence, self._sentence_content, quiet=True)
         room = self.app.size.height - 8
         self._upper.styles.height = (
             max(min(self._list.count + 3, room - 14), 9) if self._lower.display else "1fr"

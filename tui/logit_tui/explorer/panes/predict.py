@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
+from logit_engine.results.equation.text import equation_listing
 from logit_engine.results.inference import curve_chart
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
@@ -18,11 +19,12 @@ from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.notices import Refusal
 from logit_engine.support.rounding import round_step
 from logit_engine.table.names import as_number
+from logit_tui.drawing.tables import prose_lines
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.panes.base import Pane
 from logit_tui.explorer.prompts.ask import Ask
 from logit_tui.explorer.prompts.pick import Choice, Pick
-from logit_tui.explorer.prompts.read import Read, paragraphs
+from logit_tui.explorer.prompts.read import Read
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
 from logit_tui.explorer.widgets.listview import ListView, still
@@ -253,7 +255,9 @@ class PredictPane(Pane):
         self._all_sigmoids = not self._all_sigmoids
 
     def action_show_equation(self) -> None:
-        Read("Equation", paragraphs(self._equation_text())).open()
+        self.bench.fitted()
+        listing = self.bench.need(equation_listing)
+        Read("Equation", partial(prose_lines, listing), table=lambda: listing).open()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("step", "ask_value") or bool(self._list.item)

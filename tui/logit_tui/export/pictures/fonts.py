@@ -1,26 +1,42 @@
 """The fonts of this machine that it takes to draw users' text."""
 
-from matplotlib import font_manager
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 
-FIRST = "DejaVu Sans"  # matplotlib brings it
+from matplotlib import font_manager
+from matplotlib.font_manager import FontEntry, fontManager
+
+_FIRST = "DejaVu Sans"  # matplotlib brings it
+_UNREADABLE = (OSError, RuntimeError)
 
 
 def fonts_for(text: str) -> tuple[list[str], str]:
     """The families, and the characters that none has."""
-    families, lacking = [], {sign for sign in text if not sign.isspace()}
-    upright = (
-        f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)
-    )
-    for font in sorted(upright, key=lambda f: (f.name != FIRST, "Mono" in f.name, f.name, f.fname)):
-        if font.name.startswith("Last Resort"):  # it has a box for every character
-            continue
-        try:
+    families, lacking = [_FIRST], dict.fromkeys(sign for sign in text if not sign.isspace())
+    for font in _candidates():
+        with suppress(*_UNREADABLE):
             index_of = font_manager.get_font(font.fname).get_char_index
-        except (OSError, RuntimeError):  # it has gone since matplotlib listed it
-            continue
-        if drawn := {sign for sign in lacking if index_of(ord(sign))}:
-            families.append(font.name)
-            lacking -= drawn
+            left = dict.fromkeys(sign for sign in lacking if not index_of(ord(sign)))
+            families += [font.name] * (left != lacking)
+            lacking = left
         if not lacking:
             break
-    return families or [FIRST], "".join(sorted(lacking))
+    return list(dict.fromkeys(families)), "".join(lacking)
+
+
+def _candidates() -> Iterator[FontEntry]:
+    yield FontEntry(fname=font_manager.findfont(_FIRST), name=_FIRST)
+    yield from _installed()
+
+
+@cache
+def _installed() -> list[FontEntry]:
+    """With any that are newer than matplotlib's own list, which it never renews."""
+    for path in set(font_manager.findSystemFonts()) - {each.fname for each in fontManager.ttflist}:
+        with suppress(*_UNREADABLE):
+            fontManager.addfont(path)
+    plain = (each for each in fontManager.ttflist if (each.style, each.weight) == ("normal", 400))
+    # The last resort has a box for every character.
+    real = (each for each in plain if not each.name.startswith("Last Resort"))
+    return sorted(real, key=lambda each: ("Mono" in each.name, each.name, each.fname))

@@ -9,6 +9,8 @@ from logit_tui.export.report import Report
 from logit_tui.export.word.writer import Writer
 
 MOST_ROWS = 300  # of one table: about eight pages
+MOST_TERMS = 2500  # of an equation: about fifteen
+_WHOLE = "The HTML report has it whole."
 _HEADINGS = {DATA: "Data", EVALUATION: "Performance"}
 _IN_SUPPLEMENT = (MODEL, ROUTE)
 
@@ -29,7 +31,10 @@ def manuscript(report: Report) -> bytes:
     _results(writer, report, is_supplement=False)
     if report.equation:
         writer.heading("Equation", 2)
-        writer.passage(report.equation)
+        if (terms := len(report.equation.rows)) <= MOST_TERMS:
+            writer.passage(report.equation)
+        else:
+            writer.text(f"With about {terms:,} terms it is too long for these pages. {_WHOLE}")
     writer.heading("Supplement", 1)
     writer.series = "S"
     _results(writer, report, is_supplement=True)
@@ -40,7 +45,7 @@ def manuscript(report: Report) -> bytes:
     if report.command:
         writer.heading("To repeat this", 2)
         writer.text(report.command, "Command")
-    writer.text(f"Made with logit-tui {report.version}.", "Table Note")
+        writer.text(f"Made with logit-tui {report.version}.", "Table Note")
     return writer.saved()
 
 
@@ -60,9 +65,7 @@ def _results(writer: Writer, report: Report, is_supplement: bool) -> None:
 def _cut(listing: Listing) -> Listing:
     if len(listing.rows) <= MOST_ROWS:
         return listing
-    told = (
-        f"These are the first {MOST_ROWS} of {len(listing.rows):,} rows; the HTML report has all."
-    )
+    told = f"These are the first {MOST_ROWS} of {len(listing.rows):,} rows. {_WHOLE}"
     return replace(listing, rows=listing.rows[:MOST_ROWS], note=f"{told} {listing.note}".strip())
 
 

@@ -30,7 +30,8 @@ def set_formula(formula: str) -> str:
 
 def caption_of(title: str) -> str:
     """`Odds ratios · all 189 rows` becomes `Odds ratios (all 189 rows)`."""
-    first, *rest = printable(title).split(" · ")
+    # A paper numbers its tables itself.
+    first, *rest = re.sub(r"^Table 1\b", "Characteristics", printable(title)).split(" · ")
     if any("(" in part for part in rest):
         return ", ".join([first, *rest])
     return f"{first} ({', '.join(rest)})" if rest else first
@@ -39,7 +40,9 @@ def caption_of(title: str) -> str:
 def capitalised(text: str, names: frozenset[str]) -> str:
     """Unless it starts with a symbol, such as `df`, or with one of the user's names."""
     word = re.split("[ /]", text, maxsplit=1)[0]
-    is_plain = len(word) > 2 and word.isascii() and word.isalpha() and word.islower()
+    is_plain = (
+        len(word) > 1 and word != "df" and word.isascii() and word.isalpha() and word.islower()
+    )
     return text[0].upper() + text[1:] if is_plain and names.isdisjoint((word, text)) else text
 
 

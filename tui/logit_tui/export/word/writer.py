@@ -49,7 +49,8 @@ class Writer:
         self._begin()
         for text, is_formula in paragraphs_of(listing):
             style = "Equation" if is_formula else "Normal"
-            self._document.add_paragraph(set_formula(text) if is_formula else text, style)
+            added = self._document.add_paragraph(set_formula(text) if is_formula else text, style)
+            added.paragraph_format.keep_together = "\n" in text or None
 
     def table(self, listing: Listing) -> None:
         if listing.is_prose:

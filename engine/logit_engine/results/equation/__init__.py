@@ -1,0 +1,1 @@
+"""The fitted model, written out so that a reader can compute a risk by hand."""

@@ -1,0 +1,1 @@
+"""A paragraph for a paper, on the choices that were really made."""
