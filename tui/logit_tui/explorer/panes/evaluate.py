@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
+from logit_engine.benchmark.contest import Benchmark
 from logit_engine.evaluate.confusion import SHARES, Cell, Confusion
 from logit_engine.evaluate.scores import Scores
 from logit_engine.results import evaluation
@@ -32,6 +33,7 @@ from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
 from logit_tui.explorer.prompts.rows import Rows
 from logit_tui.explorer.state.binning import may_have_points
+from logit_tui.explorer.state.edits import mended
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
 from logit_tui.explorer.widgets.keys import bindings, key, pair, sideways
@@ -40,7 +42,7 @@ from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 
 _CURVES, _DECLARED = {curve.name: curve for curve in (*MARKED, DECISION)}, views(EVALUATION)
 _ORDER = ("ROC", "Precision", "Threshold", "Scores", "Gains", "Lift", "Classes", "Calibration")
-_WITHIN_SETS, _BOOTSTRAP = "Within sets", "Bootstrap"
+_WITHIN_SETS, _BOOTSTRAP, _BENCHMARK = "Within sets", "Bootstrap", "Benchmark"
 _TABLES = {name: section.table for name, section in _DECLARED.items() if section.table}
 _TABLES[_WITHIN_SETS] = concordance_facts
 _UNCHARTED = {_WITHIN_SETS, *(name for name, section in _DECLARED.items() if not section.chart)}
@@ -52,6 +54,16 @@ _TO_BOOTSTRAP = (
     "Each draw of the rows repeats the whole pipeline. That tells how much the model's own rows "
     "flatter its AUC, calibration slope and Brier score, with no row held out.",
 )
+_TO_BENCHMARK = (
+    "enter",
+    "Fit gradient boosting on the same rows",
+    "Its AUC tells what a simple model gives up. If that is much, the curves and interactions "
+    "that win it back are sought on the training rows.",
+)
+
+
+def _benchmark(analysis: Analysis) -> Benchmark:
+    return analysis.benchmark
 
 
 def _curve_scores(analysis: Analysis) -> Scores:
@@ -73,6 +85,7 @@ class EvaluatePane(PaneOfViews):
         pair("up k", "down j", "move", "Move among the cells and the rates", "cell", "↑↓"),
         key("enter", "list_rows", "List the rows in this cell", "rows"),
         sideways("move_across", "Move along a row of the matrix"),
+        key("enter", "benchmark", "Fit gradient boosting, then add what was found", "run, add"),
         key("n", "number", "Choose the number of folds or draws", "number"),
         key("b", "bootstrap", "Bootstrap: correct the figures for optimism"),
         key("s", "shrink", "Shrink the model by the bootstrap's slope, or undo that", "shrink"),
@@ -196,6 +209,8 @@ class EvaluatePane(PaneOfViews):
         self.bench.fitted()
         if self._awaits_draws:
             return starters(_BOOTSTRAP, [_TO_BOOTSTRAP])
+        if self.view == _BENCHMARK and "benchmark" not in self.bench.spec.show:
+            return starters(_BENCHMARK, [_TO_BENCHMARK])
         listing = self.bench.need(_TABLES[self.view])
         return still(listing) if listing else centred(_NOTHING)
 
@@ -297,6 +312,15 @@ class EvaluatePane(PaneOfViews):
         if not self._has_draws:
             self.bench.edit(self.bench.spec.but(bootstrap=USUAL_DRAWS))
 
+    def action_benchmark(self) -> None:
+        if "benchmark" not in (spec := self.bench.spec).show:
+            self.bench.edit(spec.but(show=(*spec.show, "benchmark")))
+        elif fix := self.bench.need(_benchmark).fix:
+            self.bench.edit(mended(self.bench.exact_spec, dict(fix.edit)))
+            self.bench.say("Added to the model. Press u to undo.")
+        else:
+            raise Refusal("Nothing was found that is worth adding.")
+
     def action_shrink(self) -> None:
         choose_option(self.bench, "shrink")
 
@@ -304,6 +328,7 @@ class EvaluatePane(PaneOfViews):
         offered = {
             "turn_view": True,
             "bootstrap": True,
+            "benchmark": self.view == _BENCHMARK,
             "number": self.view in ("Folds", _BOOTSTRAP),
             "shrink": self.view == _BOOTSTRAP and self._has_draws,
             "list_rows": not (self._has_table or isinstance(self._focus, str)),
