@@ -5,26 +5,34 @@ from dataclasses import replace
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.support.arrays import Ints
+from logit_engine.support.arrays import Floats, Ints
 
 
-def dealt(seed: int, folds: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
-    """The rows of one fold or, unless `held`, all rows with no weight on those.
+def held_weights(seed: int, folds: int, wanted: Ints, chunk: Chunk) -> Floats:
+    """(wanted folds, rows): how much of each row's weight is in the fold.
 
     Each class is dealt round the folds. A group, or a respondent of a survey, stays whole. A row
     with a count is shared out, as its copies would be.
     """
     weights = chunk.weighted(np.ones(len(chunk)))
     if chunk.groups is not None:
-        taken = weights * (_fold_of(chunk.groups, folds, seed) == fold)
-    else:
-        order = chunk.shuffled_by_class(seed)
-        cards = np.ceil(weights[order]) if chunk.strata is None else np.ones(len(chunk))
-        ends = np.cumsum(cards) - fold + folds - 1
-        taken = np.empty(len(chunk))
-        taken[order] = weights[order] / cards * (ends // folds - (ends - cards) // folds)
+        return np.asarray(weights * (_fold_of(chunk.groups, folds, seed) == wanted[:, None]))
+    order = chunk.shuffled_by_class(seed)
+    cards = np.ceil(weights) if chunk.strata is None else np.ones(len(chunk))
+    ends = np.empty(len(chunk))
+    ends[order] = np.cumsum(cards[order]) + folds - 1
+    taken = np.empty((len(wanted), len(chunk)))
+    for own, fold in zip(taken, wanted, strict=True):
+        own[:] = np.floor((ends - fold) / folds) - np.floor((ends - fold - cards) / folds)
+    taken *= weights / cards
+    return taken
+
+
+def dealt(seed: int, folds: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
+    """The rows of one fold or, unless `held`, all rows with no weight on those."""
+    (taken,) = held_weights(seed, folds, np.array([fold]), chunk)
     if not held:
-        return replace(chunk, weights=(weights - taken).clip(min=0))
+        return replace(chunk, weights=(chunk.weighted(np.ones(len(chunk))) - taken).clip(min=0))
     return replace(chunk, weights=taken).take(np.flatnonzero(taken))
 
 

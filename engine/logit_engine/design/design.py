@@ -173,10 +173,14 @@ class Design:
 
     def spreads(self) -> Floats:
         """Each term's standard deviation, with divisor n."""
+        return self.moments()[1]
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each term's mean and standard deviation."""
         sums, squares = self.chunks.total(_moments)
         means = sums[self.slots] / self.total_weight
         variances = squares[self.slots] / self.total_weight - means**2
-        return np.asarray(np.sqrt(variances.clip(min=0)))
+        return means, np.sqrt(variances.clip(min=0))
 
 
 def _count(class_count: int, chunk: Chunk) -> Sums:
@@ -200,5 +204,5 @@ def _moments(chunk: Chunk) -> Sums:
     weights = chunk.weighted(np.ones(len(chunk)))
     sums = chunk.transposed_times(weights[None])[0]
     squares = sums.copy()
-    squares[: len(chunk.numbers)] = np.square(chunk.numbers) @ weights
+    squares[: len(chunk.numbers)] = np.vecdot(chunk.weighted(chunk.numbers), chunk.numbers)
     return sums, squares

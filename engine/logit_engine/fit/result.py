@@ -14,10 +14,15 @@ from logit_engine.support.arrays import Floats
 @dataclass(frozen=True)
 class PenaltyPath:
     strengths: Floats  # falling
-    standardised: Floats  # (strengths, parameters), each times its term's standard deviation
+    scales: Floats  # each parameter's standard deviation, or zero if it is not penalised
     parameters: list[Floats]  # at each strength
     cv_deviance: Floats | None = None  # the mean for a held-out row
     cv_error: Floats | None = None
+
+    @property
+    def standardised(self) -> Floats:
+        """(strengths, parameters)."""
+        return np.array(self.parameters) * self.scales
 
 
 @dataclass(frozen=True)
