@@ -6,50 +6,56 @@ import numpy as np
 
 from logit_engine.design.design import LocalChunks
 from logit_engine.design.factor import Factor
+from logit_engine.design.products import MOST_WRITTEN_OUT
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.penalties import Ridge
 from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.fit.shrunk.metric import Penalty
 from logit_engine.fit.shrunk.rotation import Rotation
-from logit_engine.support.arrays import Floats
-
-MOST_COUNTED = 5000
+from logit_engine.support.arrays import Floats, Mask
 
 
 def effective_size(
     likelihood: Likelihood, columns: Columns, point: Floats, penalty: Penalty
 ) -> float:
-    """The trace of (H + ridge)⁻¹ H over the coefficients that are not zero. NaN for too many."""
+    """The trace of (H + ridge)⁻¹ H over the coefficients that are not zero.
+
+    It is NaN if both they and the rows are too many for a matrix.
+    """
     family, design = likelihood.family, likelihood.design
-    first = family.cut_count
+    parameters = columns.parameters(family, point)
     if not penalty.l2:
-        is_used = columns.parameters(family, point) != 0
-        return float((is_used | (likelihood.terms == 0)).sum())
-    beta = point[first:].reshape(-1, len(columns))
+        return float(((parameters != 0) | (likelihood.terms == 0)).sum())
+    cuts, beta = point[: family.cut_count], point[family.cut_count :].reshape(-1, len(columns))
     is_used = (beta != 0) | (np.arange(len(columns)) == 0)
     picks = np.flatnonzero(is_used.any(axis=0))
-    is_alike = is_used[:, picks].all() and isinstance(design.chunks, LocalChunks)
-    if is_alike and len(picks) > design.row_count + 1 <= MOST_COUNTED / family.equations:
+    is_alike, most = is_used[:, picks].all(), MOST_WRITTEN_OUT // family.equations
+    is_wide = design.row_count < min(most, len(picks) - 1)
+    if is_alike and is_wide and isinstance(design.chunks, LocalChunks):
         rotation = Rotation.of(likelihood, columns.only(picks))
-        turned = rotation.done(np.append(point[:first], beta[:, picks]))
+        turned = rotation.done(np.append(cuts, beta[:, picks]))
         return effective_size(rotation.likelihood, rotation.columns, turned, penalty)
-    if len(picks) * family.equations > MOST_COUNTED:
-        return math.nan
     picks = picks[np.argsort(columns.places[picks])]
+    border = design.in_border[columns.places[picks]].sum() if is_alike else len(picks)
+    if border * len(picks) > most**2:
+        return math.nan
     used = likelihood.only(design.terms[columns.places[picks]])
-    parameters = columns.parameters(family, point)[np.isin(likelihood.terms, used.terms)]
+    parameters = parameters[np.isin(likelihood.terms, used.terms)]
     scales = columns.spreads[picks][np.searchsorted(used.design.terms, used.terms)]
-    hessian = np.asarray(used.matrix(parameters, "observed")) / scales / scales[:, None]
-    is_shrunk = used.terms > 0
-    if family.name == "multinomial":
-        hessian = _with_base(_with_base(hessian, len(picks)).T, len(picks))
-        kept = np.flatnonzero(is_used[:, picks])[1:]
-        hessian, is_shrunk = hessian[np.ix_(kept, kept)], kept % len(picks) > 0
-    ridge = penalty.l2 * design.total_weight * is_shrunk
-    hessian[np.diag_indices(len(ridge))] += ridge
-    factor = Factor.of(hessian)
-    return float(factor.kept.sum() - np.vecdot(factor.root, factor.root, axis=0) @ ridge)
+    information = used.matrix(parameters, "observed")
+    if not is_alike:
+        hessian = np.asarray(information) / scales / scales[:, None]
+        return _by_class(hessian, is_used[:, picks], penalty.l2 * design.total_weight)
+    ridge = Ridge(used, scales=scales * (used.terms > 0), strength=penalty.l2)
+    return Factor.of(ridge.stiffened(information)).trace(information)
 
 
-def _with_base(rows: Floats, terms: int) -> Floats:
-    """Raising the base class's coefficient lowers that of every other class against it."""
-    return np.concatenate([-rows.reshape(-1, terms, rows.shape[1]).sum(axis=0), rows])
+def _by_class(hessian: Floats, is_used: Mask, stiffness: float) -> float:
+    """Where each class, the base included, keeps terms of its own."""
+    terms = is_used.shape[1]
+    for _ in range(2):
+        # Raising the base class's coefficient lowers that of every other class against it.
+        hessian = np.vstack([-hessian.reshape(-1, terms, hessian.shape[1]).sum(axis=0), hessian]).T
+    kept = np.flatnonzero(is_used)[1:]
+    hessian = hessian[np.ix_(kept, kept)]
+    return Factor.of(hessian + np.diag(stiffness * (kept % terms > 0))).trace(hessian)

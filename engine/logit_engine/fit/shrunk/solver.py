@@ -85,7 +85,7 @@ class Solver:
         cost += 3 * problem.pass_cost(1) + _STEP_COST * problem.equations
         cost += 20 * size**2 if penalty.l1 else 0.2 * size**3
         self._wasted += step_cost
-        if is_due := self._wasted > COST * cost:
+        if is_due := self._wasted > cost:
             self._wasted = 0
         if is_due or not self._metric:
             is_affordable = is_due or cost < 10 * step_cost
@@ -172,7 +172,5 @@ class Solver:
         bend = np.vecdot(moved, own)
         known = bend > 0
         found = np.vecdot(own, own / self._metric.diagonal)[known] / bend[known]
-        self._stiffness[known] = found.clip(0.01 if not len(self._metric.members) else 1, 100 if not len(self._metric.members) else CAP)
+        self._stiffness[known] = found.clip(0.01 if not len(self._metric.members) else 1, 100 if not len(self._metric.members) else 3)
 
-COST = 1
-CAP = 3

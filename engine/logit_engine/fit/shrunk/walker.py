@@ -42,7 +42,7 @@ class Walker:
     def go_to(self, strength: float, tolerance: float) -> bool:
         """Whether it got there."""
         penalty, last = Penalty.of(strength, self._mix), self._strength or strength
-        self._admit(self._mix * (strength - STRONG * (last - strength)))
+        self._admit(self._mix * (strength - (last - strength)))
         guess = self._guess(penalty)
         while True:
             is_settled, guess = self.solver.settle(penalty, tolerance, guess), None
@@ -97,4 +97,3 @@ class Walker:
             wider[:, places] = points
         self._picks, self._earlier = picks, earlier
 
-STRONG = 1
