@@ -13,9 +13,7 @@ from logit_engine.explain.wald import wald_model_test, wald_variable_tests
 from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.grouped.spread import GroupSpread
 from logit_engine.fit.model import Model
-from logit_engine.fit.path import penalty_path, strengths_to_try
-from logit_engine.fit.penalties import Lasso, Ridge
-from logit_engine.fit.result import Fit, PenaltyPath
+from logit_engine.fit.result import Fit
 from logit_engine.fit.trials import Dispersion
 from logit_engine.impute.estimates import (
     PooledModel,
@@ -24,7 +22,7 @@ from logit_engine.impute.estimates import (
 )
 from logit_engine.prepare.recipe import Block
 from logit_engine.spec.stages import stage
-from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.notices import Refusal
 from logit_engine.validation import Validation
 
 
@@ -87,17 +85,6 @@ class Estimates(Validation):
     def optimum(self) -> Fit:
         """The exact fit that a stochastic solver aims at."""
         return fit_exactly(self.likelihood, "none", bool(self.pure_levels))
-
-    @stage
-    def path(self) -> PenaltyPath:
-        if self.fit.strength is None:
-            raise Refusal(
-                "Only a ridge or a lasso has a path. Choose one as the penalty.",
-                Fix.choose("penalty"),
-            )
-        kind = Lasso if self.fit.method == "lasso" else Ridge
-        likelihood = self.penalised
-        return self.fit.path or penalty_path(kind, likelihood, strengths_to_try(kind, likelihood))
 
     @stage
     def goodness(self) -> Goodness:

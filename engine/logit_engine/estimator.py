@@ -44,7 +44,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     order: Any = None
     link: str = "logit"
     penalty: str = "auto"
-    strength: float | None = None
+    mix: float | None = None
+    strength: float | str | None = None
     solver: str = "newton"
     epochs: int | None = None
     learning_rate: float | None = None

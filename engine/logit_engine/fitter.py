@@ -7,7 +7,7 @@ from typing import Any, Self
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.design import Design
 from logit_engine.design.sampling import Sampling, Spread
-from logit_engine.fit.exact import fit_exactly, fit_shrunk
+from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.families import Family, family_named
 from logit_engine.fit.grouped.choosing import grouped_likelihood
 from logit_engine.fit.grouped.fitting import fit_grouped
@@ -47,7 +47,7 @@ from logit_engine.spec.conflicts import check_choices
 from logit_engine.spec.options import USUAL_TEST_SHARE
 from logit_engine.spec.stages import stage
 from logit_engine.support.arrays import Ints
-from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.notices import Fix
 from logit_engine.support.progress import report
 from logit_engine.table.names import find_all
 from logit_engine.table.titles import Titles
@@ -304,8 +304,6 @@ class Fitter(Shaper):
     def _fit(self) -> Fit:
         if self.spec.is_stochastic:
             return self._trained(self.likelihood)
-        if self.spec.is_shrunk:
-            return self._shrunk(self.likelihood)
         return self._exactly(self.likelihood, bool(self.pure_levels))
 
     def _exactly(self, likelihood: Likelihood, is_separated: bool = False) -> Fit:
@@ -313,26 +311,6 @@ class Fitter(Shaper):
             return fit_grouped(likelihood, self.spec.penalty)
         penalty = "auto" if self.spec.is_shrunk else self.spec.penalty
         return fit_exactly(likelihood, penalty, is_separated)
-
-    def _shrunk(self, likelihood: Likelihood) -> Fit:
-        spec = self.spec
-        if not likelihood.terms.any():
-            raise Refusal(
-                f"There are no terms to shrink. Leave out --penalty {spec.penalty}.",
-                Fix.without("penalty"),
-            )
-        if spec.strength is None:
-            return self._tuned(likelihood)
-        return fit_shrunk(likelihood, spec.penalty, spec.strength, spec.seed)
-
-    @RowsNeeded(
-        lambda spec: spec.is_shrunk and spec.strength is None,
-        "--penalty {penalty} without --strength",
-        "Give --strength, or let the explorer choose one on a sample.",
-        Fix.choose("strength"),
-    )
-    def _tuned(self, likelihood: Likelihood) -> Fit:
-        return fit_shrunk(likelihood, self.spec.penalty, None, self.spec.seed)
 
     @RowsNeeded(
         lambda spec: spec.is_stochastic,

@@ -11,12 +11,12 @@ import numpy as np
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
-from logit_engine.fitter import Fitter
 from logit_engine.impute.aliases import SharedAliasing
 from logit_engine.impute.designs import CompletedDesigns
 from logit_engine.impute.fits import PooledFit, pooled_fit, unstacked
 from logit_engine.impute.imputations import Imputations, each_number, impute
 from logit_engine.impute.judge import PooledJudge
+from logit_engine.penaliser import Penaliser
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Category
 from logit_engine.rows.source import InMemory, RowsNeeded
@@ -42,7 +42,7 @@ _SHARED = (
 )
 
 
-class Imputer(Fitter):
+class Imputer(Penaliser):
     """Its own rows and design have the gaps filled as new rows do, and serve only to be scored."""
 
     @stage
@@ -109,7 +109,7 @@ class Imputer(Fitter):
         return {n: getattr(self, n) for n in ("aliasing", "blocks", "pure_levels", "empty_cells")}
 
     def _aliasing(self) -> Aliasing:
-        if not self.imputations:
+        if not self.imputations or self.is_wide:
             return super()._aliasing()
         each = self._each("Preparing", lambda number: Aliasing(self._designs[number]))
         return SharedAliasing(each, self._designs.of_complete_rows(), self.recipe)
@@ -126,7 +126,7 @@ class Imputer(Fitter):
         if not (imputations := self.imputations):
             return super()._fit()
         if self.spec.is_shrunk:
-            return unstacked(self._shrunk(self.penalised), self.likelihood, len(imputations))
+            return unstacked(super()._fit(), self.likelihood, len(imputations))
         likelihood, chosen = self.likelihood, self._chosen
 
         def deviance(parameters: Floats, number: int) -> float:
@@ -166,7 +166,7 @@ class Imputer(Fitter):
 
     @property
     def penalised(self) -> Likelihood:
-        """What a ridge or a lasso acts on: all imputations at once, so that they agree on zeros."""
+        """All imputations at once, so that they agree on zeros."""
         if not self.imputations:
             return self.likelihood
         self._designs.check_room_for_all(f"--penalty {self.spec.penalty}")

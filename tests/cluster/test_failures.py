@@ -99,7 +99,8 @@ def test_a_part_that_changes_between_passes(address, tmp_path):
         ({"solver": "sgd"}, "--solver sgd"),
         ({"extract": "pca"}, "--extract pca"),
         ({"cv": 5}, "--cv"),
-        ({"penalty": "ridge"}, "--penalty ridge without --strength"),
+        ({"penalty": "ridge"}, "--penalty ridge without a number for --strength"),
+        ({"penalty": "elastic", "strength": "1se"}, "without a number for --strength"),
     ],
 )
 def test_what_cannot_run_is_refused_before_connecting(survey_files, closed_port, options, name):

@@ -13,10 +13,11 @@ TABLES = {
     "wide": with_outcome(_WIDE, 2 * _WIDE.x0 - 2 * _WIDE.x1),
 }
 SCRIPT = """
-for (name in c("two", "three", "wide")) for (penalty in c("ridge", "lasso")) {
+for (name in c("two", "three", "wide")) for (penalty in c("ridge", "lasso", "elastic")) {
   d <- get(name)
   m <- glmnet(model.matrix(y ~ ., d)[, -1], d$y, if (name == "three") "multinomial" else "binomial",
-    alpha = as.numeric(penalty == "lasso"), lambda = c(1, 0.3, 0.1, 0.02), thresh = 1e-16)
+    alpha = c(ridge = 0, lasso = 1, elastic = 0.5)[[penalty]],
+    lambda = c(1, 0.3, 0.1, 0.02), thresh = 1e-16)
   b <- coef(m, s = 0.02)
   out[[name]][[penalty]] <-
     if (name == "three") c(b[[2]][, 1] - b[[1]][, 1], b[[3]][, 1] - b[[1]][, 1]) else b[, 1]
@@ -29,7 +30,7 @@ def glmnet():
     return ask_r("glmnet", SCRIPT, **TABLES)
 
 
-@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+@pytest.mark.parametrize("penalty", ["ridge", "lasso", "elastic"])
 @pytest.mark.parametrize("name", TABLES)
 def test_coefficients_are_glmnets(glmnet, name, penalty, either_layout):
     analysis = on_all_rows(TABLES[name], penalty=penalty, strength=0.02)
@@ -52,7 +53,7 @@ def test_a_ridge_beyond_glmnets_families_minimises_the_same_objective(model):
     close(analysis.fit.parameters, best.x, 1e-4)
 
 
-@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+@pytest.mark.parametrize("penalty", ["ridge", "lasso", "elastic"])
 @pytest.mark.parametrize("model", [*list(MODELS)[::2], "wide"])
 def test_cross_validation_chooses_the_least_held_out_deviance(model, penalty):
     frame = TABLES["wide"] if model == "wide" else made_up(model, 150)

@@ -47,6 +47,7 @@ REFUSALS = [
     ("one logistic neuron", THREE, {"solver": "single-layer"}),
     ("Leave out --threshold", THREE, {"threshold": "f1"}),
     ("fitted by Newton's method", FRAME, {"solver": "sgd", "penalty": "ridge"}),
+    ("--mix is that of", FRAME, {"penalty": "lasso", "mix": 0.5}),
     ("--strength is that of", FRAME, {"strength": 1}),
     ("no standard errors or tests", FRAME, {"penalty": "lasso", "tests": True}),
     ("Choose one", FRAME, {"ci": "profile", "se": "robust"}),

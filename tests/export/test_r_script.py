@@ -42,6 +42,7 @@ CASES = {
     "firth": ("logit", {"penalty": "firth", "weights": "n", "se": "robust"}),
     "firth-probit": ("probit", {"penalty": "firth"}),
     "lasso": ("logit", {"penalty": "lasso", **SHAPED}),
+    "elastic": ("logit", {"penalty": "elastic", "mix": 0.3, "strength": "1se"}),
     "ridge-of-one": ("probit", {"penalty": "ridge", "strength": 0.1, "use": "a", "weights": "n"}),
     "multinomial": ("multinomial", SHAPED),
     "multinomial-robust": ("multinomial", {"weights": "n", "se": "robust", "drop": ()}),

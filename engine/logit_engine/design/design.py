@@ -163,12 +163,7 @@ class Design:
         own: Symmetric = columns
         if len(levels):
             own = Bordered(border, columns, levels[None], gram[self.slots[levels], 0][None, None])
-        if np.isinf(own.diagonal()).any():
-            raise Refusal(
-                "A column holds numbers beyond 1e150, too large to work with. If they stand for "
-                "missing values, name them with --na.",
-                Fix.choose("na", "name the missing markers"),
-            )
+        _refuse_overflow(own.diagonal())
         return own
 
     def spreads(self) -> Floats:
@@ -178,9 +173,19 @@ class Design:
     def moments(self) -> tuple[Floats, Floats]:
         """Each term's mean and standard deviation."""
         sums, squares = self.chunks.total(_moments)
+        _refuse_overflow(squares[self.slots])
         means = sums[self.slots] / self.total_weight
         variances = squares[self.slots] / self.total_weight - means**2
         return means, np.sqrt(variances.clip(min=0))
+
+
+def _refuse_overflow(squares: Floats) -> None:
+    if np.isinf(squares).any():
+        raise Refusal(
+            "A column holds numbers beyond 1e150, too large to work with. If they stand for "
+            "missing values, name them with --na.",
+            Fix.choose("na", "name the missing markers"),
+        )
 
 
 def _count(class_count: int, chunk: Chunk) -> Sums:
@@ -200,6 +205,7 @@ def _gram(chunk: Chunk) -> Sums:
     return (chunk.gram(chunk.weighted(np.ones(len(chunk)))),)
 
 
+@np.errstate(over="ignore")
 def _moments(chunk: Chunk) -> Sums:
     weights = chunk.weighted(np.ones(len(chunk)))
     sums = chunk.transposed_times(weights[None])[0]

@@ -86,8 +86,9 @@ def trust(run: Pipeline) -> Iterator[Notice]:
 def convergence(run: Pipeline) -> Iterator[Notice]:
     fit, spec = run.fit, run.spec
     if not fit.converged:
+        when = "" if spec.is_shrunk else f" after {counted(len(fit.loss), 'iteration')}"
         yield Notice(
-            f"The fit stopped after {counted(len(fit.loss), 'iteration')} without converging, so "
+            f"The fit stopped{when} without converging, so "
             "its figures may be wrong. Look for huge values and nearly identical columns.",
             Severity.ALARM,
             (SHRINK,),

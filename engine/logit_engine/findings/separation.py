@@ -98,7 +98,7 @@ def _ends_it(run: Pipeline, fix: Fix) -> bool:
 
 def _causes(run: Pipeline) -> Iterator[Cause]:
     fit, pure = run.fit.unshrunk, run.pure_levels
-    if fit.method in ("ridge", "lasso") and not fit.separated:
+    if fit.strength is not None and not fit.separated:
         return
     for levels in pure:
         yield Cause((levels.category.name,), _pure(run, levels), levels)

@@ -19,8 +19,7 @@ from logit_engine.fit.newton import (
     hessian_dearness,
     minimise,
 )
-from logit_engine.fit.path import cross_validated_path
-from logit_engine.fit.penalties import Lasso, Ridge, Shrunk, penalty_scales
+from logit_engine.fit.penalties import Ridge, penalty_scales
 from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
@@ -86,25 +85,17 @@ def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = Fa
         return fit_of("mle", likelihood, solution, covariance=covariance, separated=True)
     if likelihood.family.name == "binomial":
         return _firth(likelihood, separated=True)
+    return _weak_ridge(likelihood)
+
+
+def _weak_ridge(likelihood: Likelihood) -> Fit:
     strength = 1 / (WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
-    return fit_shrunk(likelihood, "ridge", strength, seed=0, separated=True)
-
-
-def fit_shrunk(
-    likelihood: Likelihood, method: str, strength: float | None, seed: int, separated: bool = False
-) -> Fit:
-    kind: type[Shrunk] = Lasso if method == "lasso" else Ridge
-    scales, start, path = penalty_scales(likelihood), likelihood.null_parameters(), None
-    if strength is None:
-        path, strength, start = cross_validated_path(kind, likelihood, seed)
-    solution = minimise(kind(likelihood, scales=scales, strength=strength), start)
-    if isinstance(solution.stepper, NewtonStepper):
-        information = likelihood.matrix(solution.parameters, "observed")
-        size = solution.stepper.factor.trace(information)
-    else:
-        size = float(np.count_nonzero(solution.parameters[scales > 0]) + (scales == 0).sum())
-    details = {"strength": strength, "path": path, "degrees_of_freedom": size}
-    return fit_of(method, likelihood, solution, separated=separated, **details)
+    ridge = Ridge(likelihood, scales=penalty_scales(likelihood), strength=strength)
+    solution = minimise(ridge, likelihood.null_parameters())
+    assert isinstance(solution.stepper, NewtonStepper)
+    size = solution.stepper.factor.trace(likelihood.matrix(solution.parameters, "observed"))
+    details = {"strength": strength, "degrees_of_freedom": size}
+    return fit_of("ridge", likelihood, solution, separated=True, **details)
 
 
 def objective_of(fit: Fit, held: Floats | None = None) -> Objective:

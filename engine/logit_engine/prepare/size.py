@@ -8,8 +8,10 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.table.limits import fits
 
 MOST_WITH_MANY_LEVELS = 100_000
+_BYTES_IF_PENALISED = 3000  # for a coefficient: its secants in each fold, and its path
 
 
 def check_size(recipe: Recipe, spec: Spec) -> None:
@@ -20,6 +22,10 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
     sizes = {parts: prod(own[name] for name in parts) for parts in every}
     equations = len(outcome.classes) - 1 if outcome.family == "multinomial" else 1
     if (count := (1 + sum(sizes.values())) * equations) <= MOST_WRITTEN_OUT:
+        return
+    can_shrink = not (spec.select or _crossing_levels(spec))
+    has_room = fits(count * _BYTES_IF_PENALISED)
+    if spec.is_shrunk and can_shrink and has_room:
         return
     crossed = set().union(*recipe.interactions)
     lone = (v for name, v in variables.items() if isinstance(v, Category) and name not in crossed)
@@ -35,6 +41,12 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
         Fix.choose("use", "choose the columns"),
     ]
     advice = "Leave columns out with --drop or --use."
+    if spec.is_shrunk and can_shrink:
+        cause = f"The model would have {count:,} coefficients, more than memory has room for."
+        raise Refusal(f"{cause}{hint} {advice}", *fixes)
+    if can_shrink and has_room:
+        advice = f"{advice} --penalty lasso has no such limit."
+        fixes.append(Fix("use the lasso", {"penalty": "lasso"}))
     if levels < MANY_LEVELS or others > MOST_WRITTEN_OUT:
         beside = " beside those of the largest category" * (levels >= MANY_LEVELS)
         raise Refusal(f"{cause} {MOST_WRITTEN_OUT:,}{beside}.{hint} {advice}", *fixes)
@@ -61,6 +73,5 @@ def _crossing_levels(spec: Spec) -> str | None:
         "missing": spec.missing == "multiple",
         "extract": bool(spec.extract),
         "ci": spec.ci == "profile",
-        "penalty": spec.penalty == "lasso",
     }
     return next((option for option, is_chosen in chosen.items() if is_chosen), None)

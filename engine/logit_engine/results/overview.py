@@ -11,6 +11,7 @@ from logit_engine.results.design import design_text, errors_text
 from logit_engine.results.numbers import count, figure, fixed, p_value
 from logit_engine.results.parts import Listing, facts
 from logit_engine.results.section import MODEL, Figure, Section, texts, values
+from logit_engine.spec.syntax import ONE_SE
 from logit_engine.support.notices import Severity
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.titles import Titles
@@ -21,11 +22,18 @@ METHODS = {
     "prior": "likelihood with a weak prior",
     "ridge": "ridge regression",
     "lasso": "the lasso",
+    "elastic": "the elastic net",
     "shrunk": "uniform shrinkage",
     "sgd": "stochastic gradient descent",
     "single-layer": "a single-layer neuron",
 }
-SHORT_METHODS = {"mle": "MLE", "firth": "Firth", "prior": "weak prior", "sgd": "SGD"}
+SHORT_METHODS = {
+    "mle": "MLE",
+    "firth": "Firth",
+    "prior": "weak prior",
+    "elastic": "elastic net",
+    "sgd": "SGD",
+}
 _HUNDREDTHS = partial(fixed, decimals=2)
 FIT: list[Figure[Goodness]] = [
     Figure("deviance", "Deviance", lambda fit: fit.deviance, _HUNDREDTHS),
@@ -100,8 +108,11 @@ def model_text(analysis: Inference) -> str:
     text = f"{kind} {spec.link} model by {METHODS[fit.unshrunk.method]}"
     if isinstance(fit, ShrunkFit):
         text += f", shrunk by {fit.factor:.3f}"
+    if fit.method == "elastic":
+        text += f", α = {spec.lasso_share:g}"
     if fit.strength is not None:
-        text += f", λ = {fit.strength:.3g}" + (" by cross-validation" if fit.path else "")
+        rule = " by cross-validation" + " (1 SE)" * (spec.strength == ONE_SE)
+        text += f", λ = {fit.strength:.3g}" + (rule if fit.path else "")
     if spec.solver != "newton":
         text += f", {counted(len(fit.loss), 'epoch')}"
     if analysis.imputations:

@@ -23,6 +23,7 @@ def summarise(analysis: Inference) -> Json:
         "classes": outcome.classes,
         "method": analysis.fit.method,
         "strength": analysis.fit.strength,
+        **({"mix": analysis.spec.lasso_share} if analysis.fit.method == "elastic" else {}),
         "rows": analysis.row_counts,
         "variables": list(analysis.fitted.recipe.variables),
     }

@@ -12,6 +12,7 @@ from logit_engine.results.coefficients import term_label
 from logit_engine.results.parts import Chart, Mark, Series, Stroke
 from logit_engine.results.section import ROUTE, Section
 from logit_engine.results.trend import trend_of
+from logit_engine.spec.syntax import ONE_SE
 from logit_engine.support.arrays import Floats
 
 _MOST_IN_CHART = 40
@@ -120,16 +121,17 @@ def on_log_scale(chart: Chart) -> Chart:
 
 def path_chart(analysis: Inference) -> Chart:
     path, model = analysis.path, analysis.fitted
-    x, slopes = np.log10(path.strengths), np.flatnonzero(model.parameter_terms > 0)
-    largest = slopes[np.argsort(-np.abs(path.standardised[:, slopes]).mean(axis=0))][
-        :_MOST_IN_CHART
-    ]
-    series = [Series(x, path.standardised[:, at], tone="faint") for at in largest[4:]]
+    x, standardised = np.log10(path.strengths), path.standardised
+    sizes = np.abs(standardised).mean(axis=0)
+    largest = np.argsort(-sizes, kind="stable")[: min(_MOST_IN_CHART, np.count_nonzero(sizes))]
+    series = [Series(x, standardised[:, at], tone="faint") for at in largest[4:]]
     series += [
-        Series(x, path.standardised[:, at], term_label(analysis, *model.names[at][::-1]))
+        Series(x, standardised[:, at], term_label(analysis, *model.names[at][::-1]))
         for at in largest[:4]
     ]
     note = "Coefficients shrink towards zero as λ grows. The dotted line is the λ in use."
+    if (moving := np.count_nonzero(sizes)) > len(largest):
+        note += f" These are the {len(largest)} largest of {moving:,}."
     return _against_strength(analysis, "Coefficient path", "per SD", series, note)
 
 
@@ -140,6 +142,8 @@ def strength_chart(analysis: Inference) -> Chart | None:
     x, mean = np.log10(path.strengths), path.cv_deviance
     line = Series(x, mean, "mean ± 1 SE", band=(mean - path.cv_error, mean + path.cv_error))
     note = "The λ with the least held-out deviance in ten folds of the rows is used."
+    if analysis.spec.strength == ONE_SE:
+        note = "The largest λ within one standard error of the least held-out deviance is used."
     return _against_strength(analysis, "Choosing λ", "deviance per row", [line], note)
 
 
@@ -155,7 +159,7 @@ def _against_strength(
 
 def _has_path(analysis: Inference) -> bool:
     # On a cluster, the path would cost fifty more fits of all the rows.
-    return analysis.spec.penalty in ("ridge", "lasso") and analysis.source.has_all_rows
+    return analysis.spec.is_shrunk and analysis.source.has_all_rows
 
 
 def _run_chart(analysis: Inference) -> Chart:

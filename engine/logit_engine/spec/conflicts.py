@@ -84,9 +84,13 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
     if spec.strength is not None and not spec.is_shrunk:
         yield Conflict(
             ("strength", "penalty"),
-            "--strength is that of a ridge or a lasso. Add --penalty ridge or --penalty lasso.",
+            "--strength is that of a penalty. Add --penalty ridge, lasso or elastic.",
             (ridge, Fix("use the lasso", {"penalty": "lasso"})),
         )
+    if spec.mix is not None and spec.penalty != "elastic":
+        reason = "--mix is that of an elastic net. Add --penalty elastic."
+        elastic = Fix("use an elastic net", {"penalty": "elastic"})
+        yield Conflict(("mix", "penalty"), reason, (elastic,))
     if spec.is_stochastic or spec.is_shrunk:
         unsure = "solver" if spec.is_stochastic else "penalty"
         for option, typed, is_asked in (

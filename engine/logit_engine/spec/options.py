@@ -227,11 +227,12 @@ class Spec(Traceable):
     penalty: str = _option(
         "auto",
         FIT,
-        syntax.choice("auto", "none", "firth", "ridge", "lasso"),
+        syntax.choice("auto", "none", "firth", "ridge", "lasso", "elastic"),
         "auto is none, unless there is separation",
     )
-    strength: float | None = _option(
-        None, FIT, syntax.POSITIVE, "glmnet's lambda (by cross-validation)"
+    mix: float | None = _option(None, FIT, syntax.MIX, "the lasso's share of an elastic net (0.5)")
+    strength: float | str | None = _option(
+        None, FIT, syntax.STRENGTH, "glmnet's lambda, or the rule for ten folds to choose it (min)"
     )
     shrink: bool = _option(
         False, FIT, syntax.FLAG, "multiply the coefficients by the bootstrap's calibration slope"
@@ -325,7 +326,19 @@ class Spec(Traceable):
 
     @property
     def is_shrunk(self) -> bool:
-        return self.penalty in ("ridge", "lasso")
+        return self.penalty in ("ridge", "lasso", "elastic")
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether cross-validation chooses the penalty's strength."""
+        return self.is_shrunk and not isinstance(self.strength, float)
+
+    @property
+    def lasso_share(self) -> float:
+        """glmnet's alpha."""
+        if self.penalty == "elastic":
+            return 0.5 if self.mix is None else self.mix
+        return float(self.penalty == "lasso")
 
     @property
     def is_stochastic(self) -> bool:
@@ -352,6 +365,8 @@ class Spec(Traceable):
                 added = syntax.NAMES.parse(edit[one])
                 left = changes.get(other, getattr(self, other))
                 changes[other] = tuple(name for name in left if name not in added)
+        if edit.get("penalty", "elastic") != "elastic":
+            changes["mix"] = None
         if edit.get("missing", "multiple") != "multiple":
             changes["imputations"] = None
         if "test" in edit and edit["test"] is None:

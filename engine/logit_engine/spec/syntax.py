@@ -15,6 +15,7 @@ from logit_engine.support.wording import listed
 MOST_SPLINE_TERMS = 50
 USUAL_SPLINE_TERMS = 3
 MOST_CROSSED = 6  # columns in one interaction
+ONE_SE = "1se"
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,13 @@ def _threshold(value: Any) -> float | str:
     if word.startswith("cost:"):
         return f"cost:{_positive(word.removeprefix('cost:')):.12g}"
     return _number(value, lambda p: 0 <= p <= 1, "a probability, youden, f1 or cost:R")
+
+
+def _strength(value: Any) -> float | str | None:
+    word = str(value).strip().lower().removeprefix("lambda.")
+    if word in ("min", ONE_SE):
+        return None if word == "min" else word
+    return _number(value, lambda number: number > 0, f"a number above 0, min or {ONE_SE}")
 
 
 def _flag(value: Any) -> bool:
@@ -246,6 +254,8 @@ NAMES_OR_NONE = MARKERS = replace(NAMES, grows=False)
 NAMES_OR_ALL = replace(NAMES, metavar="A,B|all")
 SHARE = Syntax("F", lambda value: _number(value, lambda f: 0 <= f < 1, "a share from 0 to below 1"))
 POSITIVE = Syntax("X", _positive)
+STRENGTH = Syntax(f"X|min|{ONE_SE}", _strength)
+MIX = Syntax("A", lambda value: _number(value, lambda a: 0 <= a <= 1, "a share from 0 to 1"))
 THRESHOLD = Syntax("P|youden|f1|cost:R", _threshold)
 MERGES = pairs("COL", "=", "A,B", _names, join)
 CUTS = pairs("COL", "=", "X,Y", _cuts, cuts_text)

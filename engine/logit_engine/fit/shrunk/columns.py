@@ -34,9 +34,8 @@ class Columns:
         is_sparse &= is_sparse.sum() * design.row_count > _ZEROS_WORTH_SKIPPING
         means[0], spreads[0], spreads[spreads == 0] = 0, 1, 1
         order = np.argsort(is_sparse, kind="stable")
-        own = (each[order] for each in (design.slots, means, spreads, filled))
-        slots, means, spreads, filled = own
-        return cls(order, slots, means, spreads, filled, int((~is_sparse).sum()))
+        own = design.slots[order], means[order], spreads[order], filled[order]
+        return cls(order, *own, int((~is_sparse).sum()))
 
     def __len__(self) -> int:
         return len(self.slots)

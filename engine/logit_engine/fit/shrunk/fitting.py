@@ -65,7 +65,7 @@ class Shrinker:
         points = self._walk("Choosing the strength", walker, curve)
         best = curve.chosen(is_cautious)
         path = self._path(points, curve.mean, curve.error)
-        walker = walker.refined(self._problem(), points[best])
+        walker.refine(self._problem(), points[best])
         return self._exactly(method, float(path.strengths[best]), walker, path)
 
     def path(self) -> PenaltyPath:

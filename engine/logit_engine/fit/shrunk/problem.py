@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from logit_engine.design.design import LocalChunks, Sums
+from logit_engine.design.design import Sums
 from logit_engine.fit.families import Family
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.shrunk.columns import Columns
@@ -43,9 +43,7 @@ class Problem:
         """`held` has for each chunk the weights that each fold holds out."""
         design, family = likelihood.design, likelihood.family
         cutter = Cutter(columns, is_rough, equation_count(family), design.total_weight)
-        slabs = Slabs(cutter, design.chunks, None)
-        if isinstance(design.chunks, LocalChunks):
-            slabs = Slabs.in_memory(cutter, design.chunks, held)
+        slabs = Slabs.of(cutter, design.chunks, held)
         out = sum(each.sum(axis=1) for each in held) if held else []
         shares = 1 - np.append(0, out) / design.total_weight
         centres, units = (
@@ -87,9 +85,13 @@ class Problem:
         return np.append(np.zeros(self.family.cut_count, int), each)
 
     @cached_property
+    def is_shrunk(self) -> Mask:
+        return self.column_of > 0
+
+    @cached_property
     def is_free(self) -> Mask:
         """Neither penalised nor idle, as is the intercept beside cutpoints or of the base class."""
-        is_free: Mask = self.column_of == 0
+        is_free = ~self.is_shrunk
         is_free[self.family.cut_count] = self.family.name == "binomial"
         return is_free
 
@@ -114,7 +116,7 @@ class Problem:
         The last is summed over the fold's rows, and divided by the weight of all rows.
         """
         cuts, beta = self._raw(points, fits)
-        is_ordered = (np.diff(cuts) > 0).all(axis=1)
+        is_ordered = np.diff(cuts).min(axis=1, initial=1) > 0
         cuts = np.where(is_ordered[:, None], cuts, np.arange(cuts.shape[1]))
         some = slice(None) if len(fits) == len(self.shares) else fits
         work = partial(_sums, self.family, cuts, beta, some)

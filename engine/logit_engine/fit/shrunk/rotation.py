@@ -29,7 +29,8 @@ class Rotation:
     @classmethod
     def of(cls, likelihood: Likelihood, terms: Columns) -> "Rotation":
         design = likelihood.design
-        chunks = list(design.chunks.each(lambda chunk: chunk))
+        assert isinstance(design.chunks, LocalChunks)
+        chunks = design.chunks.chunks
         rows = joined(chunks)
         slabs = list(Cutter(terms, False, 1, 1).slabs(rows))
 
@@ -81,4 +82,5 @@ class Rotation:
 def _with_numbers(chunk: Chunk, numbers: Floats) -> Chunk:
     none = chunk.codes[:0], chunk.category_starts[:0]
     bare = Chunk(np.ascontiguousarray(numbers), *none, len(numbers), chunk.rows, chunk.y)
-    return replace(bare, **{n: getattr(chunk, n) for n in ("weights", "offsets", "groups", "strata")})
+    roles = "weights", "offsets", "groups", "strata"
+    return replace(bare, **{name: getattr(chunk, name) for name in roles})

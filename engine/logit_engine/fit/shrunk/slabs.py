@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Chunks, Sums, add_up
+from logit_engine.design.design import Chunks, LocalChunks, Sums, add_up
 from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import in_parallel
@@ -107,7 +107,8 @@ class Cutter:
             return None
         from scipy.sparse import csr_array
 
-        found = [(own, rows, np.ones(len(rows))) for own, rows in _ones(slots, codes, width)]
+        ones = _ones(slots, codes, width)
+        found: list[tuple[Ints, Ints, Floats]] = [(*at, np.ones(len(at[0]))) for at in ones]
         for own in _batches(slots, numbers):
             values = numbers[slots[own]]
             at, rows = np.divmod(np.flatnonzero(values != 0), values.shape[1])
@@ -139,12 +140,13 @@ class Slabs:
     kept: Sequence[Slab] | None  # a cluster's workers cut their chunks anew in each pass
 
     @classmethod
-    def in_memory(
-        cls, cutter: Cutter, chunks: Chunks, held: Sequence[Floats] | None = None
-    ) -> "Slabs":
-        own = list(chunks.each(lambda chunk: chunk))
-        pairs = list(zip(own, held or [None] * len(own), strict=True))
-        cut = in_parallel(lambda pair: list(cutter.slabs(*pair)), pairs)
+    def of(cls, cutter: Cutter, chunks: Chunks, held: Sequence[Floats] | None) -> "Slabs":
+        if not isinstance(chunks, LocalChunks):
+            return cls(cutter, chunks, None)
+        own = chunks.chunks
+        cut = in_parallel(
+            lambda at: list(cutter.slabs(own[at], held[at] if held else None)), range(len(own))
+        )
         return cls(cutter, chunks, list(chain.from_iterable(cut)))
 
     def total(self, work: Callable[[Slab], Sums], is_brief: bool = False) -> Sums:

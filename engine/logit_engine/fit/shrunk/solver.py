@@ -8,11 +8,11 @@ import numpy as np
 
 from logit_engine.fit.shrunk.metric import Metric, Penalty
 from logit_engine.fit.shrunk.problem import Problem
+from logit_engine.fit.shrunk.secants import Secants
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import report
 
 _MOST_ITERATIONS = 2000
-_SECANTS = 6
 _SMALL_CORE = 400  # up to here, sparse terms are in it too
 _LARGEST_CORE = 2500
 _STEP_COST = 5e5  # nanoseconds of Python
@@ -22,7 +22,7 @@ class Solver:
     def __init__(self, problem: Problem, points: Floats) -> None:
         self.problem, self.points = problem, points
         self._metric: Metric | None = None
-        self._secants: list[tuple[Floats, Floats]] = []
+        self._secants = Secants()
         self._stiffness = np.ones(len(points))
         self._wasted = 0.0
 
@@ -36,7 +36,7 @@ class Solver:
             return wider
 
         self.problem, self.points = problem, spread(self.points)
-        self._secants = [(spread(moved), spread(change)) for moved, change in self._secants]
+        self._secants = self._secants.changed(spread)
         self._metric = self._metric and self._metric.among(places, size)
 
     def narrowed(self, problem: Problem, point: Floats) -> "Solver":
@@ -74,7 +74,7 @@ class Solver:
 
     def _renew_metric(self, penalty: Penalty, live: int) -> None:
         problem = self.problem
-        is_member = problem.column_of > 0
+        is_member = problem.is_shrunk.copy()
         if penalty.l1:
             is_member &= self.points.any(axis=0) | (np.abs(self._slopes).max(axis=0) > penalty.l1)
         if is_member.sum() > _SMALL_CORE:
@@ -82,7 +82,7 @@ class Solver:
         members = np.flatnonzero(is_member & (is_member.sum() <= _LARGEST_CORE))
         size, step_cost = len(members), _STEP_COST + problem.pass_cost(live)
         cost = problem.row_count * size * (2 + size * (0.02 if problem.is_rough else 0.04))
-        cost += 3 * problem.pass_cost(1) + _STEP_COST * problem.equations
+        cost += (4 + problem.equations) * problem.pass_cost(1) + _STEP_COST * problem.equations
         cost += 20 * size**2 if penalty.l1 else 0.2 * size**3
         self._wasted += step_cost
         if is_due := self._wasted > cost:
@@ -92,41 +92,31 @@ class Solver:
             self._metric = Metric.of(problem, self.points[0], members[: size * is_affordable])
 
     def _proposal(self, penalty: Penalty, fits: Ints) -> tuple[Floats, Floats]:
-        """Where each fit should go, and about twice what it has left to gain.
+        """Where each fit should go, and about twice what it has left to gain."""
+        metric, is_shrunk = self._metric, self.problem.is_shrunk
+        assert metric
+        points, slopes, targets = self.points[fits], self._slopes[fits], []
+        is_sharp, ridge = is_shrunk & bool(penalty.l1), penalty.l2 * is_shrunk
 
-        These are the two loops of L-BFGS, on the terms that are not zero, around the Metric's step.
-        """
-        assert self._metric
-        points, slopes, is_shrunk = self.points[fits], self._slopes[fits], self.problem.column_of > 0
-        l2, is_sharp = penalty.l2 * is_shrunk, is_shrunk & bool(penalty.l1)
-        is_loose = (points != 0) | ~is_sharp
-        pulls = penalty.l1 * is_shrunk * np.sign(points) + l2 * points
-        pairs, ahead, left = [], slopes.copy(), np.zeros(len(fits))
-        for moved, change in reversed(self._secants):
-            moved = moved[fits] * is_loose
-            change = change[fits] + l2 * moved if penalty.l2 else change[fits]
-            bend = np.vecdot(moved, change)
-            bend[bend <= 1e-3 * np.sqrt(np.vecdot(moved, moved) * np.vecdot(change, change))] = np.inf
-            share = np.vecdot(moved, ahead + pulls) / bend
-            left += share * np.vecdot(moved, ahead + pulls)
-            ahead -= share[:, None] * change
-            pairs.append((moved, change, bend, share))
-        target = self._metric.step(points, ahead, penalty, self._stiffness[fits])
-        step = target - points
-        left -= np.vecdot(ahead, step) + self._dearer(penalty, points, target)
-        for moved, change, bend, share in reversed(pairs):
-            step -= (share + np.vecdot(change, step) / bend)[:, None] * moved
-        ends = points + step
-        ends[is_sharp & (ends * target <= 0)] = 0
-        promise = -np.vecdot(slopes, ends - points) - self._dearer(penalty, points, ends)
-        if pairs and (is_misled := promise < 0.1 * left).any():
-            own = fits[is_misled]
-            self._forget(own)
-            ends[is_misled] = self._metric.step(
+        def promise(slopes: Floats, ends: Floats) -> Floats:
+            return np.asarray(
+                -np.vecdot(slopes, ends - points) - self._dearer(penalty, points, ends)
+            )
+
+        def solve(shift: Floats) -> tuple[Floats, Floats]:
+            targets.append(metric.step(points, slopes + shift, penalty, self._stiffness[fits]))
+            return targets[0] - points, promise(slopes + shift, targets[0])
+
+        gradient = slopes + penalty.l1 * is_shrunk * np.sign(points) + ridge * points
+        step, left = self._secants.around(solve, fits, gradient, (points != 0) | ~is_sharp, ridge)
+        # The Metric's step settles which coefficients are zero, and the signs of the others.
+        ends = np.where(is_sharp & ((points + step) * targets[0] <= 0), 0, points + step)
+        if (is_misled := promise(slopes, ends) < 0.1 * left).any():
+            self._secants.forget(own := fits[is_misled])
+            ends[is_misled] = metric.step(
                 points[is_misled], slopes[is_misled], penalty, self._stiffness[own]
             )
-            promise = -np.vecdot(slopes, ends - points) - self._dearer(penalty, points, ends)
-            left[is_misled] = promise[is_misled]
+            left[is_misled] = promise(slopes, ends)[is_misled]
         return ends, left
 
     def _dearer(self, penalty: Penalty, before: Floats, after: Floats) -> Floats:
@@ -134,11 +124,7 @@ class Solver:
         rise = penalty.l1 * (np.abs(after) - np.abs(before))
         if penalty.l2:
             rise += penalty.l2 / 2 * (after - before) * (after + before)
-        return np.asarray(rise @ (self.problem.column_of > 0))
-
-    def _forget(self, fits: Ints) -> None:
-        for moved, _ in self._secants:
-            moved[fits] = 0
+        return np.asarray(rise @ self.problem.is_shrunk)
 
     def _search(self, penalty: Penalty, fits: Ints, ends: Floats) -> bool:
         """Moves each fit towards its end, as far as pays. False if one cannot move at all."""
@@ -165,12 +151,12 @@ class Solver:
 
     def _learn(self, moved: Floats, change: Floats) -> None:
         assert self._metric
-        self._secants = [*self._secants[1 - _SECANTS :], (moved, change)]
-        is_outside = (moved != 0) & (self.problem.column_of > 0)
+        self._secants = self._secants.plus(moved, change)
+        is_outside = (moved != 0) & self.problem.is_shrunk
         is_outside[:, self._metric.members] = False
         own = change * is_outside
-        bend = np.vecdot(moved, own)
-        known = bend > 0
-        found = np.vecdot(own, own / self._metric.diagonal)[known] / bend[known]
-        self._stiffness[known] = found.clip(0.01 if not len(self._metric.members) else 1, 100 if not len(self._metric.members) else 3)
-
+        is_known = (bend := np.vecdot(moved, own)) > 0
+        found = np.vecdot(own, own / self._metric.diagonal)[is_known] / bend[is_known]
+        # Beside a core, much of the change is from the core's moves.
+        limits = (1, 3) if len(self._metric.members) else (0.01, 100)
+        self._stiffness[is_known] = found.clip(*limits)

@@ -18,7 +18,7 @@ class Walker:
         count, points = len(problem.columns), np.tile(start, (len(problem.shares), 1))
         self._picks: Ints = np.arange(count if not mix or count <= _ALL_AT_ONCE else 1)
         self.solver = Solver(
-            problem.only(self._picks), points[:, problem.coordinates(self._picks)].copy()
+            problem.only(self._picks), points.take(problem.coordinates(self._picks), 1)
         )
         self._steepest = np.zeros(count)  # the slopes of the columns that are out of play
         self._earlier: list[Floats] = []
@@ -28,16 +28,14 @@ class Walker:
     @property
     def point(self) -> Floats:
         """Of the fit on all rows."""
-        return self._in_whole(self.solver.points[:1])[0]
+        return self._in_whole(self.solver.points[:1]).ravel()
 
-    def refined(self, problem: Problem, point: Floats) -> "Walker":
-        """From an earlier `point`, for the fit on all rows of a Problem with the same columns."""
-        walker = object.__new__(Walker)
-        vars(walker).update(vars(self), _whole=problem, _earlier=[], _strength=None)
+    def refine(self, problem: Problem, point: Floats) -> None:
+        """Goes back to `point`, with the one fit of a Problem that has the same columns."""
         own = point[problem.coordinates(self._picks)]
-        walker.solver = self.solver.narrowed(problem.only(self._picks), own)
-        walker._steepest = np.zeros_like(self._steepest)
-        return walker
+        self.solver = self.solver.narrowed(problem.only(self._picks), own)
+        self._whole, self._earlier, self._strength = problem, [], None
+        self._steepest[:] = 0
 
     def go_to(self, strength: float, tolerance: float) -> bool:
         """Whether it got there."""
@@ -64,7 +62,7 @@ class Walker:
         growth = np.vecdot(last, before) / (np.vecdot(before, before) + 1e-30)
         guess: Floats = third + growth.clip(0.5, 1.3 if not penalty.l1 else 1)[:, None] * last
         if penalty.l1:
-            guess[(guess * third <= 0) & (self.solver.problem.column_of > 0)] = 0
+            guess[(guess * third <= 0) & self.solver.problem.is_shrunk] = 0
         return guess
 
     def _in_whole(self, points: Floats) -> Floats:
@@ -81,7 +79,7 @@ class Walker:
         self._steepest[self._picks] = 0
 
     def _admit(self, limit: float) -> None:
-        """The columns whose slope is over the limit, but no more than would double those in play."""
+        """The columns whose slope is over the limit, but not many more than are in play."""
         new = np.flatnonzero(self._steepest > max(limit, 0))
         if not len(new):
             return
@@ -96,4 +94,3 @@ class Walker:
         for wider, points in zip(earlier, self._earlier, strict=True):
             wider[:, places] = points
         self._picks, self._earlier = picks, earlier
-

@@ -38,7 +38,7 @@ def views_for(spec: Spec) -> list[str]:
     offered = {
         LOSS: not spec.is_shrunk,
         PATH: spec.is_shrunk,
-        FOLDS: spec.is_shrunk and spec.strength is None,
+        FOLDS: spec.is_tuned,
         CURVE: has_probabilities,
         BOUNDARY: has_probabilities,
         DISTANCE: spec.is_stochastic,

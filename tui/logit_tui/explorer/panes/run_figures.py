@@ -23,6 +23,8 @@ ABOUT = {
     "grows, from next to no penalty until next to nothing is left.",
     "lasso": "A lasso pulls coefficients towards zero, and sets the weakest to it. Along the path "
     "λ grows, and the terms drop out one after another.",
+    "elastic": "An elastic net is part lasso and part ridge. It sets the weakest coefficients to "
+    "zero, but keeps correlated terms together. Along the path λ grows, and terms drop out.",
     "sgd": "Each row nudges the weights. The steps shrink, and the weights are averaged. An epoch "
     "is one pass over the training rows. The optimum is the least loss that any weights can have.",
     "single-layer": "Each row takes (p − y)x, times the rate, from the weights. An epoch is one "

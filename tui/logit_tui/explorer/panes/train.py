@@ -11,6 +11,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.findings.fit import convergence
 from logit_engine.findings.settling import unsettled
 from logit_engine.spec.options import Spec
+from logit_engine.spec.syntax import ONE_SE
 from logit_engine.support.notices import Notice
 from logit_tui.drawing.text import Line, line_width, width_of, wrapped
 from logit_tui.explorer.panes import run_figures
@@ -35,7 +36,8 @@ from logit_tui.explorer.widgets.panel import Content, Panel
 
 _EPOCHS = (None, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 20_000)
 _RATES = (None, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
-_STRENGTHS = (None, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+_STRENGTHS = (None, ONE_SE, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+_MIXES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9)
 _LEAPS = 20  # in a whole run
 _CHART_ACTIONS = {  # and the views that they act on
     "turn_x": {CURVE, BOUNDARY},
@@ -52,7 +54,8 @@ def _trouble(analysis: Analysis) -> Notice | None:
 def _fields(spec: Spec) -> list[Field]:
     if not spec.is_stochastic:
         strength = Field("strength", "λ", "by folds", _STRENGTHS, idle=not spec.is_shrunk)
-        own = [Field("penalty", "Penalty"), strength]
+        mix = [Field("mix", "Mix α", "0.5", _MIXES, 0.5)] * (spec.penalty == "elastic")
+        own = [Field("penalty", "Penalty"), *mix, strength]
     else:
         textbook = spec.solver == "single-layer"
         own = [
@@ -76,7 +79,7 @@ class TrainPane(PaneOfViews):
         "Newton's method finds the exact optimum in a few steps. SGD and the textbook single layer "
         "approach it one row at a time: t trains, and shows the loss, the weights and the curve "
         "as they move. Pausing and stepping only look at a run; escape stops a long one and keeps "
-        "it. A ridge or lasso shows its path here."
+        "it. A ridge, lasso or elastic net shows its path here."
     )
     VIEWS = VIEWS
     BINDINGS = bindings(

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 _MEANT_FOR = {
     "target": ("event", "order", "threshold", "family", "adopt", "trials"),
     "test": ("test_table", "test_query"),
-    "penalty": ("strength",),
+    "penalty": ("strength", "mix"),
     "categories": ENCODINGS,
     **dict.fromkeys(("select", "criterion", "keep"), ("adopt",)),
     **dict.fromkeys(("extract", "components"), ("adopt", "keep")),
@@ -35,6 +35,8 @@ def with_option(spec: Spec, name: str, value: Any) -> Spec:
         resets |= {"keep": without(spec.keep, value), "drop": without(spec.drop, value)}
     elif name == "family" and new.family != "binomial":
         resets = dict.fromkeys(("event",) if new.family else ("event", "order", "threshold"))
+    elif name == "mix":
+        resets = {"penalty": "elastic"}
     elif name == "imputations":
         resets = {"missing": "multiple"}
     elif name == "solver" and new.is_stochastic:
