@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import bins, commands, explorer, fits, groups, imputation
+from benchmarks import bins, commands, explorer, fits, groups, imputation, wide
 from benchmarks.tables import like_australia
 from logit_tui.samples import sample_path
 
@@ -46,6 +46,7 @@ def main() -> None:
             | groups.races(folder)
             | imputation.races(folder)
             | bins.races(australia, folder)
+            | wide.races(folder)
             | commands.races(australia, canberra, tenfold, folder)
             | explorer.races(australia)
         )

@@ -39,6 +39,7 @@ class Race:
     peers: dict[str, Contestant]
     tolerance: float = 1e-6  # on the deviance, relative
     unranked: dict[str, Contestant] = field(default_factory=dict)  # shown, but not compared
+    rounds: int = ROUNDS
 
     def run(self) -> str:
         """Prints every contestant, and returns the line for the table."""
@@ -52,7 +53,7 @@ class Race:
         results: dict[str, list[Result]] = {
             name: [] for name in ("logit-tui", *close, *self.unranked)
         }
-        for _ in range(ROUNDS if best < 5 else 3):
+        for _ in range(self.rounds if best < 5 else 3):
             for name, own in results.items():
                 time.sleep(0.2)  # lets the threads of the one before go to sleep
                 own.append(everyone[name]())

@@ -41,3 +41,11 @@ def like_australia() -> pd.DataFrame:
     frame["RISK_MM"] = np.array([0, 0, 0, 0, 0, 0, 0.5, 0.5, 4, 20])[grade]
     frame["RainTomorrow"] = np.where(frame.RISK_MM > 1, "Yes", "No")
     return frame
+
+
+def few_that_matter(rows: int, numbers: int) -> pd.DataFrame:
+    """Correlated numbers, of which twenty bear on the outcome `y`."""
+    frame, generator = invented(rows, numbers).round(4), np.random.default_rng(1)
+    telling = frame.iloc[:, generator.choice(numbers, 20, replace=False)]
+    score = telling @ generator.normal(0, 0.5, 20) + generator.logistic(size=rows)
+    return frame.assign(y=(score > 0).astype(int))

@@ -23,9 +23,7 @@ from logit_engine.support.progress import step
 
 _STRENGTHS = 50
 _MOST_ROWS_TO_TURN = 2000
-# What may be left to gain, as a share of the null loss. On a path it is over the root of the rows.
-_EXACT = 1e-17
-_ON_A_PATH = 4e-4
+_EXACT = 1e-17  # of the null loss, that may be left to gain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,8 +100,12 @@ class Shrinker:
         return np.geomspace(top / max(self._mix, 1e-3), bottom, _STRENGTHS)
 
     def _walk(self, task: str, walker: Walker, curve: Curve | None = None) -> list[Floats]:
-        tolerance, points = _ON_A_PATH * self._null_loss / self._given.design.row_count**0.5, []
+        rows, points = self._given.design.row_count, []
+        # Far below the noise of the rows, and lower still where that costs next to nothing.
+        least = self._null_loss * min(4e-4 / rows**0.5, 1e-8 + 1e-11 * rows * len(self._terms))
         for done, strength in enumerate(self._strengths):
+            # Nor is more needed where the held-out loss still falls steeply.
+            tolerance = max(least, 1e-3 * curve.last_fall if curve else 0)
             with step(task, done, _STRENGTHS):
                 walker.go_to(strength, tolerance)
             points.append(walker.point)

@@ -52,6 +52,10 @@ class Curve:
         return np.asarray(np.sqrt(spread / (len(self.shares) - 1)))
 
     @property
+    def last_fall(self) -> float:
+        return float(self.mean[-2] - self.mean[-1]) if len(self.by_fold) > 1 else 0
+
+    @property
     def has_ended(self) -> bool:
         """Whether it has clearly risen from its least, or has fallen and then come to rest."""
         mean = self.mean

@@ -27,7 +27,11 @@ class Slab:
     offsets: Floats | None
 
     def times(self, beta: Floats) -> Floats:
-        eta: Floats = beta[:, : len(self.dense)] @ self.dense
+        own = beta[:, : len(self.dense)]
+        used = np.flatnonzero(own.any(axis=0))
+        eta: Floats = (
+            own[:, used] @ self.dense[used] if 4 * len(used) < len(own.T) else own @ self.dense
+        )
         if self.sparse is not None:
             eta += (self.sparse.T @ beta[:, len(self.dense) :].T).T
         return eta
