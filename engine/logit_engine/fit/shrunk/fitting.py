@@ -27,7 +27,7 @@ _EXACT = 1e-17  # of the null loss, that may be left to gain
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShrunkFit(Fit):
+class PenalisedFit(Fit):
     counted: Callable[[], float]  # the size may cost more than the fit, and a twin needs none
 
     @property
@@ -129,7 +129,7 @@ class Shrinker:
         converged = walker.go_to(strength, _EXACT * self._null_loss)
         (parameters,), loss = self._parameters([walker.point]), float(walker.solver.loss[0])
         own = self._likelihood, self._columns, walker.point, Penalty.of(strength, self._mix)
-        return ShrunkFit(
+        return PenalisedFit(
             method,
             self._given,
             parameters,
