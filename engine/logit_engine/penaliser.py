@@ -4,8 +4,10 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.constants import OnlyConstants
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit, PenaltyPath
-from logit_engine.fit.shrunk.fitting import Shrinker
+from logit_engine.fit.shrunk.fitting import PenalisedFit, Shrinker
+from logit_engine.fit.shrunk.leading import Leading
 from logit_engine.fitter import Fitter
+from logit_engine.prepare.recipe import Block
 from logit_engine.rows.source import RowsNeeded
 from logit_engine.spec.stages import stage
 from logit_engine.spec.syntax import ONE_SE
@@ -52,6 +54,18 @@ class Penaliser(Fitter):
         spec = self.spec
         shrinker = Shrinker(self.penalised, spec.lasso_share)
         return shrinker.tuned(spec.penalty, spec.seed, spec.strength == ONE_SE)
+
+    @property
+    def leading(self) -> Leading | None:
+        """The coefficients that tables list, unless they list all."""
+        return fit.leading if isinstance(fit := self.fit, PenalisedFit) else None
+
+    @stage
+    def leading_blocks(self) -> tuple[Block, ...]:
+        """Those of the fitted model that have such a coefficient."""
+        model, leading = self.fitted, self.leading
+        terms = model.parameter_terms[leading.positions] if leading else model.terms
+        return model.recipe.blocks_with(terms)
 
     @stage
     def path(self) -> PenaltyPath:

@@ -12,6 +12,7 @@ from logit_engine.fit.null import null_fit
 from logit_engine.fit.result import Fit, PenaltyPath
 from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.fit.shrunk.folds import Curve, held_out_rows
+from logit_engine.fit.shrunk.leading import Leading
 from logit_engine.fit.shrunk.losses import equation_count
 from logit_engine.fit.shrunk.metric import Penalty
 from logit_engine.fit.shrunk.problem import Problem
@@ -28,6 +29,7 @@ _EXACT = 1e-17  # of the null loss, that may be left to gain
 
 @dataclass(frozen=True, kw_only=True)
 class PenalisedFit(Fit):
+    leading: Leading | None
     counted: Callable[[], float]  # the size may cost more than the fit, and a twin needs none
 
     @property
@@ -139,5 +141,6 @@ class Shrinker:
             strength=strength,
             path=path,
             converged=converged,
+            leading=Leading.of(parameters, self._scales),
             counted=cache(partial(effective_size, *own)),
         )
