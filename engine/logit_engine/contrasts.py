@@ -65,7 +65,8 @@ class Contrasts(Estimates):
         return list(
             odds_table(
                 self.model,
-                self.coefficient_rows,
+                self.leading_blocks,
+                self.listed_rows,
                 self._alone,
                 self._class_counts,
                 self.units,
@@ -174,7 +175,7 @@ class Contrasts(Estimates):
             raise Refusal(NO_PROBABILITIES)
         report(TASK)
         _, axis = self._axes(ties.smooth)
-        axes = [axis(name) for name in self.fitted.recipe.variables if name not in ties.followers]
+        axes = [axis(name) for name in self.leading_variables if name not in ties.followers]
         rows = self.summary.row_count * self.source.has_all_rows  # a cluster is asked in turn
         return [each for own in for_columns(kind, axes, rows) for each in own]
 

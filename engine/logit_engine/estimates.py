@@ -66,6 +66,12 @@ class Estimates(Validation):
         rows = self.pooled.coefficients if self.pooled else self._table_of(model, self.fit)
         return [replace(row, odds_ratio=None) if row.term in unknown else row for row in rows]
 
+    @property
+    def listed_rows(self) -> list[Coefficient]:
+        """Those that a table has room for."""
+        rows, leading = self.coefficient_rows, self.leading
+        return [rows[at] for at in leading.positions] if leading else rows
+
     @stage
     def inestimable(self) -> frozenset[str]:
         """The terms that, for an empty cell, do not mean what their names say."""

@@ -2,6 +2,7 @@
 
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.constants import OnlyConstants
+from logit_engine.expressions.tree import columns_in
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit, PenaltyPath
 from logit_engine.fit.shrunk.fitting import PenalisedFit, Shrinker
@@ -66,6 +67,16 @@ class Penaliser(Fitter):
         model, leading = self.fitted, self.leading
         terms = model.parameter_terms[leading.positions] if leading else model.terms
         return model.recipe.blocks_with(terms)
+
+    @property
+    def leading_variables(self) -> list[str]:
+        """Those of the leading blocks, and those that these follow from."""
+        recipe, followers = self.fitted.recipe, self.fitted.ties.followers
+        if not self.leading or recipe.extraction:
+            return list(recipe.variables)
+        names = {part for block in self.leading_blocks for part in block.parts}
+        names.update(*(columns_in(followers[name]) for name in names & followers.keys()))
+        return [name for name in recipe.variables if name in names]
 
     @stage
     def path(self) -> PenaltyPath:

@@ -1,7 +1,7 @@
 """Crude and adjusted effects side by side, as a paper's table has them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from logit_engine.explain.coefficients import Coefficient
@@ -61,6 +61,7 @@ def effect_of(row: Coefficient, times: float) -> Effect:
 
 def odds_table(
     model: Model,
+    blocks: Sequence[Block],
     adjusted: list[Coefficient],
     alone: Callable[[Block], list[Coefficient]],
     class_counts: Callable[[Category], Floats],
@@ -72,11 +73,11 @@ def odds_table(
     by_block = defaultdict[str | None, list[Coefficient]](list)
     for each in adjusted:
         by_block[each.block.name if each.block else None].append(each)
-    for done, block in enumerate(model.blocks):
+    for done, block in enumerate(blocks):
         if model.recipe.is_curved(block):
             yield OddsRow(block, block.name, None, lacking="a curve")
             continue
-        with step("Fitting each variable alone", done, len(model.blocks)):
+        with step("Fitting each variable alone", done, len(blocks)):
             crude = {(r.outcome, r.term): r for r in alone(block)} if len(block.parts) == 1 else {}
         own = by_block[block.name]
         (unit, times), at = unit_of(model, block, units), baseline_of(model, block)

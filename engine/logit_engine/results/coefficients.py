@@ -112,7 +112,7 @@ def coefficient_records(rows: list[Coefficient]) -> list[Json]:
 
 
 def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
-    rows, odds = analysis.coefficient_rows, has_odds(analysis)
+    rows, odds = analysis.listed_rows, has_odds(analysis)
     tested = analysis.fit.covariance is not None
     if ranked:
         rows = sorted(
@@ -153,6 +153,8 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         (Col(scale, "graphic", 1), lambda r: place(effect_of(r, 1)) if has_ratio(r) else "")
     ]
     order = f" by |{'z' if tested else 'estimate'}|" if ranked else ""
+    if analysis.leading and not ranked:
+        order = ", largest per SD first"
     return tabulated(
         f"Coefficients{order} · {fitted_rows(analysis)}",
         columns,

@@ -138,11 +138,20 @@ def fit_facts(analysis: Inference) -> Listing:
     return facts(f"Fit · {fitted_rows(analysis)}", pairs, note)
 
 
+def _unlisted(analysis: Inference) -> str:
+    if not (leading := analysis.leading):
+        return ""
+    kinds = (leading.smaller, "smaller coefficient", ""), (leading.zero, "coefficient", " of zero")
+    told = " and ".join(counted(size, noun) + more for size, noun, more in kinds if size)
+    return f"Not listed: {told}. JSON and CSV have all. "
+
+
 def inference_note(analysis: Inference) -> str:
     """How far the p-values and intervals of a table can be trusted."""
     spec = analysis.spec
     if analysis.fit.covariance is None:
-        return f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
+        note = f"A fit by {METHODS[analysis.fit.method]} has no standard errors or p-values."
+        return _unlisted(analysis) + note
     kind = errors_text(analysis) or ("Robust (HC0) Wald" if spec.se == "robust" else "Wald")
     note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
     if analysis.imputations:
