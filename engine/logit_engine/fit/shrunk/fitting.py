@@ -106,8 +106,8 @@ class Shrinker:
         # Far below the noise of the rows, and lower still where that costs next to nothing.
         least = self._null_loss * min(4e-4 / rows**0.5, 1e-8 + 1e-11 * rows * len(self._terms))
         for done, strength in enumerate(self._strengths):
-            # Nor is more needed where the held-out loss still falls steeply.
-            tolerance = max(least, 1e-3 * curve.last_fall if curve else 0)
+            # Many rows can do with less while the held-out loss still falls steeply.
+            tolerance = max(least, min(1e-3, 2e-8 * rows) * curve.last_fall if curve else 0)
             with step(task, done, _STRENGTHS):
                 walker.go_to(strength, tolerance)
             points.append(walker.point)
