@@ -44,6 +44,13 @@ def test_risks_effects_and_contrasts(address, survey_files):
     assert_same(found, expected, 1e-6)
 
 
+def test_bins_and_their_scorecard(address, survey_files):
+    options = {"bin": "all", "categories": "woe", "cuts": "age=33.3,50", "show": "scorecard"}
+    found, expected = both_ways(*survey_files, address, use=PREDICTORS, **options)
+    assert found["bins"]["income"]["cuts"] and found["scorecard"]["bands"]
+    assert_same(found, expected)
+
+
 def test_the_test_of_proportional_odds(address, survey_files):
     options = {**GRADE, "use": "age", "family": "ordinal", "tests": True}
     found, expected = both_ways(*survey_files, address, **options)

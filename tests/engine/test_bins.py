@@ -169,6 +169,14 @@ def test_rare_levels_cannot_sort_themselves_by_chance():
     assert "Left out with a single bin: postcode" in told(analysis)
 
 
+def test_rare_levels_that_do_differ_are_told_apart():
+    random = np.random.default_rng(1)
+    codes, effects = random.integers(300, size=6000), random.normal(size=300)
+    events = (random.logistic(size=6000) < effects[codes]) * 1
+    frame = pd.DataFrame({"postcode": codes, "default": events})
+    assert binned(frame, categorical="postcode", test_size=0.3).scores.auc > 0.65
+
+
 def test_single_columns_and_a_spline_beside_all():
     variables = analyze(LOANS, woe="age,housing").recipe.variables
     assert [bool(getattr(own, "evidence", ())) for own in variables.values()].count(True) == 2
@@ -210,6 +218,7 @@ def test_ranks_are_by_information_and_any_model_has_them():
         ({"bin": "age", "spline": "age"}, "both bins and a spline"),
         ({"cuts": "purpose=1"}, "--cuts needs numbers"),
         ({"cuts": "age=young"}, "Give numbers"),
+        ({"bin": "all", "unit": "age=10"}, "age is binned"),
         ({"bin_size": 0.1}, "Add that"),
         ({"bin": "agee"}, "Did you mean age"),
         ({"woe": "purpose", "dummy": "purpose"}, "in both"),

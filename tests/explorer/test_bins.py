@@ -67,10 +67,10 @@ async def test_levels_are_pooled_parted_and_moved():
         await driver.press("2 V tab end m")
         assert "Missing values stay in a bin of their own" in driver.words
         await driver.press("tab down tab end m")
-        assert len(merged := levels_of(driver, "purpose")) == 2
+        *kept, merged = levels_of(driver, "purpose")
+        assert "debts" in merged and "In this bin, purpose is business, debts," in driver.words
         await driver.press("s")
-        first, *others = levels_of(driver, "purpose")
-        assert first == merged[0] and len(others) == 2
+        assert list(levels_of(driver, "purpose")[:-2]) == kept
         await driver.press("end x")
         await driver.type("debts")
         await driver.type("own")

@@ -24,6 +24,8 @@ CASES = {
     "pooled-multinomial": ("multinomial", POOLED),
     "pooled-ordinal": ("ordinal", {**POOLED, "test_size": 0}),
     "weighted": ("logit", {"weights": "n", "spline": "b", "scale": "minmax", "se": "robust"}),
+    "bins": ("logit", {"bin": "all", "interact": "b:h"}),
+    "evidence": ("logit", {"bin": "all", "categories": "woe", "weights": "n", "scale": "standard"}),
     "selected": ("logit", {"select": "backward", "criterion": "bic"}),
     "empty": ("logit", {"adopt": ()}),
     "interaction-alone": ("logit", {"interact": "a:g", "adopt": "b,a:g"}),

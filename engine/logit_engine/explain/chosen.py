@@ -36,7 +36,14 @@ def _named(spec: Spec) -> tuple[tuple[str, str], ...]:
 
 
 def check_numbers(spec: Spec, table: Table, plan: Plan) -> None:
-    for option, name in given_values(spec, table):
+    binned = {role.name for role in plan.predictors if role.binned and not role.categorical}
+    units = [("unit", name) for name in exact_units(spec, table) if name in binned]
+    for option, name in (*given_values(spec, table), *units):
+        if name in binned:
+            raise Refusal(
+                f"--{option} is for a number that is used as it is, and {name} is binned.",
+                Fix.without(option),
+            )
         if any(role.name == name and role.categorical for role in plan.predictors):
             raise Refusal(
                 f"--{option} gives values of a number, and {name} is a category here. All its "

@@ -21,8 +21,6 @@ from logit_engine.support.rounding import roundest
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.names import as_number, match
 
-_FEWEST_FOR_A_RATE = 30  # rows. Rarer levels stay together, since their rates are mostly chance
-
 
 @dataclass(frozen=True)
 class FineSlices:
@@ -132,7 +130,7 @@ class Binner:
 
     def _pools(self, counts: Floats) -> list[Ints]:
         sizes = counts.sum(axis=1)
-        is_rare = sizes < min(_FEWEST_FOR_A_RATE, self.least)
+        is_rare = sizes < min(self.least, _rows_for_a_rate(counts[sizes < self.least]))
         units = [
             *np.flatnonzero(~is_rare)[:, None],
             *[np.flatnonzero(is_rare)] * is_rare.any().item(),
@@ -168,3 +166,16 @@ class Binner:
 
 def _by_rate(counts: Floats) -> Ints:
     return np.argsort((counts[:, 1] / counts.sum(axis=1)).round(12), kind="stable")
+
+
+def _rows_for_a_rate(counts: Floats) -> float:
+    """With fewer rows, a level's rate is more chance than fact, and it stays with others like it.
+
+    The true spread of the levels' rates is what Pearson's χ² has beyond chance.
+    """
+    sizes, classes = counts.sum(axis=1), counts.sum(axis=0)
+    if len(counts) < 2 or not classes.all():
+        return np.inf
+    expected = np.outer(sizes, classes) / sizes.sum()
+    excess = float((np.square(counts - expected) / expected).sum()) - (len(counts) - 1)
+    return float(sizes.sum() - sizes @ sizes / sizes.sum()) / excess if excess > 0 else np.inf

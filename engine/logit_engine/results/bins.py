@@ -3,7 +3,7 @@
 from logit_engine.inference import Inference
 from logit_engine.prepare.bin_edits import pools_of
 from logit_engine.prepare.information import Information
-from logit_engine.prepare.variables import MISSING_LEVEL, Bins, Category
+from logit_engine.prepare.variables import MISSING_LEVEL, OTHER_LEVEL, Bins, Category
 from logit_engine.results.numbers import count, fixed, percent
 from logit_engine.results.overview import fitted_rows
 from logit_engine.results.parts import (
@@ -19,7 +19,9 @@ from logit_engine.results.parts import (
     tabulated,
 )
 from logit_engine.results.section import DATA, Json, Section
+from logit_engine.support.wording import listed
 
+_MOST_LEVELS_NAMED = 30
 _ABOUT = (
     "The information value (IV) is how well a variable alone parts the events from the others. "
     "Under 0.02 it tells next to nothing. Over 0.5, make sure that it is known before the outcome."
@@ -28,7 +30,14 @@ _TRIAL = " * The model has the number itself. This is what its bins would tell."
 
 
 def bin_names(analysis: Inference, category: Category) -> list[str]:
-    return [analysis.titles.level(category.name, level) for level in category.levels]
+    """A pool's own name is cut short, and whoever scores by hand needs all its levels."""
+    name, titles = category.name, analysis.titles
+    return [
+        listed(titles.each(name, pool), _MOST_LEVELS_NAMED, "or")
+        if len(pool) > 1 and level != OTHER_LEVEL
+        else titles.level(name, level)
+        for level, pool in zip(category.levels, pools_of(category), strict=True)
+    ]
 
 
 def rate_text(rate: float) -> str:

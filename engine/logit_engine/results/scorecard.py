@@ -66,7 +66,7 @@ def points_listing(analysis: Inference) -> Listing:
         items += [name] * (1 + len(labels))
     note = f"{scale_text(card.scale, event_text(analysis))} Scores run up to {card.most}."
     if any(analysis.information[name].category.unseen_level >= 0 for name in names):
-        note += " † Also takes what training never saw."
+        note += " †\u00a0Also takes what training never saw."
     columns = [Col("bin", "text"), Col("rows", spare=3), Col("rate", spare=2), Col("WoE", spare=4)]
     title = f"Scorecard · {fitted_rows(analysis)}"
     return Listing(title, [*columns, Col("points"), BARS], rows, note, items)

@@ -51,6 +51,14 @@ def own_chart(analysis: Analysis, name: str) -> Chart | None:
     return rates_chart(found, bin_names(analysis, found.category), event_text(analysis))
 
 
+def levels_in_bin(analysis: Analysis, name: str, level: int | None) -> str:
+    """Those of a pool, for which its line may have no room."""
+    found = analysis.information.get(name)
+    if not found or level is None or found.category.level_of.count(level) < 3:
+        return ""
+    return f"In this bin, {name} is {bin_names(analysis, found.category)[level]}."
+
+
 def reading(analysis: Analysis, name: str) -> list[tuple[str, str]]:
     """What the focused variable tells, and what is amiss with its bins."""
     if not (found := analysis.information.get(name)):

@@ -1,5 +1,7 @@
 """The Bins view of the Prepare pane: the variables by information value, and the bins of one."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -121,4 +123,7 @@ class BinsView(Vertical):
         return pane.charted(chart) if chart else HIDDEN
 
     def _reading_content(self) -> Content:
-        return paragraph(*self._bench.need(bins.reading, self._focus(), browsing=True))
+        name, need = self._focus(), partial(self._bench.need, browsing=True)
+        if self._in_bins and (levels := need(bins.levels_in_bin, name, self._bins.item)):
+            return paragraph((levels, ""))
+        return paragraph(*need(bins.reading, name))

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from logit_engine.spec.options import ALL_COLUMNS, ENCODINGS, Spec
 from logit_tui.explorer.state.edits import with_pair, with_spline, without
 
+_FOR_NUMBERS = ("unit", "against", "at")
+
 
 def may_have_points(spec: Spec) -> bool:
     has_evidence = spec.woe or spec.categories == "woe"
@@ -16,14 +18,21 @@ def with_encoding(spec: Spec, name: str, encoding: str) -> Spec:
     return spec if spec.categories == encoding else spec.mended({encoding: (name,)})
 
 
+def _as_levels(spec: Spec, name: str) -> Spec:
+    """Without the choices that take the column for a number."""
+    for option in _FOR_NUMBERS:
+        spec = with_pair(spec, option, name, None)
+    return with_spline(spec, name, 0)
+
+
 def with_bins(spec: Spec, name: str) -> Spec:
-    spec = with_spline(spec, name, 0)
+    spec = _as_levels(spec, name)
     return spec if ALL_COLUMNS in spec.bin else spec.mended({"bin": (name,)})
 
 
 def with_all_binned(spec: Spec) -> Spec:
-    choices = {"categories": "woe", "spline": None, **dict.fromkeys(ENCODINGS)}
-    return spec.but(bin=ALL_COLUMNS, **choices)
+    others = dict.fromkeys(("spline", *ENCODINGS, *_FOR_NUMBERS))
+    return spec.but(bin=ALL_COLUMNS, categories="woe", **others)
 
 
 def without_bins(spec: Spec, name: str, binned: Iterable[str], is_number: bool) -> Spec:
@@ -42,7 +51,7 @@ def with_learned_bins(spec: Spec, name: str) -> Spec:
 
 
 def with_cuts(spec: Spec, name: str, cuts: Sequence[float] | str) -> Spec:
-    return with_pair(with_spline(spec, name, 0), "cuts", name, cuts)
+    return with_pair(_as_levels(spec, name), "cuts", name, cuts)
 
 
 def with_pools(spec: Spec, name: str, pools: Sequence[tuple[str, ...]]) -> Spec:
