@@ -57,8 +57,9 @@ async def test_rows_are_copied_as_they_are_sorted_and_also_from_a_dialog():
         assert {row[header.index("g")] for row in rows} == {"'=1+1", '\'"=2"', "b"}
         await driver.press("r C")
         assert driver.dialog and "Copied Runs" in driver.words
-        await driver.press("escape w C P")
-        assert "CP" in driver.screen
+        await driver.press("e enter escape w C P e")
+        assert "CPe" in driver.screen
+    assert docx.Document("mine-runs.docx").tables
 
 
 async def test_a_table_too_large_to_copy_is_saved_and_no_more_open_than_its_rows():

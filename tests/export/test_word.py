@@ -52,6 +52,7 @@ def test_it_has_the_order_of_a_paper_and_numbers_all_that_it_shows(odd):
     assert texts(document, "Heading 1")[-3:] == ["Methods", "Results", "Supplement"]
     assert analysis.methods[:60] in "".join(texts(document, "Normal"))
     assert "p = 1 / (1 + exp(−z))" in texts(document, "Equation")
+    assert texts(document, "Caption")[0].startswith("Table 1. Characteristics by")
     numbers = [re.match(r"(\w+ S?)(\d+)\. ", each).groups() for each in texts(document, "Caption")]
     for series in ("Table ", "Table S", "Figure "):
         own = [int(number) for kind, number in numbers if kind == series]

@@ -1,5 +1,6 @@
 """The decision curve, and what the model is worth at the threshold."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -71,7 +72,8 @@ def _table(judged: Evaluated) -> Listing:
         (Col("treat all"), partial(cell, "treat_all", decimals)),
     ]
     benefits = [Benefit.of(scores.roc, threshold) for threshold in thresholds]
-    return tabulated(f"Net benefit · {judged_rows(scores)}", columns, benefits, _MEANING)
+    listing = tabulated(f"Net benefit · {judged_rows(scores)}", columns, benefits, _MEANING)
+    return replace(listing, is_detail=True)
 
 
 DECISION = Curve("Decision", decision_chart, lambda _, threshold: Mark(threshold))

@@ -143,7 +143,13 @@ def confusion_listing(confusion: Confusion, classes: Sequence[str]) -> Listing:
         names = [f"{number} {name}" for number, name in zip(heads, classes, strict=True)]
     columns = [Col(head.rjust(room), whole=name) for head, name in zip(heads, classes, strict=True)]
     rows = [[name, *(cell(a, g) for g in range(len(classes)))] for a, name in enumerate(names)]
-    return Listing("Confusion · predicted →", [Col("actual ↓", "text"), *columns], rows, tight=True)
+    return Listing(
+        "Confusion · predicted →",
+        [Col("actual ↓", "text"), *columns],
+        rows,
+        tight=True,
+        is_detail=True,
+    )
 
 
 def rates_listing(confusion: Confusion, scores: Scores) -> Listing:
@@ -180,7 +186,13 @@ def _ends(interval: tuple[float, float] | None) -> str:
 
 
 def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) -> Listing:
-    columns = [Col("class", "text"), Col("prec."), Col("recall"), Col("F1"), Col("rows")]
+    columns = [
+        Col("class", "text"),
+        Col("prec.", whole="precision"),
+        Col("recall"),
+        Col("F1"),
+        Col("rows"),
+    ]
     columns += [Col("AUC", spare=2)] if len(classes) > 2 else []
     rows = []
     for k, name in enumerate(classes):
@@ -188,7 +200,8 @@ def class_listing(confusion: Confusion, classes: Sequence[str], scores: Scores) 
         rates = [fixed(rate, 2).rjust(4) for rate in (own.precision, own.recall, own.f1)]
         area = [fixed(scores.rocs[k].auc, 2)] if len(classes) > 2 else []
         rows.append([name, *rates, count(own.support), *area])
-    return Listing(f"By class · accuracy {fixed(confusion.accuracy)}", columns, rows, tight=True)
+    title = f"By class · accuracy {fixed(confusion.accuracy)}"
+    return Listing(title, columns, rows, tight=True, is_detail=len(classes) == 2)
 
 
 def read_confusion(confusion: Confusion, judged: Evaluated) -> str:

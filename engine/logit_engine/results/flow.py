@@ -69,7 +69,7 @@ def flow_listing(analysis: Inference) -> Listing:
                 ("the model itself, on all of these", "muted"),
             ]
         )
-    return Listing("Rows", [Col("", "text"), Col("rows"), Col("", "text")], rows)
+    return Listing("Rows", [Col("", "text"), Col("rows"), Col("", "text")], rows, is_detail=True)
 
 
 def formula_of(analysis: Inference) -> str:

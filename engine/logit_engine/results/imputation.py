@@ -1,5 +1,7 @@
 """What multiple imputation drew."""
 
+from dataclasses import replace
+
 from logit_engine.impute.draws import Drawn, drawn_values
 from logit_engine.inference import Inference
 from logit_engine.results.numbers import brief, count, percent
@@ -24,7 +26,7 @@ def drawn_listing(analysis: Inference) -> Listing | None:
     ]
     note = "Drawn values differ from known ones where the rows with gaps are of another kind."
     title = f"Imputed values · {len(imputations)} imputations"
-    return tabulated(title, columns, drawn_values(imputations), note)
+    return replace(tabulated(title, columns, drawn_values(imputations), note), is_detail=True)
 
 
 def _data(analysis: Inference) -> Json | None:

@@ -60,7 +60,9 @@ def _folds_chart(analysis: Inference) -> Chart:
         )
     heights = (min(0.5, spread["min"] // 0.1 * 0.1 if spread else 0), 1.0)
     title = f"{_LABELS[key]} in each fold"
-    return Chart(title, "fold", name, series, limits, heights, x_whole=True, note=note)
+    return Chart(
+        title, "fold", name, series, limits, heights, x_whole=True, note=note, is_detail=True
+    )
 
 
 def _bootstrap_data(analysis: Inference) -> Json:
@@ -125,7 +127,9 @@ def _bootstrap_chart(analysis: Inference) -> Chart | None:
         f"The {name} of a draw's model is {fixed(figure.optimism)} higher on its own rows than on "
         f"all, on average. So {fixed(figure.apparent)} is corrected to {fixed(figure.corrected)}."
     )
-    return Chart(f"{_LABELS[key]} of the draws' models", name, "draws", series, note=note)
+    return Chart(
+        f"{_LABELS[key]} of the draws' models", name, "draws", series, note=note, is_detail=True
+    )
 
 
 SECTIONS = [

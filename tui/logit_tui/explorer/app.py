@@ -193,6 +193,10 @@ class LogitApp(App[None], inherit_bindings=False):
         assert self.explorer
         self.explorer.action_copy_table()
 
+    def action_save_table(self) -> None:
+        assert self.explorer
+        self.explorer.action_save_table()
+
     def action_save_chart(self) -> None:
         assert self.explorer
         self.explorer.action_save_chart()

@@ -114,9 +114,7 @@ class Explorer(Frame):
 
     def action_export(self) -> None:
         on_screen = [
-            Choice(
-                "The table on screen", partial(in_sight.save_table, self.bench, self), ".docx .csv"
-            ),
+            Choice("The table on screen", self.action_save_table, ".docx .csv"),
             Choice("The chart on screen", self.action_save_chart, ".png .svg"),
         ]
         outputs.export(self.bench, self.app.copy_to_clipboard, on_screen)
@@ -124,6 +122,9 @@ class Explorer(Frame):
     def action_copy_table(self) -> None:
         in_sight.copy_table(self.bench, self.app.screen, self._copies)
         self._copies += 1
+
+    def action_save_table(self) -> None:
+        in_sight.save_table(self.bench, self.app.screen)
 
     def action_save_chart(self) -> None:
         in_sight.save_chart(self.bench, self.app.screen)

@@ -16,20 +16,19 @@ def powers_of(spline: Spline, text: str) -> tuple[list[Factor], Floats]:
     """Factors, and the (terms, factors) weights by which they make up the spline's terms."""
     least_gap = float(np.diff(spline.knots).min())
     knots = np.array([near(knot, least_gap * 1e-5) for knot in spline.knots])
-    basis, gaps = replace(spline, knots=tuple(knots))._basis, np.diff(knots)
-    cubes = basis(knots[:-1] + gaps / 2, 3) / 6  # of each piece
+    _, slopes, squares, cubes = replace(spline, knots=tuple(knots)).powers()
     first, span = float(knots[0]), float(knots[-1] - knots[0])
     if span <= _MOST_SPREAD * least_gap:
         # As rms prints it. The cubes cancel beyond the last knot, where they need more digits.
         factors = [Factor(f"({less(text, first)})", span)]
         factors += [Factor(f"max({less(text, knot)}, 0)^3", (2 * span) ** 3) for knot in knots]
-        jumps = np.diff(cubes, axis=0, prepend=0, append=0)
-        return factors, np.vstack([basis(first, 1), jumps]).T
+        jumps = np.diff(cubes[:-1], axis=0, prepend=0, append=0)
+        return factors, np.vstack([slopes[0], jumps]).T
     factors = [Factor(f"min({less(text, first)}, 0)", span)]
-    weights = [basis(first, 1)]
-    for knot, gap, cube in zip(knots, gaps, cubes, strict=False):
+    weights = [slopes[0]]
+    for at, (knot, gap) in enumerate(zip(knots, np.diff(knots), strict=False)):
         along = f"min(max({less(text, knot)}, 0), {number(near(gap, least_gap * 1e-9))})"
         factors += [Factor(along, gap), Factor(f"{along}^2", gap**2), Factor(f"{along}^3", gap**3)]
-        weights += [basis(knot, 1), basis(knot, 2) / 2, cube]
+        weights += [slopes[at], squares[at], cubes[at]]
     factors.append(Factor(f"max({less(text, knots[-1])}, 0)", span))
-    return factors, np.array([*weights, basis(knots[-1], 1)]).T
+    return factors, np.array([*weights, slopes[-1]]).T

@@ -18,6 +18,7 @@ class Dialog(ModalScreen[None], QuickScreen, inherit_bindings=False):
         key("escape ctrl+c", "close", label="close"),
         key("C", "app.copy_table"),
         key("P", "app.save_chart"),
+        key("e", "app.save_table"),
     )
 
     def __init__(self, *fields: Widget, panel: Panel | None = None) -> None:
