@@ -6,16 +6,6 @@ from sklearn.metrics import roc_auc_score
 from logit_engine import Refusal, analyze
 from logit_engine.results.benchmark import benchmark_listing
 
-pytestmark = pytest.mark.usefixtures("one_thread")
-
-
-@pytest.fixture
-def one_thread():
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
-        yield
-
 
 def table(count=3000, bend=1.0, seed=0):
     """Invented: a bend in a, an interaction of b and c, and a peak in the rare gains."""

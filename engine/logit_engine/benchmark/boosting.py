@@ -1,10 +1,12 @@
 """scikit-learn's gradient boosting, as a yardstick of what the columns can give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.recipe import Recipe
@@ -17,6 +19,7 @@ from logit_engine.support.progress import waiting_for
 _MOST_LEVELS = 250  # scikit-learn takes 255
 _FEWEST_TREES, _MOST_TREES, _PATIENCE = 20, 300, 15
 _LEAF = 20
+_CELLS_FOR_THREADS = 2_000_000
 _ROWS_TO_REFIT = 50_000  # with more, the fifth that was set aside would add little
 
 
@@ -69,6 +72,7 @@ class Boosting:
             own = _matrix(features, rows.positions), outcome.classes_of(rows), rows.counts
             return dict(zip(names, own, strict=True))
 
+        @_threads_for(len(train) * len(features))
         def grow() -> None:
             most, aside = next(fold_splits(train, outcome.name, 5, seed))
             count = _FEWEST_TREES
@@ -86,8 +90,16 @@ class Boosting:
 
     def probabilities(self, rows: Ints) -> Floats:
         found = np.zeros((self.class_count, len(rows)))
-        found[self.trees.classes_] = self.trees.predict_proba(_matrix(self.features, rows)).T
+        with _threads_for(len(rows) * len(self.features)):
+            found[self.trees.classes_] = self.trees.predict_proba(_matrix(self.features, rows)).T
         return found
+
+
+@contextmanager
+def _threads_for(cells: int) -> Iterator[None]:
+    """OpenMP's threads spin while they wait, which on a busy machine makes short work long."""
+    with threadpool_limits(1 if cells < _CELLS_FOR_THREADS else None, "openmp"):
+        yield
 
 
 def _matrix(features: Sequence[Feature], rows: Ints) -> Floats:
