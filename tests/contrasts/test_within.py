@@ -5,6 +5,7 @@ import math
 import pytest
 
 from logit_engine import Refusal
+from logit_engine.explain import within
 from logit_engine.results.parts import text_of
 from logit_engine.results.within import read_within, within_forest, within_listing
 from tests.contrasts.trial import DESIGNS, TRIAL, R, is_as_in_r, strata, trial
@@ -52,7 +53,8 @@ def test_with_no_unit_a_scaled_number_moves_by_its_spread():
     close(strata(analysis, "age")[0].value, coefficient(analysis, "age").estimate)
 
 
-def test_three_variables(either_layout):
+def test_three_variables(either_layout, monkeypatch):
+    monkeypatch.setattr(within, "_AT_ONCE", 5)
     analysis = trial("smokes * arm * dose")
     all_as_in_r(analysis, R["three_way"])
     assert list(analysis.interaction_tests) == ["smokes:arm:dose"]

@@ -13,7 +13,6 @@ from logit_engine.explain.tests import Test
 from logit_engine.explain.within import Cell, compared, crossings
 from logit_engine.prepare.variables import Spline
 from logit_engine.support.arrays import Floats
-from logit_engine.support.progress import step
 from logit_engine.support.rounding import round_step
 
 _DRAWN, _LISTED = 50, 10
@@ -45,8 +44,7 @@ def spline_curves(
     contraster: Contraster, reaches: Reaches, axis: Callable[[str], Axis]
 ) -> Iterator[SplineCurve]:
     variables = contraster.model.recipe.variables.values()
-    splines = [each for each in variables if isinstance(each, Spline)]
-    for done, spline in enumerate(splines):
+    for spline in (each for each in variables if isinstance(each, Spline)):
         name = spline.name
         own, reach = axis(name), reaches.of(name)
         if not isinstance(own, Range):
@@ -58,10 +56,9 @@ def spline_curves(
             for moves in (np.eye(len(spline.terms)), _bends(spline))
         ]
         for crossing in crossings(name, reaches, axis):
-            for cell in crossing.cells:
-                with step("Tracing the splines", done, len(splines)):
-                    found = compared(contraster, reach, comparisons, cell + crossing.held)
-                for outcome, estimates in zip(contraster.equations, found, strict=True):
+            found = compared(contraster, reach, comparisons, crossing)
+            for at, cell in enumerate(crossing.cells):
+                for outcome, estimates in zip(contraster.equations, found[..., at], strict=True):
                     points = tuple(
                         Point(x, each, x in listed or x == base, x == base and x not in listed)
                         for x, each in zip(values, estimates, strict=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logit_engine.explain.contrast import Contraster, Estimate
 from logit_engine.explain.reach import Reach, Reaches
@@ -13,7 +14,8 @@ from logit_engine.explain.tests import Test
 from logit_engine.support.progress import step
 
 Cell = tuple[Setting, ...]
-_TASK = "Comparing within the interactions"
+_TASK = "Comparing"
+_AT_ONCE = 256  # contrasts, which share one block of the covariance
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,20 @@ def crossings(name: str, reaches: Reaches, axis: Callable[[str], Axis]) -> Itera
 
 
 def compared(
-    contraster: Contraster, reach: Reach, comparisons: Sequence[Comparison], others: Cell
-) -> list[list[Estimate | None]]:
-    """For each equation, each comparison's estimate with the other variables as given."""
-    references = reach.rows([(each.reference, *others) for each in comparisons])
-    moves = reach.rows([(each.setting, *others) for each in comparisons]) - references
-    moves *= np.array([[each.stretch] for each in comparisons])
-    equations = range(len(contraster.equations))
-    return [contraster.estimates(moves, reach.terms[1:], each) for each in equations]
+    contraster: Contraster, reach: Reach, comparisons: Sequence[Comparison], crossing: Crossing
+) -> NDArray[np.object_]:
+    """(equations, comparisons, cells) of `Estimate`, or None where it cannot be known."""
+    cases = list(product(comparisons, (cell + crossing.held for cell in crossing.cells)))
+    found = np.empty((len(contraster.equations), len(cases)), object)
+    for start in range(0, len(cases), _AT_ONCE):
+        some = cases[start : start + _AT_ONCE]
+        moves = reach.rows([(each.setting, *cell) for each, cell in some])
+        moves -= reach.rows([(each.reference, *cell) for each, cell in some])
+        moves *= np.array([[each.stretch] for each, _ in some])
+        with step(_TASK, start, len(cases)):
+            for k, out in enumerate(found):
+                out[start : start + _AT_ONCE] = contraster.estimates(moves, reach.terms[1:], k)
+    return found.reshape(len(found), len(comparisons), -1)
 
 
 def within_interactions(
@@ -80,18 +88,13 @@ def within_interactions(
 ) -> Iterator[Within]:
     recipe = contraster.model.recipe
     names = reaches.leaders([name for parts in recipe.interactions for name in parts])
-    for done, name in enumerate(names):
+    for name in names:
         reach, comparisons = reaches.of(name), axis(name).steps()
         for crossing in crossings(name, reaches, axis):
             if not (comparisons and (interaction := crossing.interaction)):
                 continue
-            found = []
-            for cell in crossing.cells:
-                with step(_TASK, done, len(names)):
-                    found.append(compared(contraster, reach, comparisons, cell + crossing.held))
-            for (k, outcome), (at, each) in product(
-                enumerate(contraster.equations), enumerate(comparisons)
-            ):
-                strata = tuple(map(Stratum, crossing.cells, (own[k][at] for own in found)))
-                test = tests.get(interaction)
-                yield Within(each, outcome, interaction, test, crossing.held, strata)
+            found, test = compared(contraster, reach, comparisons, crossing), tests.get(interaction)
+            for outcome, by_comparison in zip(contraster.equations, found, strict=True):
+                for each, estimates in zip(comparisons, by_comparison, strict=True):
+                    strata = tuple(map(Stratum, crossing.cells, estimates))
+                    yield Within(each, outcome, interaction, test, crossing.held, strata)

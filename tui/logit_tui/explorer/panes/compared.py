@@ -5,7 +5,8 @@ from logit_engine.explain.settings import Setting
 from logit_engine.results.companions import cells_together, interaction_chart, risk_chart
 from logit_engine.results.parts import Chart, Mark
 from logit_engine.results.risks import RiskRow, read_risk
-from logit_engine.results.splines import SplineRow, mark_of, read_spline, spline_chart
+from logit_engine.results.spline_charts import mark_at, spline_chart
+from logit_engine.results.splines import SplineRow, read_spline
 from logit_engine.results.within import WithinRow, read_within
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.prompts import column_options
@@ -32,7 +33,8 @@ def chart_of(bench: Workbench, row: Compared) -> tuple[Chart, list[Mark]] | None
     """None where some of what it would draw is not estimable."""
     analysis = bench.fitted()
     if isinstance(row, SplineRow):
-        return bench.need(spline_chart, row.place), mark_of(analysis, row)
+        marks = [mark_at(analysis, row.point)] if row.point else []
+        return bench.need(spline_chart, row.place), marks
     if isinstance(row, RiskRow):
         return bench.need(risk_chart, row.variable), []
     if not bench.need(_is_estimable, row.variable):
