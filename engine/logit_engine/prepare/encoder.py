@@ -104,18 +104,6 @@ class Encoder:
         self.recipe.write(block, inputs, rows, numbers[own])
         numbers[own] -= self._centres[own]
 
-    def rewrite(self, chunk: Chunk, inputs: Inputs, name: str) -> None:
-        """Brings a chunk up to date, in place, after one variable's values have changed."""
-        if self.recipe.extraction:
-            chunk.numbers[:] = self.chunk(inputs, chunk.rows).numbers
-            return
-        for block in self._written:
-            if name in block.parts and block.names:
-                self._write(block, inputs, chunk.rows, chunk.numbers)
-        for out, start, block in zip(chunk.codes, self._starts, self._coded, strict=True):
-            if name in block.parts:
-                np.add(self._codes(block, inputs, chunk.rows), start, out=out)
-
     def _rows_of(self, block: Block) -> slice:
         """Where a written-out block is among a chunk's numbers."""
         first = self.slots[block.start]
