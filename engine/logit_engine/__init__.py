@@ -9,9 +9,10 @@ from logit_engine.support.notices import Refusal
 if TYPE_CHECKING:
     from logit_engine.analysis import Analysis, analyze
     from logit_engine.estimator import LogitClassifier
+    from logit_engine.external import validate
     from logit_engine.scoring.storage import load_model
 
-__all__ = ["Analysis", "LogitClassifier", "Refusal", "Spec", "analyze", "load_model"]
+__all__ = ["Analysis", "LogitClassifier", "Refusal", "Spec", "analyze", "load_model", "validate"]
 
 # Loaded on first use, so that the explorer can draw before NumPy is imported.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "analyze": "analysis",
     "LogitClassifier": "estimator",
     "load_model": "scoring.storage",
+    "validate": "external",
 }
 
 

@@ -1,15 +1,14 @@
-"""`logit-tui predict`: scores a file with a saved model."""
+"""`logit-tui predict`: scores a file with a saved model, and may judge the model on it."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
-from logit_engine.fit.families import NO_PROBABILITIES
-from logit_engine.scoring.new_rows import score_file
+from logit_engine.scoring.new_rows import Scored, score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.storage import load_model
+from logit_engine.scoring.thresholds import with_threshold
 from logit_engine.spec.options import Spec
-from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.notices import Refusal
 from logit_engine.table.outputs import check_outputs
 from logit_tui.cli.streams import print_bytes, tell
 
@@ -17,46 +16,33 @@ from logit_tui.cli.streams import print_bytes, tell
 def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     if arguments.model is None:
         raise Refusal("predict needs a saved model: logit-tui predict MODEL.json FILE.")
+    if arguments.evaluate or arguments.json or arguments.report:
+        from logit_tui.cli.evaluate import check_request, evaluate
+
+        check_request(source, arguments)
+        return evaluate(_predictor(spec, arguments), source, spec, arguments)
     output = None if arguments.output == Path("-") else arguments.output
     files = [output] if output and not arguments.cluster else []
     check_outputs(files, [source, arguments.model], prints=not output)
-    predictor = load_model(arguments.model)
-    if arguments.threshold:
-        predictor = _with_threshold(predictor, spec.threshold)
-    if spec.points:
-        predictor = predictor.with_points(spec.points)
+    predictor = _predictor(spec, arguments)
     if arguments.cluster:
         from logit_engine.distributed.scoring import score_parts
 
         summary = score_parts(predictor, source, spec, arguments.cluster, output or print_bytes)
     else:
-        summary = _score(predictor, source, spec, output)
+        summary = _hand_over(score_file(predictor, source, spec), source, output)
     for sentence in summary:
         tell(sentence)
 
 
-def _with_threshold(predictor: Predictor, threshold: float | str) -> Predictor:
-    if predictor.model.is_conditional:
-        raise Refusal(f"{NO_PROBABILITIES} Leave out --threshold.", Fix.without("threshold"))
-    if predictor.threshold is None:
-        raise Refusal(
-            "This model has more than two classes and predicts the likeliest. "
-            "Leave out --threshold.",
-            Fix.without("threshold"),
-        )
-    if not isinstance(threshold, str):
-        return replace(predictor, threshold=threshold)
-    if threshold != predictor.spec.threshold:
-        raise Refusal(
-            f"--threshold {threshold} is learned from the training rows. "
-            "Give a probability here, or the rule to fit before saving.",
-            Fix.choose("threshold"),
-        )
-    return predictor
+def _predictor(spec: Spec, arguments: argparse.Namespace) -> Predictor:
+    predictor = load_model(arguments.model)
+    if arguments.threshold:
+        predictor = with_threshold(predictor, spec.threshold)
+    return predictor.with_points(spec.points) if spec.points else predictor
 
 
-def _score(predictor: Predictor, source: str, spec: Spec, output: Path | None) -> list[str]:
-    scored = score_file(predictor, source, spec)
+def _hand_over(scored: Scored, source: str, output: Path | None) -> list[str]:
     if output:
         scored.write(output, source)
         return [*scored.summary, f"Wrote {output}."]

@@ -29,10 +29,10 @@ def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
         if chapter == EVALUATION:
             yield from ([], [(verdict(analysis), "title")])
         for _, listing in own:
-            yield from _section(listing, width)
+            yield from listing_lines(listing, width)
 
 
-def _section(listing: Listing, width: int) -> Iterator[Line]:
+def listing_lines(listing: Listing, width: int) -> Iterator[Line]:
     yield from ([], [(listing.title, "strong")])
     narrow = len(listing.columns) <= 3
     lines = table_lines(listing, min(width - 2, 50 if narrow else 200), fill=False)

@@ -10,6 +10,7 @@ from logit_tui.explorer.dialogs import in_sight, outputs
 from logit_tui.explorer.dialogs.help import show_help, show_palette
 from logit_tui.explorer.dialogs.notices import Notices
 from logit_tui.explorer.dialogs.runs import Runs
+from logit_tui.explorer.dialogs.validating import validate_on_a_file
 from logit_tui.explorer.dialogs.visits import offer_visits
 from logit_tui.explorer.frame import PANES, Frame
 from logit_tui.explorer.panes.base import Pane, PaneOfViews
@@ -135,6 +136,9 @@ class Explorer(Frame):
     def action_score(self) -> None:
         outputs.score_another_file(self.bench)
 
+    def action_validate(self) -> None:
+        validate_on_a_file(self.bench)
+
     def action_reload(self) -> None:
         self.bench.reload()
         self.bench.say("Loaded again, with the same choices.")
@@ -180,6 +184,7 @@ class Explorer(Frame):
         keyless = [
             Choice("Copy the command that repeats this", copy),
             Choice("Score another file", self.action_score),
+            Choice("Validate the model on another file", self.action_validate),
             Choice("Reset every choice", partial(bench.edit, Spec())),
         ]
         for position, pane in enumerate(self.panes):

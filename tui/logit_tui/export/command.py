@@ -14,6 +14,15 @@ def command_for(spec: Spec, source: str, has_changed: bool = False) -> str:
     return " ".join(map(_quoted, words)) + caveat
 
 
+def predict_command_for(model: str, source: str, spec: Spec, with_threshold: bool) -> str:
+    """It prints the evaluation. A threshold that was typed is kept, even if it is the usual one."""
+    choices = spec.changes() | ({"threshold": spec.threshold} if with_threshold else {})
+    files = [f"./{model}" if model.startswith("-") else model, *_source_words(source)]
+    return " ".join(
+        map(_quoted, ["logit-tui", "predict", *files, *arguments(choices), "--evaluate"])
+    )
+
+
 def _source_words(source: str) -> list[str]:
     name = Path(source).stem
     if name in SAMPLES and Path(source).resolve() == sample_path(name).resolve():

@@ -131,7 +131,7 @@ def for_page(listing: Listing) -> Listing:
     )
 
 
-def _described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
+def described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
     return replace(facts(title, pairs), columns=[Col("", "text")] * 2, is_detail=True)
 
 
@@ -145,7 +145,7 @@ def _data(analysis: Analysis) -> Listing:
         ("Variables", listed(variables, _MOST_NAMES) or "none"),
         ("Formula", analysis.formula),
     ]
-    return _described("Data", pairs)
+    return described("Data", pairs)
 
 
 def _choices(analysis: Analysis) -> Listing:
@@ -170,4 +170,4 @@ def _choices(analysis: Analysis) -> Listing:
                 name == "test_size" and bool(analysis.twin)
             )
             pairs.append((_CHOICES.get(name, name.replace("_", " ").capitalize()), text or "none"))
-    return _described("Choices", pairs)
+    return described("Choices", pairs)

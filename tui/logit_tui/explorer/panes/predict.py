@@ -49,6 +49,7 @@ class PredictPane(Pane):
         key("d", "ask_row", "Start from a row of the file", "row"),
         key("s", "flip", "Compare the logistic, tanh and erf sigmoids", "sigmoids"),
         key("f", "screen.score", "Score another file", "score a file"),
+        key("v", "screen.validate", "Validate on a file that has the outcome, and write a report"),
         key("0", "start_from(None)", "Start from the typical row", "typical"),
         pair("N", "n", "next_row", "Start from the next row (N for the one before)"),
         key("=", "show_equation", "Show the whole equation"),
