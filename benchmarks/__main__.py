@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import bins, commands, explorer, fits, groups, imputation, wide
+from benchmarks import bins, commands, explorer, fits, groups, imputation, validation, wide
 from benchmarks.tables import like_australia
 from logit_tui.samples import sample_path
 
@@ -45,6 +45,7 @@ def main() -> None:
             fits.races(australia, canberra, folder)
             | groups.races(folder)
             | imputation.races(folder)
+            | validation.races(folder)
             | bins.races(australia, folder)
             | wide.races(folder)
             | commands.races(australia, canberra, tenfold, folder)

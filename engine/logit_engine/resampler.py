@@ -1,11 +1,19 @@
 """The stages that repeat the whole pipeline: folds, bootstrap draws, and --shrink."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 import numpy as np
 
-from logit_engine.evaluate.bootstrap import Bootstrap, Draw, Figures, bootstrapped, each_draw
+from logit_engine.evaluate.bootstrap import (
+    Bootstrap,
+    Draw,
+    Figures,
+    Shortcut,
+    bootstrapped,
+    each_draw,
+)
 from logit_engine.evaluate.concordance import concordance
 from logit_engine.evaluate.folds import CrossValidation, FoldFit, fit_folds
 from logit_engine.evaluate.refits import Refits, has_fixed_terms
@@ -26,6 +34,8 @@ from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Table
 
 _SHARED = ("file", "shaping", "shaped", "_exact_names", "plan", "study_units")
+_FIXED = ("outcome", "recipe", "likelihood")  # for a fold that needed only a refit
+_MANY_ROWS = 20_000  # with fewer, the whole pipeline is as quick
 
 
 class Resampler(Pipeline):
@@ -46,8 +56,25 @@ class Resampler(Pipeline):
         if (chosen := self.shaped.is_test) is not None:
             table = kept_rows(table, np.flatnonzero(~chosen))
         usable, spec = usable_rows(table, plan, self.study_units), self._procedure
-        learn = partial(self._repeated_on, spec, table)
+        is_alike = not (self.division.test_count or plan.study.trials or chosen is not None)
+        refits = self._refits() if is_alike and len(usable) > _MANY_ROWS else None
+
+        def learn(split: Split) -> Resampler:
+            run, train = self._repeated_on(spec, table, split), split.train
+            if refits:
+                counts = np.bincount(train.positions, train.counts, table.row_count)
+                if (found := refits.optimum(counts[usable.positions].astype(float))) is not None:
+                    vars(run).update({name: getattr(self, name) for name in _FIXED})
+                    vars(run)["fit"] = replace(self.fit, parameters=found, covariance=None)
+            return run
+
         return fit_folds(usable, plan.target, self.spec.cv or 5, spec.seed, learn)
+
+    def _refits(self) -> Refits | None:
+        """Where other counts of its rows could change nothing but the coefficients."""
+        if self.spec.select or self.spec.shrink or self.imputations:
+            return None
+        return Refits.of(self.fit) if has_fixed_terms(self.recipe, self.rows.train.table) else None
 
     @property
     def _procedure(self) -> Spec:
@@ -88,10 +115,8 @@ class Resampler(Pipeline):
         spec, rows = self.spec, self.rows.train
         draws = draws_of(rows, self.sampling if self.study_units else None, spec.seed)
         repeat = partial(self._drawn, self._procedure, draws)
-        is_fixed = not (spec.select or self.imputations) and has_fixed_terms(
-            self.recipe, rows.table
-        )
-        shortcut = Refits.of(self.fit, draws.counts) if is_fixed else None
+        refits = self._refits()
+        shortcut = Shortcut(partial(refits.draws, draws.counts), refits.size) if refits else None
         found = list(each_draw(spec.bootstrap or USUAL_DRAWS, repeat, shortcut))
         apparent = self._figures(self.likelihood, with_slope=True)
         return bootstrapped(apparent, found, draws.noun, spec.is_shrunk)

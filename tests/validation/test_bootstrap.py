@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -58,16 +60,12 @@ SHAPING = [
 
 
 @pytest.mark.parametrize("choice", SHAPING, ids=str)
-def test_no_option_lets_the_shortcut_skip_what_matters(choice, monkeypatch):
-    taken, draws = [], Refits.draws
-    monkeypatch.setattr(Refits, "draws", lambda *all: taken.append(1) or draws(*all))
+def test_no_option_lets_the_shortcut_skip_what_matters(choice):
     analysis = analyze(FRAME, **{"target": "y", "bootstrap": 3, **choice})
-    try:
-        found = corrected(analysis)
-    except Refusal:
-        return
-    if taken:
-        close(found, [f.corrected for f in without_the_shortcut(analysis).figures.values()], 3e-4)
+    with suppress(Refusal):
+        if analysis._refits():
+            expected = without_the_shortcut(analysis).figures.values()
+            close(corrected(analysis), [figure.corrected for figure in expected], 3e-4)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=8)
@@ -86,7 +84,7 @@ def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(seed, ro
 
 def test_the_shortcut_takes_many_chunks_and_coded_levels():
     analysis = analyze(made_up(rows=30_000), bootstrap=2, interact="g:h")
-    assert all(Refits.of(analysis.fit, Draws(analysis.rows.train, 1).counts).draws(range(2)))
+    assert all(Refits.of(analysis.fit).draws(Draws(analysis.rows.train, 1).counts, range(2)))
     close(analysis.bootstrap.values("auc"), without_the_shortcut(analysis).values("auc"))
 
 

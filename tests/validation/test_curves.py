@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logit_engine import Refusal, analyze
+from logit_engine import Refusal, analyze, resampler
 from logit_engine.evaluate import smooth
 from logit_engine.evaluate.roc import Roc
 from logit_engine.results import contents
@@ -82,6 +82,17 @@ def test_with_folds_the_curves_are_of_the_held_out_predictions():
     told = [c.title.split()[0] for _, c in contents.charts(analysis) if "held-out" in c.note]
     assert told == ["ROC", "Calibration", "Decision"]
     assert analysis.revise(threshold="youden").curve_scores is scores
+
+
+@pytest.mark.parametrize("make", [patients, visits, poll, lambda: visits(weights="times")])
+def test_folds_of_many_rows_are_refitted_to_the_same_predictions(make, monkeypatch):
+    expected = make().revise(cv=3, threshold="youden")
+    figures = [list(fold.figures.values()) for fold in expected.cross_validation.folds]
+    monkeypatch.setattr(resampler, "_MANY_ROWS", 0)
+    found = make().revise(cv=3, threshold="youden")
+    assert all(fold.model.covariance is None for fold in found._folds)
+    close([list(fold.figures.values()) for fold in found.cross_validation.folds], figures)
+    close(found.curve_scores.probabilities, expected.curve_scores.probabilities)
 
 
 def test_chosen_test_rows_keep_their_curves():

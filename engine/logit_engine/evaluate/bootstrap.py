@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -30,10 +30,9 @@ class Draw:
     is_separated: bool = False
 
 
-class Shortcut(Protocol):
-    size: int  # how many draws it takes at once
-
-    def draws(self, numbers: range) -> list[Draw | None]: ...
+class Shortcut(NamedTuple):
+    draws: Callable[[range], list[Draw | None]]
+    size: int  # how many it takes at once
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def _each_below(source: SyncRNG, bounds: Ints) -> Ints:
     """What `source.randbelow` would give for each bound in turn, in half the time."""
 
     def draw(count: int) -> Ints:
-        return np.array(np.fromiter(iter(source.rand, None), float, count) * _SPAN, np.int64)
+        return np.fromiter(iter(source.randi, None), np.int64, count)
 
     draws, fair = draw(len(bounds)), _SPAN // bounds * bounds
     # A draw beyond the last whole multiple of its bound is passed over, and the later ones move up.
