@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from logit_engine import Refusal, validate
+from logit_tui import write_report
 from logit_tui.cli.main import main
 from tests.designs.studies import POLL, TRAYS, VISITS, poll, trays, visits
 from tests.engine.tables import close
@@ -93,6 +94,15 @@ def test_what_cannot_be_judged_says_why(rows, options, words):
 def test_matched_sets_are_refused():
     with pytest.raises(Refusal, match="fit --test"):
         validate(by_set().predictor, SETS)
+
+
+def test_python_writes_the_report_but_not_over_the_model(tmp_path):
+    patients(EARLY).predictor.save(tmp_path / "model.json")
+    found = validate(tmp_path / "model.json", LATE)
+    write_report(found, tmp_path / "late.md")
+    assert "## Equation" in (tmp_path / "late.md").read_text()
+    with pytest.raises(Refusal):
+        write_report(found, tmp_path / "model.json")
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from logit_engine.external import Validated
+from logit_engine.results.equation.text import equation_listing
 from logit_engine.results.evaluation import scores_verdict
 from logit_engine.results.numbers import count
 from logit_engine.results.overview import SEVERITIES, outcome_text
@@ -57,5 +58,6 @@ def _report(found: Validated, command: str) -> Report:
         {EVALUATION: found.charts()},
         command,
         methods_text(found.scores, found.row_counts["judged"]),
+        equation_listing(found.predictor),
         names=frozenset([*found.predictor.columns, *found.outcome.classes]),
     )
