@@ -3,7 +3,7 @@
 from logit_engine.support.notices import Refusal
 from logit_engine.table.memory import available_memory
 
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 100_000
 # The bytes of a text, its parsed cells and the typed columns are all held for a moment.
 MEMORY_PER_BYTE = 4
 _ALWAYS_FITS = 64 * 2**20

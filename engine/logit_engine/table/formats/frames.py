@@ -10,21 +10,38 @@ import pandas as pd
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
+from logit_engine.table.batches import MANY
 from logit_engine.table.buffers import Cells, sample_rows, strings, to_arrow, whole
 from logit_engine.table.columns import Column, Table
 from logit_engine.table.formats.arrow_cells import without_views
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.declared_category import DeclaredCategory
-from logit_engine.table.types.grid import Grid
+from logit_engine.table.types.grid import Grid, Maker
 from logit_engine.table.types.number_column import DateColumn, NumberColumn
-from logit_engine.table.types.typed import assemble, column_of, mixed_column
+from logit_engine.table.types.typed import Numbers, assemble, column_of, mixed_column
 
 
 def read_frame(frame: pd.DataFrame, spec: Spec) -> Table:
     reading = Reading(spec.na, spec.decimal, has_types=True)
     grid = Grid("DataFrame", _headers(frame), [], reading, "DataFrame", labels=_labels(frame))
-    return assemble(grid, [partial(_column, series) for _, series in frame.items()], len(frame))
+    makers: dict[int, Maker | Numbers] = {}
+    types = frame.dtypes.to_numpy()
+    # A Series for each of many columns would take longer than all else.
+    for stored in set(types) if len(types) >= MANY else ():
+        if _is_plain(stored):
+            own = np.flatnonzero([each == stored for each in types])
+            makers |= zip(
+                own.tolist(), np.ascontiguousarray(frame.iloc[:, own].to_numpy().T), strict=True
+            )
+    every = [
+        makers[k] if k in makers else partial(_column, frame.iloc[:, k]) for k in range(len(types))
+    ]
+    return assemble(grid, every, len(frame))
+
+
+def _is_plain(stored: object) -> bool:
+    return isinstance(stored, np.dtype) and stored.kind in "iuf" and stored != np.float16
 
 
 def frame_cells(frame: pd.DataFrame) -> pa.Table:
@@ -40,12 +57,15 @@ def _labels(frame: pd.DataFrame) -> dict[str, str]:
 
 
 def _headers(frame: pd.DataFrame) -> list[str]:
-    return [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
+    return [
+        " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+        for name in frame.columns.tolist()
+    ]
 
 
 def _column(series: "pd.Series[Any]", name: str, reading: Reading, first: bool) -> Column:
     stored = series.dtype
-    if isinstance(stored, np.dtype) and stored.kind in "iuf" and stored != np.float16:
+    if _is_plain(stored):
         return NumberColumn(name, series.to_numpy(), reading, first)
     if isinstance(stored, pd.CategoricalDtype):
         are_numbers = stored.categories.dtype.kind in "iuf"

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.table.buffers import Cells, matching, picked
-from logit_engine.table.text.header import Head, Row, is_word
+from logit_engine.table.text.header import COLUMNS_JUDGED, Head, Row, is_word
 from logit_engine.table.types import numerals
 from logit_engine.table.types.vocabulary import trimmed
 
@@ -23,7 +23,7 @@ _MOST_ROWS_WITH_SUBTOTALS = 100_000  # they are made in spreadsheets
 
 
 def read_rows(cells: Sequence[Cells], rows: Ints) -> list[Row]:
-    columns = [trimmed(picked(column, rows)).to_pylist() for column in cells[:40]]
+    columns = [trimmed(picked(column, rows)).to_pylist() for column in cells[:COLUMNS_JUDGED]]
     return list(zip(*columns, strict=True))
 
 

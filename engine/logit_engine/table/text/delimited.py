@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -31,6 +32,7 @@ from logit_engine.table.reading import Places
 from logit_engine.table.text import decoding
 from logit_engine.table.text.header import CHOOSE_HEADER
 from logit_engine.table.text.layout import CHOOSE_DELIMITER, DELIMITERS, Layout, find_layout
+from logit_engine.table.text.wide import narrowed
 from logit_engine.table.types.grid import Grid, Untrimmed
 
 _CODED = pa.dictionary(pa.int32(), pa.string())
@@ -39,17 +41,31 @@ _ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
-def read_text(source: FileBytes, spec: Spec, known: Collection[str]) -> Grid:
+def read_text(source: FileBytes, spec: Spec, known: Collection[str], in_bulk: bool) -> Grid:
+    """`in_bulk` is for a reader that needs no cell as it was written."""
     name, text = source.name, source.take()
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec, known)
-    grid = parse_rows(name, memoryview(text)[layout.start :], layout, spec)
+    grid = _wide_grid(name, text, layout, spec) if in_bulk else None
+    grid = grid or parse_rows(name, memoryview(text)[layout.start :], layout, spec)
     return replace(
         grid,
         read_as=f"CSV · {encoding} · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
         notices=guessed + layout.notices + grid.notices,
     )
+
+
+def _wide_grid(name: str, text: bytes, layout: Layout, spec: Spec) -> Grid | None:
+    """Whatever is amiss is left for the usual way to tell, with the file's own columns."""
+    if wide := narrowed(name, text, layout, spec):
+        with suppress(Refusal):
+            grid = parse_rows(name, wide.text, wide.layout, spec)
+            misfits = grid.untrimmed.misfits if grid.untrimmed else ()
+            if grid.row_count == len(wide.bulk.values[0]) and not any(len(m[0]) for m in misfits):
+                grid.reading.na_among_numbers = wide.bulk.has_na
+                return replace(grid, bulk=wide.bulk)
+    return None
 
 
 def parse_rows(

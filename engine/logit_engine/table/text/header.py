@@ -15,7 +15,7 @@ from logit_engine.table.types.numerals import is_number
 Row = Sequence[str]
 HEAD_ROWS = 200
 CHOOSE_HEADER = Fix.choose("header", "choose the line of the header")
-_ROWS_JUDGED, _COLUMNS_JUDGED = 30, 40
+_ROWS_JUDGED, COLUMNS_JUDGED = 30, 40
 _BY_CHANCE = 0.002
 
 
@@ -27,7 +27,7 @@ class Head:
     """The first rows, and what their columns usually hold."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        width = min(max(map(len, rows), default=0), _COLUMNS_JUDGED)
+        width = min(max(map(len, rows), default=0), COLUMNS_JUDGED)
         self.rows = [[cell.strip() for cell in [*row, *[""] * width][:width]] for row in rows]
         used = [row for row in self.rows if any(row)]
         last = used[len(used) // 2 :][-_ROWS_JUDGED:]

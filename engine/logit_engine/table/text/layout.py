@@ -21,6 +21,7 @@ DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "sp
 CHOOSE_DELIMITER = Fix.choose("delimiter")
 _SPELLED = {word: sign for sign, word in DELIMITERS.items()} | {"\\t": "\t"}
 _HEAD_BYTES, _FEWEST_LINES = 2**17, 40
+_LONG, _FEWEST_LONG = 2**13, 8  # of lines with this many bytes, fewer tell as much
 _COMMENTS = re.compile(rb"(?:#.*\n){1,2000}(?=[^#])")
 csv.field_size_limit(2**31 - 1)
 
@@ -96,7 +97,11 @@ def find_layout(name: str, text: bytes, spec: Spec, known: Collection[str] = ())
 def _first_lines(text: bytes, skipped: int) -> list[str]:
     size, wanted = _HEAD_BYTES, skipped + _FEWEST_LINES
     while len(lines := text[:size].splitlines(keepends=True)) <= wanted and size < len(text):
-        size *= 4
+        if len(long := [k for k, line in enumerate(lines) if len(line) > _LONG]) > _FEWEST_LONG:
+            wanted = max(long[_FEWEST_LONG], skipped + _FEWEST_LONG)
+            if len(lines) > wanted:
+                break
+        size *= 2
     complete = lines if size >= len(text) else lines[:-1]
     within = sum(total <= _HEAD_BYTES for total in accumulate(map(len, complete)))
     count = max(wanted, min(within, header.HEAD_ROWS))

@@ -74,6 +74,7 @@ def _keeping(grid: Grid, untrimmed: Untrimmed, keep: Mask) -> Grid:
         cells=[column.filter(chosen) for column in grid.cells],
         numbers={k: numbers[keep] for k, numbers in grid.numbers.items()},
         written=grid.written and [column.filter(chosen) for column in grid.written],
+        bulk=grid.bulk and replace(grid.bulk, values=[own[keep] for own in grid.bulk.values]),
         reading=replace(grid.reading, places=places.keeping(np.flatnonzero(keep))),
     )
 
@@ -115,5 +116,6 @@ def _without_margins(grid: Grid) -> Grid:
         cells=[grid.cells[k] for k in kept],
         numbers={at: grid.numbers[k] for at, k in enumerate(kept) if k in grid.numbers},
         written=grid.written and [grid.written[k] for k in kept],
+        bulk=grid.bulk and replace(grid.bulk, after=np.searchsorted(kept, grid.bulk.after)),
         notices=notices,
     )

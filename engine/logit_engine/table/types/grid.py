@@ -27,6 +27,16 @@ class Untrimmed:
     blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0]  # lines with no delimiter
 
 
+@dataclass(frozen=True)
+class Bulk:
+    """A wide text's columns of plain numbers, which were never held as cells."""
+
+    headers: list[str]
+    values: list[Floats]
+    after: Ints  # how many of the grid's own columns come before each
+    has_na: bool
+
+
 @dataclass
 class Grid:
     """A file's data rows, not yet typed."""
@@ -43,6 +53,7 @@ class Grid:
     numbers: dict[int, Floats] = field(default_factory=dict)
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
     untrimmed: Untrimmed | None = None
+    bulk: Bulk | None = None
     labels: dict[str, str] = field(default_factory=dict)  # variable labels, by header
 
     @property

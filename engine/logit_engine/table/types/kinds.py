@@ -1,7 +1,7 @@
 """Tells measurements and categories from dates, identifiers and constants."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,6 +33,7 @@ _MEASURED = re.compile(
     r"mg|kg|cm|km|x|value|tenure|duration|income|pressure|speed|load|visit|"
     r"timestamp|epoch|ms|created|revenue)s?\b|나이|용량"
 )
+_NO_MEASURE = re.compile("|".join(each.pattern for each in (_UNNAMED, _ID, _ADDRESS, _NUMBERING)))
 _DATED = re.compile(r"\b(date|datum|fecha|dob)\b|날짜|일자")
 
 
@@ -100,6 +101,21 @@ def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], 
     ):
         return Kind.IDENTIFIER
     return Kind.NUMBER
+
+
+def are_surely_measured(names: Sequence[str], values: Floats, lows: Floats, highs: Floats) -> Mask:
+    """Of (columns, rows) with their ends, those that `of_numbers` calls numbers, but for a few."""
+    with np.errstate(invalid="ignore"):
+        spans = highs - lows
+    varied = (spans > 0) & (spans < np.inf) & ~(_are_serial(lows) & _are_serial(highs))
+    surely: Mask = varied & ((lows != np.floor(lows)) | (highs != np.floor(highs)))
+    if len(unsure := np.flatnonzero(varied & ~surely & (lows < 1e7))):
+        own, spans = values[unsure], spans[unsure]
+        most = np.minimum(FEW_LEVELS, 0.9 * (own == own).sum(axis=1))
+        surely[unsure] = (spans + 1 <= most) | (own > np.floor(own)).any(axis=1)
+        for at in unsure[~surely[unsure] & (spans != values.shape[1] - 1)].tolist():
+            surely[at] = not _NO_MEASURE.fullmatch(words_of(names[at])) and names[at] != "...1"
+    return surely
 
 
 def _numbers_the_rows(name: str, first: bool, everything: Callable[[], Floats]) -> bool:

@@ -1,7 +1,7 @@
 """Columns that are stored as numbers or as dates."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow.compute as pc
@@ -72,6 +72,9 @@ class MeasuredColumn(Column):
 class NumberColumn(MeasuredColumn):
     """Float64 values are not copied, and are scanned only when they are asked for."""
 
+    _known: tuple[Notice, ...] = ()
+    _name_of = staticmethod(numerals.name_of)
+
     def __init__(
         self,
         name: str,
@@ -81,9 +84,19 @@ class NumberColumn(MeasuredColumn):
         known: tuple[Notice, ...] = (),
     ) -> None:
         self.name, self._stored, self._reading, self._known = name, values, reading, known
-        self._name_of = numerals.name_of
         sample = self._usable(values[sample_rows(len(values))])
         self.kind = kinds.of_numbers(name, first, sample, lambda: self._values)
+
+    @classmethod
+    def measured(cls, name: str, values: NDArray[Any], reading: Reading, is_complete: bool) -> Self:
+        """One that is known to be a measurement."""
+        own = cls.__new__(cls)
+        own.name, own.kind, own._stored, own._reading = name, Kind.NUMBER, values, reading
+        if is_complete:
+            own._complete, own.missing, own.notices = True, None, ()
+            if values.dtype == np.float64:
+                own.numbers = values
+        return own
 
     def _usable(self, stored: NDArray[Any]) -> Floats:
         values: Floats = stored.astype(np.float64, copy=False)

@@ -1,17 +1,21 @@
 """Types the cells of an Arrow table, or of any part of one, into a Table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from logit_engine.support import progress
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import listed
+from logit_engine.table.batches import MANY
 from logit_engine.table.buffers import (
     Cells,
     among,
@@ -33,8 +37,14 @@ from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.declared_category import DeclaredCategory
 from logit_engine.table.types.grid import Grid, Maker
+from logit_engine.table.types.many_numbers import number_columns
 from logit_engine.table.types.number_column import DateColumn, DurationColumn, NumberColumn
 from logit_engine.table.types.text_column import TextColumn
+
+Numbers: TypeAlias = NDArray[Any]
+_PLAIN = frozenset(
+    [pa.float64(), pa.float32(), pa.int64(), pa.int32(), pa.int16(), pa.int8(), pa.uint8()]
+)
 
 
 def type_grid(grid: Grid) -> Table:
@@ -46,27 +56,52 @@ def type_grid(grid: Grid) -> Table:
             return mixed_column(cells, grid.numbers.pop(position), name, reading, first)
         return column_of(cells, name, reading, first)
 
-    makers = [grid.makers.get(k) or partial(from_cells, k) for k in range(len(grid.cells))]
-    return assemble(grid, makers, grid.row_count)
+    def maker(position: int) -> Maker | Numbers:
+        if is_wide and position not in grid.makers and (own := grid.cells[position]).type in _PLAIN:
+            grid.cells[position] = None
+            return to_numpy(own)
+        return grid.makers.get(position) or partial(from_cells, position)
+
+    rows, is_wide = grid.row_count, len(grid.cells) >= MANY
+    makers = list(map(maker, range(len(grid.cells))))
+    if bulk := grid.bulk:
+        places = np.append(np.arange(len(makers)), bulk.after - 0.5)
+        order = np.argsort(places, kind="stable").tolist()
+        headers, both = [*grid.headers, *bulk.headers], [*makers, *bulk.values]
+        grid, makers = replace(grid, headers=[headers[k] for k in order]), [both[k] for k in order]
+    return assemble(grid, makers, rows)
 
 
-def assemble(grid: Grid, makers: Sequence[Maker], rows: int) -> Table:
+def assemble(grid: Grid, makers: Sequence[Maker | Numbers], rows: int) -> Table:
+    """Stored numbers need no maker."""
     check_width(grid.name, len(makers))
     if not rows or not makers:
         raise Refusal(f"{grid.name} has no rows of data. Choose a file with rows below its header.")
     names = unique_names(grid.headers)
 
     def make(position: int) -> Column:
-        return makers[position](names[position], grid.reading, position == 0)
+        own, name = makers[position], names[position]
+        if isinstance(own, np.ndarray):
+            return NumberColumn(name, own, grid.reading, position == 0)
+        return own(name, grid.reading, position == 0)
 
-    columns = {}
-    for column in for_columns(make, range(len(names)), rows):
-        columns[column.name] = column
-        progress.report(f"Reading {grid.name}", len(columns), len(names))
+    stored: dict[str, Numbers] = {}
+    if len(names) >= MANY and len(sample_rows(rows)) == rows:
+        pairs = zip(names[1:], makers[1:], strict=True)
+        stored = {name: own for name, own in pairs if isinstance(own, np.ndarray)}
+    made: dict[str, Column] = dict(
+        zip(stored, number_columns([*stored], [*stored.values()], grid.reading), strict=True)
+    )
+    for column in for_columns(make, [k for k, name in enumerate(names) if name not in made], rows):
+        made[column.name] = column
+        progress.report(f"Reading {grid.name}", len(made), len(names))
+    columns = {name: made[name] for name in names}
     renamed = [
         f"{tidy(header) or 'an unnamed column'} is now {name}"
         for header, name in zip(grid.headers, names, strict=True)
-        if name != tidy(header) and (header or columns[name].kind is not Kind.IDENTIFIER)
+        if name != header
+        and name != tidy(header)
+        and (header or columns[name].kind is not Kind.IDENTIFIER)
     ]
     told = (Notice(f"Each column needs a name of its own: {listed(renamed)}."),) if renamed else ()
     own = zip(grid.headers, names, strict=True) if grid.labels else ()
