@@ -182,7 +182,7 @@ def test_one_column_and_one_row(read):
         (TABLE, {"delimiter": "::"}, "--delimiter"),
         ("\n" + TABLE, {"header": 1}, "line 1"),
         (TABLE, {"header": 99}, "line 99"),
-        ("a," * 20_001 + "b\n" + "1," * 20_001 + "2", {}, "20,000"),
+        ("a," * 100_000 + "b\n" + "1," * 100_000 + "2", {}, "100,000"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
@@ -87,6 +88,9 @@ class PartsSummary:
             if not self._moments:
                 self._moments = _added(list(self._passes.over_tables("finding ranges", _moments)))
         return self._moments[name]
+
+    def expect(self, names: Sequence[str]) -> None:
+        """One pass over the parts has summed up all columns."""
 
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
         if shares != [0.5] or not np.isnan(fill):

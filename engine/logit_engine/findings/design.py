@@ -15,6 +15,7 @@ from logit_engine.spec.options import NO_GROUP
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
+from logit_engine.table.batches import at_the_ends
 from logit_engine.table.columns import Kind
 
 FEW_GROUPS = 30
@@ -128,10 +129,15 @@ def _likely_groups(run: Pipeline) -> Iterator[Notice]:
     spec = run.choices
     if spec.group or run.spec.group == NO_GROUP:
         return
+    named, outer = (
+        {*spec.use, *spec.categorical, *spec.numeric, *spec.spline},
+        at_the_ends(run.schema),
+    )
+    columns = run.schema.columns
     for role in run.plan.predictors:
-        column = run.schema.columns[role.name]
-        if role.name in (*spec.use, *spec.categorical, *spec.numeric, *spec.spline):
+        if not (role.categorical or role.name in outer) or role.name in named:
             continue
+        column = columns[role.name]
         if role.categorical and (count := len(column.levels.names)) >= _MANY_LEVELS:
             sign = f"has {count:,} levels, each with a term of its own"
         elif (

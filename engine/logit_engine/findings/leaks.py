@@ -1,13 +1,15 @@
 """Columns that give the answer away."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
-from logit_engine.prepare.variables import Category
+from logit_engine.prepare.variables import Category, Number
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.table.batches import batches
 
 _SHARE_OF_ERRORS = 0.03  # of those made by always guessing the commonest class
 _LEAST_ERRORS = 10  # with fewer to remove, a perfect column may be luck
@@ -24,7 +26,16 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
     picks = np.concatenate([rows[::stride] for rows, stride in zip(by_class, strides, strict=True)])
     rows, y = train[picks], y[picks]
     row_weights = strides[y] * (1.0 if rows.counts is None else rows.counts)
-    for name, variable in run.fitted.recipe.variables.items():
+    variables = run.fitted.recipe.variables
+    numbers = {
+        n: rows.table.columns[n].numbers for n, v in variables.items() if isinstance(v, Number)
+    }
+    harmless = set(
+        compress(numbers, _err_often([*numbers.values()], rows.positions, y, row_weights))
+    )
+    for name, variable in variables.items():
+        if name in harmless:
+            continue
         if isinstance(variable, Category):
             counts = class_counts(variable, target, run.summary)
             if counts.sum() < 10 * len(counts):
@@ -36,6 +47,21 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
         guessing = totals.sum() - totals.max()
         if guessing >= _LEAST_ERRORS and totals.sum() - right <= _SHARE_OF_ERRORS * guessing:
             yield name, right / totals.sum()
+
+
+def _err_often(columns: list[Floats], rows: Ints, y: Ints, weights: Floats) -> Iterator[bool]:
+    """Whether each surely gives nothing away, by pairs of rows of the two largest classes.
+
+    A pair that is tied, or in the order that fewer pairs have, holds an error of any cuts.
+    """
+    totals = np.bincount(y, weights, 2)
+    one, other = (np.flatnonzero(y == k) for k in np.argsort(totals)[-2:])
+    count = min(len(one), len(other))
+    costs = np.minimum(weights[one[:count]], weights[other[:count]])
+    for _, values in batches(columns, rows[np.append(one[:count], other[:count])]):
+        left, right = values[:, :count], values[:, count:]
+        errors = np.minimum((left <= right) @ costs, (left >= right) @ costs)
+        yield from (errors > _SHARE_OF_ERRORS * (totals.sum() - totals.max()) + 1e-9).tolist()
 
 
 def _best_cuts(values: Floats, y: Ints, weights: Floats, class_count: int) -> tuple[Floats, float]:

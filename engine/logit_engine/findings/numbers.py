@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
+from logit_engine.table.batches import MANY, batches
 from logit_engine.table.columns import Column
-from logit_engine.table.types.kinds import FEW_LEVELS, distinct, names_a_measurement
+from logit_engine.table.types.kinds import FEW_LEVELS, distinct, named_like, names_a_measurement
 from logit_engine.table.types.numerals import name_of
 
 # 97, 998, 9999, 777, 88, 999.9 and the like.
@@ -24,6 +26,7 @@ _LARGE_CODES = [
 ]
 _CODES = frozenset([*_LARGE_CODES, *(-code for code in _LARGE_CODES), *range(-9, 0)])
 _LEAST_GAP = 6  # 9 is a code beside 1 and 2, but not beside 1 and 3
+_LEAST_BESIDE_ZERO = 15  # different values
 _IDENTIFIER_DIGITS = 9
 _SURVEY_CODES = (7, 8, 9)
 _SHORT_SCALES = [list(range(first, last + 1)) for first in (0, 1) for last in range(first + 1, 6)]
@@ -31,6 +34,7 @@ _SAMPLE = 20_000
 _CODE_WORDS = re.compile(
     r"code|type|group|region|race|categor|site|status|zip|postal|\bplz|지역|코드|유형|우편", re.I
 )
+_NAMES_A_CODE = re.compile(f".*({_CODE_WORDS.pattern}).*")
 
 
 def may_mark_a_gap(value: float) -> bool:
@@ -40,12 +44,14 @@ def may_mark_a_gap(value: float) -> bool:
 def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
     table, variables = run.division.sample.table, run.fitted.recipe.variables
     columns = {n: table.columns[n] for n, each in variables.items() if isinstance(each, Number)}
+    columns = _doubtful(columns) if len(columns) >= MANY else columns
     gaps = {name: found for name, column in columns.items() if (found := _gap_markers(column))}
     if gaps:
         yield _as_gaps(run, gaps, columns)
-    doubted = [name for name in columns if name not in (*gaps, *run.choices.numeric)]
+    numeric = run.choices.numeric
+    doubted = [name for name in columns if name not in gaps and name not in numeric]
     if named := [
-        n for n in doubted if not names_a_measurement(n) and _identifies(columns[n].numbers)
+        n for n in doubted if _identifies(columns[n].numbers) and not names_a_measurement(n)
     ]:
         has, it = (
             ("has", "it is an identifier") if len(named) == 1 else ("have", "they are identifiers")
@@ -67,6 +73,23 @@ def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (Fix(f"treat {listed(coded, 4)} as {what}", {"categorical": tuple(coded)}),),
         )
+
+
+def _doubtful(columns: dict[str, Column]) -> dict[str, Column]:
+    """Of very many, those whose ends or name call for a closer look.
+
+    Among thousands, the shares of some would look crooked by chance alone.
+    """
+    names, doubted = list(columns), set(named_like(_NAMES_A_CODE, columns))
+    for part, values in batches([column.numbers for column in columns.values()]):
+        lows, highs = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        is_odd = np.isin(lows, list(_CODES)) | np.isin(highs, [*_CODES, *_SURVEY_CODES])
+        ordered = np.sort(values[lows == 0])
+        is_varied = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) >= _LEAST_BESIDE_ZERO
+        least = np.where(ordered > 0, ordered, np.inf).min(axis=1)
+        is_odd[lows == 0] |= is_varied & ~(least <= ordered[:, ordered.shape[1] // 2] / 5)
+        doubted.update(compress(names[part], is_odd | (lows >= 10 ** (_IDENTIFIER_DIGITS - 1))))
+    return {name: column for name, column in columns.items() if name in doubted}
 
 
 def _as_gaps(run: Pipeline, gaps: dict[str, list[float]], columns: dict[str, Column]) -> Notice:
@@ -112,7 +135,11 @@ def _after_a_scale(values: Floats) -> list[float]:
 def _lone_zero(values: Floats) -> list[float]:
     """No one has a blood pressure of 0: the others keep well away from it."""
     others = np.sort(values[values > 0])
-    if np.fmin.reduce(values) != 0 or len(others) < len(values) / 2 or len(distinct(others)) < 15:
+    if (
+        np.fmin.reduce(values) != 0
+        or len(others) < len(values) / 2
+        or len(distinct(others)) < _LEAST_BESIDE_ZERO
+    ):
         return []
     least, low, median = others[[0, len(others) // 10, len(others) // 2]]
     return [0.0] if median > 3 * (median - low) and least > median / 5 else []

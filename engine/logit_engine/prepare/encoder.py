@@ -12,7 +12,9 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.lazy import lazy
 from logit_engine.support.threads import in_parallel
+from logit_engine.table.batches import in_batches
 
 # Below this many rows × terms², one product of written-out dummies beats passes over codes.
 _SMALL = 3e6
@@ -24,7 +26,7 @@ class Encoder:
         self.recipe = recipe
         term_count = len(recipe.term_names)
         large = row_count * term_count**2 > _SMALL or row_count > 20_000
-        self._coded = [b for b in recipe.blocks if large and self.can_code(recipe, b)]
+        self._coded = self.codable(recipe) if large else []
         self.many_levels = 0
         if (largest := self.with_many_levels(recipe)) and large:
             self._coded.sort(key=lambda block: block is largest)
@@ -42,20 +44,24 @@ class Encoder:
             self._starts[position] = self.width
             self.slots[block.terms] = self.width + 1 + np.arange(len(block.names))
             self.width += 1 + len(block.names)
-        self._plain: list[tuple[str, int, float, float]] = []
-        self._worked_out: list[Block] = []
+
+    @lazy
+    def _by_kind(self) -> tuple[list[tuple[str, int, float, float]], list[Block]]:
+        """The plain columns with their slots, centres and fills, and the blocks to work out."""
+        recipe, plain, worked_out = self.recipe, [], []
         slots, centres = self.slots.tolist(), recipe.term_centres.tolist()
         for block in self._written:
             variable = recipe.variables.get(block.name) if len(block.parts) == 1 else None
             if type(variable) is Number and (variable.shift, variable.spread) == (0, 1):
                 fill = np.nan if variable.fill is None else variable.fill
-                self._plain.append((block.name, slots[block.start], centres[block.start], fill))
+                plain.append((block.name, slots[block.start], centres[block.start], fill))
             elif block.names:
-                self._worked_out.append(block)
+                worked_out.append(block)
+        return plain, worked_out
 
     @staticmethod
-    def can_code(recipe: Recipe, block: Block) -> bool:
-        return len(block.names) > 1 and recipe.is_dummies(block)
+    def codable(recipe: Recipe) -> list[Block]:
+        return [b for b in recipe.blocks if len(b.names) > 1 and recipe.is_dummies(b)]
 
     @staticmethod
     def with_many_levels(recipe: Recipe) -> Block | None:
@@ -89,14 +95,19 @@ class Encoder:
 
     def _write_numbers(self, inputs: Inputs, rows: Ints, numbers: Floats) -> None:
         """A plain column is centred as it is copied, in one pass where the rows are a run."""
+        if in_batches(len(self._written), len(rows)):
+            self.recipe.write_all(self._written, inputs, rows, numbers[1:])
+            numbers -= self._centres
+            return
+        plain, worked_out = self._by_kind
         is_run = len(rows) > 0 and bool((np.diff(rows) == 1).all())
         run = slice(int(rows[0]), int(rows[-1]) + 1) if is_run else None
-        for name, slot, centre, fill in self._plain:
+        for name, slot, centre, fill in plain:
             if run and fill != fill:
                 np.subtract(inputs[name][run], centre, out=numbers[slot])
             else:
                 kernels.gather(numbers[slot], inputs[name], rows, fill, centre)
-        for block in self._worked_out:
+        for block in worked_out:
             self._write(block, inputs, rows, numbers)
 
     def _write(self, block: Block, inputs: Inputs, rows: Ints, numbers: Floats) -> None:

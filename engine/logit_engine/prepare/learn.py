@@ -33,7 +33,17 @@ def learn_recipe(
     if outcome.family != "binomial" and plan.learns_from_outcome:
         check_choices(spec, len(outcome.classes), plan.design_options)
     learn = partial(_learn_variable, Binner(spec, summary, outcome, plan.study.is_survey), schema)
-    variables = {v.name: v for v in for_columns(learn, plan.predictors, summary.row_count)}
+    roles = plan.predictors
+    numbers = [r.name for r in roles if not (r.categorical or r.binned or r.spline)]
+    plain: dict[str, Variable] = {}
+    if not (plan.fills_gaps or plan.scales):
+        plain = {name: Number(name=name) for name in numbers}
+    else:
+        summary.expect(numbers)
+    learned = for_columns(learn, [r for r in roles if r.name not in plain], summary.row_count)
+    variables = plain | {each.name: each for each in learned}
+    if plain and len(plain) < len(roles):
+        variables = {role.name: variables[role.name] for role in roles}
     offset = (
         Offset(column, summary.quantiles(column, [0.5])[0])
         if (column := plan.study.offset)
@@ -49,10 +59,11 @@ def centred(recipe: Recipe, rows: Rows) -> Recipe:
     picks = rows.positions[:: len(rows) // _ROWS_FOR_CENTRES + 1]
     centres = np.zeros(len(recipe.term_names))
     if len(picks):
-        terms = recipe.terms_of([b for b in recipe.blocks if not Encoder.can_code(recipe, b)])[1:]
+        terms = np.delete(np.arange(len(centres)), recipe.terms_of(Encoder.codable(recipe)))
         values = recipe.matrix(recipe.read(rows.table), picks, terms)
-        centres[terms] = np.sort(values, axis=1)[:, len(picks) // 2]
-    return replace(recipe, centres=centres)
+        values.sort()
+        centres[terms] = values[:, len(picks) // 2]
+    return recipe.centred_at(centres)
 
 
 def _learn_variable(binner: Binner, schema: Table, role: Role) -> Variable:

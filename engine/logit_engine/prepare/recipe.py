@@ -1,19 +1,22 @@
 """The Recipe: all that was learned from the training rows to turn any rows into terms."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import compress, pairwise, product
+from typing import Any
 
 import numpy as np
 
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.outcome import Outcome
-from logit_engine.prepare.variables import Category, Inputs, Spline, Variable
+from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable, write_numbers
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.threads import for_columns
-from logit_engine.table.columns import Table
+from logit_engine.table.batches import in_batches
+from logit_engine.table.columns import Kind, Table
 
 INTERCEPT = "(Intercept)"
 
@@ -94,7 +97,9 @@ class Recipe:
         return np.zeros(len(self.term_names)) if self.centres is None else self.centres
 
     def blocks_with(self, terms: Ints) -> tuple[Block, ...]:
-        return tuple(self.blocks[b] for b in sorted(set(self.block_of[terms].tolist()) - {-1}))
+        has_one = np.zeros(len(self.blocks) + 1, bool)
+        has_one[self.block_of[terms]] = True
+        return tuple(compress(self.blocks, has_one.tolist()))
 
     def is_dummies(self, block: Block) -> bool:
         """Whether the block's terms are all 0 or 1, and a row has one of them at most."""
@@ -109,14 +114,29 @@ class Recipe:
 
     def terms_of(self, blocks: Collection[Block]) -> Ints:
         """With the intercept, in order."""
-        return np.sort(np.concatenate([[0], *(block.terms for block in blocks)]))
+        is_chosen = np.zeros(len(self.term_names) + 1, bool)
+        is_chosen[[0, *(block.start for block in blocks if block.names)]] = True
+        return np.flatnonzero(is_chosen[self._first_terms])
+
+    @cached_property
+    def _first_terms(self) -> Ints:
+        """For each term, the first of its block."""
+        return np.array([0, *(block.start for block in self.blocks)])[self.block_of + 1]
+
+    def centred_at(self, centres: Floats) -> "Recipe":
+        """A copy that keeps the blocks and names, which take long to make if they are many."""
+        other = copy(self)
+        vars(other)["centres"] = centres
+        return other
 
     def narrowed(self, terms: Ints) -> tuple["Recipe", Ints]:
         """The Recipe that reads only the columns that `terms` need, and their places in it."""
-        if self.extraction:
+        is_whole = len(terms) == len(self.term_names) and all(b.names for b in self.blocks)
+        if self.extraction or (is_whole and self.centres is not None):
             return self, terms
-        needed = {part for block in self.blocks_with(terms) for part in block.parts}
-        pairs = {block.parts for block in self.blocks_with(terms) if len(block.parts) > 1}
+        blocks = self.blocks_with(terms)
+        needed = {part for block in blocks for part in block.parts}
+        pairs = {block.parts for block in blocks if len(block.parts) > 1}
         wanted = pairs | {(name,) for name in needed}
         kept = self.terms_of([block for block in self.blocks if block.parts in wanted])
         recipe = replace(
@@ -128,19 +148,26 @@ class Recipe:
         return recipe, np.searchsorted(kept, terms)
 
     def read(self, table: Table) -> Inputs:
-        names = list(self.variables)
-        values = for_columns(
-            lambda n: self.variables[n].read(table.columns[n]), names, table.row_count
-        )
+        names, variables, columns = list(self.variables), self.variables, table.columns
+        values = for_columns(lambda n: variables[n].read(columns[n]), names, table.row_count)
         offsets = {o.key: table.columns[o.name].numbers} if (o := self.offset) else {}
         return dict(zip(names, values, strict=True)) | offsets
 
     def scorable(self, rows: Rows) -> Rows:
         """Those with no missing value or unseen level that nothing stands in for."""
         usable = self.outcome.classes_of(rows) >= 0
-        inputs = self.read(rows.table)
-        for name, variable in self.variables.items():
-            usable &= ~variable.unusable(inputs[name].take(rows.positions))
+        columns, number = rows.table.columns, Kind.NUMBER
+        doubted = [
+            variable
+            for name, variable in self.variables.items()
+            if not (
+                type(variable) is Number
+                and columns[name].kind is number
+                and columns[name].missing is None
+            )
+        ]
+        for variable in doubted:
+            usable &= ~variable.unusable(variable.read(columns[variable.name]).take(rows.positions))
         return rows if usable.all() else rows[usable]
 
     def write(self, block: Block, inputs: Inputs, rows: Ints, out: Floats) -> None:
@@ -169,8 +196,23 @@ class Recipe:
         if self.extraction:
             return self.extraction.place(self.before_extraction.matrix(inputs, rows).T).T
         blocks = self.blocks if terms is None else self.blocks_with(terms)
-        ends = np.cumsum([0, *(len(block.names) for block in blocks)]).tolist()
-        out = np.empty((ends[-1], len(rows)))
-        for block, start, end in zip(blocks, ends, ends[1:], strict=False):
-            self.write(block, inputs, rows, out[start:end])
+        out = np.empty((sum(len(block.names) for block in blocks), len(rows)))
+        self.write_all(blocks, inputs, rows, out)
         return out
+
+    def write_all(self, blocks: Sequence[Block], inputs: Inputs, rows: Ints, out: Floats) -> None:
+        """One block below the other. Many short columns of plain numbers go in batches."""
+        in_bulk = in_batches(len(blocks), len(rows))
+        variables, start = self.variables if in_bulk else {}, 0
+        kinds = [type(variables.get(b.name)) is Number and len(b.parts) == 1 for b in blocks]
+        edges = [0, *(np.flatnonzero(np.diff(kinds)) + 1).tolist(), len(blocks)] if blocks else []
+        for first, last in pairwise(edges):
+            if kinds[first]:
+                own: list[Any] = [variables[block.name] for block in blocks[first:last]]
+                write_numbers(own, inputs, rows, out[start : start + len(own)])
+                start += len(own)
+                continue
+            for block in blocks[first:last]:
+                if block.names:
+                    self.write(block, inputs, rows, out[start : start + len(block.names)])
+                start += len(block.names)

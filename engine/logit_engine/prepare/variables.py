@@ -1,6 +1,7 @@
 """The kinds of predictor. Each reads a column, and writes its terms for any rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.table.batches import batches
 from logit_engine.table.columns import Column
 
 MISSING_LEVEL, OTHER_LEVEL = "(missing)", "(other)"
@@ -178,3 +180,16 @@ Inputs: TypeAlias = dict[str, Values]
 
 def reads_numbers(variable: Variable) -> bool:
     return isinstance(variable, Number | Bins)
+
+
+def write_numbers(numbers: Sequence[Number], inputs: Inputs, rows: Ints, out: Floats) -> None:
+    """What `Number.write` gives for each, a batch at a time."""
+    for part, values in batches([inputs[each.name] for each in numbers], rows):
+        own = numbers[part]
+        if np.isnan(values).any():
+            fills = np.array([each.fill for each in own], float)[:, None]
+            values = np.where(np.isnan(values), fills, values)
+        if any(each.shift != 0 or each.spread != 1 for each in own):
+            values -= np.array([each.shift for each in own])[:, None]
+            values /= np.array([each.spread for each in own])[:, None]
+        out[part] = values

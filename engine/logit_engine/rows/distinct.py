@@ -18,9 +18,8 @@ def repeated_rows(table: Table) -> Mask:
     """Hashes sieve out the rows that have no like, and those that remain are compared exactly."""
     rows, hashes = np.arange(table.row_count), np.zeros(table.row_count, np.uint64)
     # Measurements tell most rows apart, which spares looking at dates and free text.
-    columns = sorted(
-        table.columns.values(), key=lambda c: (c.kind in _COSTLY, c.kind != Kind.NUMBER)
-    )
+    turns = dict.fromkeys(Kind, 1) | dict.fromkeys(_COSTLY, 2) | {Kind.NUMBER: 0}
+    columns = sorted(table.columns.values(), key=lambda column: turns[column.kind])
     for done, column in enumerate(columns, 1):
         report("Comparing rows", done, len(columns))
         hashes ^= _keys(column, rows).view(np.uint64)

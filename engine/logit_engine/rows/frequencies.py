@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from logit_engine.rows.target import distinct_at_least
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
+from logit_engine.table.batches import MANY
 from logit_engine.table.columns import Column, Kind, Table
-from logit_engine.table.types.kinds import distinct, names_a_measurement, words_of
+from logit_engine.table.types.kinds import distinct, named_like, names_a_measurement
 
 _COUNTS = re.compile(r"n|freq(uency|uencies)?|counts?|cnt|number|n obs|anzahl|빈도|도수|인원|건수")
 _MOST_LEVELS = 150  # enough for single years of age
@@ -43,10 +45,14 @@ def restates(column: Column, counts: Column) -> bool:
 
 
 def _counts_in(table: Table, spec: Spec) -> str | None:
-    taken = (spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical)
-    taken += (spec.group, spec.strata, spec.offset)
-    for name, column in () if spec.weights or spec.trials else table.columns.items():
-        is_named = _COUNTS.fullmatch(words_of(name))
+    taken = {spec.target, *spec.use, *spec.drop, *spec.numeric, *spec.categorical}
+    taken |= {spec.group, spec.strata, spec.offset}
+    # So many columns are never all crossed.
+    if spec.weights or spec.trials or len(table.columns) >= MANY:
+        return None
+    named = named_like(_COUNTS, table.columns)
+    for name in dict.fromkeys([*named, *islice(reversed(table.columns), 1)]):
+        column, is_named = table.columns[name], name in named
         if name not in taken and (is_named or _ends_a_grid(column, table)) and _are_counts(column):
             crossed = _crossed_beside(column, table)
             if len(crossed) > 1 and _differ_by_design(crossed, table.row_count):
@@ -56,8 +62,7 @@ def _counts_in(table: Table, spec: Spec) -> str | None:
 
 def _ends_a_grid(column: Column, table: Table) -> bool:
     """With one row for each combination, outcome and all, only counts can tell anything."""
-    is_last = column.name == next(reversed(table.columns))
-    if not is_last or column.kind is not Kind.NUMBER or table.row_count > _MOST_CELLS:
+    if column.kind is not Kind.NUMBER or table.row_count > _MOST_CELLS:
         return False
     # Small numbers may be the outcome of an experiment with one run of each kind.
     if names_a_measurement(column.name) or not (column.numbers > _FEW_LEVELS).any():

@@ -49,6 +49,13 @@ class KeptColumn(ColumnView):
         super().__init__(whole, len(rows))
         self.rows = rows
 
+    def _kind(self) -> Kind:
+        if self.whole.kind is Kind.NUMBER and len(self.rows):
+            numbers = self.whole.numbers
+            if abs(numbers.item(self.rows[0]) - numbers.item(self.rows[-1])) > 0:
+                return Kind.NUMBER
+        return super()._kind()
+
     @lazy
     def numbers(self) -> Floats:
         return self.whole.numbers.take(self.rows)

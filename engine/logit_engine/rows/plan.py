@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_engine.expressions.tree import columns_in
 from logit_engine.rows.frequencies import count_column, restates
-from logit_engine.rows.roles import Role, check_terms, is_wanted, left_out, role_of
+from logit_engine.rows.roles import Role, check_terms, left_out, role_maker, role_of, wanted_among
 from logit_engine.rows.shaping import Shaping
 from logit_engine.rows.signs import Counting, Repeats
 from logit_engine.rows.study import Study
@@ -97,12 +97,14 @@ def make_plan(
     apart = {target, weights, study.group, *(set(study.columns) - set(spec.use))}
     roles, notices, unusable = [], [], []
     barred = barred_columns(spec, file, table, shaping, target)
-    for name, column in table.columns.items():
-        if name in apart or not is_wanted(name, spec):
+    role_for = role_maker(spec)
+    for name in wanted_among(table.columns, spec):
+        if name in apart:
             continue
+        column = table.columns[name]
         if name in barred:
             notices.append(Notice(f"{name} is left out, since {barred[name]}."))
-        elif role := role_of(column, spec):
+        elif role := role_for(column):
             roles.append(role)
         else:
             unusable.append(column)
@@ -133,7 +135,11 @@ def target_of(spec: Spec, file: Table, table: Table, shaping: Shaping) -> str:
         return target_of_trials(spec, table)
     derived = {step.name for step in shaping.derivations}
     added = {name for name in derived if name not in shaping.steps_for([name])[1]}
-    own = replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
+    own = (
+        replace(table, columns={n: c for n, c in table.columns.items() if n not in added})
+        if added
+        else table
+    )
     counts = count_column(spec, file, table)
     others = [spec.weights or counts, *named_columns(spec), *_restating(file, counts)]
     if shaping.filters:

@@ -1,5 +1,6 @@
 """How each column enters the model, if it does."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +37,33 @@ class Role:
 
 
 def is_wanted(name: str, spec: Spec) -> bool:
-    return name not in spec.drop and (not spec.use or name in spec.use)
+    return bool(wanted_among([name], spec))
+
+
+def wanted_among(names: Iterable[str], spec: Spec) -> list[str]:
+    dropped, used = spec.drop, spec.use
+    return [name for name in names if name not in dropped and (not used or name in used)]
+
+
+def role_maker(spec: Spec) -> Callable[[Column], Role | None]:
+    """`role_of` for many columns. A plain number that no option names needs no look at them."""
+    named = {
+        *spec.categorical,
+        *dict(spec.lump),
+        *dict(spec.cuts),
+        *spec.bin,
+        *spec.woe,
+        *spec.splines,
+    }
+    number = None if ALL_COLUMNS in spec.bin else Kind.NUMBER
+
+    def role_for(column: Column) -> Role | None:
+        is_plain = column.kind is number and column.name not in named
+        if is_plain and (column.missing is None or not _is_mostly_empty(column)):
+            return Role(column.name, False)
+        return role_of(column, spec)
+
+    return role_for
 
 
 def role_of(column: Column, spec: Spec) -> Role | None:

@@ -10,6 +10,7 @@ import numpy as np
 from logit_engine.rows.trials import ROUNDING, holds_shares
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.notices import Fix
+from logit_engine.table.batches import at_the_ends
 from logit_engine.table.buffers import sample_rows
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.types import kinds
@@ -26,6 +27,7 @@ _WEIGHT = re.compile(r".*(weight|wt|wgt|wght).*")
 _TRIALS = re.compile(r"n|m|(.* )?(trials?|total|size|tested|exposed|at risk|attempts|denom\w*)")
 _UNIT = re.compile(r".*psu|(.* )?(psu|cluster)( .*)?")
 _STRATA = re.compile(r".*(strat(a|um)?|stra|ststr)")
+_OF_A_SURVEY = re.compile("|".join(each.pattern for each in (_SAMPLING, _UNIT, _STRATA)))
 
 
 class Repeats(NamedTuple):
@@ -51,10 +53,13 @@ def repeating_identifiers(
     table: Table, taken: Collection[str], count: Counting = Repeats.of
 ) -> list[str]:
     """The likeliest to be the study's subjects comes first."""
-    found = {}
+    found, named, identifier = (
+        {},
+        set(kinds.named_like(kinds.SUBJECT, table.columns)),
+        Kind.IDENTIFIER,
+    )
     for name, column in table.columns.items():
-        is_named = kinds.names_a_subject(name)
-        if name in taken or not (is_named or column.kind is Kind.IDENTIFIER):
+        if not ((is_named := name in named) or column.kind is identifier) or name in taken:
             continue
         if column.kind in (Kind.DATE, Kind.CONSTANT) or kinds.names_an_address(name):
             continue
@@ -78,8 +83,8 @@ def are_sampling_weights(column: Column, row_count: int) -> bool:
 def survey_columns(table: Table, taken: Collection[str]) -> dict[str, str]:
     """The options for the columns that are named as in a survey's file."""
     found: dict[str, str] = {}
-    for name, column in table.columns.items():
-        words = kinds.words_of(name)
+    for name in kinds.named_like(_OF_A_SURVEY, table.columns):
+        column, words = table.columns[name], kinds.words_of(name)
         if name in taken or column.kind is Kind.CONSTANT:
             continue
         if _SAMPLING.fullmatch(words) and column.kind is Kind.NUMBER:
@@ -102,7 +107,7 @@ def trial_columns(table: Table, target: str, taken: Collection[str]) -> Iterator
     values, are_shares = column.numbers, holds_shares(column)
     if (values < 0).any() or ((values > 1).any() if are_shares else not _are_whole(values)):
         return
-    for name, other in table.columns.items():
+    for name, other in at_the_ends(table).items():
         if name in taken or name == target or other.kind not in (Kind.NUMBER, Kind.CONSTANT):
             continue
         if not _are_whole(glance := _glance(other)) or not (glance > 1).any() or (glance < 0).any():
@@ -117,11 +122,11 @@ def trial_columns(table: Table, target: str, taken: Collection[str]) -> Iterator
 
 def counts_and_trials(table: Table, taken: Collection[str]) -> Iterator[tuple[str, str]]:
     """Pairs of columns where no target is named: the trials by their name, the counts by them."""
-    for trials, totals in table.columns.items():
-        if trials in taken or totals.kind is not Kind.NUMBER or not _names_trials(trials):
+    for trials in kinds.named_like(_TRIALS, table.columns):
+        if trials in taken or (totals := table.columns[trials]).kind is not Kind.NUMBER:
             continue
-        for name, column in reversed(table.columns.items()):
-            if name in (*taken, trials) or column.kind is not Kind.NUMBER:
+        for name, column in reversed(at_the_ends(table).items()):
+            if name in taken or name == trials or column.kind is not Kind.NUMBER:
                 continue
             pair = replace(table, columns={name: column, trials: totals})
             if any(trial_columns(pair, name, ())) and _is_bound(column, totals):
@@ -150,7 +155,7 @@ def matched_sets(table: Table, is_case: Mask, is_control: Mask) -> Iterator[tupl
     cases, controls = np.flatnonzero(is_case), np.flatnonzero(is_control)
     if not LEAST_GROUPS <= len(cases) <= 1.1 * len(controls):
         return
-    for name, column in table.columns.items():
+    for name, column in at_the_ends(table).items():
         if column.kind in (Kind.DATE, Kind.CONSTANT):
             continue
         is_number = column.kind is Kind.NUMBER

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, combinations
 
 import numpy as np
@@ -12,6 +13,7 @@ from logit_engine.rows.target import UnclearTarget
 from logit_engine.rows.trials import holds_shares
 from logit_engine.spec.options import NO_GROUP, Spec, flag
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.table.batches import at_the_ends
 from logit_engine.table.columns import Kind, Table
 
 ROLES = ("group", "strata", "trials", "offset")
@@ -60,11 +62,17 @@ def study_of(
 def target_of_trials(spec: Spec, table: Table) -> str:
     """The one column that could count events out of the trials."""
     taken = {*spec.drop, *spec.use, *spec.categorical, *named_columns(spec)}
-    others = [name for name in table.columns if name != spec.trials]
+    others = dict.fromkeys(name for name in at_the_ends(table) if name != spec.trials)
+    pair = {str(spec.trials): table.columns[str(spec.trials)]}
     found = [
         name
         for name in reversed(others)
-        if name not in taken and any(signs.trial_columns(table, name, others))
+        if name not in taken
+        and any(
+            signs.trial_columns(
+                replace(table, columns={name: table.columns[name], **pair}), name, ()
+            )
+        )
     ]
     if len(found) == 1:
         return found[0]
@@ -87,7 +95,9 @@ def offering_trials(spec: Spec, table: Table, target: str | None = None) -> Iter
         taken = [*spec.drop, *named_columns(spec), *filter(None, [spec.weights])]
         if target is None:
             shares = [
-                n for n, c in table.columns.items() if c.kind is Kind.NUMBER and holds_shares(c)
+                n
+                for n, c in at_the_ends(table).items()
+                if c.kind is Kind.NUMBER and holds_shares(c)
             ]
             pairs = list(signs.counts_and_trials(table, taken))
             pairs += [(n, own) for n in shares for own, _ in signs.trial_columns(table, n, taken)]

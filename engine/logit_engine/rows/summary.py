@@ -1,5 +1,6 @@
 """What the training rows hold. A Recipe is learned from this and from nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -9,6 +10,7 @@ import numpy as np
 from logit_engine.rows.slices import Slices, fine_edges, sliced
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.table.batches import batches, in_batches
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,9 @@ class RowSummary(Protocol):
     @property
     def row_count(self) -> int: ...
 
+    def expect(self, names: Sequence[str]) -> None:
+        """These numbers' moments and medians are about to be asked for."""
+
     def tally(self, name: str) -> Tally: ...
 
     def moments(self, name: str) -> Moments: ...
@@ -117,6 +122,17 @@ class HeldSummary:
         self._y, self.classes = levels.codes, levels.names
         self.row_count = len(rows)
         self._tallies: dict[str, Tally] = {}
+        self._ahead: dict[str, list[float]] = {}  # the Moments, then the median
+
+    def expect(self, names: Sequence[str]) -> None:
+        """Many short columns are summed up in batches."""
+        names = [name for name in names if name not in self._ahead]
+        if self._weights is not None or not in_batches(len(names), self.row_count):
+            return
+        columns = [self._table.columns[name].numbers for name in names]
+        for part, values in batches(columns, self._rows):
+            found = zip(names[part], _summed_up(values).tolist(), strict=True)
+            self._ahead.update(each for each in found if each[1][0])
         self._fine: dict[str, Slices] = {}
 
     def _of_rows(self, values: Ints) -> Ints:
@@ -138,9 +154,13 @@ class HeldSummary:
         return self._tallies[name]
 
     def moments(self, name: str) -> Moments:
+        if name in self._ahead:
+            return Moments(*self._ahead[name][:-1])
         return moments_of(*_values(self._whole, name))
 
     def quantiles(self, name: str, shares: list[float], fill: float = np.nan) -> list[float]:
+        if name in self._ahead and shares == [0.5] and fill != fill:
+            return self._ahead[name][-1:]
         rows = self._whole.for_quantiles()
         values = rows.table.columns[name].numbers.take(rows.positions, mode="clip")
         if not np.isnan(fill):
@@ -160,6 +180,20 @@ class HeldSummary:
     @cached_property
     def _members(self) -> list[Ints]:
         return [np.flatnonzero(self._y == at) for at in range(len(self.classes))]
+
+
+@np.errstate(all="ignore")  # a column may have no values
+def _summed_up(values: Floats) -> Floats:
+    """Of (columns, rows): each column's Moments and median. It sorts the values."""
+    absent = np.isnan(values)
+    counts, each = values.shape[1] - absent.sum(axis=1), np.arange(len(values))
+    means = np.where(absent, 0, values).sum(axis=1) / counts
+    squares = np.square(np.where(absent, 0, values - means[:, None])).sum(axis=1)
+    values.sort()
+    below, above, high = (values[each, at] for at in ((counts - 1) // 2, counts // 2, counts - 1))
+    return np.column_stack(
+        [counts, values[:, 0], high, means, squares, below + (above - below) / 2]
+    )
 
 
 def _values(rows: Rows, name: str) -> tuple[Floats, Floats | None]:

@@ -10,10 +10,11 @@ from logit_engine.rows.explained import explained_shares
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
+from logit_engine.table.batches import MANY, at_the_ends
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.names import match
 from logit_engine.table.negation import affirmed
-from logit_engine.table.types.kinds import words_of
+from logit_engine.table.types.kinds import named_like, words_of
 
 MOST_GUESSED_CLASSES = 20
 _MOST_GUESSED_NUMBERS = 10
@@ -22,6 +23,7 @@ _OUTCOME = re.compile(
     r"mortality|surviv(ed|al)|relapse|readmi(tted|ssion)|admit(ted)?|churn(ed)?|attrition|exited|"
     r"default(ed)?|fraud|converted|approved|success|failure|결과|사망|생존|이탈"
 )
+_IN_NAME = re.compile(f"(.* )?({_OUTCOME.pattern})( .*)?")
 _TRAIT = re.compile(
     r"sex\b|gende?r|\brace|ethnic|\bregion|married|marital|\bsmok|성별|지역|"
     r"^((is )?(fe)?male|treat(ed|ment)?|trt|arm|site|year|split|fold)$"
@@ -67,16 +69,25 @@ def default_target(spec: Spec, table: Table, others: Collection[str | None] = ()
     )
 
 
-def candidates(spec: Spec, table: Table, others: Collection[str | None] = ()) -> list[Candidate]:
+def candidates(
+    spec: Spec, table: Table, others: Collection[str | None] = (), everywhere: bool = False
+) -> list[Candidate]:
     """The columns that could be the outcome under these choices, the likeliest first."""
     # Identifiers and dates stand around a table's real columns, and do not take their places.
-    telling = [c for c in table.columns.values() if c.kind in (Kind.NUMBER, Kind.CATEGORY)]
+    kinds, columns = (Kind.NUMBER, Kind.CATEGORY), table.columns
+    if not everywhere and len(columns) >= MANY:
+        likely, words = {*at_the_ends(table), *named_like(_IN_NAME, columns)}, Kind.CATEGORY
+        columns = {name: c for name, c in columns.items() if name in likely or c.kind is words}
+    telling = [c for c in columns.values() if c.kind in kinds]
     last = telling[-1].name if telling else None
-    free = [c for c in telling if c.name not in (*spec.drop, spec.weights, *others)]
+    taken = {*spec.drop, spec.weights, *others}
+    free = [c for c in telling if c.name not in taken]
     # In a frequency table the last column before the counts is often just the last one crossed.
     is_before_counts = last in (spec.weights, *others)
     places = {c.name: 1.0 for c in free[:1]}
     possible = [column for column in free if could_be_outcome(column)]
+    if not possible and columns is not table.columns:
+        return candidates(spec, table, others, everywhere=True)
     if possible and (final := possible[-1]) is free[-1]:
         places[final.name] = 2.0 + _is_yes_or_no(final) if is_before_counts else 4.0
         places[final.name] += _by_values(possible, free, table.row_count)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from logit_engine.support.urls import without_password
@@ -14,6 +15,7 @@ from logit_engine.support.wording import listed
 
 MOST_SPLINE_TERMS = 50
 USUAL_SPLINE_TERMS = 3
+_FEW_NAMES = 50
 MOST_CROSSED = 6  # columns in one interaction
 ONE_SE = "1se"
 
@@ -49,7 +51,23 @@ def _names(value: Any) -> tuple[str, ...]:
     items = split(value) if isinstance(value, str) else value
     if not isinstance(items, Iterable):
         items = [items]
-    return tuple(dict.fromkeys(str(item) for item in items if item != ""))
+    return distinct_names(str(item) for item in items if item != "")
+
+
+class _ManyNames(tuple[str, ...]):
+    """Each of a wide table's columns is looked for in an option, which may name thousands."""
+
+    @cached_property
+    def _set(self) -> frozenset[str]:
+        return frozenset(self)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._set
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    own = tuple(dict.fromkeys(names))
+    return _ManyNames(own) if len(own) > _FEW_NAMES else own
 
 
 def _some_names(value: Any) -> tuple[str, ...]:

@@ -1,15 +1,34 @@
 """Many columns as a few matrices, so that one NumPy call serves thousands of them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.table.columns import Column, Table
 
 MANY = 200  # columns
+_SHORT = 2000  # rows
 _CELLS = 2**17  # of a batch, which then stays in a core's own cache
+
+
+def in_batches(columns: int, rows: int) -> bool:
+    """Whether a call for each column would cost more than to copy them together."""
+    return columns >= MANY and 0 < rows <= _SHORT
+
+
+def at_the_ends(table: Table) -> dict[str, Column]:
+    """The columns that may tell of the outcome or the design: in a wide table, the outer ones.
+
+    Between them lie measurements, some of which would look like anything by chance.
+    """
+    if len(table.columns) < MANY:
+        return table.columns
+    first, last = islice(table.columns, MANY // 4), islice(reversed(table.columns), MANY // 4)
+    return {name: table.columns[name] for name in (*first, *reversed([*last]))}
 
 
 def batches(

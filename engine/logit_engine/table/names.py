@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import get_close_matches
 
+from logit_engine.spec.syntax import distinct_names
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 
@@ -33,7 +34,14 @@ def is_cut(text: str) -> bool:
 
 
 def unique_names(headers: Sequence[str]) -> list[str]:
-    tidied = [tidy(header) for header in headers]
+    is_tidy = (joined := "".join(headers)).isascii() and joined.isprintable() and " " not in joined
+    tidied = list(
+        headers
+        if is_tidy and max(map(len, headers), default=0) <= _LONGEST_NAME
+        else map(tidy, headers)
+    )
+    if all(tidied) and len(set(tidied)) == len(tidied):
+        return tidied
     taken, names = set(tidied), dict[str, None]()
     for position, header in enumerate(tidied, 1):
         name = header
@@ -60,10 +68,12 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s_]|(?<=[^\d])[.-](?!\d)", "", folded(text))
 
 
-_EVER_LOOSER: tuple[Callable[[str], Hashable], ...] = (str, tidy, folded, as_number, _squeezed)
+_EVER_LOOSER: tuple[Callable[[str], Hashable], ...] = (tidy, folded, as_number, _squeezed)
 
 
 def _candidates(typed: str, names: Sequence[str]) -> list[str]:
+    if typed in names:
+        return [typed] * names.count(typed)
     for key in _EVER_LOOSER:
         wanted = key(typed)
         if wanted is not None and (found := [name for name in names if key(name) == wanted]):
@@ -96,6 +106,8 @@ def find(typed: str, names: Iterable[str], what: str = "column") -> str:
 
 def find_all(typed: Sequence[str], names: Iterable[str], what: str = "column") -> tuple[str, ...]:
     """Each name once. Neighbours are rejoined where a name was split at its own comma."""
+    if not typed:
+        return ()
     known = list(names)
     exact = set(known)
     with_commas = {",".join(map(tidy, name.split(","))): name for name in known if "," in name}
@@ -110,4 +122,4 @@ def find_all(typed: Sequence[str], names: Iterable[str], what: str = "column") -
                 break
         found.append(name if name in exact else find(name, known, what))
         start = end
-    return tuple(dict.fromkeys(found))
+    return distinct_names(found)

@@ -94,5 +94,6 @@ def _importing_the_engine() -> Iterator[None]:
         import_module("logit_engine.table.read")
         yield
         gc.freeze()
+        gc.set_threshold(200_000)  # a wide table makes many objects, and none is garbage
     finally:
         gc.enable()

@@ -11,7 +11,7 @@ from logit_engine.results.numbers import brief, percent
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import barred_columns, target_of
-from logit_engine.rows.roles import is_wanted, role_of
+from logit_engine.rows.roles import role_maker, wanted_among
 from logit_engine.spec.options import Spec
 from logit_engine.spec.syntax import cuts_text
 from logit_engine.support.arrays import Ints
@@ -108,9 +108,9 @@ def standings(analysis: Analysis) -> list[Standing]:
     derived, found = {step.name: written(step.expression) for step in shaping.derivations}, []
     roles, is_survey = design_roles(analysis, spec)
     roles |= {weights: "weights"} if weights else {}
+    role_for, wanted = role_maker(spec), set(wanted_among(table.columns, spec))
     for name, column in table.columns.items():
-        role = role_of(column, spec)
-        is_in = is_wanted(name, spec) and name not in barred
+        role, is_in = role_for(column), name in wanted and name not in barred
         part = "unusable" if role is None else "in" if is_in else "out"
         own = roles.get(name, "")
         is_both = part == "in" and name in spec.use and own not in ("group", "weights")

@@ -167,4 +167,4 @@ def _rows_of(piece: _Piece, columns: Ints, width: int) -> bytes:
     starts = piece.edges[2 * cells]
     sizes = piece.edges[2 * cells + 2] - starts
     shifts = np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-    return piece.letters[np.arange(len(shifts)) + shifts].tobytes()
+    return bytes(piece.letters[np.arange(len(shifts)) + shifts].data)

@@ -1,7 +1,10 @@
 """Tells measurements and categories from dates, identifiers and constants."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -33,13 +36,39 @@ _MEASURED = re.compile(
     r"mg|kg|cm|km|x|value|tenure|duration|income|pressure|speed|load|visit|"
     r"timestamp|epoch|ms|created|revenue)s?\b|나이|용량"
 )
-_NO_MEASURE = re.compile("|".join(each.pattern for each in (_UNNAMED, _ID, _ADDRESS, _NUMBERING)))
+_NO_MEASURE = re.compile(
+    "|".join(["column 0", *(p.pattern for p in (_UNNAMED, _ID, _ADDRESS, _NUMBERING))])
+)
+SUBJECT = re.compile(f"{_ID.pattern}|{_SUBJECT.pattern}")
+_WORD, _HUMP = re.compile(r"[^\W_]+|[#№]"), re.compile("(?<=[a-z])(?=[A-Z])")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9).decode("latin-1")
 _DATED = re.compile(r"\b(date|datum|fecha|dob)\b|날짜|일자")
 
 
 def words_of(name: str) -> str:
     """PassengerId and passenger_id both give 'passenger id'."""
-    return " ".join(re.findall(r"[^\W_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return " ".join(_WORD.findall(_HUMP.sub(" ", name).lower()))
+
+
+def named_like(pattern: re.Pattern[str], names: Iterable[str]) -> list[str]:
+    """In order, those whose words it matches whole. It must treat all digits alike."""
+    known = tuple(names)
+    groups = _by_words(known).items()
+    return [
+        known[at]
+        for at in sorted(chain(*(own for words, own in groups if pattern.fullmatch(words))))
+    ]
+
+
+@lru_cache(4)
+def _by_words(names: tuple[str, ...]) -> dict[str, list[int]]:
+    """Thousands of names may differ only in their digits, and are then looked at once."""
+    stems, found = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+    for at, name in enumerate(names):
+        stems[name.translate(_ZEROS)].append(at)
+    for stem, own in stems.items():
+        found[words_of(stem)] += own
+    return found
 
 
 def distinct(values: Floats) -> Floats:
@@ -56,10 +85,6 @@ def names_a_measurement(name: str) -> bool:
 def _are_serial(values: Floats) -> Mask:
     """As a spreadsheet stores dates."""
     return (values > 10_000) & (values < 60_000)
-
-
-def names_a_subject(name: str) -> bool:
-    return bool(_ID.fullmatch(words := words_of(name)) or _SUBJECT.fullmatch(words))
 
 
 def names_an_address(name: str) -> bool:
@@ -113,8 +138,9 @@ def are_surely_measured(names: Sequence[str], values: Floats, lows: Floats, high
         own, spans = values[unsure], spans[unsure]
         most = np.minimum(FEW_LEVELS, 0.9 * (own == own).sum(axis=1))
         surely[unsure] = (spans + 1 <= most) | (own > np.floor(own)).any(axis=1)
-        for at in unsure[~surely[unsure] & (spans != values.shape[1] - 1)].tolist():
-            surely[at] = not _NO_MEASURE.fullmatch(words_of(names[at])) and names[at] != "...1"
+        counts = unsure[~surely[unsure] & (spans != values.shape[1] - 1)].tolist()
+        doubted = {"...1", *named_like(_NO_MEASURE, (names[at] for at in counts))}
+        surely[counts] = [names[at] not in doubted for at in counts]
     return surely
 
 
