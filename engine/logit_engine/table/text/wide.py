@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from logit_engine.spec.options import Spec
 from logit_engine.support import progress
@@ -26,6 +27,7 @@ from logit_engine.table.types.grid import Bulk
 _PIECE_BYTES, _LEAST_ROWS = 2**19, 8
 _BARE = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _LINE, _QUOTE, _ZERO = b'\n"0'
+Letters = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Narrowed:
 
 @dataclass(frozen=True)
 class _Piece:
-    letters: Ints
+    letters: Letters
     edges: Ints  # where each cell begins, then where it ends
     is_plain: Mask  # for each column
     has_na: Mask
@@ -65,7 +67,7 @@ def narrowed(name: str, text: bytes, layout: Layout, spec: Spec) -> Narrowed | N
     def piece(rows: tuple[int, int]) -> _Piece | None:
         return parse(memoryview(text)[starts[rows[0]] : starts[rows[1]]], values[:, slice(*rows)])
 
-    pieces = []
+    pieces: list[_Piece] = []
     for found in in_parallel(piece, list(pairwise(cuts))):
         progress.report(f"Reading {name}", len(pieces), len(cuts) - 1)
         if found is None:
@@ -141,21 +143,21 @@ def _parse(
     return _Piece(letters, edges, is_plain & ~(is_code & is_number).any(axis=0), has_na)
 
 
-def _with_points(letters: Ints) -> Ints:
+def _with_points(letters: Letters) -> Letters:
     """A point that was there becomes a comma, and spoils its cell."""
     swapped = np.arange(256, dtype=np.uint8)
     swapped[list(b",.")] = list(b".,")
     return swapped.take(letters)
 
 
-def _cells(letters: Ints, edges: Ints, valid: Mask | None = None) -> pa.Array:
+def _cells(letters: Letters, edges: Ints, valid: Mask | None = None) -> pa.Array:
     """With the delimiters as entries between them, which spares a copy of the text."""
     bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     buffers = [bitmap, pa.py_buffer(edges), pa.py_buffer(letters)]
     return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
 
 
-def _cast(letters: Ints, edges: Ints, is_number: Mask) -> Floats:
+def _cast(letters: Letters, edges: Ints, is_number: Mask) -> Floats:
     valid = is_number.astype("<u2").view(np.bool_).ravel()
     numbers = pc.cast(_cells(letters, edges, valid), pa.float64())
     return np.frombuffer(numbers.buffers()[1], np.float64, len(valid))[::2].reshape(is_number.shape)
