@@ -122,6 +122,7 @@ class HeldSummary:
         self._y, self.classes = levels.codes, levels.names
         self.row_count = len(rows)
         self._tallies: dict[str, Tally] = {}
+        self._fine: dict[str, Slices] = {}
         self._ahead: dict[str, list[float]] = {}  # the Moments, then the median
 
     def expect(self, names: Sequence[str]) -> None:
@@ -133,7 +134,6 @@ class HeldSummary:
         for part, values in batches(columns, self._rows):
             found = zip(names[part], _summed_up(values).tolist(), strict=True)
             self._ahead.update(each for each in found if each[1][0])
-        self._fine: dict[str, Slices] = {}
 
     def _of_rows(self, values: Ints) -> Ints:
         return values if self._is_all else values.take(self._rows)
