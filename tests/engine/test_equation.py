@@ -89,6 +89,7 @@ def test_every_family_and_link_with_splines_and_interactions(model):
         {"spline": "a,b", "interact": "a:b", "use": "a,b"},
         {"penalty": "lasso", "strength": 0.05},
         {"penalty": "ridge", "strength": 0.05},
+        {"penalty": "elastic", "strength": 0.05},
         {"penalty": "firth"},
         {"shrink": True, "bootstrap": 20},
         {"select": "backward"},

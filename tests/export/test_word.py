@@ -86,6 +86,13 @@ def test_only_the_command_has_a_path_and_nothing_has_an_author(odd):
     assert (core.author, core.last_modified_by, core.comments) == ("", "", "")
 
 
+def test_a_test_file_is_named_without_its_path(tmp_path):
+    made_up(rows=80).to_csv(tmp_path / "later.csv", index=False)
+    analysis = analyze(made_up(rows=80), target="y", use="a", test=tmp_path / "later.csv")
+    write_report(analysis, tmp_path / "out.md")
+    assert "| Test file | later.csv |" in (tmp_path / "out.md").read_text("utf-8")
+
+
 def test_a_table_has_three_rules_a_repeated_header_and_indented_levels():
     document = opened(single_table(LEVELLED))
     (table,) = document.tables

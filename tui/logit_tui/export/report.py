@@ -165,6 +165,8 @@ def _choices(analysis: Analysis) -> Listing:
     for name, option in OPTIONS.items():
         if name in shown:
             value = getattr(spec, name)
+            if name == "test" and analysis.test_file:
+                value = analysis.test_file.name  # and not its path
             text = "yes" if value is True else "; ".join(option.syntax.write(value))
             text += " from the twin, none from the model" * (
                 name == "test_size" and bool(analysis.twin)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from logit_engine.fit.rescaling import ShrunkFit
 from logit_engine.inference import Inference
 from logit_engine.results.methods.data import named
+from logit_engine.spec.syntax import ONE_SE
 from logit_engine.support.wording import counted, listed
 
 _SEARCHES = {
@@ -13,7 +14,7 @@ _SEARCHES = {
     "stepwise": "stepwise selection in both directions",
     "genetic": "a genetic search",
 }
-_PENALTIES = {"ridge": "a ridge", "lasso": "a lasso"}
+_PENALTIES = {"ridge": "a ridge", "lasso": "a lasso", "elastic": "an elastic-net"}
 
 
 def _kind(analysis: Inference) -> str:
@@ -34,9 +35,13 @@ def _estimator(analysis: Inference) -> str:
         stopped = ", with early stopping" * spec.early_stopping
         return f"by {how} over {counted(len(fit.loss), 'epoch')}{stopped}"
     if spec.is_shrunk:
-        chosen = ", chosen by ten-fold cross-validation of the deviance" * (spec.strength is None)
-        penalty = _PENALTIES[spec.penalty]
-        return f"with {penalty} penalty on the standardised terms (λ = {fit.strength:.3g}{chosen})"
+        mix = f"α = {spec.lasso_share:g}, " * (spec.penalty == "elastic")
+        chosen = ", chosen by ten-fold cross-validation of the deviance" * spec.is_tuned
+        chosen += " with the one-standard-error rule" * (spec.strength == ONE_SE)
+        return (
+            f"with {_PENALTIES[spec.penalty]} penalty on the standardised terms "
+            f"({mix}λ = {fit.strength:.3g}{chosen})"
+        )
     if fit.method == "firth":
         return f"by Firth's penalised likelihood{why * fit.separated}"
     if fit.method != "mle":
@@ -62,7 +67,7 @@ def model(analysis: Inference) -> Iterator[str]:
             f"To allow for overfitting, we multiplied the coefficients by {fit.factor:.3f}, the "
             "bootstrap's calibration slope (at most 1), and then estimated the intercept again."
         )
-    if analysis.spec.penalty == "lasso":
+    if analysis.spec.lasso_share:
         slopes = analysis.fitted.parameters[analysis.fitted.parameter_terms > 0]
         yield f"It kept {(slopes != 0).sum():,} of {counted(len(slopes), 'coefficient')}."
 

@@ -76,7 +76,11 @@ def _plot(axes: Axes, series: Series, turn: int) -> Line2D:
     if series.band:
         axes.fill_between(series.x, *series.band, color=line.get_color(), alpha=0.15, linewidth=0)
     if series.kind == "guide":
-        line.set(color=_TONES.get(series.tone, MUTED), linestyle="--", linewidth=0.9)
+        line.set(
+            color=line.get_color() if series.tone in SERIES_TONES else MUTED,
+            linestyle="--",
+            linewidth=0.9,
+        )
     elif series.kind == "specks":
         line.set(linestyle="", marker=".", markersize=3, markeredgewidth=0)
     elif series.kind == "points":

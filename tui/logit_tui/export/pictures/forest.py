@@ -10,7 +10,14 @@ from logit_engine.results.parts import Forest, Interval
 from logit_tui.export.pictures.canvas import COLOURS, INK, MUTED, Medium, Picture, canvas_of
 
 _FARTHEST = math.log(1000)
-_TICKS = ((1.01, 1.02, 1.05), (1.1, 1.2, 1.5), (1.5, 2, 3, 5), (2, 5, 10, 20, 50), (10, 100, 1000))
+_TICKS = (
+    (1.01, 1.02, 1.05),
+    (1.1, 1.2, 1.5),
+    (1.25, 1.5, 2),
+    (2, 3, 5),
+    (2, 5, 10, 20, 50),
+    (10, 100, 1000),
+)
 
 
 def forest_picture(forest: Forest, medium: Medium) -> Picture:
