@@ -27,7 +27,9 @@ def told(analysis):
 
 def log_likelihood(counts, starts):
     bins = np.add.reduceat(counts, [0, *starts])
-    return float((bins * np.log(bins / bins.sum(axis=1, keepdims=True))).sum()) - len(starts)
+    mixed = bins[bins.all(axis=1)]
+    costs = len(starts) + 10 * (len(bins) - len(mixed))
+    return float((mixed * np.log(mixed / mixed.sum(axis=1, keepdims=True))).sum()) - costs
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -42,7 +44,7 @@ def test_no_allowed_partition_is_likelier(slices, least):
         bins = np.add.reduceat(counts, [0, *starts])
         steps = np.diff(bins[:, 1] / bins.sum(axis=1)).round(12)
         is_monotone = (steps > 0).all() or (steps < 0).all()
-        return is_monotone and bins.all() and bins.sum(axis=1).min() >= least
+        return is_monotone and bins.sum(axis=1).min() >= least
 
     places = range(1, len(counts))
     allowed = [s for n in range(len(counts)) for s in combinations(places, n) if is_allowed(s)]
@@ -175,6 +177,13 @@ def test_rare_levels_that_do_differ_are_told_apart():
     events = (random.logistic(size=6000) < effects[codes]) * 1
     frame = pd.DataFrame({"postcode": codes, "default": events})
     assert binned(frame, categorical="postcode", test_size=0.3).scores.auc > 0.65
+
+
+def test_bins_do_not_hide_a_leak():
+    births = pd.read_csv(sample_path("clinic"))
+    for frame in (births, births.assign(weight_g=np.where(births.low, "light", "heavy"))):
+        first, *_ = (n for n in binned(frame, target="low").notices if n.severity == 2)
+        assert "weight_g" in first.text and first.fixes[0].edit == {"drop": ("weight_g",)}
 
 
 def test_single_columns_and_a_spline_beside_all():

@@ -145,3 +145,10 @@ def test_binned_columns_may_have_gaps():
     assert np.isfinite(model.decision_function(gappy)).all()
     with pytest.raises(ValueError, match=r"missing values .* in dose"):
         model.predict(gappy.assign(dose=gappy.age))
+
+
+def test_the_elastic_net_takes_its_mix_and_the_one_standard_error_rule():
+    options = {"penalty": "elastic", "mix": 0.3, "strength": "1se"}
+    model, expected = LogitClassifier(**options).fit(X, ROWS.sick), fitted().revise(**options)
+    assert model.analysis_.fit.strength == pytest.approx(expected.fit.strength)
+    assert model.coef_[0] == pytest.approx(expected.model.estimates[1:])

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
-from logit_engine.prepare.variables import Category, Number
+from logit_engine.prepare.variables import Category, reads_numbers
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.batches import batches
 
@@ -27,22 +27,20 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
     rows, y = train[picks], y[picks]
     row_weights = strides[y] * (1.0 if rows.counts is None else rows.counts)
     variables = run.fitted.recipe.variables
-    numbers = {
-        n: rows.table.columns[n].numbers for n, v in variables.items() if isinstance(v, Number)
-    }
+    numbers = {n: rows.table.columns[n].numbers for n, v in variables.items() if reads_numbers(v)}
     harmless = set(
         compress(numbers, _err_often([*numbers.values()], rows.positions, y, row_weights))
     )
     for name, variable in variables.items():
         if name in harmless:
             continue
-        if isinstance(variable, Category):
+        if isinstance(variable, Category) and name not in numbers:
             counts = class_counts(variable, target, run.summary)
             if counts.sum() < 10 * len(counts):
                 continue
             totals, right = counts.sum(axis=0), float(counts.max(axis=1).sum())
         else:
-            values = variable.read(rows.table.columns[name])[rows.positions]
+            values = numbers[name][rows.positions]
             totals, right = _best_cuts(values, y, row_weights, len(by_class))
         guessing = totals.sum() - totals.max()
         if guessing >= _LEAST_ERRORS and totals.sum() - right <= _SHARE_OF_ERRORS * guessing:

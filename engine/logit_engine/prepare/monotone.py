@@ -5,24 +5,27 @@ import numpy as np
 from logit_engine.support.arrays import Floats
 
 _LEAST_GAIN = 1.0  # that a cut must add to the log likelihood, as a term must by AIC
+_LEAST_GAIN_OF_ONE_CLASS = 10.0  # a bin that lacks a class separates, so it must be beyond doubt
 
 
 def best_starts(counts: Floats, least: float) -> list[int]:
     """The first slice of each bin but the first. `counts` is (slices, non-events and events).
 
-    Every bin weighs at least `least` and has both classes. Of all such partitions it is the
+    Every bin weighs at least `least`. Of all such partitions it is the
     likeliest, by dynamic programming over the last bin's two ends.
     """
     size = len(counts)
     sums = np.concatenate([np.zeros((1, 2)), np.cumsum(counts, axis=0)])
     others, events = (own[None] - own[:, None] for own in sums.T)  # [from, to]
     totals = others + events
-    allowed = (others > 0) & (events > 0) & (totals >= least * (1 - 1e-9))
+    allowed = (totals > 0) & (totals >= least * (1 - 1e-9))
     if size < 2 or not allowed[0, size]:
         return []
     with np.errstate(all="ignore"):
         rates = events / totals
-        fits = np.where(allowed, events * np.log(rates) + others * np.log1p(-rates), -np.inf)
+        fits = events * np.log(rates) + others * np.log1p(-rates)
+    has_both = (rates > 0) & (rates < 1)
+    fits = np.where(allowed, np.where(has_both, fits, -_LEAST_GAIN_OF_ONE_CLASS), -np.inf)
     trends = np.stack([rates, -rates]).round(12)
     best = np.stack([fits, fits])  # [trend, from, to] of the last bin
     before = np.zeros(best.shape, int)

@@ -63,6 +63,7 @@ class Ranking(ListView):
             recode(self._bench, column)
 
     def action_bin_all(self) -> None:
+        self.current()  # which refuses an outcome of more than two classes
         self._bench.edit(binning.with_all_binned(self._bench.exact_spec))
         self._bench.say("All columns are binned. Their points are under Model, in Scorecard.")
 
