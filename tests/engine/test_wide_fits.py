@@ -1,5 +1,7 @@
 """The short cuts that hundreds of columns take give what the plain ways give."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,11 +10,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from logit_engine import analyze
-from logit_engine.design import factor
+from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
 from logit_engine.fit import exact, likelihood, newton
 from logit_engine.fit.nearby import Held, Optimum
 from logit_engine.select import judge
+from logit_engine.support.progress import Cancelled, report, watching
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
@@ -70,3 +73,30 @@ def test_dear_hessians_and_fits_together_change_no_figure(classes, options, monk
     own_names, found = figures(table(classes), options)
     assert own_names == names
     assert_allclose(found, expected, 1e-6, 2e-6)
+
+
+def test_a_long_step_is_reported_and_can_be_stopped(monkeypatch):
+    run, seen = analyze(table(2), target="y", test_size=0), []
+    _ = run.likelihood
+    released, ended = threading.Event(), threading.Event()
+
+    def long_step(*_):
+        report("Fitting", 3)
+        released.wait(30)
+        try:
+            report("Fitting", 4)
+        except Cancelled:
+            ended.set()
+            raise
+
+    def stop(progress):
+        seen.append(progress.done)
+        if seen.count(3) == 2:
+            raise Cancelled
+
+    monkeypatch.setattr(attended, "_QUICK_CELLS", 0)
+    monkeypatch.setattr(exact, "maximise", long_step)
+    with watching(stop), pytest.raises(Cancelled):
+        _ = run.fit
+    released.set()
+    assert ended.wait(30)

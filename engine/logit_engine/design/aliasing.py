@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.design.bordered import Bordered, Symmetric, part_of, without
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
@@ -21,6 +22,9 @@ class Aliasing:
     def __init__(self, design: Design) -> None:
         self._terms = design.terms
         self._gram: Symmetric | None = None
+        attended("Looking for aliased terms", design, partial(self._look, design))
+
+    def _look(self, design: Design) -> None:
         # Terms that are independent on some of the rows are so on all of them.
         if not (design.sample and design.sample.squares[1].kept.all()):
             gram, factor = design.squares

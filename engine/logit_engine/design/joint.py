@@ -46,7 +46,8 @@ def completed(near: Bordered) -> Products:
 def _by_conjugate_gradients(covariance: Products, chosen: Mask, values: Floats) -> Floats:
     """Between levels the matrix is nearly diagonal and of low rank, so the steps are few."""
     border, diagonal = covariance.border[chosen[covariance.border]], covariance.diagonal()
-    if not (diagonal[chosen] > 0).all():
+    most_rank = sum(np.count_nonzero(abs(left).sum(axis=0)) for left, _ in covariance.pairs)
+    if chosen.sum() > most_rank or not (diagonal[chosen] > 0).all():
         return values * np.nan
     corner = Factor.of(covariance[np.ix_(border, border)], _SINGULAR)
     if not corner.kept.all():

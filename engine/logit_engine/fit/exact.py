@@ -1,10 +1,12 @@
 """Fits by Newton's method: maximum likelihood, and what takes over when it has no maximum."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.basis import Basis, is_blurred
@@ -73,6 +75,12 @@ def _first_stepper(likelihood: Likelihood) -> NewtonStepper | None:
 
 def fit_exactly(likelihood: Likelihood, penalty: str, known_separated: bool = False) -> Fit:
     """`penalty` is auto, none or firth."""
+    return attended(
+        "Fitting", likelihood.design, partial(_fit, likelihood, penalty, known_separated)
+    )
+
+
+def _fit(likelihood: Likelihood, penalty: str, known_separated: bool) -> Fit:
     if penalty == "firth":
         return _firth(likelihood, known_separated)
     if not known_separated:

@@ -116,9 +116,10 @@ def _with_levels_exact(information: Any, rough: Any, slopes: Any, gradient: Floa
 
 
 def _plus_rows(matrix: Bordered, weights: Floats, source: Bordered) -> Bordered:
-    """With a weighted square of each level's row of `source`."""
-    (levels,), columns, own = matrix.levels, matrix.columns.copy(), source.blocks[0, 0]
-    weighted = source.columns[levels] * weights[:, None]
-    columns[matrix.border] += weighted.T @ source.columns[levels]
-    columns[levels] += weighted * own[:, None]
+    """With a square of each level's row of `source`, by weights that are not negative."""
+    own, some = source.blocks[0, 0], np.flatnonzero(weights)
+    levels, columns, roots = matrix.levels[0, some], matrix.columns.copy(), np.sqrt(weights[some])
+    rows = source.columns[levels] * roots[:, None]
+    columns[matrix.border] += rows.T @ rows
+    columns[levels] += rows * (roots * own[some])[:, None]
     return replace(matrix, columns=columns, blocks=matrix.blocks + weights * own**2)

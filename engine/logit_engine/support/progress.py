@@ -64,18 +64,31 @@ def step(
 
 
 def waiting_for(task: str, call: Callable[[], Result]) -> Result:
-    """For a library call that cannot be interrupted. If cancelled, it ends unheeded."""
-    if not is_watched():
+    """For work that reports seldom or never, such as a library's. Its last report is repeated.
+
+    If cancelled, it runs on unheeded until its next report.
+    """
+    if not (outer := _watcher.get()):
         return call()
     future: Future[Result] = Future()
+    latest, is_abandoned = [Progress(task)], threading.Event()
+
+    def note(progress: Progress) -> None:
+        if is_abandoned.is_set():
+            raise Cancelled
+        latest[0] = progress
 
     def run() -> None:
         try:
-            future.set_result(call())
-        except Exception as error:
+            with watching(note):
+                future.set_result(call())
+        except (Exception, Cancelled) as error:
             future.set_exception(error)
 
-    threading.Thread(target=unwatched_context().run, args=[run], daemon=True).start()
-    while not wait([future], 0.1).done:
-        report(task)
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    try:
+        while not wait([future], 0.1).done:
+            outer(latest[0])
+    finally:
+        is_abandoned.set()
     return future.result()

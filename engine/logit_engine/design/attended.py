@@ -1,0 +1,13 @@
+"""With a thousand columns one pass or factor takes seconds, and no watcher may wait so long."""
+
+from collections.abc import Callable
+
+from logit_engine.design.design import Design, Result
+from logit_engine.support.progress import waiting_for
+
+_QUICK_CELLS = 1_000_000  # of the Hessian
+
+
+def attended(task: str, design: Design, work: Callable[[], Result]) -> Result:
+    cells = len(design.terms) * int(design.in_border.sum()) * (len(design.class_weights) - 1) ** 2
+    return waiting_for(task, work) if cells > _QUICK_CELLS else work()
