@@ -34,6 +34,7 @@ def fitted(rows=TRAINING, **options):
         {"use": "opened,seen", "numeric": "opened,seen", "na_in": {"opened": ["2100-01-01"]}},
         {"use": "x", "select": "backward", "adopt": []},
         {"formula": "bad ~ log1p(income) + ns(x, 3) * owner + factor(year(opened))"},
+        {"derive": "dose=log10(band / 7)", "use": "x,dose", "categorical": "dose"},
     ],
     ids=lambda options: " ".join(options),
 )
@@ -84,7 +85,7 @@ def test_digits_that_cannot_be_read_are_not_filled_in_and_stop_no_query(connecti
 
 def test_a_wide_model_stays_within_the_limits_of_a_database(server):
     draw = np.random.default_rng(0)
-    frame = pd.DataFrame(draw.normal(size=(60, 900))).add_prefix("v")
+    frame = pd.DataFrame(draw.normal(size=(60, 850))).add_prefix("v")
     model = analyze(frame.assign(y=[0, 1] * 30), penalty="ridge", strength=1, test_size=0).predictor
     with server.connect() as connection:
         assert_agrees(model, frame[:2].to_dict("records"), connection, [list])

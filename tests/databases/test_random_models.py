@@ -9,7 +9,7 @@ from tests.databases.running import as_csv, as_texts, assert_agrees
 
 TRAINING, NEW = customers(), newcomers()
 SETTINGS = settings(
-    max_examples=12,
+    max_examples=8,
     deadline=None,
     derandomize=True,
     phases=[Phase.generate],

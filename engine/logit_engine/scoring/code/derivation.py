@@ -33,6 +33,7 @@ _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"
 _GUARDED = {"*": "multiply", "/": "divide", "^": "power"}
 _UNBOUNDED = ("add", "exp", *_GUARDED.values())
 _MOST_NODES = 16  # of one step, since SQLite's parser nests only so deep
+_MOST_NEAR = 200  # tests in one chain, which Python parses by recursion
 _DAYS_IN_400_YEARS, _MARCH_OF_YEAR_0 = 146_097, -719_468
 
 
@@ -48,7 +49,10 @@ def derived(
             table = levels_by_number(levels)
             if expression.type is Type.DATE:
                 table = {day: own for own in levels if (day := days_of(own)) is not None}
-            other = case((is_missing(number), NO_TEXT), otherwise="")
+            # A database's logarithm may differ in its last digit.
+            fractions = [(value, own) for value, own in table.items() if value % 1][:_MOST_NEAR]
+            near = ((abs(number - value) < abs(value) * 1e-14, own) for value, own in fractions)
+            other = case((is_missing(number), NO_TEXT), *near, otherwise="")
             return program.bind(name, "spelled", lookup(number, table, other))
 
         return Values(lambda: number, named)

@@ -6,7 +6,7 @@ value fails alike in SQL, where it is NULL, and in Python, where it is false.
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import reduce
 from typing import TypeAlias
@@ -139,10 +139,10 @@ class Case(Node):
         return (*(part for branch in self.branches for part in branch), self.otherwise)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Lookup(Node):
     keys: tuple[Node, ...]
-    table: Mapping[tuple[Value, ...], Value]
+    table: Mapping[tuple[Value, ...], Value] = field(hash=False)
     otherwise: Node
 
     @property
