@@ -39,7 +39,7 @@ CHOICES = [
     ({"penalty": "ridge", "strength": 0.1}, "(λ = 0.1)"),
     ({"penalty": "lasso"}, "chosen by ten-fold cross-validation"),
     ({"penalty": "elastic", "mix": 0.3, "strength": "1se"}, "one-standard-error rule). It kept"),
-    ({"penalty": "elastic", "strength": 9.0}, "(α = 0.5, λ = 9). It kept 0 of 5 coefficients."),
+    ({"penalty": "elastic", "strength": 9.0}, "parameter 0.5, λ = 9). It kept 0 of 5"),
     ({"solver": "sgd", "epochs": 3}, "gradient descent over 3 epochs"),
     ({"select": "forward", "criterion": "bic", "keep": "g"}, "on the BIC, with g forced in"),
     ({"ci": "profile"}, "profile-likelihood confidence intervals"),

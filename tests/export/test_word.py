@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import astuple
 from xml.etree import ElementTree
 
 import docx
@@ -11,13 +12,16 @@ import pytest
 from PIL import Image
 
 from logit_engine import Refusal, analyze
+from logit_engine.results.coefficients import coefficient_listing
 from logit_engine.results.parts import Chart, Col, Listing, Regions, Series, heading, level
+from logit_engine.results.risks import risks_listing
 from logit_tui import write_report
 from logit_tui.export.cells import tab_separated
 from logit_tui.export.pictures.drawn import picture_of
 from logit_tui.export.report import Report
 from logit_tui.export.word.manuscript import MOST_ROWS, manuscript, single_table
 from logit_tui.export.word.typography import set_figures, set_formula
+from logit_tui.views.forests import forest_in
 from tests.engine.tables import made_up, on_all_rows
 from tests.export.odd import LEVELS, NUMBERS, OUTCOME, odd_file
 
@@ -157,6 +161,15 @@ def test_a_boundary_is_drawn_where_the_classes_tie():
     grey = np.array(Image.open(io.BytesIO(picture_of(chart, "png").data)).convert("L"))
     axis, *_, boundary = np.flatnonzero((grey[300:700] < 80).all(axis=0))
     assert (boundary - axis) / (grey.shape[1] - axis) == pytest.approx(0.25, abs=0.03)
+
+
+def test_the_forest_in_a_table_has_the_tables_own_effects_and_names_their_measure():
+    analysis = on_all_rows(made_up(), use="a,flag")
+    odds, risks = forest_in(coefficient_listing(analysis)), forest_in(risks_listing(analysis))
+    expected = analysis.coefficients[["estimate", "ci_low", "ci_high"]][1:]
+    np.testing.assert_allclose([astuple(each) for each in odds.series[""]], expected)
+    assert (odds.x_label, risks.x_label) == ("odds ratio (log scale)", "risk ratio (log scale)")
+    assert all(risks.labels)
 
 
 def test_python_writes_a_report_of_a_data_frame_without_a_command(tmp_path):

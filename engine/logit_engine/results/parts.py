@@ -39,6 +39,7 @@ class Scale:
     """The heading of a forest plot: the labels at −1, 0 and 1."""
 
     labels: tuple[str, str, str]
+    ratio: str = "odds ratio"  # what it measures, if its middle is 1
 
 
 @dataclass(frozen=True)

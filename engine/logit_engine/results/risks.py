@@ -1,7 +1,7 @@
 """Standardised risks, with their differences and ratios."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from logit_engine.explain.contrast import Estimate
@@ -110,7 +110,12 @@ def risks_listing(analysis: Inference) -> Listing:
         ),
     ]
     columns += [(Col(p_header(analysis), spare=1), p)] * has_errors
-    columns += [(Col(scale, "graphic", 2), lambda r: place(e) if (e := ratio_of(r)) else "")]
+    columns += [
+        (
+            Col(replace(scale, ratio="risk ratio"), "graphic", 2),
+            lambda r: place(e) if (e := ratio_of(r)) else "",
+        )
+    ]
     note = (
         "The mean predicted risk if every row had this value, and kept its others. Differences "
         "are in percentage points, and p is theirs. "

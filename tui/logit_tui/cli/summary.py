@@ -34,7 +34,7 @@ def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
 
 def listing_lines(listing: Listing, width: int) -> Iterator[Line]:
     yield from ([], [(listing.title, "strong")])
-    narrow = len(listing.columns) <= 3
+    narrow = len(listing.columns) <= 3 and not listing.is_prose
     lines = table_lines(listing, min(width - 2, 50 if narrow else 200), fill=False)
     notes = wrapped([(listing.note, "muted")], width - 2) if listing.note else []
     yield from ([("  ", ""), *line] for line in lines + notes)

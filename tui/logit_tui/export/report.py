@@ -53,7 +53,7 @@ _CHOICES = {
     "se": "Standard errors",
     "cv": "Cross-validation folds",
 }
-_MOST_NAMES, _MOST_LINES = 40, 60
+_MOST_NAMES, _MOST_LINES = 40, 150
 
 
 @dataclass(frozen=True)

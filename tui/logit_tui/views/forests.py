@@ -34,7 +34,7 @@ def forest_in(listing: Listing) -> Forest:
             low, high = (None if x is None else x * reach for x in (cell.low, cell.high))
             labels.append(f"{above}: {name}" if is_level(row[0]) else name)
             intervals.append(Interval(cell.value * reach, low, high))
-    label = "odds ratio (log scale)" if as_ratios else "effect"
+    label = f"{scale.ratio} (log scale)" if as_ratios else "effect"
     return forest_of(listing.title, label, labels, {"": intervals}, as_ratios)
 
 

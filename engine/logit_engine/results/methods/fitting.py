@@ -35,7 +35,7 @@ def _estimator(analysis: Inference) -> str:
         stopped = ", with early stopping" * spec.early_stopping
         return f"by {how} over {counted(len(fit.loss), 'epoch')}{stopped}"
     if spec.is_shrunk:
-        mix = f"α = {spec.lasso_share:g}, " * (spec.penalty == "elastic")
+        mix = f"mixing parameter {spec.lasso_share:g}, " * (spec.penalty == "elastic")
         chosen = ", chosen by ten-fold cross-validation of the deviance" * spec.is_tuned
         chosen += " with the one-standard-error rule" * (spec.strength == ONE_SE)
         return (

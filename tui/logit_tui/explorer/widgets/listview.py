@@ -82,7 +82,10 @@ class ListView(Scroller):
             return centred(listing.note or "Nothing to list.", title=listing.title)
         if listing.is_prose:
             return _of(
-                listing, self._prose, lambda: "↓ more" * (self.cursor < self.count - 1), active
+                listing,
+                self._prose,
+                lambda: "C copies" + " · ↓ more" * (self.cursor < self.count - 1),
+                active,
             )
         return _of(listing, partial(self.lines, active=active), lambda: self.position(hint), active)
 

@@ -47,10 +47,11 @@ class Writer:
 
     def passage(self, listing: Listing) -> None:
         self._begin()
-        for text, is_formula in paragraphs_of(listing):
+        for at, (text, is_formula) in enumerate(paragraphs_of(listing)):
             style = "Equation" if is_formula else "Normal"
             added = self._document.add_paragraph(set_formula(text) if is_formula else text, style)
             added.paragraph_format.keep_together = "\n" in text or None
+            added.paragraph_format.keep_with_next = not at or None
 
     def table(self, listing: Listing) -> None:
         if listing.is_prose:
