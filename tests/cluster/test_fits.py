@@ -22,8 +22,9 @@ GRADE = {"target": "grade", "test_size": 0}
         {"missing": "impute", "spline": "income", "scale": "minmax", "link": "probit"},
         {"missing": "impute", "weights": "count", "categories": "label", "spline": "age"},
         {"penalty": "lasso", "strength": 0.01},
+        {"penalty": "elastic", "mix": 0.3, "strength": 0.01},
     ],
-    ids=["binomial", "multinomial", "ordinal", "split", "imputed", "weighted", "lasso"],
+    ids=["binomial", "multinomial", "ordinal", "split", "imputed", "weighted", "lasso", "elastic"],
 )
 def test_every_figure_is_that_of_the_fit_in_memory(address, survey_files, monkeypatch, options):
     monkeypatch.setattr(summary, "SAMPLE_ROWS", 600)

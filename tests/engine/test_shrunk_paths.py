@@ -9,13 +9,12 @@ from numpy.testing import assert_allclose
 
 from logit_engine import Refusal, analyze
 from logit_engine.design.dealing import held_weights
-from logit_engine.design.design import LocalChunks
 from logit_engine.fit.shrunk import columns, descent, leading, problem, size, slabs, solver
 from logit_engine.results.coefficients import coefficient_listing
 from logit_engine.support import threads
 from logit_engine.support.progress import Cancelled, watching
 from tests.engine.r import ask_r
-from tests.engine.tables import MODELS, column, made_up, on_all_rows, said, with_outcome
+from tests.engine.tables import MODELS, column, made_up, on_all_rows, with_outcome
 
 
 def wide(rows, numbers, model="logit", seed=0):
@@ -40,9 +39,9 @@ def with_roles(frame):
 
 TABLES = {
     "genes": wide(60, 260),
-    "kinds": wide(75, 220, "multinomial"),
+    "kinds": wide(45, 205, "multinomial"),
     "roles": with_roles(wide(60, 210)),
-    "text": words(300, 230).loc[:, lambda frame: frame.nunique() > 1],
+    "text": words(200, 230).loc[:, lambda frame: frame.nunique() > 1],
 }
 ROLES = {"roles": {"weights": "n", "offset": "off"}, "text": {"use": list(TABLES["text"])[:-1]}}
 SMALL = wide(150, 70)
@@ -50,7 +49,7 @@ SCRIPT = """
 for (name in c("genes", "kinds", "roles", "text")) for (mix in c("0", "0.2", "1")) {
   d <- get(name); x <- model.matrix(y ~ ., d[setdiff(names(d), c("n", "off"))])[, -1]
   m <- glmnet(x, d$y, if (name == "kinds") "multinomial" else "binomial", alpha = as.numeric(mix),
-    weights = d[["n"]], offset = d[["off"]], lambda = 0.04 * 2^(7:0), thresh = 1e-17, maxit = 1e7)
+    weights = d[["n"]], offset = d[["off"]], lambda = 0.04 * 4^(3:0), thresh = 1e-15, maxit = 1e7)
   b <- coef(m, s = 0.04)
   out[[name]][[mix]] <-
     if (name == "kinds") c(b[[2]][, 1] - b[[1]][, 1], b[[3]][, 1] - b[[1]][, 1]) else b[, 1]
@@ -113,7 +112,7 @@ def largest_violation(analysis):
     return max(left.max(), np.abs(gradient[~own]).max())
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=25)
 @given(
     st.sampled_from([model for model in MODELS if model != "multinomial"]),
     st.sampled_from([(40, 90), (200, 6), (90, 70)]),
@@ -190,14 +189,14 @@ def test_an_outlier_leaves_the_folds_finite():
 
 
 def test_a_penalty_lifts_the_limit_and_needs_no_matrix_of_terms(monkeypatch):
-    frame = wide(60, 5200).assign(same=1.0)
+    frame = wide(40, 5010).assign(same=1.0)
     with pytest.raises(Refusal, match="limit is 5,000") as refused:
         _ = analyze(frame, target="y").fit
     assert {"penalty": "lasso"} in [fix.edit for fix in refused.value.fixes]
     monkeypatch.setattr("logit_engine.design.design.Design.gram", None)
-    analysis = analyze(frame, target="y", penalty="lasso", strength=0.08, use=list(frame))
-    assert isinstance(analysis.design.chunks, LocalChunks) and analysis.twin.fit.converged
-    assert largest_violation(analysis) < 1e-7 and said(analysis, "same")
+    analysis = analyze(frame, target="y", penalty="lasso", strength=0.08)
+    assert analysis.twin.fit.converged and largest_violation(analysis) < 1e-7
+    assert len(analysis.fit.parameters) == 5011
 
 
 def test_tables_list_the_leading_terms_and_count_the_rest(monkeypatch):

@@ -5,7 +5,8 @@ import numpy as np
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.compiled import Loop
 
-_FEW_COORDINATES = 60
+FEW_COORDINATES = 60
+_SMALL_FACE = 100
 _MOST_FACES = 20
 
 
@@ -46,8 +47,8 @@ def descend(
 ) -> Floats:
     """The minimum, or a point well on the way. `slope` is the quadratic's at `beta`."""
     beta, slope, size = beta.copy(), slope.copy(), len(hessian)
-    # The stand-in would only put off compiling.
-    run = sweep if size < _FEW_COORDINATES else sweep.compiled()
+    # On a long path the stand-in would only put off compiling.
+    run = sweep.compiled() if is_rough and size > FEW_COORDINATES else sweep
     enough = np.zeros(len(beta))
     for done in range(12 if is_rough else 12 + size // 7):
         run(beta, slope, hessian, l1, l2, gains := np.zeros(len(beta)))
@@ -55,8 +56,8 @@ def descend(
             enough = gains * (3e-3 if is_rough else 1e-6) + 1e-26
         if not (is_slow := gains > enough).any():
             return beta
-    if not is_rough or size < _FEW_COORDINATES:
-        for fit in np.flatnonzero(is_slow):
+    for fit in np.flatnonzero(is_slow):
+        if not is_rough or np.count_nonzero(beta[fit]) <= _SMALL_FACE:
             _solve_on_faces(beta[fit], slope[fit], hessian, float(l1[fit]), float(l2[fit]))
     return beta
 

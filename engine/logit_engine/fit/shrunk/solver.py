@@ -6,6 +6,7 @@ paid for a new one. Secant updates make up for its age, and for how the folds di
 
 import numpy as np
 
+from logit_engine.fit.shrunk.descent import FEW_COORDINATES
 from logit_engine.fit.shrunk.metric import Metric, Penalty
 from logit_engine.fit.shrunk.problem import Problem
 from logit_engine.fit.shrunk.secants import Secants
@@ -13,6 +14,7 @@ from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import report
 
 _MOST_ITERATIONS = 2000
+_EASY_ITERATIONS = 12
 _SMALL_CORE = 400  # up to here, sparse terms are in it too
 _LARGEST_CORE = 2500
 _STEP_COST = 5e5  # nanoseconds of Python
@@ -25,6 +27,7 @@ class Solver:
         self._secants = Secants()
         self._stiffness = np.ones(len(points))
         self._wasted = 0.0
+        self._is_hard = False
 
     def widen(self, problem: Problem, places: Ints) -> None:
         """Goes on with further coordinates. `places` are those of the present ones among them."""
@@ -43,6 +46,7 @@ class Solver:
         """For the fit on all rows alone, with what has been learned of its Hessian."""
         solver = Solver(problem, point[None])
         solver._metric, solver._stiffness = self._metric, self._stiffness[:1]
+        solver._is_hard = self._is_hard
         return solver
 
     def settle(self, penalty: Penalty, tolerance: float, guess: Floats | None = None) -> bool:
@@ -60,6 +64,7 @@ class Solver:
             self.points = guess
         for iteration in range(_MOST_ITERATIONS):
             report("Fitting", iteration)
+            self._is_hard |= iteration > _EASY_ITERATIONS * (1 if self.problem.is_rough else 5)
             if iteration or not self._metric:
                 self._renew_metric(penalty, len(live))
             ends, left = self._proposal(penalty, live)
@@ -79,8 +84,12 @@ class Solver:
             is_member &= self.points.any(axis=0) | (np.abs(self._slopes).max(axis=0) > penalty.l1)
         if is_member.sum() > _SMALL_CORE:
             is_member &= problem.column_of < problem.columns.dense_count
-        members = np.flatnonzero(is_member & (is_member.sum() <= _LARGEST_CORE))
-        size, step_cost = len(members), _STEP_COST + problem.pass_cost(live)
+        step_cost, most = _STEP_COST + problem.pass_cost(live), _LARGEST_CORE
+        if penalty.l1 and not self._is_hard:
+            # Descent on a large core would load Numba, which takes longer than most paths.
+            most = min(most, FEW_COORDINATES)
+        members = np.flatnonzero(is_member & (is_member.sum() <= most))
+        size = len(members)
         cost = problem.row_count * size * (2 + size * (0.02 if problem.is_rough else 0.04))
         cost += (4 + problem.equations) * problem.pass_cost(1) + _STEP_COST * problem.equations
         cost += 20 * size**2 if penalty.l1 else 0.2 * size**3
@@ -111,7 +120,9 @@ class Solver:
         step, left = self._secants.around(solve, fits, gradient, (points != 0) | ~is_sharp, ridge)
         # The Metric's step settles which coefficients are zero, and the signs of the others.
         ends = np.where(is_sharp & ((points + step) * targets[0] <= 0), 0, points + step)
-        if (is_misled := promise(slopes, ends) < 0.1 * left).any():
+        # Among correlated terms, holding one back undoes what the others made up for.
+        harm = 10 * np.square(ends - points - step) @ metric.diagonal
+        if (is_misled := promise(slopes, ends) - harm < 0.1 * left).any():
             self._secants.forget(own := fits[is_misled])
             ends[is_misled] = metric.step(
                 points[is_misled], slopes[is_misled], penalty, self._stiffness[own]
