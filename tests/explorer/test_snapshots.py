@@ -133,7 +133,8 @@ async def test_ascii_draws_every_pane_and_view_in_ascii():
             "v v v 2 3 v v v u 4"
             + " v" * 7
             + " 5"
-            + " v" * 9
+            + " v" * 10
+            + " b V V V V V V V V V V"
             + " 6 b 7 p 8 s ? escape ! escape r c"
         )
         for key in keys.split():

@@ -158,6 +158,14 @@ def test_every_design_is_corrected(name):
         close(found.figures["slope"].apparent, 1, 1e-4)
 
 
+def test_a_category_with_very_many_levels_is_corrected_and_shrunk():
+    frame = made_up(rows=24_000)
+    frame = frame.assign(shop=[f"s{row % 520}" for row in frame.index])
+    analysis = analyze(frame, target="y", use="a,shop", categorical="shop", group="none")
+    assert analysis.design.many_levels
+    assert 0.7 < analysis.revise(bootstrap=2, shrink=True).fit.factor < 0.95
+
+
 def test_matched_sets_have_their_concordance_corrected():
     found = by_set(bootstrap=10, test_size=0).to_dict()
     close(found["bootstrap"]["concordance"]["apparent"], found["evaluation"]["concordance"])

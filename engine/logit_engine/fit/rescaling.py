@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Design
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import Objective, minimise
 from logit_engine.fit.result import Fit
@@ -60,8 +61,9 @@ def _along(likelihood: Likelihood, parameters: Floats) -> tuple[Likelihood, Floa
     beta = likelihood.layout.unpack(np.where(is_intercept, 0, parameters))[1]
     terms = np.arange(size := 1 + family.equations)
     chunks = likelihood.design.chunks.changed(partial(_as_predictors, beta))
-    design = replace(
-        likelihood.design, chunks=chunks, terms=terms, slots=terms, numeric_count=size, width=size
+    old = likelihood.design
+    design = Design(
+        chunks, terms, terms, size, size, old.row_count, old.class_weights, old.mean_offset
     )
     line = _OneSlope(design, family) if size > 2 else replace(likelihood, design=design)
     return line, np.append(parameters[is_intercept], 1.0)
@@ -69,8 +71,8 @@ def _along(likelihood: Likelihood, parameters: Floats) -> tuple[Likelihood, Floa
 
 def _as_predictors(beta: Floats, chunk: Chunk) -> Chunk:
     numbers = np.vstack([chunk.numbers[:1], chunk.times(beta)])
-    codes, starts = chunk.codes[:0], chunk.category_starts[:0]
-    return replace(chunk, numbers=numbers, codes=codes, category_starts=starts, width=len(numbers))
+    roles = chunk.rows, chunk.y, chunk.weights, chunk.offsets, chunk.groups, chunk.strata
+    return Chunk(numbers, chunk.codes[:0], chunk.category_starts[:0], len(numbers), *roles)
 
 
 class _OneSlope(Likelihood):

@@ -22,7 +22,7 @@ def calibration_chart(judged: Evaluated) -> Chart:
     scores, found = judged.curve_scores, by_class(judged.class_titles, judged.calibrations)
     limits = 0.0, max(map(_reach, found.values()))
     series = [Series(limits, limits, kind="guide", tone="faint")]
-    note = "Risks that come true as often as they say lie on the diagonal."
+    note = "True risks lie on the diagonal."
     if len(found) > 1:
         series += [replace(_curve(each), label=name, band=None) for name, each in found.items()]
         note += " Each class is set against the rest."
@@ -31,7 +31,7 @@ def calibration_chart(judged: Evaluated) -> Chart:
         series += [_spikes(own.spread, limits[1]), replace(_curve(own), tone="accent")]
         if len(scores.roc.scores) <= len(own.groups.sizes):  # the model gives only these few risks
             series += [Series(own.groups.predicted, own.groups.observed, "", "points", "accent")]
-        note += " The band is 95%, and the spikes show where the rows are."
+        note += " The band is 95%, and spikes show where the rows are."
     axes = "predicted probability", "observed"
     return Chart("Calibration", *axes, series, limits, limits, note=note + of_rows(scores))
 
@@ -57,7 +57,8 @@ def _spikes(spread: Histogram, reach: float) -> Series:
 
 def calibration_listing(judged: Evaluated) -> Listing:
     scores, found = judged.curve_scores, by_class(judged.class_titles, judged.calibrations)
-    notes = ["The ideal slope is 1, and the ideal intercept 0."]
+    ranges = " The ranges are 95% intervals." * (len(found) == 1)
+    notes = [f"The ideal slope is 1, and the ideal intercept 0.{ranges}"]
     if scores.part == "train":
         notes = ["A model's own rows cannot tell its calibration slope."]
     notes += ["The mean error is the rows' distance from the diagonal."]
@@ -67,7 +68,7 @@ def calibration_listing(judged: Evaluated) -> Listing:
         notes += ["The p is Hosmer–Lemeshow's."]
     title, note = f"Calibration · {judged_rows(scores)}", " ".join(notes)
     if len(found) == 1:
-        columns = [Col("", "label"), Col(""), Col("", spare=1)]
+        columns = [Col("", "label"), Col(""), Col("")]
         return Listing(title, columns, _figures(judged.calibrations[0], scores), note, tight=True)
     by_figure: Columns[str] = [
         (Col("class", "text"), str),
@@ -90,15 +91,13 @@ def _figures(found: Calibration, scores: Scores) -> list[list[Cell]]:
     rows = [
         ("Slope", fixed(found.slope), within(found.slope_ci)),
         ("Intercept", fixed(found.intercept), within(found.intercept_ci)),
-        ("Observed / expected", fixed(found.observed_to_expected), ""),
+        ("Observed/expected", fixed(found.observed_to_expected), ""),
         ("Mean error (ICI)", _mean_error(found), ""),
         ("Brier score", fixed(scores.brier), ""),
         ("Log loss", fixed(scores.log_loss), ""),
     ]
     if not scores.has_units:
-        rows += [
-            ("Hosmer–Lemeshow p", p_value(found.p), f"χ² {fixed(found.chi2, 1)}, {found.df} df")
-        ]
+        rows += [("Hosmer–Lemeshow p", p_value(found.p), f"χ²({found.df}) {fixed(found.chi2, 1)}")]
     return [[(label, "muted"), value, (more, "muted")] for label, value, more in rows]
 
 
