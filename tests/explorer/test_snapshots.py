@@ -134,7 +134,7 @@ async def test_ascii_draws_every_pane_and_view_in_ascii():
             + " v" * 7
             + " 5"
             + " v" * 10
-            + " b V V V V V V V V V V"
+            + " V" * 10
             + " 6 b 7 p 8 s ? escape ! escape r c"
         )
         for key in keys.split():
