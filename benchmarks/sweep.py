@@ -1,18 +1,21 @@
-"""Every feature on shapes of many kinds: `python -m benchmarks.sweep [SHAPE…]`."""
+"""Every feature on shapes of many kinds, through Python, the command line or the explorer."""
 
+import argparse
+import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
 from pathlib import Path
 
+from benchmarks.features import FEATURES, Feature, Subject
 from benchmarks.tables import invented
-from logit_engine import Refusal, analyze
+from benchmarks.terminal import Terminal, program
+from logit_engine import Refusal
+from logit_engine.spec.options import arguments
 from logit_engine.support.progress import Cancelled, watching
-from logit_tui.export.files import write_export
-from logit_tui.views.columns import profile_listings
 
 LIMIT = 10  # seconds for one figure
+OVER, REFUSED = f"over {LIMIT}", "–"
 SHAPES = {
     "200 rows": lambda: invented(200, 6, (4,)),
     "50k rows": lambda: invented(50_000, 10, (5, 20)),
@@ -21,65 +24,16 @@ SHAPES = {
     "2,000 columns": lambda: invented(10_000, 2000),
     "rare event": lambda: invented(500_000, 10, (5,), rate=0.0005),
     "ten classes": lambda: invented(50_000, 10, (5, 20), classes=10),
+    "3,000 levels": lambda: invented(100_000, 10, (5, 3000)),
 }
 
 
-def features(frame, folder):
-    """Each is what is set up before the clock starts, and what is timed."""
-
-    def fresh(**options):
-        return lambda: analyze(frame, **options)
-
-    def fitted():
-        analysis = analyze(frame)
-        _ = analysis.scores
-        return analysis
-
-    shared = cache(fitted)
-
-    def stage(name, **options):
-        return shared, lambda analysis: getattr(analysis.revise(**options), name)
-
-    def written(name, write):
-        def prepare():
-            write(folder / name)
-            return analyze(folder / name)
-
-        return prepare, lambda analysis: analysis.table
-
-    return {
-        "read CSV": written("t.csv", lambda path: frame.round(4).to_csv(path, index=False)),
-        "read Parquet": written("t.parquet", frame.to_parquet),
-        "column profile": (shared, lambda analysis: profile_listings(analysis, "x0", False, 12)),
-        "split": (fresh(seed=time.time_ns() % 2**31), lambda analysis: analysis.rows),
-        "fit": (fresh(), lambda analysis: analysis.coefficients),
-        "evaluation": (fitted, lambda analysis: (analysis.scores.auc, analysis.calibrations)),
-        "notices": stage("notices"),
-        "Firth": stage("fit", penalty="firth"),
-        "SGD": stage("fit", solver="sgd"),
-        "variable tests": stage("tests"),
-        "profile intervals": stage("coefficient_rows", ci="profile"),
-        "crude odds ratios": stage("odds"),
-        "marginal effects": stage("effects"),
-        "diagnostics": stage("diagnostics"),
-        "lasso by 10 folds": stage("fit", penalty="lasso"),
-        "ridge by 10 folds": stage("fit", penalty="ridge"),
-        "`--cv 5`": stage("cross_validation"),
-        "backward selection": stage("fit", select="backward"),
-        "genetic selection": stage("fit", select="genetic"),
-        "PCA": stage("scores", extract="pca"),
-        "Isomap": stage("scores", extract="isomap"),
-        "autoencoder": stage("scores", extract="autoencoder"),
-        "predict": (shared, lambda analysis: analysis.predictor.predict(frame)),
-        "HTML report": (
-            fitted,
-            lambda analysis: write_export(analysis, folder / "r.html", "t.csv"),
-        ),
-    }
-
-
-def measure(prepare, work) -> str:
-    subject = prepare()
+def in_python(feature: Feature, subject: Subject) -> str:
+    """Libraries are loaded, and the plain model is already fitted where the feature needs it."""
+    try:
+        ready = feature.prepare(subject)
+    except Refusal:
+        return REFUSED
     start = time.perf_counter()
 
     def give_up_in_time(_):
@@ -88,29 +42,80 @@ def measure(prepare, work) -> str:
 
     try:
         with watching(give_up_in_time):
-            work(subject)
+            feature.work(ready, subject)
     except Cancelled:
-        return f"over {LIMIT}"
+        return OVER
     except Refusal:
-        return "–"
-    seconds = time.perf_counter() - start
+        return REFUSED
+    return _text(time.perf_counter() - start)
+
+
+def as_command(feature: Feature, subject: Subject) -> str:
+    """The whole of `fit`: imports, reading Parquet, the twin, the notices and the summary."""
+    if feature.options is None:
+        return ""
+    words = [*program(), "fit", subject.parquet, *arguments(feature.options)]
+    words += ["--report", subject.folder / feature.report] if feature.report else []
+    start = time.perf_counter()
+    try:
+        ended = subprocess.run(words, capture_output=True, timeout=LIMIT)
+    except subprocess.TimeoutExpired:
+        return OVER
+    assert b"Traceback" not in ended.stderr, ended.stderr.decode()
+    return REFUSED if ended.returncode else _text(time.perf_counter() - start)
+
+
+def in_explorer(feature: Feature, subject: Subject) -> str:
+    """From the start of the program until the view, found by the palette, has come to rest."""
+    if feature.options is None or not feature.view:
+        return ""
+    words = [*program(), subject.parquet, *arguments(feature.options)]
+    with (
+        tempfile.TemporaryDirectory() as state,
+        Terminal(list(map(str, words)), XDG_STATE_HOME=state) as terminal,
+    ):
+        terminal.wait_for("1 Data")
+        terminal.send(f":{feature.view}\r")
+        while True:
+            seconds = terminal.wait_until(lambda: True)
+            if not terminal.settle(0.5, 0.5)[1] and "esc stops" not in terminal.text:
+                return _text(seconds)
+            if time.perf_counter() - terminal.started > LIMIT + 0.5:
+                return OVER
+
+
+def _text(seconds: float) -> str:
     return f"{seconds:.2g}" if seconds < 10 else f"{seconds:.0f}"
 
 
+INTERFACES = {"python": in_python, "command": as_command, "explorer": in_explorer}
+
+
 def main() -> None:
-    shapes = [name for name in SHAPES if not sys.argv[1:] or name.startswith(tuple(sys.argv[1:]))]
+    parser = argparse.ArgumentParser("python -m benchmarks.sweep", description=__doc__)
+    parser.add_argument("shapes", nargs="*", help="only those whose names begin so")
+    parser.add_argument("--through", choices=INTERFACES, default="python")
+    parser.add_argument("--features", nargs="*", default=[""], help="only those that begin so")
+    options = parser.parse_args()
+    measure = INTERFACES[options.through]
+    shapes = [name for name in SHAPES if name.startswith(tuple(options.shapes or [""]))]
+    features = {n: f for n, f in FEATURES.items() if n.startswith(tuple(options.features))}
     table: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        # Loads every library and kernel, which would otherwise be charged to the first shape.
-        for prepare, work in features(invented(25_000, 3, (3,)), Path(folder)).values():
-            measure(prepare, work)
+        if measure is in_python:
+            # Loads every library and kernel, which would otherwise be charged to the first shape.
+            small = Subject(invented(25_000, 3, (3,)), Path(folder))
+            for feature in features.values():
+                measure(feature, small)
         for shape in shapes:
-            for name, (prepare, work) in features(SHAPES[shape](), Path(folder)).items():
-                table.setdefault(name, []).append(measure(prepare, work))
-                print(f"{shape}: {name}: {table[name][-1]}", file=sys.stderr)
+            subject = Subject(SHAPES[shape](), Path(folder))
+            for name, feature in features.items():
+                table.setdefault(name, []).append(measure(feature, subject))
+                print(f"{shape}: {name}: {table[name][-1]}", file=sys.stderr, flush=True)
     print(f"| Seconds | {' | '.join(shapes)} |\n{'|---' * (len(shapes) + 1)}|")
     for name, cells in table.items():
-        print(f"| {name} | {' | '.join(cells)} |")
+        if any(cells):
+            print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

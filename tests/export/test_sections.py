@@ -139,8 +139,9 @@ def test_the_odds_are_not_explained_by_a_term_of_a_spline(analysis):
 def test_json_needs_nothing_of_the_interface():
     program = (
         "import sys, logit_engine\n"
+        "sys.modules['rich'] = None  # scikit-learn would load it, if it were there\n"
         f"logit_engine.analyze(sys.argv[1], target='low', bin='all', show={UNGROUPED}).to_dict()\n"
-        "assert not {'logit_tui', 'rich', 'textual', 'plotext', 'matplotlib'} & {*sys.modules}"
+        "assert not {'logit_tui', 'textual', 'plotext', 'matplotlib'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", program, SAMPLES / "clinic.csv"], check=True)
 
