@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, pairwise, product
 from typing import Any
@@ -27,7 +27,7 @@ class Block:
 
     name: str
     parts: tuple[str, ...]  # the variables that it is made of
-    names: tuple[str, ...]
+    names: tuple[str, ...] = field(hash=False)  # they may be thousands
     start: int  # the position of its first term in the Recipe
 
     @cached_property
