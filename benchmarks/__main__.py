@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import bins, commands, explorer, fits, groups, imputation, validation, wide
+from benchmarks import bins, commands, explorer, fits, groups, imputation, levels, validation, wide
 from benchmarks.tables import like_australia
 from logit_tui.samples import sample_path
 
@@ -44,6 +44,7 @@ def main() -> None:
         races = (
             fits.races(australia, canberra, folder)
             | groups.races(folder)
+            | levels.races()
             | imputation.races(folder)
             | validation.races(folder)
             | bins.races(australia, folder)
