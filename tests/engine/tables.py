@@ -47,6 +47,14 @@ def made_up(model="logit", rows=400, seed=0):
     return with_outcome(frame, score, model, seed)
 
 
+def wide(rows, numbers, model="logit", seed=0):
+    """Numbers with a common factor, of which three matter."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(rows, numbers)) + random.normal(size=(rows, 1))
+    frame = pd.DataFrame(values.round(4)).add_prefix("x")
+    return with_outcome(frame, 2 * frame.x0 - 2 * frame.x1 + frame.x2, model, seed)
+
+
 def with_gaps(frame, *columns):
     random = np.random.default_rng(5)
     return frame.assign(**{c: frame[c].mask(random.random(len(frame)) < 0.1) for c in columns})

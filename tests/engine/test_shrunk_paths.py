@@ -14,15 +14,7 @@ from logit_engine.results.coefficients import coefficient_listing
 from logit_engine.support import threads
 from logit_engine.support.progress import Cancelled, watching
 from tests.engine.r import ask_r
-from tests.engine.tables import MODELS, column, made_up, on_all_rows, with_outcome
-
-
-def wide(rows, numbers, model="logit", seed=0):
-    """Numbers with a common factor, of which three matter."""
-    random = np.random.default_rng(seed)
-    values = random.normal(size=(rows, numbers)) + random.normal(size=(rows, 1))
-    frame = pd.DataFrame(values.round(4)).add_prefix("x")
-    return with_outcome(frame, 2 * frame.x0 - 2 * frame.x1 + frame.x2, model, seed)
+from tests.engine.tables import MODELS, column, made_up, on_all_rows, wide, with_outcome
 
 
 def words(rows, count):

@@ -8,7 +8,7 @@ from logit_engine import Refusal, analyze
 from logit_tui.export.files import write_export
 from tests.designs.studies import TRAYS, poll, trays, visits
 from tests.engine.r import ask_r
-from tests.engine.tables import INPUTS, MODELS, SAMPLES, column, made_up, with_gaps
+from tests.engine.tables import INPUTS, MODELS, SAMPLES, column, made_up, wide, with_gaps
 from tests.export.odd import LEVELS, OUTCOME, odd_file
 
 SHAPED = {"reference": "g=south", "merge": "h=p,q", "interact": ["a:flag", "g:flag"], "spline": "b"}
@@ -68,6 +68,7 @@ DESIGNS = {
     "clustered-ordinal": lambda: visits(**ORDINAL, **WITH_OFFSET),
     "divided-counts": lambda: visits(weights="times", group="none", test_size=0.3),
     "offset-lasso": lambda: visits(penalty="lasso", **WITH_OFFSET),
+    "wide": lambda: analyze(wide(50, 510), target="y", penalty="lasso", strength=0.1),
     "subpopulation": lambda: poll(where="young == 1", spline="x"),
     "strata-alone": lambda: poll(weights=None, group=None),
     "survey-ordinal": lambda: poll(test_size=0.3, **ORDINAL),

@@ -16,6 +16,7 @@ from logit_tui.export.r.syntax import literal, vector
 from logit_tui.export.rendering import render
 
 _WIDTH = 96
+_BATCH = 500
 
 
 def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[str, bytes]:
@@ -40,7 +41,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
         beyond_ascii=not _is_ascii(frame, rows_name),
         renamed=any(field.name != field.header for field in frame.fields),
         parts=[own.part for _, own in fits],
-        fits=[(run, own, _formula(own), _function(run)) for run, own in fits],
+        fits=[(run, own, _batches(run, own) or _formula(own), _function(run)) for run, own in fits],
     )
     return script, rows
 
@@ -76,6 +77,18 @@ def _formula(frame: Frame) -> str:
         else:
             lines[-1:] = [f"{lines[-1]} +", f"  {term}"]
     return "\n".join(lines)
+
+
+def _batches(analysis: Analysis, frame: Frame) -> str:
+    """R crosses a formula's terms with its variables, and runs out of stack at many thousands."""
+    if len(frame.terms) <= _BATCH or not analysis.spec.is_shrunk or analysis.recipe.interactions:
+        return ""
+    lines = (frame.terms[start : start + 6] for start in range(0, len(frame.terms), 6))
+    terms = ",\n".join("  " + ", ".join(map(literal, line)) for line in lines)
+    return (
+        f"terms <- c(\n{terms}\n)\n"
+        f"formulas <- lapply(unname(split(terms, seq_along(terms) %/% {_BATCH})), reformulate)"
+    )
 
 
 def _shaping(analysis: Analysis) -> Iterator[str]:
