@@ -182,9 +182,9 @@ def hessian_dearness(likelihood: Likelihood) -> float:
     """How many times more gradients it costs than is usual, or 1. The costs are nanoseconds."""
     design, count = likelihood.design, likelihood.family.equations
     numbers, border = count * design.numeric_count, len(likelihood.sides[0])
-    factoring = border**2 * (10 + len(likelihood.terms) / 100)
+    factoring = border**2 * (20 + len(likelihood.terms) / 100)
     hessian = design.row_count * numbers**2 / 40 + factoring
-    gradient = design.row_count * (20 * count + design.numeric_count) + border**2
+    gradient = design.row_count * (20 * count + design.numeric_count) + border**2 + 2e5
     return max(1, (2 + hessian / gradient) / 4.5)
 
 
