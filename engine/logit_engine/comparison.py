@@ -9,7 +9,7 @@ from logit_engine.design.factor import Factor
 from logit_engine.evaluate.paired import paired_z
 from logit_engine.evaluate.scores import Scores
 from logit_engine.explain.tests import Test
-from logit_engine.explain.wald import wald_test
+from logit_engine.explain.wald import joint_test, wald_test
 from logit_engine.fit.model import Model
 from logit_engine.inference import Inference
 from logit_engine.rows.kept import file_rows
@@ -18,6 +18,7 @@ from logit_engine.support.distributions import normal_p
 from logit_engine.support.notices import Refusal
 
 _BATCH = 4096
+_NOT_NESTED = "neither model is part of the other"
 _MOST_TERMS = 10_000  # of both, whose products tell whether one lies within the other
 
 
@@ -98,8 +99,6 @@ def nested_test(first: Inference, second: Inference) -> Test | str:
         return "they were trained on different rows"
     if _units(first) != _units(second):
         return "they differ in their groups or strata"
-    if len(first.fitted.terms) + len(second.fitted.terms) > _MOST_TERMS:
-        return "they have too many terms"
     return _ratio_test(first, second)
 
 
@@ -147,25 +146,49 @@ def _ratio_test(first: Inference, second: Inference) -> Test | str:
     small, large = sorted((first, second), key=lambda run: run.fit.size)
     if small.plan.study.offset != large.plan.study.offset:
         return "their offsets differ"
-    if small.family != large.family or (within := _within(large, small)) is None:
-        return "neither model is part of the other"
+    if small.family != large.family:
+        return _NOT_NESTED
+    if large.design.many_levels and _has_the_terms(large, small):
+        own = set(small.model.names)
+        wald = partial(joint_test, tested=np.array([name not in own for name in large.model.names]))
+    elif len(small.fitted.terms) + len(large.fitted.terms) > _MOST_TERMS:
+        return "they have too many terms"
+    elif (within := _within(large, small)) is None:
+        return _NOT_NESTED
+    else:
+        wald = partial(_test_beyond, within=within)
     if small.fit.size == large.fit.size:
         return "they are the same model"
     if large.tests_by_wald:
-        test = wald_test(large.model, _beyond(large.model, within))
+        test = wald(large.model)
         return "the study has too few units" if np.isnan(test.chi2) else test
     return Test(
         max(small.fit.deviance - large.fit.deviance, 0), int(large.fit.size - small.fit.size)
     )
 
 
-def _beyond(model: Model, within: Floats) -> Floats:
-    """The contrasts that are zero if the coefficients are a mix of the columns of `within`."""
+def _has_the_terms(large: Inference, small: Inference) -> bool:
+    """By name and by value, which is told without writing out any dummies."""
+    ours, theirs = small.fitted.recipe, large.fitted.recipe
+    if ours.extraction or not set(small.model.names) <= set(large.model.names):
+        return False
+    return all(
+        variable == theirs.variables.get(name)
+        and np.array_equal(
+            small.inputs[name][small.rows.train.positions],
+            large.inputs[name][large.rows.train.positions],
+            equal_nan=True,
+        )
+        for name, variable in ours.variables.items()
+    )
+
+
+def _test_beyond(model: Model, within: Floats) -> Test:
+    """Of the contrasts that are zero if the coefficients are a mix of the columns of `within`."""
     slopes = np.linalg.svd(within[1:] / np.linalg.norm(within[1:], axis=0))[0][:, within.shape[1] :]
     each = np.pad(slopes.T, ((0, 0), (1, 0)))[:, model.family.own_terms]
-    return np.pad(
-        np.kron(np.eye(model.family.equations), each), ((0, 0), (model.family.cut_count, 0))
-    )
+    contrasts = np.kron(np.eye(model.family.equations), each)
+    return wald_test(model, np.pad(contrasts, ((0, 0), (model.family.cut_count, 0))))
 
 
 def _within(large: Inference, small: Inference) -> Floats | None:

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from logit_engine import Refusal, analyze, load_model
+from logit_engine import Refusal, analyze, comparison, load_model
+from logit_engine.comparison import nested_test
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.bordered import Bordered, part_of
 from logit_engine.design.factor import Factor
@@ -171,6 +172,16 @@ def test_the_effects_of_many_levels_are_rightly_interpolated(options):
         found = fitted(frame, "x,shop", **options).effects
     both = ([(each.effect.value, each.se or 0) for each in own] for own in (found, expected))
     assert_allclose(*both, 1e-6, 1e-7)
+
+
+@pytest.mark.parametrize("group", ["none", "clerk"])
+@pytest.mark.parametrize("fewer", ["x,shop", "x,kind"])
+def test_nested_models_are_tested_without_their_dummies(fewer, group, monkeypatch):
+    expected = nested_test(fitted(TWO, fewer, group=group), fitted(TWO, group=group))
+    monkeypatch.delattr(comparison, "_within")
+    with eliminating(5), never_crossed():
+        found = nested_test(fitted(TWO, fewer, group=group), fitted(TWO, group=group))
+    assert (found.chi2, found.df) == pytest.approx((expected.chi2, expected.df))
 
 
 def test_clustered_errors_of_firths_fit_are_never_below_its_own():

@@ -22,12 +22,16 @@ def wald_test(model: Model, contrasts: Floats) -> Test:
     return Test(statistic, len(contrasts), _df(model, np.asarray(contrasts.any(axis=0))))
 
 
+def joint_test(model: Model, tested: Mask) -> Test:
+    """That those parameters are all zero."""
+    return Test(_statistic(model, tested), int(tested.sum()), _df(model, tested))
+
+
 def wald_model_test(model: Model) -> Test | None:
-    slopes = model.parameter_terms > 0
     if model.covariance is None:
         return None
-    statistic = _statistic(model, slopes)
-    return None if math.isnan(statistic) else Test(statistic, int(slopes.sum()), _df(model, slopes))
+    test = joint_test(model, model.parameter_terms > 0)
+    return None if math.isnan(test.chi2) else test
 
 
 def wald_variable_tests(model: Model, tested: Sequence[Block]) -> dict[str, Test]:
