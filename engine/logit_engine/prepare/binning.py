@@ -1,7 +1,8 @@
 """Bins of a number or of a category's levels, and their evidence, from the training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,7 @@ from logit_engine.table.columns import Column, Kind
 from logit_engine.table.names import as_number, match
 
 
-@dataclass(frozen=True)
-class FineSlices:
+class FineSlices(NamedTuple):
     """Those of a number that have training rows."""
 
     counts: Floats  # (slices, non-events and events)
@@ -34,8 +34,7 @@ class FineSlices:
         return roundest(self.highs[at - 1], self.lows[at])
 
 
-@dataclass(frozen=True)
-class Binner:
+class Binner(NamedTuple):
     spec: Spec
     summary: RowSummary
     outcome: Outcome

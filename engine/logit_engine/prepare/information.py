@@ -1,6 +1,6 @@
 """What each variable tells of the event by itself, bin by bin."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from logit_engine.table.columns import Column
 _STRENGTHS = ((0.5, "very strong"), (0.3, "strong"), (0.1, "medium"), (0.02, "weak"), (0, "none"))
 
 
-@dataclass(frozen=True)
-class Information:
+class Information(NamedTuple):
     category: Category
     is_trial: bool  # the model has the number itself, and these are the bins that it would get
     counts: Floats  # (levels, non-events and events), weighted

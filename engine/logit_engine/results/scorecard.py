@@ -96,7 +96,7 @@ def _data(analysis: Inference) -> Json:
         "scale": asdict(card.scale),
         "base": card.base,
         "points": point_records(analysis),
-        "bands": counts.bands,
+        "bands": [band._asdict() for band in counts.bands],
         "ks": counts.roc.ks,
         "gini": counts.roc.gini,
     }

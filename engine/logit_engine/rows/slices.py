@@ -1,7 +1,7 @@
 """A number's rows in narrow ranges, with the classes in each. Bins are made of these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from logit_engine.support.rounding import roundest
 SLICES = 100  # of about equal weight
 
 
-@dataclass(frozen=True)
-class Slices:
+class Slices(NamedTuple):
     """A value that equals an edge lies above it."""
 
     counts: Floats  # (slices + 1, the target's levels), weighted. The last row has missing values

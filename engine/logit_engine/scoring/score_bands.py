@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ _MOST_BANDS = 12
 _LEAST_AT_ENDS = 0.02  # of the rows. The thin tails join their neighbours
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(NamedTuple):
     low: int  # the least and the greatest score in it
     high: int
     rows: float
