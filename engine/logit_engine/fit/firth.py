@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from logit_engine.design import kernels
 from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
@@ -85,11 +86,15 @@ def _leverage_sums(
     if own is None:
         # The penalty acts much like half an event and half a non-event per unit of leverage.
         return pull, chunk.gram(np.abs(leverage) * information)
-    turn = (bend - link.information(eta + _NUDGE)[1]) / _NUDGE
-    curvature = np.abs(leverage) * turn - weights * own.take(chunk.codes[-1]) * bend**2
-    if link.name != "logit":
-        curvature += 2 * (chunk.weighted(link.tail(eta * (2 * chunk.y - 1))[2]) - weights)
-    return pull, chunk.gram(curvature / 2), chunk.gram(weights * bend)
+    curvature = -weights * own.take(chunk.codes[-1]) * bend**2 / 2
+    if link.name == "logit":
+        curvature += np.abs(leverage) * information
+    else:
+        curvature += np.abs(leverage) * (bend - link.information(eta + _NUDGE)[1]) / (2 * _NUDGE)
+        curvature += chunk.weighted(link.tail(eta * (2 * chunk.y - 1))[2]) - weights
+    slopes = np.zeros((chunk.width, chunk.narrow))  # only the levels' rows are read
+    kernels.cross_tabulate(slopes, chunk.codes, chunk.numbers, weights * bend)
+    return pull, chunk.gram(curvature), slopes
 
 
 def _own_variances(design: Design, information: Symmetric) -> Floats | None:
