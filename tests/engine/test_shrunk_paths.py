@@ -203,6 +203,13 @@ def test_tables_list_the_leading_terms_and_count_the_rest(monkeypatch):
     assert len(ridge.rows) == 11 and "Not listed: 250 smaller coefficients." in ridge.note
 
 
+def test_a_class_that_one_fold_would_take_away_is_refused():
+    frame = made_up("ordinal", 120)
+    frame["site"] = np.where(frame.y == 1, 0, frame.index % 4)
+    with pytest.raises(Refusal, match="one of the classes are too few"):
+        _ = on_all_rows(frame, "ordinal", penalty="lasso", group="site").fit
+
+
 def test_the_folds_can_be_stopped():
     def watcher(progress):
         if progress.task == "Choosing the strength" and progress.done == 3:

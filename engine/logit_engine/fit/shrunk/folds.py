@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from logit_engine.design.chunk import Chunk
 from logit_engine.design.dealing import held_weights
 from logit_engine.design.design import Design
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
 
-FOLDS = 10
+_FOLDS = 10
 _PATIENCE = 5  # strengths past the best, before a rise counts
 _CLEAR_RISE = 1.02
 _FLAT = 2e-5
@@ -19,19 +20,24 @@ _FLAT = 2e-5
 def held_out_rows(design: Design, seed: int) -> list[Floats]:
     """For each chunk, the weight of each row in each fold."""
     if design.class_weights.min() < 3:
-        raise Refusal(
-            "A class has fewer than 3 training rows, too few to choose the strength by "
-            "cross-validation. Give --strength.",
-            Fix.choose("strength"),
-        )
-    held = list(design.chunks.each(partial(held_weights, seed, FOLDS, np.arange(FOLDS))))
-    sizes = np.sum([each.sum(axis=1) for each in held], axis=0)
-    if (sizes > 0).sum() < 2:
-        raise Refusal(
-            "The groups are too few to choose the strength by cross-validation. Give --strength.",
-            Fix.choose("strength"),
-        )
-    return held if sizes.all() else [each[sizes > 0] for each in held]
+        raise _too_few("A class has fewer than 3 training rows, too few")
+    classes = len(design.class_weights)
+    held, by_class = zip(*design.chunks.each(partial(_dealt, seed, classes)), strict=True)
+    sizes = np.sum(by_class, axis=0)
+    if ((sizes > 0).sum(axis=0) < 2).any():
+        raise _too_few("The groups or respondents that have one of the classes are too few")
+    is_used = sizes.any(axis=1)
+    return [each if is_used.all() else each[is_used] for each in held]
+
+
+def _dealt(seed: int, classes: int, chunk: Chunk) -> tuple[Floats, Floats]:
+    held = held_weights(seed, _FOLDS, np.arange(_FOLDS), chunk)
+    return held, np.array([np.bincount(chunk.y, own, classes) for own in held])
+
+
+def _too_few(cause: str) -> Refusal:
+    text = f"{cause} to choose the strength by cross-validation. Give --strength."
+    return Refusal(text, Fix.choose("strength"))
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Solver:
             if not np.isfinite(self.loss).all():
                 return self.settle(penalty, tolerance)
             self.points = guess
-        for iteration in range(_MOST_ITERATIONS):
+        for iteration in range(_MOST_ITERATIONS // (10 if self.problem.is_rough else 1)):
             report("Fitting", iteration)
             self._is_hard |= iteration > _EASY_ITERATIONS * (1 if self.problem.is_rough else 5)
             if iteration or not self._metric:
