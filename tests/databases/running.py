@@ -70,8 +70,9 @@ def by_sql(connection, query, rows, names):
         lines = (", ".join(literal(row[name], kinds[name]) for name in kinds) for row in rows)
         connection.execute(f"INSERT INTO input VALUES ({'), ('.join(lines)})")
     cursor = connection.execute(query)
-    assert [column[0] for column in cursor.description] == [*kinds, *names]
-    return [row[len(kinds) :] for row in cursor.fetchall()]
+    found = [column[0] for column in cursor.description]
+    assert found == [*kinds, *sorted(names, key=lambda name: name != "score")]
+    return [[row[found.index(name)] for name in names] for row in cursor.fetchall()]
 
 
 def results(predictor, rows, names, postgres=None):

@@ -1,6 +1,8 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 from logit_engine import Refusal, analyze, load_model
 from logit_engine.scoring.code.export import code_of
 from tests.databases.customers import ODD_NAME, customers, newcomers
-from tests.databases.running import as_csv, assert_agrees, module_of, results
+from tests.databases.running import as_csv, assert_agrees, by_sql, module_of, results
 from tests.explorer.driver import explore
 from tests.test_command_line import run
 
@@ -76,11 +78,34 @@ def test_cells_as_people_write_them(connection, cells):
 def test_digits_that_cannot_be_read_are_not_filled_in_and_stop_no_query(connection):
     odd = ["80 kg", "1-2", "1..2", "1.2.3", "1e", "e5", "--1", "1e5e5", "5e+-1", "2021-02-30"]
     odd += ["2021-01-01 1x:00", "2021-01-01 10:00:1.2.3", "20x1-01-01", "2021-13-01", "1e999"]
+    odd += ["-1-", "--.5", "1.-2", "9" * 400]
     rows = [{"x": cell, "opened": "2020-01-01"} for cell in odd]
     rows += [{"x": "1", "opened": cell} for cell in odd]
     model = fitted(use="x,opened", numeric="opened", missing="impute")
     for found in results(model, rows, ["probability"], connection).values():
         assert np.isnan(found).all()
+
+
+def test_plain_rows_need_no_careful_reading(connection):
+    model = fitted(use="x,income,age,region,band,owner,zip", categorical="band", missing="impute")
+    query = code_of(model, ".sql")
+    plain = query[: query.index("  -- The same for any other row")] + "SELECT NULL + 0.0"
+    rows, names = TRAINING[:40], ["probability"]
+    with connection or closing(sqlite3.connect(":memory:")) as own:
+        found = by_sql(own, f"{plain})) AS probability FROM input", rows, names)
+    expected = model.predict(as_csv(rows))[names]
+    np.testing.assert_allclose(np.array(found, float), expected, atol=1e-9, equal_nan=False)
+
+
+def test_a_first_format_model_that_may_count_days_is_refused():
+    saved = json.loads((Path(__file__).parents[1] / "scoring/version1/terms.json").read_text())
+    Path("m.json").write_text(json.dumps(saved))
+    load_model("m.json").export("m.sql")
+    saved["spec"]["numeric"] = ["dose"]
+    Path("m.json").write_text(json.dumps(saved))
+    for name in ("m.sql", "m.py"):
+        with pytest.raises(Refusal, match="whether dose was a number or a date"):
+            load_model("m.json").export(name)
 
 
 def test_a_wide_model_stays_within_the_limits_of_a_database(server):

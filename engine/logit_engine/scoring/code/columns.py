@@ -28,7 +28,8 @@ from logit_engine.scoring.code.program import Program
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.table.columns import ValueType
 from logit_engine.table.names import as_number, tidy
-from logit_engine.table.types import kinds, spellings
+from logit_engine.table.reading import Reading
+from logit_engine.table.types import spellings
 
 _KINDS = {
     ValueType.CATEGORY: CellKind.CODE,
@@ -93,6 +94,29 @@ class Cells:
         return bind(self._name, "unmarked", case((any_of(gaps), NO_TEXT), otherwise=spelled))
 
 
+class PlainCells(Cells):
+    """For rows that have each level under one of `spellings`, which are known once it is asked."""
+
+    def __init__(self, program: Program, predictor: Predictor, name: str) -> None:
+        super().__init__(program, predictor, name)
+        self._gaps = {*self._markers, *Reading(predictor.spec.na).blanks}
+        self.spellings: list[str] | None = None
+
+    def levels(self, names: Sequence[str]) -> Node:
+        others: dict[str, str] = {}
+        for number, name in levels_by_number(names).items():
+            if name in ("False", "True"):
+                others |= dict.fromkeys((name.lower(), f"{number:.0f}"), name)
+            elif repr(number) == f"{name}.0":  # from a column of doubles
+                others[repr(number)] = name
+        others = {own: name for own, name in others.items() if own not in names}
+        usual = [own for own in (*names, *others) if self._gaps.isdisjoint((own, others.get(own)))]
+        known = set(usual if self.spellings is None else self.spellings)
+        self.spellings = [own for own in usual if own in known]
+        text = self._cell(CellKind.TEXT)
+        return self._program.bind(self._name, "spelled", lookup(text, others, text))
+
+
 def _finite(text: str) -> float | None:
     number = as_number(text)
     return number if number is not None and math.isfinite(number) else None
@@ -101,8 +125,6 @@ def _finite(text: str) -> float | None:
 def _kind_of(predictor: Predictor, name: str) -> CellKind:
     known, variable = predictor.columns[name], predictor.model.recipe.variables.get(name)
     size = _size_of(predictor, variable)
-    if known is ValueType.NUMBER_OR_DATE and kinds.are_serial_days(name, np.array([45_000.0])):
-        return CellKind.DATE
     if known in _KINDS:
         return _KINDS[known]
     if predictor.spec.decimal == "comma" or size < 100:

@@ -5,15 +5,16 @@ import os
 import numpy as np
 
 from logit_engine.prepare.variables import Category
-from logit_engine.scoring.code.outputs import script_of
 from logit_engine.scoring.code.python import python_of
 from logit_engine.scoring.code.sql import sql_of
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.writing import expanded, write_text
+from logit_engine.table.columns import ValueType
 from logit_engine.table.names import is_cut
 from logit_engine.table.outputs import check_outputs
+from logit_engine.table.types.dates import are_possible
 
 _WRITERS = {".sql": sql_of, ".py": python_of}
 
@@ -43,7 +44,20 @@ def code_of(predictor: Predictor, ending: str) -> str:
                 f"written as {ending}. Shorten it, or leave the column out with --drop.",
                 Fix(f"leave out {name}", {"drop": (name,)}),
             )
-    return _WRITERS[ending](script_of(predictor))
+    _check_dates(predictor, ending)
+    return _WRITERS[ending](predictor)
+
+
+def _check_dates(predictor: Predictor, ending: str) -> None:
+    """Format 1 took a date for a number only when told to, and did not note that it was one."""
+    for name in predictor.spec.numeric:
+        if predictor.columns.get(name) is ValueType.NUMBER_OR_DATE and name in predictor.spans:
+            span = predictor.spans[name]
+            if are_possible(np.array([span.low, span.high])).all():
+                raise Refusal(
+                    f"This model is of format 1, which does not say whether {name} was a number "
+                    f"or a date, so it cannot be written as {ending}. Fit and save it again."
+                )
 
 
 def write_code(predictor: Predictor, path: "str | os.PathLike[str]") -> None:

@@ -199,7 +199,7 @@ def is_missing(value: Node) -> Node:
 def is_text(node: Node) -> bool:
     match node:
         case Literal(value):
-            return not isinstance(value, float)
+            return not isinstance(value, int | float)
         case Name():
             return node.is_text
         case Cell():

@@ -10,9 +10,9 @@ import numpy as np
 
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category, Number
-from logit_engine.scoring.code.columns import Cells, Values
+from logit_engine.scoring.code.columns import Cells, PlainCells, Values
 from logit_engine.scoring.code.derivation import derived
-from logit_engine.scoring.code.nodes import Node, Sum, apply, case, node_of
+from logit_engine.scoring.code.nodes import Literal, Node, Sum, apply, case, node_of
 from logit_engine.scoring.code.program import Output, Program
 from logit_engine.scoring.code.terms import Terms
 from logit_engine.scoring.grouped import against_typical
@@ -34,11 +34,12 @@ class Script:
     about: list[str]  # sentences
     blanks: tuple[str, ...]  # cells that are missing in any column
     markers: tuple[str, ...]  # those that are in some
+    spellings: dict[str, list[str]]  # of each column's levels, if it is for plain cells
 
 
-def script_of(predictor: Predictor) -> Script:
+def script_of(predictor: Predictor, read: type[Cells] = Cells) -> Script:
     program, model, shaping = Program(), predictor.model, predictor.deriver.shaping
-    cells = {name: Cells(program, predictor, name) for name in predictor.needs}
+    cells = {name: read(program, predictor, name) for name in predictor.needs}
     columns = {name: Values(own.numbers, own.levels) for name, own in cells.items()}
     known = ChainMap({}, predictor.deriver.sources)
     for step in shaping.steps_for(model.recipe.columns)[0]:
@@ -53,14 +54,20 @@ def script_of(predictor: Predictor) -> Script:
         outputs = _probabilities(program, model, etas)
     if card := predictor.scorecard:
         points = (
-            terms.by_level(variable, "points", np.array(card.points[name], float))
+            terms.by_level(variable, "points", card.points[name])
             for name, variable in model.recipe.variables.items()
             if isinstance(variable, Category)
         )
-        total = program.total("score", [node_of(card.base), *points])
+        total = program.total("score", [Literal(card.base), *points])
         outputs.append(Output("score", total, is_whole=True))
     markers = tuple(tidy(marker) for _, own in shaping.markers for marker in own)
-    return Script(program, outputs, _about(predictor), Reading(predictor.spec.na).blanks, markers)
+    spellings = {
+        name: own.spellings
+        for name, own in cells.items()
+        if isinstance(own, PlainCells) and own.spellings is not None
+    }
+    blanks = Reading(predictor.spec.na).blanks
+    return Script(program, outputs, _about(predictor), blanks, markers, spellings)
 
 
 def _about(predictor: Predictor) -> list[str]:

@@ -45,6 +45,9 @@ class Program:
         self.steps[name] = replace(self.steps[name], remark=self.steps[name].remark or remark)
         return self._names[value]
 
+    def name_of(self, value: Node) -> str:
+        return self._names[value].name
+
     def total(self, about: str, terms: Iterable[Node]) -> Node:
         """The terms are drawn a hundred at a time, so few are ever waiting to be added."""
         waiting: list[Node] = []

@@ -20,7 +20,7 @@ from logit_engine.scoring.code.nodes import (
     Value,
     is_text,
 )
-from logit_engine.scoring.code.outputs import Script
+from logit_engine.scoring.code.outputs import Script, script_of
 from logit_engine.scoring.code.program import Output, Step
 from logit_engine.scoring.code.writer import (
     AND,
@@ -35,6 +35,7 @@ from logit_engine.scoring.code.writer import (
     indented,
     remark_lines,
 )
+from logit_engine.scoring.predictor import Predictor
 from logit_engine.table.types.numerals import name_of
 
 _OF_MATH = {name: name for name in ("exp", "sqrt", "log", "log10", "log2", "log1p", "floor")}
@@ -46,7 +47,8 @@ where the row cannot be scored.
 """'''
 
 
-def python_of(script: Script) -> str:
+def python_of(predictor: Predictor) -> str:
+    script = script_of(predictor)
     writer, named = _Python(), dict[str, list[Output]]()
     for output in script.outputs:
         named.setdefault(output.name if output.level is None else "probability", []).append(output)

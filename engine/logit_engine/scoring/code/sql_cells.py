@@ -12,10 +12,10 @@ from logit_engine.scoring.code.program import Step
 from logit_engine.support.notices import Refusal
 from logit_engine.table.databases.database import quoted_name
 
-_MEASURED = (CellKind.NUMBER, CellKind.AMOUNT, CellKind.QUANTITY)
-_TIMED = (CellKind.DATE, CellKind.DAY_FIRST, CellKind.DURATION)
+MEASURED = (CellKind.NUMBER, CellKind.AMOUNT, CellKind.QUANTITY)
+TIMED = (CellKind.DATE, CellKind.DAY_FIRST, CellKind.DURATION)
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_DIGITS = "'0123456789'"
+DIGITS = "'0123456789'"
 
 _TEXTS = r"""spaced AS (
   SELECT name, kind, stored, trim(replace(replace(replace(replace(replace(replace(replace(raw,
@@ -137,9 +137,6 @@ _UNREAD = """count(CASE WHEN kind NOT IN ('text', 'code') AND value IS NULL{know
       cell LIKE '%0%' OR cell LIKE '%1%' OR cell LIKE '%2%' OR cell LIKE '%3%' OR cell LIKE '%4%' OR
       cell LIKE '%5%' OR cell LIKE '%6%' OR cell LIKE '%7%' OR cell LIKE '%8%' OR cell LIKE '%9%'
     ) THEN 1 END)"""
-_SQLITE_REMARK = """\
--- The row's cells, as text. SQLite alone, where '1' <> 1, would lose digits on the way,
--- so there a number is also taken as it is stored."""
 
 
 def reading_tables(
@@ -149,7 +146,7 @@ def reading_tables(
     markers: Sequence[str],
     fence: str,
 ) -> list[str]:
-    """The last is `step_0`, with a column for each step and the count of `unread` cells."""
+    """The last is `step_0`, with a column for each step. It has no row if a cell is unread."""
     cells = {step.name: step.value for step in steps if isinstance(step.value, Cell)}
     # A cell that is read as a number has its text too.
     owners = {cell.column: name for name, cell in cells.items() if cell.kind is CellKind.TEXT}
@@ -157,27 +154,27 @@ def reading_tables(
     rows = {name: cells[name] for name in cells if cells[name].kind is not CellKind.TEXT}
     rows |= {name: cells[name] for name in owners.values()}
     kinds = {cell.kind for cell in cells.values()}
-    has_numbers, has_times = kinds != {CellKind.TEXT}, not kinds.isdisjoint(_TIMED)
+    has_numbers, has_times = kinds != {CellKind.TEXT}, not kinds.isdisjoint(TIMED)
     templates = [_TEXTS, *[_NUMBERS] * has_numbers, *[_TIMES] * has_times]
-    gaps = {"fence": fence, "digits": _DIGITS, "blanks": _rows_of(blanks, literal)}
+    gaps = {"fence": fence, "digits": DIGITS, "blanks": _rows_of(blanks, literal)}
     columns = [
         f"max(CASE WHEN name = '{owners[cell.column]}' THEN cell END) AS {name}"
         if cell.kind is CellKind.TEXT
         else f"max(CASE WHEN name = '{name}' THEN value END) AS {name}"
         for name, cell in cells.items()
     ]
-    unread = "0"
+    having = ""
     if has_numbers:
         known = f" AND cell NOT IN ({', '.join(map(literal, markers))})" * bool(markers)
-        unread = _UNREAD.format(known=known)
-    selected = ",\n    ".join([*columns, f"{unread} AS unread"])
+        having = f"\n  HAVING {_UNREAD.format(known=known)} = 0"
+    selected = ",\n    ".join(columns)
     source = "times" if has_times else "numbers" if has_numbers else "texts"
     values = ",\n  ".join(_row(name, cell) for name, cell in rows.items())
     return [
-        f"{_SQLITE_REMARK}\ncells (name, kind, raw, stored) AS (VALUES\n  {values}\n)",
+        f"cells (name, kind, raw, stored) AS (VALUES\n  {values}\n)",
         *(template.format(**gaps) for template in templates),
         "-- A word is a missing value. A cell with digits that could not be read stops the score.\n"
-        f"step_0 AS (\n  SELECT\n    {selected}\n  FROM {source}\n)",
+        f"step_0 AS (\n  SELECT\n    {selected}\n  FROM {source}{having}\n)",
     ]
 
 
@@ -186,14 +183,18 @@ def _rows_of(values: Sequence[str], literal: Callable[[Value], str]) -> str:
     return ",\n    ".join(", ".join(map(literal, row)) for row in rows)
 
 
-def _row(name: str, cell: Cell) -> str:
-    if _CONTROLS.search(cell.column):
+def column_of(name: str) -> str:
+    if _CONTROLS.search(name):
         raise Refusal(
-            f"The name {cell.column!r} has a control character, which SQL cannot spell out. "
+            f"The name {name!r} has a control character, which SQL cannot spell out. "
             "Rename the column, or write a .py file."
         )
-    column = f"input.{quoted_name(cell.column)}"
+    return f"input.{quoted_name(name)}"
+
+
+def _row(name: str, cell: Cell) -> str:
+    column = column_of(cell.column)
     stored = " CAST(NULL AS NUMERIC)"
-    if cell.kind in _MEASURED:
+    if cell.kind in MEASURED:
         stored = f"\n    CASE WHEN '1' <> 1 THEN CAST({column} AS NUMERIC) END"
     return f"('{name}', '{cell.kind}', CAST({column} AS TEXT),{stored})"

@@ -1,6 +1,6 @@
 """From a model's variables to any weighted sum of its terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import product
 
@@ -12,6 +12,7 @@ from logit_engine.scoring.code.columns import Values
 from logit_engine.scoring.code.nodes import (
     NO_NUMBER,
     NO_TEXT,
+    Literal,
     Lookup,
     Node,
     Value,
@@ -46,28 +47,23 @@ class Terms:
 
     def level(self, variable: Category) -> Node:
         if variable.name not in self._levels:
-            level = self._program.bind(variable.name, "level", self._level(variable))
-            self._levels[variable.name] = level
+            self._levels[variable.name] = self.by_level(variable, "level", variable.levels)
         return self._levels[variable.name]
 
-    def _level(self, variable: Category) -> Node:
-        names, values = [*variable.levels, None], self._columns[variable.name]
-        own = [variable.levels[at] for at in variable.level_of]
-        if_missing, if_unseen = names[variable.missing_level], names[variable.unseen_level]
+    def by_level(self, variable: Category, role: str, values: Sequence[Value]) -> Node:
+        """The one of `values` that belongs to the row's level."""
+        column = self._columns[variable.name]
+        results = [*map(Literal, values), NO_TEXT if isinstance(values[0], str) else NO_NUMBER]
+        own = [results[at] for at in variable.level_of]
+        if_missing, if_unseen = results[variable.missing_level], results[variable.unseen_level]
         if isinstance(variable, Bins):
-            number = values.numbers()
-            below = ((number < cut, level) for cut, level in zip(variable.cuts, own, strict=False))
-            return case((is_missing(number), if_missing), *below, otherwise=own[-1])
-        text = values.levels(variable.spellings)
-        if variable.spellings == tuple(own) and if_missing is if_unseen is None:
-            return text  # whose term is missing if it is no level
-        pairs = zip(variable.spellings, own, strict=True)
-        other = case((is_missing(text), if_missing), otherwise=if_unseen or NO_TEXT)
-        return lookup(text, {a: b for a, b in pairs if b != if_unseen}, other)
-
-    def by_level(self, variable: Category, role: str, values: Floats) -> Node:
-        table: dict[str, Value] = dict(zip(variable.levels, values.tolist(), strict=True))
-        found = lookup(self.level(variable), table, NO_NUMBER)
+            number = column.numbers()
+            below = ((number < cut, value) for cut, value in zip(variable.cuts, own, strict=False))
+            found = case((is_missing(number), if_missing), *below, otherwise=own[-1])
+        else:
+            text = column.levels(variable.spellings)
+            table = {name: each.value for name, each in zip(variable.spellings, own, strict=True)}
+            found = lookup(text, table, case((is_missing(text), if_missing), otherwise=if_unseen))
         return self._program.bind(variable.name, role, found)
 
     def weighted(self, about: str, constant: float, slopes: Floats, centres: Floats) -> Node:
@@ -106,7 +102,7 @@ class Terms:
         if len(parts) == 1:
             only = parts[0]
             if isinstance(only, Category):
-                yield self.by_level(only, "term", table)
+                yield self.by_level(only, "term", table.tolist())
             elif isinstance(only, Spline):
                 yield self._curve(only, "term", table)
             return

@@ -8,6 +8,7 @@ from typing import ClassVar
 from logit_engine.scoring.code.nodes import Apply, Literal, Name, Node, Sum, Value
 
 WIDTH = 100
+_ROOM = 76  # what indenting leaves of it
 CHOICE, OR, AND, TEST, SUM, PRODUCT, SIGN, WHOLE = range(8)  # how tightly each binds
 Text = tuple[str, int]
 _RANKS = {"or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
@@ -58,6 +59,18 @@ def remark_lines(text: str, sign: str, width: int = WIDTH) -> list[str]:
     """Nothing in a user's text can end the comment."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     return [f"{sign} {line}" for line in textwrap.wrap(shown, width - len(sign) - 1)]
+
+
+def packed(parts: Sequence[str], between: str, taken: int = 0) -> str:
+    """As many to a line as fit, after a first line of which `taken` characters are gone."""
+    lines, room = [[parts[0]]], _ROOM - taken - len(parts[0])
+    for part in parts[1:]:
+        room -= len(between + part)
+        if room < 0:
+            lines.append([])
+            room = _ROOM - len(part)
+        lines[-1].append(part)
+    return f"{between.rstrip()}\n  ".join(map(between.join, lines))
 
 
 def indented(text: str, spaces: int) -> str:
