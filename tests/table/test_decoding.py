@@ -8,6 +8,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.table.parts.sampling import read_sample
 from logit_engine.table.read import read_table
+from logit_engine.table.text.decoding import find_encoding
 from tests.table.seen import contents, said
 
 # A header, and three towns.
@@ -82,3 +83,8 @@ def test_statistical_files_in_another_character_set(tmp_path, read, write, encod
     with pytest.raises(Refusal, match="cannot be read as utf-8") as refused:
         read(data, encoding="utf-8")
     assert refused.value.fixes[0].asks == "encoding"
+
+
+def test_ascii_with_a_terminals_colours_needs_no_code_page():
+    rows = b"a,b\n1,\x1b[32mdebts\x1b[0m\n" + b"2,rent\n" * 3000
+    assert find_encoding("t.csv", rows) == ("utf-8", ())

@@ -90,6 +90,9 @@ def test_dates_that_could_be_either_way_round_are_told(column):
     [
         ("start", ["9:30", "14:05", "23:59:59"], Kind.DATE),
         ("visit_date", [45_000, 45_100, 45_007], Kind.DATE),
+        ("month", [45_658, 45_689, 45_717, 45_748] * 2, Kind.DATE),
+        ("month", [45_657, 45_688, 45_716, 45_747] * 2, Kind.DATE),
+        ("month", [45_658, 45_689, 45_717, 45_749] * 2, Kind.NUMBER),
         ("month", ["Jan", "Feb", "May"] * 4, Kind.CATEGORY),
         ("band", ["10-19", "20-29", "1-9"] * 4, Kind.CATEGORY),
         ("children", ["0", "1", "2"] * 40 + ["3+"] * 4, Kind.CATEGORY),

@@ -36,8 +36,8 @@ def find_encoding(
     if not names and not data.isascii():
         raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
     found, *runners_up = dict.fromkeys(names or ["utf-8"])
-    if found == "utf-8":
-        return Encoding(found)
+    if found == "utf-8" or (found in code_pages and data.isascii()):
+        return Encoding("utf-8")
     fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in runners_up[:3]]
     text = f"The text is read as {found}. If it looks garbled, name another encoding."
     return Encoding(found, (Notice(text, fixes=(*fixes, CHOOSE_ENCODING)),))

@@ -95,6 +95,14 @@ def are_serial_days(name: str, values: Floats) -> bool:
     return bool(_DATED.search(words_of(name)) and _are_serial(values).all())
 
 
+def _are_serial_months(values: Floats) -> bool:
+    """Under any name, several numbers are not all the first or the last of a month by chance."""
+    if len(values) < 4 or not _are_serial(values).all() or (values % 1).any():
+        return False
+    days = dates.days_of_numbers(values).astype(np.int64).astype("datetime64[D]")
+    return any((own == own.astype("datetime64[M]")).all() for own in (days, days + 1))
+
+
 def as_known(name: str, values: Floats, known: ValueType) -> Floats:
     """Numbers such as 20240131 or 45322 may be dates or prices."""
     if known is ValueType.NUMBER_OR_DATE and len(seen := distinct(values)):
@@ -112,7 +120,7 @@ def of_numbers(name: str, first: bool, sample: Floats, everything: Callable[[], 
     if len(seen) < 2 and len(seen := distinct(everything())) < 2:
         return Kind.CONSTANT
     words = words_of(name)
-    if are_serial_days(name, seen):
+    if are_serial_days(name, seen) or _are_serial_months(seen):
         return Kind.DATE
     if (seen != np.floor(seen)).any():
         return Kind.NUMBER
