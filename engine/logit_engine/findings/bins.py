@@ -21,6 +21,7 @@ def about_bins(run: Pipeline) -> Iterator[Notice]:
     yield from _wrong_signs(run)
     yield from _shaky(run)
     yield from _empty(run, categories)
+    yield from _set_by_hand(run, categories)
     if names := [each.name for each in categories if each.binned and len(each.levels) == 1]:
         yield Notice(
             f"Left out with a single bin: {listed(names, 12)}. No bins of at least "
@@ -31,6 +32,15 @@ def about_bins(run: Pipeline) -> Iterator[Notice]:
         yield Notice(
             f"The {what} learned from the outcome on these rows, so p-values and intervals are "
             "optimistic."
+        )
+
+
+def _set_by_hand(run: Pipeline, categories: list[Category]) -> Iterator[Notice]:
+    given = dict((*run.choices.cuts, *run.choices.merge))
+    if run.twin and (names := [own.name for own in categories if own.binned and own.name in given]):
+        yield Notice(
+            f"The twin keeps the bins that were set by hand for {listed(names)}. If they were "
+            "chosen by the rates of all rows, its test rows had a say, and its figures flatter."
         )
 
 

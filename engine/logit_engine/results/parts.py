@@ -76,6 +76,7 @@ class Listing:
     items: Sequence[Any] = ()  # what each row stands for
     tight: bool = False  # its columns move closer together before any is cut
     is_detail: bool = False  # a paper has it in its supplement, whatever its chapter
+    is_main: bool = False  # or among its results
 
     @property
     def is_prose(self) -> bool:

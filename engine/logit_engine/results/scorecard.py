@@ -69,7 +69,7 @@ def points_listing(analysis: Inference) -> Listing:
         note += " †\u00a0Also takes what training never saw."
     columns = [Col("bin", "text"), Col("rows", spare=3), Col("rate", spare=2), Col("WoE", spare=4)]
     title = f"Scorecard · {fitted_rows(analysis)}"
-    return Listing(title, [*columns, Col("points"), BARS], rows, note, items)
+    return Listing(title, [*columns, Col("points"), BARS], rows, note, items, is_main=True)
 
 
 def point_records(analysis: Inference) -> list[Json]:

@@ -65,7 +65,7 @@ def reading(analysis: Analysis, name: str) -> list[tuple[str, str]]:
         return []
     category, event = found.category, event_text(analysis)
     tells = {"none": "next to nothing", "weak": "a little", "medium": "a fair amount"}
-    told = [(f"Alone, {name} tells {tells.get(found.strength, 'much')} of {event}. ", "")]
+    told = [(f"Alone, {name} tells {tells.get(found.strength, 'much')} about {event}. ", "")]
     own = list(dict.fromkeys(category.level_of))
     if category.binned:
         sizes, rates = found.counts.sum(axis=1), found.rates[own].tolist()

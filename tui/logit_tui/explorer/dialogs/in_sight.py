@@ -116,4 +116,4 @@ def _start(bench: Workbench, write: Callable[[Path, object], list[str]], path: P
 
 def _file_name(bench: Workbench, title: str) -> str:
     words = re.findall(r"\w+", title.split(" · ")[0].lower())
-    return "-".join([stem_of(bench.source), "-".join(words)[:40] or "table"])
+    return "-".join([stem_of(bench.source, bench.spec.table), "-".join(words)[:40] or "table"])

@@ -31,7 +31,7 @@ def save_model(bench: Workbench) -> None:
         analysis.predictor.save(path)
         return [f"Saved {path}. To score a file: logit-tui predict {path} FILE"]
 
-    name = f"{stem_of(bench.source)}-model.json"
+    name = f"{stem_of(bench.source, bench.spec.table)}-model.json"
     ask_output("Save the model", prompt, name, partial(_write, bench, save), bench.inputs)
 
 
@@ -61,7 +61,7 @@ def export(bench: Workbench, copy: Callable[[str], None], more: Sequence[Choice]
         if ending == ".json":
             return save_model(bench)
         check_model(ending, bench.spec)
-        name = stem_of(bench.source) + _ENDINGS.get(ending, "-model") + ending
+        name = stem_of(bench.source, bench.spec.table) + _ENDINGS.get(ending, "-model") + ending
         name = name.replace("-", "_") if ending == ".py" else name  # so that it can be imported
         start = partial(_write, bench, write)
         ask_output(KINDS[ending], "The file to write.", name, start, bench.inputs, checked)

@@ -1,6 +1,7 @@
 """Choosing a file to read, and naming one to write."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -99,5 +100,7 @@ def ask_output(
     Ask(title, prompt, parse, accept, suggestion, suggester=Paths()).open()
 
 
-def stem_of(source: str) -> str:
-    return name_of_source(source).partition(".")[0].strip("*?") or "table"
+def stem_of(source: str, table: str | None = None) -> str:
+    """What a database's outputs are about is its table."""
+    own = re.sub(r"[^\w-]+", "-", table or "").strip("-")
+    return own or name_of_source(source).partition(".")[0].strip("*?") or "table"

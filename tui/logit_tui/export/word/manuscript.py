@@ -54,7 +54,7 @@ def _results(writer: Writer, report: Report, is_supplement: bool) -> None:
         writer.heading(_HEADINGS.get(chapter, chapter), 2)
         is_minor = chapter in _IN_SUPPLEMENT
         for listing in report.listings.get(chapter, ()):
-            if (is_minor or listing.is_detail) == is_supplement:
+            if ((is_minor and not listing.is_main) or listing.is_detail) == is_supplement:
                 writer.table(_cut(listing))
         for chart in report.charts.get(chapter, ()):
             if (is_minor or chart.is_detail) == is_supplement:
