@@ -138,7 +138,7 @@ class Validated:
 
     def listings(self) -> list[Listing]:
         tables = (each.table(judged) for each, judged in self._sections if each.table)
-        drift = [drift_listing(self.drift, "Here")] if self.drift else []
+        drift = [drift_listing(self.drift, self.titles, "Here")] if self.drift else []
         return [*filter(None, tables), *drift]
 
     def charts(self) -> list[Chart | Forest]:

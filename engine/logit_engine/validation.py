@@ -15,6 +15,7 @@ from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import USUAL_TEST_SHARE
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.table.columns import Kind
 
 
 class Validation(Resampler):
@@ -60,7 +61,9 @@ class Validation(Resampler):
                 Fix.choose("test", "test on another file"),
             )
         model, before = self.fitted, self.population
-        return Drift.between(model, before, side_population(model, before, self.division, "test"))
+        dates = {name for name in before.variables if self.schema.columns[name].kind is Kind.DATE}
+        after = side_population(model, before, self.division, "test")
+        return Drift.between(model, before, after, dates)
 
     @stage
     @RowsNeeded(

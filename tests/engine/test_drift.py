@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +9,7 @@ from hypothesis import strategies as st
 
 from logit_engine import Refusal, Spec, analyze, load_model
 from logit_engine.scoring.new_rows import score_file
+from tests.test_command_line import run as command
 
 
 def customers(count, seed=0, older=0, monthly=0.5):
@@ -102,3 +106,21 @@ def test_matched_sets_have_no_score_to_drift():
     run = analyze(rows, test_where="set >= 70", **options)
     assert run.drift.score is None and len(run.drift.variables) == 3
     assert run.predictor.predict(rows).odds_ratio.notna().all()
+
+
+def test_dates_and_titles_are_shown_as_people_know_them(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    rows = customers(400).assign(joined=pd.date_range("2024-01-01", periods=400), year=1)
+    rows.loc[300:, ["year", "contract"]] = 2, "monthly"
+    title = {"contract": "Plan", "contract[monthly]": "By the month"}
+    options = {"use": "contract,joined", "numeric": "joined", "title": title}
+    fitted = analyze(rows, target="left", test_where="year == 2", **options)
+    fitted.predictor.save("m.json")
+    rows[300:].drop(columns="left").to_csv("new.csv", index=False)
+    assert fitted.predictor.drift("new.csv").by_variable == fitted.drift.by_variable
+    told = "joined (PSI", "after 2024-09-26 went", "Plan (PSI", "By the month went"
+    assert all(any(words in notice.text for notice in fitted.notices) for words in told)
+    code, out, _ = command(capsys, "predict", "m.json", "new.csv", "--drift")
+    assert code == 0 and re.search("joined.*after 2024-09-26.*\n.*Plan.*By the month", out)
+    printed = json.loads(command(capsys, "predict", "m.json", "new.csv", "--drift", "--json")[1])
+    assert printed == {key: fitted.to_dict()[key] for key in ("drift", "score_drift")}

@@ -1,6 +1,7 @@
 """How far some rows are from those that a model was trained on: the population stability index."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -8,10 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from logit_engine.evaluate.population import Bands, Population
+from logit_engine.expressions.tree import Constant, Type
+from logit_engine.expressions.writing import name_of
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category, Variable
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
+from logit_engine.support.wording import listed
+from logit_engine.table.titles import Titles
 
 MODERATE, LARGE = 0.1, 0.25
 _LEAST_ROWS = 30
@@ -36,6 +41,9 @@ class Shift:
         """The band whose share rose most."""
         return int((self.after - self.before).argmax())
 
+    def gainer_text(self, titles: Titles) -> str:
+        return titles.level(self.name or "", self.labels[self.gainer])
+
 
 @dataclass(frozen=True)
 class Drift:
@@ -44,17 +52,21 @@ class Drift:
     can_tell: bool  # whether both sides have rows enough
 
     @classmethod
-    def between(cls, model: Model, before: Population, after: Population) -> "Drift":
+    def between(
+        cls, model: Model, before: Population, after: Population, dates: Container[str]
+    ) -> "Drift":
+        """`dates` are the variables whose numbers count days."""
         sizes, known = (before.size, after.size), model.recipe.variables
         shift = partial(_shift, sizes, _FALSE_ALARMS / (len(before.variables) + 1))
         found = [
-            shift(name, _labels(known[name], bands), bands, after.variables[name])
+            shift(name, _labels(known[name], bands, name in dates), bands, after.variables[name])
             for name, bands in before.variables.items()
         ]
         score = None
         if before.score and after.score:
             is_named = model.family.name == "multinomial"
-            labels = model.recipe.outcome.classes if is_named else _stretches(before.score.cuts, 3)
+            stretches = _stretches([f"{cut:.3g}" for cut in before.score.cuts])
+            labels = model.recipe.outcome.classes if is_named else stretches
             score = shift(None, (*labels, ""), before.score, after.score)
         return cls(
             sorted(filter(None, found), key=lambda each: -each.psi),
@@ -70,12 +82,12 @@ class Drift:
     def is_large(self) -> bool:
         return any(each and each.is_large for each in (self.score, *self.variables))
 
-    def told(self, rows: str, most: int = 3) -> str:
+    def told(self, rows: str, titles: Titles, most: int = 3) -> str:
         """Empty where the rows are too few to tell."""
         large = [each for each in self.variables if each.is_large]
         told = [
-            f"{each.name} (PSI {each.psi:.2f}: {each.labels[each.gainer]} went from "
-            f"{each.before[each.gainer]:.0%} to {each.after[each.gainer]:.0%})"
+            f"{titles.variable(str(each.name))} (PSI {each.psi:.2f}: {each.gainer_text(titles)} "
+            f"went from {each.before[each.gainer]:.0%} to {each.after[each.gainer]:.0%})"
             for each in large[:most]
         ]
         told += [f"{len(large) - most:,} more"] * (len(large) > most)
@@ -84,10 +96,10 @@ class Drift:
             if not (self.can_tell and self.variables):
                 return ""
             top = self.variables[0]
-            highest = f"{top.name} has the highest PSI, {top.psi:.2f}"
+            highest = f"{titles.variable(str(top.name))} has the highest PSI, {top.psi:.2f}"
             chance = ", which so few rows can give by chance" * (top.psi >= LARGE)
             return f"No large drift from the training rows: {highest}{chance}.{score}"
-        where = f" in {', '.join(told)}" if told else ""
+        where = f" in {listed(told, len(told))}" if told else ""
         return f"{rows} differ widely from the training rows{where}.{score}"
 
 
@@ -115,14 +127,20 @@ def _shift(
     return Shift(name, tuple(labels[at] for at in filled), shares[0], shares[1], psi, is_real)
 
 
-def _labels(variable: Variable, bands: Bands) -> tuple[str, ...]:
+def _labels(variable: Variable, bands: Bands, is_date: bool) -> tuple[str, ...]:
     if isinstance(variable, Category):
         return (*variable.levels, "(unseen)", "(missing)")
-    return (*_stretches(bands.cuts, 6), "(missing)")
+    if not is_date:
+        return (*_stretches([f"{cut:.6g}" for cut in bands.cuts]), "(missing)")
+    # A decile may fall between two days. Its time is shown only where it tells two apart.
+    days = [float(math.floor(cut)) for cut in bands.cuts]
+    cuts = days if len(set(days)) == len(days) else bands.cuts
+    ends = [name_of(Constant(cut, Type.DATE)) for cut in cuts]
+    return (*_stretches(ends, "after"), "(missing)")
 
 
-def _stretches(cuts: tuple[float, ...], digits: int) -> tuple[str, ...]:
-    if not (ends := [f"{cut:.{digits}g}" for cut in cuts]):
+def _stretches(ends: list[str], over: str = "over") -> tuple[str, ...]:
+    if not ends:
         return ("any value",)
-    inner = (f"over {low} to {high}" for low, high in pairwise(ends))
-    return (f"up to {ends[0]}", *inner, f"over {ends[-1]}")
+    inner = (f"{over} {low} to {high}" for low, high in pairwise(ends))
+    return (f"up to {ends[0]}", *inner, f"{over} {ends[-1]}")

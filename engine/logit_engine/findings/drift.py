@@ -8,4 +8,4 @@ from logit_engine.validation import Validation
 
 def drifted(run: Validation) -> Iterator[Notice]:
     if run.spec.chooses_test_rows and run.drift.is_large:
-        yield Notice(run.drift.told("The test rows"), Severity.CAUTION)
+        yield Notice(run.drift.told("The test rows", run.titles), Severity.CAUTION)

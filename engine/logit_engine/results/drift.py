@@ -5,7 +5,9 @@ from logit_engine.inference import Inference
 from logit_engine.results.numbers import fixed, percent
 from logit_engine.results.parts import BARS, Bar, Cell, Col, Columns, Listing, tabulated
 from logit_engine.results.section import EVALUATION, Json, Section
+from logit_engine.table.titles import Titles
 
+_FULL_BAR = 4 * LARGE  # so that one huge index does not flatten the others
 _NOTE = (
     f"The population stability index sets two spreads against each other, over a category's "
     f"levels or a number's training deciles. Under {MODERATE} is steady, and over {LARGE} large."
@@ -20,15 +22,18 @@ def _size(shift: Shift) -> Cell:
     return ("large", "warn") if shift.is_large else "moderate"
 
 
-def drift_listing(drift: Drift, rows: str = "Test") -> Listing:
+def drift_listing(drift: Drift, titles: Titles, rows: str = "Test") -> Listing:
     shifts = [*filter(None, [drift.score]), *drift.variables]
-    most = max([2 * LARGE, *(each.psi for each in shifts)])
+
+    def name(shift: Shift) -> Cell:
+        return ("The score", "accent") if shift.name is None else titles.variable(shift.name)
+
     columns: Columns[Shift] = [
-        (Col("Variable", "text"), lambda each: each.name or ("The score", "accent")),
+        (Col("Variable", "text"), name),
         (Col("PSI"), lambda each: fixed(each.psi)),
-        (BARS, lambda each: Bar(each.psi / most)),
+        (BARS, lambda each: Bar(min(each.psi / _FULL_BAR, 1))),
         (Col("Shift", "label"), _size),
-        (Col("Grew most", "text"), lambda each: each.labels[each.gainer]),
+        (Col("Grew most", "text"), lambda each: each.gainer_text(titles)),
         (Col("Training"), lambda each: percent(each.before[each.gainer])),
         (Col(rows), lambda each: percent(each.after[each.gainer])),
     ]
@@ -40,7 +45,7 @@ def drift_data(drift: Drift) -> Json:
 
 
 def _listing(analysis: Inference) -> Listing:
-    return drift_listing(analysis.drift)
+    return drift_listing(analysis.drift, analysis.titles)
 
 
 SECTIONS = [

@@ -51,7 +51,7 @@ def _known_scores(scored: Scored, table: Table) -> Scores:
         absent = [name for name in needs if name not in namesakes(needs, table)] or needs
         raise Refusal(
             f"{table.name} lacks {listed(absent)}, so there is no outcome to judge the model by. "
-            "Add it, or only score the rows."
+            "Add it, or only score the rows, or see how they have shifted with predict --drift."
         )
     scores = joined_scores(scored.totals.known)
     if not outcome.trials:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number, reads_numbers
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
@@ -56,6 +57,15 @@ class Scored:
     @cached_property
     def summary(self) -> list[str]:
         return [*self.cautions, *self.totals.sentences(self.predictor)]
+
+    @property
+    def drift(self) -> Drift:
+        if not (found := self.totals.drift(self.predictor)):
+            raise Refusal(
+                "This model was saved in an earlier format, which does not say how the training "
+                "rows were spread, so it cannot tell drift. Fit and save it again."
+            )
+        return found
 
     @property
     def header(self) -> list[str]:

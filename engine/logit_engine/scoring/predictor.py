@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.population import Population
 from logit_engine.expressions.tree import Type
 from logit_engine.fit.model import Model
@@ -80,6 +81,13 @@ class Predictor:
         """The columns without which no row can be scored."""
         return self.deriver.needs(self.model.recipe.columns)
 
+    @property
+    def dates(self) -> set[str]:
+        """The columns, derived or not, whose numbers count days from 1970."""
+        found = {name: known.is_date for name, known in self.columns.items()}
+        found |= {own.name: own.known.type is Type.DATE for own in self.deriver.shaping.derivations}
+        return {name for name, is_date in found.items() if is_date}
+
     @cached_property
     def titles(self) -> Titles:
         """What people call the variables, levels and terms."""
@@ -135,3 +143,11 @@ class Predictor:
         from logit_engine.scoring.new_rows import score_frame
 
         return score_frame(self, source, Spec(table=table, query=query))
+
+    def drift(
+        self, source: TableSource, *, table: str | None = None, query: str | None = None
+    ) -> Drift:
+        """How far these rows are from the training rows. They need no outcome."""
+        from logit_engine.scoring.new_rows import score_file
+
+        return score_file(self, source, Spec(table=table, query=query)).drift

@@ -55,13 +55,16 @@ class Totals:
 
     def drift(self, predictor: Predictor) -> Drift | None:
         before, after = predictor.population, self.population
-        return Drift.between(predictor.model, before, after) if before and after else None
+        if not (before and after):
+            return None
+        return Drift.between(predictor.model, before, after, predictor.dates)
 
     def sentences(self, predictor: Predictor) -> list[str]:
         share = "" if self.scored == self.rows else f"{self.scored:,} of "
         told = [f"Scored {share}{counted(self.rows, 'row')}. {_rule(predictor)}"]
         told += filter(None, map(self._about, Reason))
-        if (drift := self.drift(predictor)) and (sentence := drift.told("These rows")):
+        drift = self.drift(predictor)
+        if drift and (sentence := drift.told("These rows", predictor.titles)):
             told.append(sentence)
         told += [f"The file's own column {old} is now {new}." for old, new in self.renamed.items()]
         return told + ([self._about_outcome(predictor)] if self.known and self.scored else [])

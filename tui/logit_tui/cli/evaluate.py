@@ -1,13 +1,15 @@
-"""`logit-tui predict` on a file with the outcome: it prints the evaluation, and not the rows."""
+"""`logit-tui predict` where it prints the evaluation or the drift, and not the rows."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from logit_engine.external import Validated
+from logit_engine.results.drift import drift_data, drift_listing
 from logit_engine.results.evaluation import scores_verdict
 from logit_engine.results.overview import outcome_text
 from logit_engine.results.validated import model_text
+from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.spec.options import Spec
 from logit_engine.support.json_text import json_text
@@ -23,11 +25,13 @@ from logit_tui.export.validation import check_ending, write_validation
 
 
 def check_request(source: str, options: argparse.Namespace) -> None:
-    asked = "--json" if options.json else "--evaluate" if options.evaluate else "--report"
+    asked = next(
+        f"--{own}" for own in ("drift", "json", "evaluate", "report") if vars(options)[own]
+    )
     if options.cluster:
         raise Refusal(f"predict {asked} needs the rows at hand. Leave out --cluster.")
     if options.output == Path("-"):
-        raise Refusal(f"With {asked} the evaluation is printed. Name a file for the rows with -o.")
+        raise Refusal(f"With {asked} the rows are not printed. Name a file for them with -o.")
     for path in options.report:
         check_ending(path)
     outputs = [*filter(None, [options.output]), *dict.fromkeys(options.report)]
@@ -56,6 +60,21 @@ def evaluate(predictor: Predictor, source: str, spec: Spec, options: argparse.Na
     finally:
         if written:
             tell(f"Wrote {listed(written, len(written))}.")
+
+
+def tell_drift(predictor: Predictor, source: str, spec: Spec, options: argparse.Namespace) -> None:
+    results = Console(sys.stdout, options.ascii)
+    scored = score_file(predictor, source, spec)
+    if options.json:
+        print_bytes(json_text(drift_data(scored.drift), indent=2).encode(errors="replace") + b"\n")
+    else:
+        listing = drift_listing(scored.drift, predictor.titles, "Here")
+        results.write([*listing_lines(listing, results.width), []])
+    for sentence in scored.summary:
+        tell(sentence)
+    if options.output:
+        scored.write(options.output, source)
+        tell(f"Wrote {options.output}.")
 
 
 def _summary(found: Validated, width: int) -> list[Line]:

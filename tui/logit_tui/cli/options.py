@@ -96,9 +96,10 @@ def _add_outputs(parser: Parser, command: str) -> None:
     add = parser.add_argument_group("output").add_argument
     if command == "predict":
         add("-o", "--output", type=expanded, metavar="OUT.csv", help="in place of standard output")
+        add("--drift", action="store_true", help="each variable's PSI, with no need of an outcome")
         add("--evaluate", action="store_true", help="judge the model by the file's outcome")
-        add("--json", action="store_true", help="the same, as JSON")
-        report = "the same, and write it as .html, .docx, .md or .json"
+        add("--json", action="store_true", help="the same, or the drift, as JSON")
+        report = "judge the model, and write that as .html, .docx, .md or .json"
         add("--report", type=expanded, action="append", default=[], metavar="OUT", help=report)
         return
     add("--json", action="store_true", help="print JSON in place of the summary")

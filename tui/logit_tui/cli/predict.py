@@ -16,11 +16,13 @@ from logit_tui.cli.streams import print_bytes, tell
 def predict(source: str, spec: Spec, arguments: argparse.Namespace) -> None:
     if arguments.model is None:
         raise Refusal("predict needs a saved model: logit-tui predict MODEL.json FILE.")
-    if arguments.evaluate or arguments.json or arguments.report:
-        from logit_tui.cli.evaluate import check_request, evaluate
+    if arguments.evaluate or arguments.json or arguments.report or arguments.drift:
+        from logit_tui.cli.evaluate import check_request, evaluate, tell_drift
 
         check_request(source, arguments)
-        return evaluate(_predictor(spec, arguments), source, spec, arguments)
+        is_judged = arguments.evaluate or arguments.report or not arguments.drift
+        run = evaluate if is_judged else tell_drift
+        return run(_predictor(spec, arguments), source, spec, arguments)
     output = None if arguments.output == Path("-") else arguments.output
     files = [output] if output and not arguments.cluster else []
     check_outputs(files, [source, arguments.model], prints=not output)
