@@ -56,7 +56,7 @@ class Contrasts(Estimates):
         """The numbers that are only ever 0 or 1, each as the category that it amounts to."""
         found = (
             as_exposure(variable, self.division, self.source.has_all_rows)
-            for variable in self.fitted.recipe.variables.values()
+            for variable in self.acting.recipe.variables.values()
         )
         return {each.name: each for each in found if each}
 

@@ -3,6 +3,7 @@
 from logit_engine.describer import Describer
 from logit_engine.findings.collect import collect
 from logit_engine.findings.threshold import better_threshold, with_few_caught
+from logit_engine.fit.model import Model
 from logit_engine.scorecards import Scorecards
 from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
@@ -25,9 +26,15 @@ class Inference(Scorecards, Describer):
     def notices(self) -> list[Notice]:
         return with_few_caught(self.findings, self, self.better_threshold) + self.idle_values
 
+    @property
+    def scoring_model(self) -> Model:
+        """The `acting` one, with the errors of `model` if it has any."""
+        model = self.model
+        return model if self.acting is self.fitted else self.acting
+
     @stage
     def spans(self) -> dict[str, Span]:
-        return spans_of(self.fitted.recipe, self.summary)
+        return spans_of(self.acting.recipe, self.summary)
 
     @property
     def predictor(self) -> Predictor:
@@ -36,15 +43,15 @@ class Inference(Scorecards, Describer):
             target=self.plan.target, unit=self.units, **dict(self.plan.design_options)
         )
         inputs = input_paths([self.source.data, spec.test])
-        names = [*self.fitted.recipe.columns, spec.target, spec.weights, spec.trials]
+        names = [*self.acting.recipe.columns, spec.target, spec.weights, spec.trials]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
         spec = spec.but(
             title=self.column_titles.as_option({*filter(None, names), *deriver.sources})
         )
-        columns = columns_of(self.fitted.recipe, spec.weights, deriver, self.file)
+        columns = columns_of(self.acting.recipe, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold
         return Predictor(
-            self.model,
+            self.scoring_model,
             spec,
             method,
             threshold,

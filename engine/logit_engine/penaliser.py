@@ -1,18 +1,23 @@
 """The stages of a ridge, a lasso and an elastic net."""
 
+from dataclasses import replace
+
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.constants import OnlyConstants
 from logit_engine.expressions.tree import columns_in
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit, PenaltyPath
 from logit_engine.fit.shrunk.fitting import PenalisedFit, Shrinker
 from logit_engine.fit.shrunk.leading import Leading
 from logit_engine.fitter import Fitter
 from logit_engine.prepare.recipe import Block
+from logit_engine.prepare.ties import ties_among
 from logit_engine.rows.source import RowsNeeded
 from logit_engine.spec.stages import stage
 from logit_engine.spec.syntax import ONE_SE
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.table.batches import MANY
 
 _MOST_TERMS_TO_CROSS = 200
 
@@ -55,6 +60,15 @@ class Penaliser(Fitter):
         spec = self.spec
         shrinker = Shrinker(self.penalised, spec.lasso_share)
         return shrinker.tuned(spec.penalty, spec.seed, spec.strength == ONE_SE)
+
+    @stage
+    def acting(self) -> Model:
+        """The fitted model, without the many variables that a wide lasso has taken out."""
+        model = self.fitted
+        if not (self.is_wide and len(model.recipe.variables) >= MANY) or model.parameters.all():
+            return model
+        model = model.without_zeros()
+        return replace(model, ties=ties_among(model.recipe.variables, self.shaping.derivations))
 
     @property
     def leading(self) -> Leading | None:

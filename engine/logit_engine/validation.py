@@ -49,7 +49,7 @@ class Validation(Resampler):
     @stage
     def population(self) -> Population:
         """How the training rows spread over each variable and the score."""
-        return training_population(self.fitted, self.division)
+        return training_population(self.acting, self.division)
 
     @stage
     def drift(self) -> Drift:
@@ -60,7 +60,7 @@ class Validation(Resampler):
                 Fix.choose("test_where", "choose the test rows"),
                 Fix.choose("test", "test on another file"),
             )
-        model, before = self.fitted, self.population
+        model, before = self.acting, self.population
         dates = {name for name in before.variables if self.schema.columns[name].kind is Kind.DATE}
         after = side_population(model, before, self.division, "test")
         return Drift.between(model, before, after, dates)

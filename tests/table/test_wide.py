@@ -88,7 +88,7 @@ def test_a_table_as_r_writes_it_is_read_in_bulk(tmp_path):
     header = ",".join(f'"{name}"' for name in ["", *(f"g{k}" for k in range(WIDTH)), "y"])
     rows = [f'"s, {k}",{",".join(row[:-1])},NA,"{"ab"[k % 2]}"' for k, row in enumerate(NUMBERS)]
     (path := tmp_path / "genes.csv").write_text("\r\n".join([header, *rows]))
-    assert len(read_grid(path, Spec(), in_bulk=True).bulk.values) == WIDTH - 39
+    assert len(read_grid(path, Spec()).bulk.values) == WIDTH - 39
     assert seen(path, Spec()) == one_by_one(path, Spec())
 
 

@@ -14,8 +14,11 @@ def as_exposure(variable: Variable, division: Division, can_tally: bool) -> Cate
     if type(variable) is not Number:
         return None
     name, sample = variable.name, division.sample
-    some = sample.table.columns[name].numbers[sample.positions[:_GLANCE]]
-    if not np.isin(some[~np.isnan(some)], (0, 1)).all():
+    numbers = sample.table.columns[name].numbers
+    if abs((first := numbers.item(sample.positions[0])) * (first - 1)) > 0:
+        return None
+    some = numbers[sample.positions[:_GLANCE]]
+    if (np.abs(some - 0.5) > 0.5).any() or (some % 1 > 0).any():
         return None
     found = division.summary.moments(name)
     # No other values from 0 to 1 vary as much about their mean.

@@ -25,7 +25,8 @@ def duplicates(run: Pipeline) -> Iterator[Notice]:
         return
     scores = run.train_scores
     table, least = run.table, max(_LEAST_SHARE * len(scores.rows), _LEAST_EXPECTED)
-    others = {name: column for name, column in table.columns.items() if name != run.outcome.name}
+    others = dict(table.columns)
+    del others[run.outcome.name]
     alike = repeated_rows(replace(table, columns=others))
     if alike[scores.rows].sum() < least:
         return

@@ -35,6 +35,14 @@ class Model:
         family = fit.likelihood.family
         return cls(narrowed, family, terms, fit.parameters, fit.covariance, group_sd=fit.group_sd)
 
+    def without_zeros(self) -> "Model":
+        """Without the blocks that a lasso has taken out, and the columns that only those read."""
+        blocks = self.recipe.blocks_with(self.parameter_terms[self.parameters != 0])
+        kept = np.intersect1d(self.recipe.terms_of(blocks), self.terms, assume_unique=True)
+        recipe, terms = self.recipe.narrowed(kept)
+        parameters = self.parameters[np.isin(self.parameter_terms, kept, kind="table")]
+        return Model(recipe, self.family, terms, parameters, None)
+
     @property
     def is_conditional(self) -> bool:
         """Whether it is of matched sets, and has neither an intercept nor probabilities."""

@@ -11,6 +11,7 @@ from logit_engine.rows.usable import LostRows
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
+from logit_engine.table.batches import MANY
 from logit_engine.table.memory import available_memory
 
 _SURELY_FITS = 100e6  # bytes
@@ -63,11 +64,13 @@ def check_rows(
     cause = f"There are more terms than rows: {sizes}."
     if (lost := lost_rows()).share > 0.5:
         raise _regaining(cause, lost)
+    fixes = [Fix.choose("drop", "leave columns out"), Fix("use the lasso", {"penalty": "lasso"})]
+    advice = "Leave columns out with --drop, or use --penalty lasso,"
+    if len(recipe.variables) >= MANY:
+        fixes, advice = fixes[::-1], "Use --penalty lasso, which chooses among them, or --drop,"
     raise Refusal(
-        f"{cause} Leave columns out with --drop, or use --penalty lasso, --select forward or "
-        "--extract pca.",
-        Fix.choose("drop", "leave columns out"),
-        Fix("use the lasso", {"penalty": "lasso"}),
+        f"{cause} {advice} --select forward or --extract pca.",
+        *fixes,
         Fix("select forward", {"select": "forward"}),
         Fix("extract principal components", {"extract": "pca"}),
     )

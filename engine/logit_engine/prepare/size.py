@@ -44,6 +44,13 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
     if spec.is_shrunk and can_shrink:
         cause = f"The model would have {count:,} coefficients, more than memory has room for."
         raise Refusal(f"{cause}{hint} {advice}", *fixes)
+    if can_shrink and has_room and len(variables) > MOST_WRITTEN_OUT / equations:
+        raise Refusal(
+            f"{cause} {MOST_WRITTEN_OUT:,}. Use --penalty lasso, which has no such limit and "
+            "chooses among the columns, or choose them with --use.",
+            Fix("use the lasso", {"penalty": "lasso"}),
+            fixes[1],
+        )
     if can_shrink and has_room:
         advice = f"{advice} --penalty lasso has no such limit."
         fixes.append(Fix("use the lasso", {"penalty": "lasso"}))

@@ -15,7 +15,7 @@ from logit_engine.results.risks import risk_rows
 
 def interaction_chart(analysis: Inference, name: str, cells: tuple[Cell, ...], held: Cell) -> Chart:
     """The probability across a variable, with a line for each cell."""
-    variables = analysis.fitted.recipe.variables
+    variables = analysis.acting.recipe.variables
 
     def chart_at(cell: Cell) -> Chart:
         values = []

@@ -74,7 +74,7 @@ def flow_listing(analysis: Inference) -> Listing:
 
 def formula_of(analysis: Inference) -> str:
     """Of the fitted model. With the same derived columns, `--formula` reads it back."""
-    model, columns, shaping = analysis.fitted, analysis.schema.columns, analysis.shaping
+    model, columns, shaping = analysis.acting, analysis.schema.columns, analysis.shaping
     computed = {s.name for s in shaping.derivations if is_named_by_formula(s.name, s.expression)}
     target = analysis.outcome.name
     texts = {target: term_text(target, False, 0, target in computed)}

@@ -109,7 +109,7 @@ def effects_listing(analysis: Inference) -> Listing:
 
 def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], ...] = ()) -> Chart:
     """The predicted probability across one variable. The others are typical, or as `held`."""
-    model, classes, titles = analysis.model, analysis.class_titles, analysis.titles
+    model, classes, titles = analysis.scoring_model, analysis.class_titles, analysis.titles
     spans = dict(analysis.spans)
     for other, value in held:
         spans[other] = replace(spans[other], typical=value)

@@ -37,6 +37,8 @@ def summarise(analysis: Inference) -> Json:
 
 def json_ready(value: Any) -> Any:
     """With dicts for dataclasses, lists for arrays and tuples, and None for what is not finite."""
+    if value is None or type(value) is str:
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):

@@ -50,9 +50,12 @@ class KeptColumn(ColumnView):
         self.rows = rows
 
     def _kind(self) -> Kind:
-        if self.whole.kind is Kind.NUMBER and len(self.rows):
+        if self.whole.kind is Kind.NUMBER:
             numbers = self.whole.numbers
-            if abs(numbers.item(self.rows[0]) - numbers.item(self.rows[-1])) > 0:
+            if (
+                len({each for each in numbers.take(self.rows[:_GLANCE]).tolist() if each == each})
+                > 1
+            ):
                 return Kind.NUMBER
         return super()._kind()
 

@@ -8,7 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_engine.support.threads import CORES, in_parallel
-from logit_engine.table.buffers import Cells, is_numeric, matching, strings, to_arrow, whole
+from logit_engine.table.batches import MANY
+from logit_engine.table.buffers import (
+    Cells,
+    chunks_of,
+    is_numeric,
+    matching,
+    strings,
+    to_arrow,
+    whole,
+)
 from logit_engine.table.types import numerals
 
 _FORMULA = r"^(?:[\t\r]|[\s\x{a0}\x{3000}]*[-+=@－＋＝＠])"
@@ -17,7 +26,7 @@ _HARMLESS = "|".join((*numerals.PATTERNS.values(), "^[-+]$"))
 # Some spreadsheets also split at semicolons and tabs.
 _NEEDS_QUOTES = ',"\r\n;\t'
 _NOTHING, _COMMA, _NEWLINE, _QUOTE, _APOSTROPHE = strings(["", ",", "\n", '"', "'"])
-_CELLS_AT_ONCE = 400_000
+_CELLS_AT_ONCE, _LEAST_ROWS = 400_000, 128
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -40,9 +49,12 @@ def row_lines(columns: Sequence[Cells]) -> Iterator[bytes]:
     """UTF-8 with no byte order mark, in chunks of whole lines. The columns may be of any type."""
     if not columns:
         return
-    step = _CELLS_AT_ONCE // len(columns) + 1
+    is_wide = len(columns) >= MANY
+    step = max(_CELLS_AT_ONCE // len(columns) + 1, _LEAST_ROWS)
 
     def lines_from(start: int) -> bytes:
+        if is_wide:
+            return _wide_lines([column.slice(start, step) for column in columns])
         *fields, last = (_fields(whole(column.slice(start, step))) for column in columns)
         return _letters(pc.binary_join_element_wise(*fields, _joined(last, _NEWLINE), _COMMA))
 
@@ -50,6 +62,18 @@ def row_lines(columns: Sequence[Cells]) -> Iterator[bytes]:
     # A few at a time, so that a slow reader never has the whole output waiting in memory.
     for first in range(0, len(starts), 4 * CORES):
         yield from in_parallel(lines_from, starts[first : first + 4 * CORES])
+
+
+def _wide_lines(columns: Sequence[Cells]) -> bytes:
+    """The cells of all columns as one array, which spares several calls for each."""
+    text, rows, width = pa.string(), len(columns[0]), len(columns)
+    chunks = (chunk for column in columns for chunk in chunks_of(column))
+    fields = _fields(
+        pa.concat_arrays([own if own.type == text else as_text(own) for own in chunks])
+    )
+    by_row = fields.take(to_arrow(np.arange(width * rows).reshape(width, rows).T.ravel()))
+    lines = pa.ListArray.from_arrays(to_arrow(np.arange(rows + 1, dtype=np.int32) * width), by_row)
+    return _letters(_joined(pc.binary_join(lines, _COMMA), _NEWLINE))
 
 
 def as_text(cells: pa.Array) -> pa.Array:
@@ -83,6 +107,10 @@ def without_formulas(texts: pa.Array) -> pa.Array:
     is_formula = matching(texts, _FORMULA).copy()
     if is_formula.any():
         suspects = pc.utf8_trim(texts.filter(to_arrow(is_formula)), " ")
+        if (numbers := numerals.cast_bare(suspects, "point")) is not None and np.isfinite(
+            numbers
+        ).all():
+            return texts
         is_formula[np.flatnonzero(is_formula)] = ~matching(suspects, _HARMLESS)
     if not is_formula.any():
         return texts

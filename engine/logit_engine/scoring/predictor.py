@@ -38,6 +38,7 @@ class Span:
 
 def spans_of(recipe: Recipe, summary: RowSummary) -> dict[str, Span]:
     spans = {}
+    summary.expect([n for n, each in recipe.variables.items() if not isinstance(each, Category)])
     for name, variable in recipe.variables.items():
         if isinstance(variable, Category):
             sizes = class_counts(variable, recipe.outcome.category, summary).sum(axis=1)

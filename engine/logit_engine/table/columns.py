@@ -90,6 +90,8 @@ class Column(ABC):
         """What `numbers` are."""
         if self.kind is Kind.DATE:
             return ValueType.DATE
+        if not all(0 <= first <= 1 or first != first for first in self.numbers[:3].tolist()):
+            return ValueType.NUMBER
         ends = np.fmin.reduce(self.numbers), np.fmax.reduce(self.numbers)
         return ValueType.ZERO_OR_ONE if ends == (0, 1) else ValueType.NUMBER
 

@@ -49,7 +49,7 @@ def read_table(source: TableSource, spec: Spec) -> Table:
 
             check_no_database("A data frame", spec)
             return read_frame(source, spec)
-        table = type_grid(data_rows(read_grid(source, spec, in_bulk=True)))
+        table = type_grid(data_rows(read_grid(source, spec)))
     pa.default_memory_pool().release_unused()
     return table
 
@@ -64,13 +64,11 @@ def read_verbatim(
 
             return read_table(source, spec), frame_cells(source)
         grid = every_row(read_grid(source, spec, known))
-        cells = grid.verbatim()
+        cells = (every_row(grid.unabridged()) if grid.unabridged else grid).verbatim()
         return type_grid(grid), cells
 
 
-def read_grid(
-    where: TableSource, spec: Spec, known: Collection[str] = (), in_bulk: bool = False
-) -> Grid:
+def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Grid:
     """The untyped cells. Names that are `known` to be there help to find the header."""
     if not isinstance(where, str | os.PathLike):
         from logit_engine.table.formats.columnar import arrow_grid
@@ -98,7 +96,7 @@ def read_grid(
         return read_statistical(source, spec)
     from logit_engine.table.text.delimited import read_text
 
-    return read_text(source, spec, known, in_bulk)
+    return read_text(source, spec, known)
 
 
 def tables_of(database: str) -> dict[str, str]:

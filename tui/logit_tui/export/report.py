@@ -136,7 +136,7 @@ def described(title: str, pairs: list[tuple[str, Cell]]) -> Listing:
 
 
 def _data(analysis: Analysis) -> Listing:
-    variables = map(analysis.titles.variable, analysis.fitted.recipe.variables)
+    variables = map(analysis.titles.variable, analysis.acting.recipe.variables)
     pairs: list[tuple[str, Cell]] = [
         ("File", overview.file_text(analysis)),
         ("Rows read", count(analysis.row_counts.read)),

@@ -41,14 +41,14 @@ _ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
-def read_text(source: FileBytes, spec: Spec, known: Collection[str], in_bulk: bool) -> Grid:
-    """`in_bulk` is for a reader that needs no cell as it was written."""
+def read_text(source: FileBytes, spec: Spec, known: Collection[str]) -> Grid:
     name, text = source.name, source.take()
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec, known)
-    grid = _wide_grid(name, text, layout, spec) if in_bulk else None
-    grid = grid or parse_rows(name, memoryview(text)[layout.start :], layout, spec)
+    in_full = partial(parse_rows, name, memoryview(text)[layout.start :], layout, spec)
+    wide = _wide_grid(name, text, layout, spec)
+    grid = replace(wide, unabridged=in_full) if wide else in_full()
     return replace(
         grid,
         read_as=f"CSV · {encoding} · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",

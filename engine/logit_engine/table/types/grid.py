@@ -54,6 +54,7 @@ class Grid:
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
     untrimmed: Untrimmed | None = None
     bulk: Bulk | None = None
+    unabridged: "Callable[[], Grid] | None" = None  # parses the bulk's cells too
     labels: dict[str, str] = field(default_factory=dict)  # variable labels, by header
 
     @property

@@ -37,7 +37,7 @@ from logit_tui.views.glossary import glossary
 
 
 def _variables(analysis: Analysis) -> Listing:
-    names = list(analysis.fitted.recipe.variables)
+    names = [name for name in analysis.leading_variables if name in analysis.spans]
     return Listing(
         "Variable",
         [Col("", "text")],
@@ -208,7 +208,7 @@ class ModelPane(PaneOfViews):
         if chart := self._own_chart():
             return self.charted(chart)
         self._listing()
-        item, variables = self._list.item, self.bench.fitted().fitted.recipe.variables
+        item, variables = self._list.item, self.bench.fitted().acting.recipe.variables
         if isinstance(item, compared.Compared):
             drawn = compared.chart_of(self.bench, item)
             return self.charted(*drawn) if drawn else centred(_NO_CHART)

@@ -53,7 +53,7 @@ def warmed(analysis: Analysis) -> None:
     for scores in () if analysis.is_matched else (analysis.scores, analysis.judged.train_scores):
         _ = scores.auc, scores.roc.auc_interval
         scores.confusion(0.5 if scores.class_count == 2 else None)
-    _ = analysis.fitted, analysis.row_counts, analysis.ranking
+    _ = analysis.acting, analysis.row_counts, analysis.ranking
 
 
 def stamp_of(source: str) -> Stamp:
