@@ -76,7 +76,7 @@ class Contrasts(Estimates):
         )
 
     def _alone(self, block: Block) -> list[Coefficient]:
-        own = [each for each in self.recipe.blocks if each.parts == block.parts]
+        own = [self.recipe.blocks[self.recipe.place_of[block.parts]]]
         terms = self.aliasing.independent(self.recipe.terms_of(own))
         if self._has_draws(*block.parts):
             models = self._each_alike(terms, type(self)._model_of)

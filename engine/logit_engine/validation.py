@@ -49,7 +49,7 @@ class Validation(Resampler):
     @stage
     def population(self) -> Population:
         """How the training rows spread over each variable and the score."""
-        return training_population(self.acting, self.division)
+        return training_population(self.acting, self.division, self.leading_variables)
 
     @stage
     def drift(self) -> Drift:

@@ -12,7 +12,7 @@ from logit_engine.browse import glance as glancing
 from logit_engine.browse.correlations import correlations
 from logit_engine.browse.gaps import gaps
 from logit_engine.browse.glance import glance
-from logit_engine.browse.overview import outline
+from logit_engine.browse.overview import outlines
 from logit_engine.results.numbers import rough_count
 
 
@@ -38,7 +38,7 @@ def frame():
 def outlined(frame, name, weights=None):
     table = analyze(frame, target="y").table
     column = table.columns[name]
-    return outline(column, column.kind, glance(table, frame.y.to_numpy(), weights))
+    return outlines([(column, column.kind)], glance(table, frame.y.to_numpy(), weights))[0]
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])

@@ -1,13 +1,15 @@
 """Pearson's correlation of each pair of columns, on the rows that have both."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.table.batches import batches
 
+MOST_PAIRED = 1000
 _BLOCK = 256  # columns between two chances to stop
 
 
@@ -23,6 +25,25 @@ class Correlations:
         some = np.argpartition(-sizes, most)[:most] if len(sizes) > most else np.arange(len(sizes))
         ranked = some[np.lexsort((some, -sizes[some]))]
         return [divmod(int(cell), len(self.names)) for cell in ranked if sizes[cell]]
+
+
+def nearest_to_first(columns: Sequence[Floats], weights: Floats, by_first: bool) -> list[int]:
+    """Which to pair, in order. Of too many: those most like the first, or else the first ones."""
+    if len(columns) <= MOST_PAIRED or not by_first:
+        return list(range(min(len(columns), MOST_PAIRED)))
+    weights = weights * ~np.isnan(columns[0])
+    sizes, first = [], np.nan_to_num(columns[0])
+    with np.errstate(all="ignore"):
+        for _, values in batches(columns):
+            has = weights * ~np.isnan(values)
+            x, y = (
+                own - (np.vecdot(has, own) / has.sum(axis=1))[:, None]
+                for own in (np.nan_to_num(values), first)
+            )
+            sizes.append(np.vecdot(has * x, y) ** 2 / np.vecdot(has * x, x) / np.vecdot(has * y, y))
+    ranks = np.nan_to_num(np.concatenate(sizes))
+    ranks[0] = np.inf
+    return sorted(np.argsort(-ranks, kind="stable")[:MOST_PAIRED].tolist())
 
 
 def correlations(columns: Mapping[str, Floats], weights: Floats) -> Correlations:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MOST_LEVELS = 60
 _FEWEST_MEASURED = 10  # a number with fewer values is counted
 _MOST_SKEW = 1.0  # for a mean
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 2**17
 
 
 @dataclass(frozen=True)

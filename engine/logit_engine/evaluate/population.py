@@ -1,5 +1,6 @@
 """How rows spread over the levels, or the training deciles, of a model's variables and score."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -42,7 +43,7 @@ class Population:
         return Population(variables, score, self.size + other.size)
 
 
-def training_population(model: Model, division: Division) -> Population:
+def training_population(model: Model, division: Division, among: Collection[str]) -> Population:
     rows = division.sample.for_quantiles()
     inputs = model.recipe.read(rows.table)
 
@@ -53,7 +54,8 @@ def training_population(model: Model, division: Division) -> Population:
         is_category = isinstance(model.recipe.variables[name], Category)
         return Bands(()) if is_category else deciles(inputs[name].take(rows.positions))
 
-    names, score = _influential(model), None
+    wanted, score = set(among), None
+    names = [name for name in _influential(model) if name in wanted]
     if model.family.name == "multinomial":
         score = Bands(tuple(map(float, range(model.family.class_count - 1))))
     elif not model.is_conditional:

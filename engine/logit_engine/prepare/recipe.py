@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, pairwise, product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -99,7 +99,12 @@ class Recipe:
     def blocks_with(self, terms: Ints) -> tuple[Block, ...]:
         has_one = np.zeros(len(self.blocks) + 1, bool)
         has_one[self.block_of[terms]] = True
-        return tuple(compress(self.blocks, has_one.tolist()))
+        return tuple(map(self.blocks.__getitem__, np.flatnonzero(has_one[:-1]).tolist()))
+
+    @cached_property
+    def place_of(self) -> dict[tuple[str, ...], int]:
+        """Each block's position, by its parts."""
+        return {block.parts: at for at, block in enumerate(self.blocks)}
 
     def is_dummies(self, block: Block) -> bool:
         """Whether the block's terms are all 0 or 1, and a row has one of them at most."""
@@ -138,10 +143,11 @@ class Recipe:
         needed = {part for block in blocks for part in block.parts}
         pairs = {block.parts for block in blocks if len(block.parts) > 1}
         wanted = pairs | {(name,) for name in needed}
-        kept = self.terms_of([block for block in self.blocks if block.parts in wanted])
+        own = [self.blocks[at] for at in sorted(map(self.place_of.__getitem__, wanted))]
+        kept = self.terms_of(own)
         recipe = replace(
             self,
-            variables={name: v for name, v in self.variables.items() if name in needed},
+            variables={b.name: self.variables[b.name] for b in own if len(b.parts) == 1},
             interactions=tuple(pair for pair in self.interactions if pair in pairs),
             centres=self.term_centres[kept],
         )

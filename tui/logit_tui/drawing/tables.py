@@ -17,8 +17,10 @@ from logit_engine.results.parts import (
 )
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of, wrapped
 from logit_tui.drawing.upright import spark
+from logit_tui.views.likenesses import LateRows
 
 _LEAST_TEXT = 14
+_ROWS_MEASURED = 200
 _LEAST_GRAPHIC = 7
 _LEAST_FOREST = 11
 _MOST_GRAPHIC = 61
@@ -90,9 +92,11 @@ class TableLayout:
 
 @lru_cache(maxsize=32)
 def natural_widths(listing: Listing) -> list[int]:
-    widths = []
+    widths, rows = [], listing.rows
+    if isinstance(rows, LateRows):  # too many to write, so some from all over speak for them
+        rows = [*rows[:_ROWS_MEASURED], *rows[:: -(len(rows) // _ROWS_MEASURED + 1)]]
     for at, column in enumerate(listing.columns):
-        texts = [text_of(column.header), *(indented(row[at]) for row in listing.rows)]
+        texts = [text_of(column.header), *(indented(row[at]) for row in rows)]
         least = _LEAST_GRAPHIC if column.kind == "graphic" else 0
         least = _LEAST_FOREST if isinstance(column.header, Scale) else least
         widths.append(max(least, *map(width_of, texts)))

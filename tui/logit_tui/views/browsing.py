@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.analysis import Analysis
-from logit_engine.browse.correlations import Correlations, correlations
+from logit_engine.browse.correlations import Correlations, correlations, nearest_to_first
 from logit_engine.browse.gaps import Gaps, gaps
 from logit_engine.browse.glance import Glance, glance
-from logit_engine.browse.overview import Outline, outline
+from logit_engine.browse.overview import Outline, outlines
 from logit_engine.browse.profile import Profile, profile
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Refusal
-from logit_engine.support.progress import report
 from logit_engine.table.columns import Kind
-from logit_tui.views.columns import Standing, standings, values_text
+from logit_tui.views.columns import Standing, standings
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,19 +79,15 @@ def profile_of(analysis: Analysis, name: str, as_levels: bool, most: int) -> tup
 @dataclass(frozen=True, eq=False)
 class Overview:
     columns: list[tuple[Standing, Outline]]
-    values: list[str]  # each column's range or levels
     target: Target
     rows: Glance
 
 
 def overview_of(analysis: Analysis) -> Overview:
-    target, found, outlined = _by_class(analysis), standings(analysis), []
+    target, found = _by_class(analysis), standings(analysis)
     rows = glance(analysis.table, target.classes, target.weights)
-    for done, each in enumerate(found):
-        report("Outlining the columns", done, len(found))
-        outlined.append((each, outline(each.column, Kind(each.kind), rows)))
-    values = [values_text(each) if each.part != "unusable" else "" for each in found]
-    return Overview(outlined, values, _named(target), rows)
+    outlined = outlines([(each.column, Kind(each.kind)) for each in found], rows)
+    return Overview(list(zip(found, outlined, strict=True)), _named(target), rows)
 
 
 def gaps_of(analysis: Analysis) -> tuple[Gaps, Target]:
@@ -106,6 +101,7 @@ class Correlated:
     labels: list[str]  # a column of two levels is named with the one that counts as 1
     target: Target
     rows: Glance
+    offered: int  # columns, of which a wide table has too many to pair
 
 
 def correlations_of(analysis: Analysis) -> Correlated:
@@ -125,4 +121,7 @@ def correlations_of(analysis: Analysis) -> Correlated:
             codes = levels.codes[rows.positions]
             columns[each.name] = np.where(codes < 0, np.nan, codes)
             labels.append(f"{each.name}[{levels.names[1]}]")
-    return Correlated(correlations(columns, rows.weights), labels, _named(target), rows)
+    names = list(columns)
+    kept = nearest_to_first(list(columns.values()), rows.weights, len(target.levels) == 2)
+    found = correlations({names[at]: columns[names[at]] for at in kept}, rows.weights)
+    return Correlated(found, [labels[at] for at in kept], _named(target), rows, len(names))

@@ -19,6 +19,7 @@ from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.titles import UNTITLED, Titles
+from logit_tui.views.likenesses import late_if_many
 from logit_tui.views.roles import design_roles
 
 _DERIVED = "ƒ"
@@ -172,23 +173,24 @@ def _details(column: Standing, spec: Spec, titles: Titles) -> Iterator[str]:
 
 def columns_listing(analysis: Analysis) -> Listing:
     spec, found = exact_choices(analysis), standings(analysis)
-    titles, rows = _titles(analysis), list[list[Cell]]()
-    for each in found:
+    titles = _titles(analysis)
+
+    def cells(each: Standing) -> list[Cell]:
         used = each.part in ("in", "target", each.role)
         tone = "accent" if each.part == "target" else "" if used else "faint"
         missing = each.column.missing
         gaps = "" if missing is None or each.is_tick_box else percent(float(missing.mean()))
         quiet = "muted" if used else "faint"
         sign = "●" if each.part == "target" else "✓" if used else "·"
-        rows.append(
-            [
-                (sign, "accent" if used else "faint"),
-                (each.name, tone),
-                (each.marked(_use(each, spec)), tone or quiet),
-                (gaps, quiet),
-                (" · ".join(_details(each, spec, titles)), quiet),
-            ]
-        )
+        return [
+            (sign, "accent" if used else "faint"),
+            (each.name, tone),
+            (each.marked(_use(each, spec)), tone or quiet),
+            (gaps, quiet),
+            (" · ".join(_details(each, spec, titles)), quiet),
+        ]
+
+    rows = late_if_many(found, cells)
     columns = [
         Col(""),
         Col("column", "text"),

@@ -8,11 +8,13 @@ import numpy as np
 from logit_engine.browse.gaps import Gaps
 from logit_engine.browse.profile import Profile
 from logit_engine.results.numbers import count, fixed, percent
-from logit_engine.results.parts import Cell, Chart, Col, Listing, Numbers, Series
+from logit_engine.results.parts import Cell, Chart, Col, Item, Listing, Numbers, Series
 from logit_engine.support.arrays import Floats
 
 Row = Sequence[Cell]
 _MOST_STRIPS = 12
+
+_MOST_WRITTEN = 500
 
 
 class LateRows(Sequence[Row]):
@@ -32,6 +34,13 @@ class LateRows(Sequence[Row]):
         if isinstance(at, slice):
             return self._write(self._all[at])
         return self._write(range(row := self._all[at], row + 1))[0]
+
+
+def late_if_many(items: Sequence[Item], cells: Callable[[Item], Row]) -> Sequence[Row]:
+    """A row for each item."""
+    if len(items) <= _MOST_WRITTEN:
+        return list(map(cells, items))
+    return LateRows(len(items), lambda rows: [cells(items[at]) for at in rows])
 
 
 def outlined(edges: Numbers, heights: Numbers, label: str = "") -> Series:

@@ -25,7 +25,8 @@ def _scorecard(fitted: Fitted) -> Scorecard | None:
 
 
 def equation_listing(fitted: Fitted) -> Listing:
-    equation = Equation(fitted.model, fitted.spans, _shaping(fitted))
+    model = fitted.model if isinstance(fitted, Predictor) else fitted.scoring_model
+    equation = Equation(model, fitted.spans, _shaping(fitted))
     meanings = list(_meanings(fitted, equation))
     if card := _scorecard(fitted):
         meanings.append(f"{equation.add_points(card)} is the sum of the scorecard's points.")

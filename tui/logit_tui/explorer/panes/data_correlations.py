@@ -82,6 +82,9 @@ class CorrelationsView(TileView):
     def view_content(self) -> Content:
         correlated = self._found()
         title = f"Correlations · {rests_on(self._bench, correlated.rows)}"
+        if (paired := len(correlated.labels)) < correlated.offered:
+            which = "nearest the target" if len(correlated.target.levels) == 2 else "first"
+            title += f" · the {paired:,} {which}, of {correlated.offered:,}"
         if self.count < 2:
             return centred(
                 "Correlations need two columns of numbers, or of two levels.", title=title

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from logit_engine.analysis import Analysis
 from logit_engine.browse.overview import Outline
 from logit_engine.results.numbers import fixed, percent
 from logit_engine.results.parts import Bar, Cell, Col, Listing, Spark
+from logit_engine.support.progress import report
 from logit_tui.drawing.tables import natural_widths
 from logit_tui.drawing.text import fitted
 from logit_tui.explorer.panes.data_basis import rests_on
@@ -16,7 +18,8 @@ from logit_tui.explorer.widgets.keys import bindings, pair, sideways
 from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content, paragraph
 from logit_tui.views.browsing import Overview, Target, overview_of
-from logit_tui.views.columns import Standing
+from logit_tui.views.columns import Standing, values_text
+from logit_tui.views.likenesses import late_if_many
 
 # By each heading: what is sorted, and whether the largest come first.
 _SORTS: dict[str, tuple[Callable[[int, Standing, Outline], Any], bool]] = {
@@ -40,13 +43,15 @@ def _auc(standing: Standing, outline: Outline) -> float | None:
     return None if standing.part in ("target", "weights") else outline.auc
 
 
-def _cells(at: int, standing: Standing, outline: Outline, values: str) -> list[Cell]:
+def _cells(count: int, entry: tuple[int, Standing, Outline]) -> list[Cell]:
+    at, standing, outline = entry
+    values = fitted(values_text(standing), 34).rstrip() if standing.part != "unusable" else ""
     is_used, auc = standing.part in ("in", "target", "weights"), _auc(standing, outline)
     tone, quiet = ("", "muted") if is_used else ("faint", "faint")
     is_target = standing.part == "target"
     kind = standing.kind if standing.part in ("in", "unusable") else standing.part
     return [
-        (f"{at + 1:,}  ", "faint"),
+        (f"{at + 1:,}".rjust(len(f"{count:,}")) + "  ", "faint"),
         (standing.name, "accent" if is_target else tone),
         (kind, "accent" if is_target else quiet),
         (percent(outline.missing) + "  ", "warn" if outline.missing >= 0.2 else tone)
@@ -65,12 +70,13 @@ def _listing(_: Analysis, overview: Overview, heading: str, descending: bool) ->
     """The target leads, and what has no such figure comes last."""
     entries = [(at, *each) for at, each in enumerate(overview.columns)]
     value = _SORTS[heading][0]
-    ranked = sorted(
-        (each for each in entries if value(*each) is not None),
-        key=lambda each: value(*each),
-        reverse=descending,
-    )
-    ranked += [each for each in entries if value(*each) is None]
+    keys = []
+    for done, each in enumerate(entries):
+        report("Sorting the columns", done, len(entries))
+        keys.append(value(*each))
+    known = (each for each in entries if keys[each[0]] is not None)
+    ranked = sorted(known, key=lambda each: keys[each[0]], reverse=descending)
+    ranked += [each for each in entries if keys[each[0]] is None]
     ranked.sort(key=lambda each: heading != "#" and each[1].part != "target")
     kinds: list[Any] = ["number", "text", "label", "number", "graphic", "number"]
     columns = [
@@ -78,7 +84,7 @@ def _listing(_: Analysis, overview: Overview, heading: str, descending: bool) ->
         for name, kind in zip(_SORTS, kinds, strict=True)
     ]
     columns += [Col("", "graphic", 1), Col("values", "text", 2)]
-    rows = [_cells(*each, fitted(overview.values[each[0]], 34).rstrip()) for each in ranked]
+    rows = late_if_many(ranked, partial(_cells, len(ranked)))
     listing = Listing("Columns", columns, rows, items=[each[1:] for each in ranked])
     natural_widths(listing)  # measured here, so that no key waits for it
     return listing

@@ -6,6 +6,7 @@ from logit_engine.rows.target import distinct_at_least
 from logit_engine.spec.options import BY_SIDE, NO_GROUP
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
+from logit_engine.table.batches import at_the_ends
 from logit_engine.table.columns import Kind
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.state import edits
@@ -15,12 +16,15 @@ from logit_tui.views.columns import Standing, standings
 
 def _groupings(analysis: Analysis) -> list[Choice]:
     choices: list[Choice] = []
+    outer = at_the_ends(analysis.table)
     pooled = {*dict(analysis.choices.lump), *dict(analysis.choices.merge)}
     for each in standings(analysis):
         column = each.column
         if each.part == "target":
             choices.insert(0, Choice(each.name, None, "the target"))
-        elif column.kind is Kind.NUMBER and distinct_at_least(column) > MOST_GROUPS:
+        elif column.kind is Kind.NUMBER and (
+            each.name not in outer or distinct_at_least(column) > MOST_GROUPS
+        ):
             continue
         elif (
             each.is_tick_box or each.name in pooled or 2 <= len(column.levels.names) <= MOST_GROUPS
