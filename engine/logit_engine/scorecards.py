@@ -2,9 +2,13 @@
 
 from functools import partial
 
+import numpy as np
+
+from logit_engine.browse.correlations import nearest_to_first
 from logit_engine.contrasts import Contrasts
 from logit_engine.prepare.binning import Binner
 from logit_engine.prepare.information import Information
+from logit_engine.prepare.variables import Number
 from logit_engine.rows.subset import Side
 from logit_engine.scoring.score_bands import ScoreCounts
 from logit_engine.scoring.scorecard import (
@@ -27,6 +31,9 @@ def _asks_for_points(spec: Spec) -> bool:
     return spec.asks_for_points
 
 
+_MOST_TRIED = 500  # numbers, each of which takes milliseconds to bin
+
+
 class Scorecards(Contrasts):
     @property
     def binner(self) -> Binner:
@@ -41,14 +48,30 @@ class Scorecards(Contrasts):
                 Fix("set one class against the rest", {"family": "binomial", "order": None}),
             )
         variables, columns = self.base_recipe.variables, self.schema.columns
-        report("Weighing the evidence")
-        binner = self.binner
+        binner, names = self.binner, self._worth_weighing()
         found = for_columns(
             lambda name: Information.of(variables[name], columns[name], binner),
-            list(variables),
+            names,
             self.summary.row_count,
         )
-        return {each.category.name: each for each in sorted(found, key=lambda each: -each.value)}
+        weighed = []
+        for each in found:
+            weighed.append(each)
+            report("Weighing the evidence", len(weighed), len(names))
+        return {each.category.name: each for each in sorted(weighed, key=lambda each: -each.value)}
+
+    def _worth_weighing(self) -> list[str]:
+        """Of very many numbers that are not binned, those that go most with the event."""
+        variables, rows = self.base_recipe.variables, self.division.sample
+        numbers = [name for name, each in variables.items() if isinstance(each, Number)]
+        if len(numbers) <= _MOST_TRIED:
+            return list(variables)
+        columns = [rows.table.columns[name].numbers.take(rows.positions) for name in numbers]
+        events = self.outcome.classes_of(rows).astype(float)
+        weights = np.ones(len(rows)) if rows.counts is None else rows.counts
+        kept = nearest_to_first([events, *columns], weights, True, 1 + _MOST_TRIED)
+        idle = set(numbers) - {numbers[at - 1] for at in kept[1:]}
+        return [name for name in variables if name not in idle]
 
     def check(self) -> None:
         super().check()

@@ -27,10 +27,12 @@ class Correlations:
         return [divmod(int(cell), len(self.names)) for cell in ranked if sizes[cell]]
 
 
-def nearest_to_first(columns: Sequence[Floats], weights: Floats, by_first: bool) -> list[int]:
+def nearest_to_first(
+    columns: Sequence[Floats], weights: Floats, by_first: bool, most: int = MOST_PAIRED
+) -> list[int]:
     """Which to pair, in order. Of too many: those most like the first, or else the first ones."""
-    if len(columns) <= MOST_PAIRED or not by_first:
-        return list(range(min(len(columns), MOST_PAIRED)))
+    if len(columns) <= most or not by_first:
+        return list(range(min(len(columns), most)))
     weights = weights * ~np.isnan(columns[0])
     sizes, first = [], np.nan_to_num(columns[0])
     with np.errstate(all="ignore"):
@@ -43,7 +45,7 @@ def nearest_to_first(columns: Sequence[Floats], weights: Floats, by_first: bool)
             sizes.append(np.vecdot(has * x, y) ** 2 / np.vecdot(has * x, x) / np.vecdot(has * y, y))
     ranks = np.nan_to_num(np.concatenate(sizes))
     ranks[0] = np.inf
-    return sorted(np.argsort(-ranks, kind="stable")[:MOST_PAIRED].tolist())
+    return sorted(np.argsort(-ranks, kind="stable")[:most].tolist())
 
 
 def correlations(columns: Mapping[str, Floats], weights: Floats) -> Correlations:

@@ -133,7 +133,9 @@ def _axis(analysis: Inference, rows: Chunk, name: str) -> _Axis:
 def variables_to_draw(analysis: Inference) -> list[str]:
     """Those in the model: spread-out numbers first, by how well they tell the classes apart."""
     rows, recipe = _some_rows(analysis.likelihood), analysis.recipe
-    names = recipe.narrowed(analysis.likelihood.design.terms)[0].variables
+    is_wide = analysis.spec.is_shrunk and analysis.leading
+    names = list(recipe.narrowed(analysis.likelihood.design.terms)[0].variables)
+    names = (analysis.leading_variables or names[:2]) if is_wide else names
     weights = rows.weighted(np.ones(len(rows)))
     sizes = np.maximum(np.bincount(rows.y, weights), 1e-300)
 

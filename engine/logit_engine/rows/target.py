@@ -149,11 +149,17 @@ def _is_yes_or_no(column: Column) -> bool:
 def could_be_outcome(column: Column) -> bool:
     if column.kind is Kind.CATEGORY:
         return 2 <= len(column.levels.names) <= MOST_GUESSED_CLASSES
-    if column.kind is not Kind.NUMBER or distinct_at_least(column) > _MOST_GUESSED_NUMBERS:
+    if column.kind is not Kind.NUMBER or has_more_values(column, _MOST_GUESSED_NUMBERS):
         return False
     count = len(column.levels.names)
     few = 2 < count <= min(_MOST_GUESSED_NUMBERS, len(column.numbers) // 5)
     return count == 2 or (few and all(float(name) % 1 == 0 for name in column.levels.names))
+
+
+def has_more_values(column: Column, most: int) -> bool:
+    """For a measurement, the first few rows settle it."""
+    head = column.numbers[: 2 * most].tolist()
+    return len({each for each in head if each == each}) > most or distinct_at_least(column) > most
 
 
 def distinct_at_least(column: Column) -> int:

@@ -27,7 +27,9 @@ def ranking_listing(analysis: Analysis) -> Listing:
     rows += [[("·", "faint"), (each.name, "faint"), "", ""] for each in out]
     heads = [Col(""), Col("variable", "text"), Col("IV"), BARS]
     items = [*(columns[name] for name in found), *out]
-    return Listing("Information value", heads, rows, "The model has no variables.", items)
+    offered = len(analysis.base_recipe.variables)
+    some = f" · the {len(found):,} likeliest of {offered:,}" * (len(found) < offered)
+    return Listing(f"Information value{some}", heads, rows, "The model has no variables.", items)
 
 
 def _is_by_hand(analysis: Analysis, name: str) -> bool:
@@ -37,7 +39,9 @@ def _is_by_hand(analysis: Analysis, name: str) -> bool:
 
 def own_bins_listing(analysis: Analysis, name: str) -> Listing:
     if not (found := analysis.information.get(name)):
-        return Listing(name, [], [], f"{name} is out of the model. Space puts it back.")
+        is_in = name in analysis.base_recipe.variables
+        why = "one of too many to weigh" if is_in else "out of the model. Space puts it back"
+        return Listing(name, [], [], f"{name} is {why}.")
     category, size = found.category, len(found.counts)
     how = f"{counted(size, 'bin')}, {'set by hand' if _is_by_hand(analysis, name) else 'learned'}"
     if found.is_trial or not category.binned:

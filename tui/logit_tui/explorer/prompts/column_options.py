@@ -148,7 +148,7 @@ def interact(bench: Workbench, column: Standing) -> None:
     spec, name = bench.exact_spec, column.name
 
     def is_present(names: tuple[str, ...]) -> bool:
-        return any({name, *names} <= set(own) for own in spec.interact)
+        return bool(spec.interact) and any({name, *names} <= set(own) for own in spec.interact)
 
     others = [each.name for each in bench.need(standings, browsing=True) if each.part == "in"]
     partners: list[tuple[str, ...]] = [(other,) for other in others if other != name]

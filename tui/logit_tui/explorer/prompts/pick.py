@@ -18,6 +18,8 @@ from logit_tui.explorer.widgets.keys import Command, bindings, key, pair
 from logit_tui.explorer.widgets.listview import pointed_at
 from logit_tui.explorer.widgets.panel import Content, strip_of
 
+_MOST_LISTED = 2500
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -73,8 +75,9 @@ class Pick(Dialog):
         self._choices, self._choose = list(choices), choose
         self._all = [*choices, *unlisted]
         self._query, self._found = "", self._choices
-        self._label_width = max((width_of(self._label(c)[0]) for c in self._all), default=0)
-        self._detail_width = max((width_of(c.detail) for c in self._all), default=0)
+        measured = [*self._all[:_MOST_LISTED], *self._all[_MOST_LISTED:][-_MOST_LISTED:]]
+        self._label_width = max((width_of(self._label(c)[0]) for c in measured), default=0)
+        self._detail_width = max((width_of(c.detail) for c in measured), default=0)
         needed = self._label_width + self._detail_width + 8
         self._width = min(max(needed, 56 if prompt else 36, width_of(title) + 4), 96)
         self._relist(next((at for at, c in enumerate(choices) if c.value == start), 0))
@@ -91,7 +94,8 @@ class Pick(Dialog):
         return strip_of(line, width, self.app.theme)
 
     def _relist(self, at: int) -> None:
-        self._list.set_options([_Row(partial(self._row, n)) for n in range(len(self._found))])
+        count = min(len(self._found), max(_MOST_LISTED, at + 1))
+        self._list.set_options([_Row(partial(self._row, n)) for n in range(count)])
         self._list.highlighted = at
 
     def _narrow(self) -> None:
@@ -124,6 +128,7 @@ class Pick(Dialog):
         self.place(self._entry, len(above), width)
         self.place(self._list, top, width, rows)
         hint = f"{self._at + 1:,} of {len(self._found):,}" if len(self._found) > rows else ""
+        hint += " · type for the rest" * (self._list.option_count < len(self._found))
         hint = hint if self._found else "nothing matches"
         self.panel.show(Content(lambda *_: above, self._title, hint, active=True))
         return width, top + rows

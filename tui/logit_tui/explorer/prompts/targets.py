@@ -15,7 +15,7 @@ from logit_engine.rows.target import (
     MOST_GUESSED_CLASSES,
     UnclearTarget,
     candidates,
-    distinct_at_least,
+    has_more_values,
 )
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Column, Kind
@@ -30,7 +30,7 @@ _CLASSES_SHOWN = 3
 
 
 def _is_measured(column: Column) -> bool:
-    return column.kind is Kind.NUMBER and distinct_at_least(column) > MOST_GUESSED_CLASSES
+    return column.kind is Kind.NUMBER and has_more_values(column, MOST_GUESSED_CLASSES)
 
 
 def _may_be_events(analysis: Analysis, name: str) -> bool:
@@ -70,7 +70,8 @@ def _ranked(analysis: Analysis) -> list[Choice]:
             free, table, [count_column(spec, analysis.file, table), *named_columns(spec)]
         )
     ]
-    others = [column for name, column in table.columns.items() if name not in likely]
+    taken = set(likely)
+    others = [column for name, column in table.columns.items() if name not in taken]
     return [
         *(Choice(name, name, _classes(table.columns[name])) for name in likely),
         *(
