@@ -92,7 +92,11 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
     encoder, chunk = encoded(model, [case, typical], model.ties)
     _, beta = model.layout(encoder).unpack(model.parameters)
     moves = beta * (chunk.numbers[:, 0] - chunk.numbers[:, 1])
-    pushes = {b.name: moves[:, encoder.slots[b.terms]].sum(axis=1) for b in model.blocks}
+    blocks = model.recipe.blocks
+    by_block = np.zeros((len(blocks) + 1, len(moves)))  # the intercept's is the last
+    np.add.at(by_block, model.recipe.block_of, moves[:, encoder.slots].T)
+    has_terms = np.bincount(model.recipe.block_of[model.terms[1:]], minlength=len(blocks)).tolist()
+    pushes = {b.name: own for b, own, has in zip(blocks, by_block, has_terms, strict=False) if has}
     linear = chunk.linear(beta)[:, 0]
     if model.family.cut_count:
         linear += model.estimates[0] - model.parameters[0]

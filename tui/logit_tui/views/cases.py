@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from logit_engine.scoring.cases import Case, Explained
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles
+from logit_tui.views.likenesses import late_if_many
 
 _REACH = 6.0
 _MOST_TERMS = 200
@@ -36,11 +38,11 @@ def values_listing(
     model: Model, titles: Titles, case: Case, typical: Case, explained: Explained, title: str
 ) -> Listing:
     equation = equation_of(model, explained)
-    pushes = {name: float(push[equation]) for name, push in explained.pushes.items()}
+    pushes = {name: push.item(equation) for name, push in explained.pushes.items()}
     reach = max([1.0, *map(abs, pushes.values())])
-    rows: list[list[Cell]] = []
     names = list(dict.fromkeys([*model.recipe.variables, *pushes]))
-    for name in names:
+
+    def cells(name: str) -> list[Cell]:
         value: Cell = ""
         if variable := model.recipe.variables.get(name):
             text = (
@@ -55,14 +57,15 @@ def values_listing(
         shown: list[Cell] = (
             ["", ""] if push is None else [Push(push / reach), (f"{push:+z.2f}", "muted")]
         )
-        rows.append([(titles.variable(name), "" if variable else "muted"), value, *shown])
+        return [(titles.variable(name), "" if variable else "muted"), value, *shown]
+
     columns = [
         Col("variable", "text"),
         Col("value    ", "text"),
         Col("", "graphic"),
         Col("push", spare=1),
     ]
-    return Listing(title, columns, rows, "The model has no variables.", names)
+    return Listing(title, columns, late_if_many(names, cells), "The model has no variables.", names)
 
 
 def with_points(listing: Listing, predictor: Predictor, case: Case) -> Listing:
@@ -169,15 +172,15 @@ def equation_text(model: Model, equation: int) -> str:
     classes, family = model.recipe.outcome.classes, model.family
     size = (len(model.estimates) - family.cut_count) // family.equations
     own = slice(family.cut_count + equation * size, family.cut_count + (equation + 1) * size)
-    terms = [
+    terms = (
         f"{'−' if value < 0 else '+'}\u00a0{abs(value):.4g}" + (f"·{name}" if term else "")
         for value, (_, name), term in zip(
             model.estimates[own], model.names[own], model.parameter_terms[own], strict=True
         )
         if value
-    ]
-    body = " ".join(terms[:_MOST_TERMS]).removeprefix("+\u00a0") or "0"
-    if len(terms) > _MOST_TERMS:
+    )
+    body = " ".join(islice(terms, _MOST_TERMS)).removeprefix("+\u00a0") or "0"
+    if next(terms, None):
         body += " …"
     if family.cut_count:
         cuts = ", ".join(f"{value:.4g}" for value in model.estimates[: family.cut_count])
