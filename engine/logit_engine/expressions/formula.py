@@ -55,11 +55,10 @@ class _Formula:
         variables = list(dict.fromkeys([self._target, *self._roles.values(), *mains]))
         names = [variable.name for variable in mains]
         if self._dot:
-            added = [
-                name for name in names if name not in self._dot and name in self._checker.schema
-            ]
+            dot, kept = set(self._dot), set(names)
+            added = [name for name in names if name not in dot and name in self._checker.schema]
             # Columns that are left out unless named need the whole list.
-            gone = [v.name for v in self._seen if not v.derived and v.name not in names]
+            gone = [v.name for v in self._seen if not v.derived and v.name not in kept]
             choice = {"use": names} if added else {"drop": gone}
         else:
             choice = {"use": names or [self._target.name]}

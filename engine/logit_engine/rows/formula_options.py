@@ -5,7 +5,7 @@ from typing import Any
 from logit_engine.expressions.formula import formula_edit
 from logit_engine.expressions.schema import Schema
 from logit_engine.expressions.tree import Type
-from logit_engine.rows.roles import role_of
+from logit_engine.rows.roles import role_maker
 from logit_engine.rows.shaping import Shaping, derivations_of, typed_in, with_derived
 from logit_engine.rows.study_plan import named_columns
 from logit_engine.spec.options import Spec
@@ -24,7 +24,8 @@ def options_of_formula(spec: Spec, table: Table, file_types: Schema) -> dict[str
         return {name for each in typed if each and (name := match(each, types))}
 
     def usable(outcome: tuple[str, ...]) -> list[str]:
-        fit = {name: bool(role_of(own, Spec())) for name, own in table.columns.items()}
+        role_for = role_maker(Spec())
+        fit = {name: bool(role_for(own)) for name, own in table.columns.items()}
         fit |= {step.name: step.known.type is not Type.DATE for step in shaping.derivations}
         fit |= dict.fromkeys(categories | named(*spec.numeric), True)
         left_out = {

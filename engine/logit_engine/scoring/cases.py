@@ -96,7 +96,9 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
     by_block = np.zeros((len(blocks) + 1, len(moves)))  # the intercept's is the last
     np.add.at(by_block, model.recipe.block_of, moves[:, encoder.slots].T)
     has_terms = np.bincount(model.recipe.block_of[model.terms[1:]], minlength=len(blocks)).tolist()
-    pushes = {b.name: own for b, own, has in zip(blocks, by_block, has_terms, strict=False) if has}
+    pushes: dict[str, Floats] = {
+        b.name: own for b, own, has in zip(blocks, by_block, has_terms, strict=False) if has
+    }
     linear = chunk.linear(beta)[:, 0]
     if model.family.cut_count:
         linear += model.estimates[0] - model.parameters[0]

@@ -1,6 +1,7 @@
 """The prepared rows as R's data frame, and the terms of the formula over it."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -34,7 +35,10 @@ class Frame:
         self._analysis, self._recipe = analysis, analysis.fitted.recipe
         self._layout: Layout = model._layout if model else Layout(analysis)
         self.fields: list[Field] = model.fields if model else []
-        self._shared, layout = list(self.fields), self._layout
+        self._names: set[str] = model._names if model else set()
+        self._shared, layout = defaultdict[str, list[Field]](list), self._layout
+        for field in self.fields:
+            self._shared[field.header].append(field)
         self._inputs = {name: layout.read(own) for name, own in self._recipe.variables.items()}
         self._rows = np.arange(layout.row_count)
         target, weights = analysis.outcome.category, analysis.plan.weights
@@ -70,7 +74,7 @@ class Frame:
         return self._add_numbers(header if self._shared else self._own(header), numbers)
 
     def _own(self, header: str) -> str:
-        return new_name(header, (field.header for field in self.fields))
+        return new_name(header, {field.header for field in self.fields})
 
     def csv(self) -> bytes:
         header = header_line([printable(field.header) for field in self.fields])
@@ -84,9 +88,10 @@ class Frame:
 
     def _variables(self) -> list[str]:
         model, terms = self._analysis.fitted, list[str]()
-        named = {frozenset[str]()}
+        named, is_fitted = {frozenset[str]()}, np.zeros(len(model.recipe.term_names), bool)
+        is_fitted[model.terms] = True
         for block in model.blocks:
-            kept = np.isin(block.terms, model.terms)
+            kept = is_fitted[block.terms]
             if kept.all() and len(block.parts) == 1:
                 self._whole[block.name] = self._add_variable(self._recipe.variables[block.name])
             # R codes an interaction as we do only if all of its lower terms are there.
@@ -136,12 +141,12 @@ class Frame:
         return self._add(Field(header, "", cells, list(levels), spellings))
 
     def _add(self, field: Field) -> str:
-        for other in self._shared:
+        for other in self._shared.get(field.header, ()):
             if replace(other, name="") == field:
                 return other.name
         if self._shared:
             field = replace(field, header=f"twin {field.header}")
-        name = new_name(field.header, (other.name for other in self.fields))
+        self._names.add(name := new_name(field.header, self._names))
         self.fields.append(replace(field, name=name))
         return name
 

@@ -1,6 +1,6 @@
 """Users' text and numbers, written so that R reads them as nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 _RESERVED = {
     *("if", "else", "repeat", "while", "function", "for", "in", "next", "break"),
@@ -28,14 +28,14 @@ def vector(values: Iterable[str | float]) -> str:
     return f"c({', '.join(map(literal, values))})"
 
 
-def new_name(text: str, taken: Iterable[str]) -> str:
+def new_name(text: str, taken: Container[str]) -> str:
     """A name that needs no backticks, which some of R's model functions mishandle."""
     spaced = "".join(c if c.isalpha() or c in "0123456789._" else " " for c in text)
     stem = "_".join(spaced.split())[:_LONGEST_NAME]
     if not stem[:1].isalpha():
         stem = f"x{stem}"
-    name, number, unavailable = stem, 1, {*taken, *_RESERVED}
-    while name in unavailable:
+    name, number = stem, 1
+    while name in taken or name in _RESERVED:
         number += 1
         name = f"{stem}_{number}"
     return name
