@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
-    check_array,
     check_consistent_length,
     check_is_fitted,
     validate_data,
@@ -19,14 +18,20 @@ from sklearn.utils.validation import (
 from logit_engine.analysis import Analysis
 from logit_engine.evaluate.scores import predicted
 from logit_engine.fit.exact import WEAK_PRIOR_SPREAD
-from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.prepare.variables import Inputs
 from logit_engine.scoring.declared_columns import AS_DECLARED, ClassColumn, declared_columns
+from logit_engine.scoring.declared_rows import (
+    declared_order,
+    frequency_weights,
+    inputs_of,
+    refuse_gaps,
+)
 from logit_engine.scoring.log_scale import linear_predictors, log_probabilities
 from logit_engine.support.arrays import Floats
 from logit_engine.support.compiled import note_analysis
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
-from logit_engine.table.columns import Column, Levels, Table
+from logit_engine.table.columns import Levels, Table
 from logit_engine.table.names import unique_names
 
 _OWN_CHOICES = {"missing": ("error", "impute", "multiple"), "unseen": ("error", "commonest")}
@@ -92,10 +97,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"and y has {len(self.classes_)} classes."
             )
         levels = Levels(codes.astype(np.int32), tuple(map(str, self.classes_)))
-        columns = features | {
-            target: ClassColumn(target, levels, _declared_order(y, self.classes_))
-        }
-        counts = None if sample_weight is None else _counts(sample_weight, len(labels))
+        columns = features | {target: ClassColumn(target, levels, declared_order(y, self.classes_))}
+        counts = None if sample_weight is None else frequency_weights(sample_weight, len(labels))
         if counts is not None:
             columns |= declared_columns(pd.DataFrame({weights: counts}))
             options |= {"weights": weights, "weight_kind": "frequency"}
@@ -111,7 +114,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if taken := {*analysis.shaping.reads(derived), *derived} & {target, weights}:
             raise Refusal(f"derive works on the columns of X, and {listed(taken)} is not one.")
         if self.missing == "error":
-            _refuse_gaps(analysis.table.columns[name] for name in used)
+            refuse_gaps(analysis.table.columns[name] for name in used)
         self.analysis_ = _able_to_fit(analysis)
         self.predictor_ = self.analysis_.predictor
         self._lay_out_coefficients(n for n in analysis.table.columns if n not in (target, weights))
@@ -200,26 +203,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _inputs(self, X: Any) -> tuple[Inputs, int]:
         check_is_fitted(self)
-        frame, model = self._frame(X, reset=False), self.predictor_.model
-        deriver, count = self.predictor_.deriver, len(frame)
-        own = deriver.marked(declared_columns(frame), count)
-        derived = deriver.derived(model.recipe.variables, deriver.read(own), count)
-        table = Table("X", {**own, **derived}, count)
-        inputs = model.recipe.read(table)
-        if self.missing == "error":
-            variables = model.recipe.variables.items()
-            binned = {name for name, own in variables if isinstance(own, Category) and own.binned}
-            _refuse_gaps(table.columns[name] for name in inputs if name not in binned)
-        for name, variable in model.recipe.variables.items():
-            if not len(rows := np.flatnonzero(variable.unusable(inputs[name]))):
-                continue
-            cells = listed(map(repr, dict.fromkeys(table.columns[name].text(rows))))
-            if not isinstance(variable, Category):
-                raise Refusal(f"{name} must hold numbers, and has {cells}.")
-            if self.unseen == "error":
-                raise Refusal(f"Training never saw {name} = {cells}. Try unseen='commonest'.")
-            inputs[name][rows] = variable.value_of(int(self.predictor_.spans[name].typical))
-        return inputs, count
+        frame = self._frame(X, reset=False)
+        return inputs_of(self.predictor_, frame, self.missing, self.unseen), len(frame)
 
     def _lay_out_coefficients(self, features: Iterable[str]) -> None:
         """What is left out has a zero, so that `coef_` lines up with the columns of an array."""
@@ -238,28 +223,6 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             by_class = np.zeros((len(self.classes_), 1 + len(place)))
             by_class[self._class_places[1:]] = np.column_stack([self.intercept_, self.coef_])
             self.intercept_, self.coef_ = by_class[:, 0], by_class[:, 1:]
-
-
-def _counts(sample_weight: Any, row_count: int) -> Floats:
-    counts: Floats = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
-    if counts.shape != (row_count,) or counts.min() < 0 or not counts.any():
-        raise Refusal("sample_weight needs one weight a row, none negative and not all zero.")
-    return counts.astype(float)
-
-
-def _declared_order(y: Any, classes: NDArray[Any]) -> list[str]:
-    stored = getattr(y, "dtype", None)
-    if isinstance(stored, pd.CategoricalDtype) and stored.ordered:
-        return list(map(str, stored.categories))
-    return list(map(str, classes)) if classes.dtype.kind in "iuf" else []
-
-
-def _refuse_gaps(columns: Iterable[Column]) -> None:
-    if names := [column.name for column in columns if column.missing is not None]:
-        raise Refusal(
-            f"X has missing values (NaN) or infinities in {listed(names)}. "
-            "Drop those rows, or set missing='impute' or 'multiple'."
-        )
 
 
 def _able_to_fit(analysis: Analysis) -> Analysis:

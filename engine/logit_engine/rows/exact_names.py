@@ -2,23 +2,13 @@
 
 from typing import Any
 
-from logit_engine.rows.study_plan import (
-    ROLES,
-)
+from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.options import ALL_COLUMNS, NO_GROUP, Spec
-from logit_engine.spec.syntax import (
-    USUAL_SPLINE_TERMS,
-    spline_parts,
-    spline_text,
-)
+from logit_engine.spec.syntax import USUAL_SPLINE_TERMS, spline_parts, spline_text
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find, find_all, match
 
 _LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe")
-
-
-def with_exact_names(spec: Spec, table: Table) -> Spec:
-    return spec.but(**exact_names(spec, table), unit=exact_units(spec, table))
 
 
 def exact_units(spec: Spec, table: Table) -> dict[str, float]:
