@@ -24,6 +24,7 @@ from logit_engine.support.progress import step
 
 _STRENGTHS = 50
 _MOST_ROWS_TO_TURN = 2000
+_FEW_CELLS = 10_000  # beyond them, single precision speeds a path
 _EXACT = 1e-17  # of the null loss, that may be left to gain
 
 
@@ -50,6 +51,7 @@ class Shrinker:
             self._rotation = Rotation.of(likelihood, self._terms)
         self._likelihood = self._rotation.likelihood if self._rotation else likelihood
         self._columns = self._rotation.columns if self._rotation else self._terms
+        self._is_large = design.row_count * len(self._terms) > _FEW_CELLS
         self._null, null_loss = null_fit(likelihood)
         self._null_loss = null_loss / design.total_weight
 
@@ -59,7 +61,7 @@ class Shrinker:
     def tuned(self, method: str, seed: int, is_cautious: bool) -> Fit:
         """At the least held-out deviance or, if cautious, by the one-standard-error rule."""
         held = held_out_rows(self._likelihood.design, seed)
-        problem = Problem.of(self._likelihood, self._columns, True, held)
+        problem = Problem.of(self._likelihood, self._columns, self._is_large, held)
         problem = problem if self._rotation else problem.standardised_by_fold()
         curve, walker = Curve(1 - problem.shares[1:]), Walker(problem, self._start, self._mix)
         points = self._walk("Choosing the strength", walker, curve)
@@ -69,7 +71,8 @@ class Shrinker:
         return self._exactly(method, float(path.strengths[best]), walker, path)
 
     def path(self) -> PenaltyPath:
-        walker = Walker(Problem.of(self._likelihood, self._columns, True), self._start, self._mix)
+        problem = Problem.of(self._likelihood, self._columns, self._is_large)
+        walker = Walker(problem, self._start, self._mix)
         return self._path(self._walk("Following the path", walker))
 
     def _problem(self) -> Problem:

@@ -56,7 +56,8 @@ class Problem:
         """As glmnet's folds are. A term that is constant outside a fold has no part in its fit."""
         means, squares = (each / self.shares[:, None] for each in self.slabs.total(_moments))
         variances = squares - means**2
-        units = np.where(variances > 1e-5 * squares + 1e-30, variances, np.inf) ** -0.5
+        least = 1e-5 * squares + (1e-15 / self.units[0]) ** 2
+        units = np.where(variances > least, variances, np.inf) ** -0.5
         means[0], units[0], means[:, 0], units[:, 0] = self.centres[0], self.units[0], 0, 1
         return replace(self, centres=means, units=units)
 
