@@ -85,7 +85,7 @@ class Contrasts(Estimates):
         return self._table_of(self._model_of(fit), fit)
 
     @stage
-    def _contraster(self) -> Contraster:
+    def contraster(self) -> Contraster:
         terms, is_shrunk = self.likelihood.design.terms, self.spec.is_shrunk
         found = Contraster.of(self.model, self.recipe, self.blocks, terms, self.aliasing, is_shrunk)
         profile = partial(profile_margins, self.fit) if self.spec.ci == "profile" else None
@@ -93,7 +93,7 @@ class Contrasts(Estimates):
 
     def _axes(self, ties: Ties) -> tuple[Reaches, Callable[[str], Axis]]:
         """What moves with each variable, and the values that it is given."""
-        recipe, summary, exposures = self._contraster.model.recipe, self.summary, self.exposures
+        recipe, summary, exposures = self.contraster.model.recipe, self.summary, self.exposures
         reaches, chosen = Reaches(recipe, ties), chosen_values(self.spec, self.schema)
 
         @cache
@@ -115,7 +115,7 @@ class Contrasts(Estimates):
         if all(len(block.parts) == 1 for block in self.blocks):
             return []
         axes = self._axes(self.fitted.ties.smooth)  # the effect of age takes in that of age²
-        return list(within_interactions(self._contraster, *axes, self.interaction_tests))
+        return list(within_interactions(self.contraster, *axes, self.interaction_tests))
 
     @stage
     def splines(self) -> list[SplineCurve]:
@@ -123,7 +123,7 @@ class Contrasts(Estimates):
             return []
         followers = self.fitted.ties.smooth.followers.items()
         ties = Ties({name: tree for name, tree in followers if name not in curved})
-        return list(spline_curves(self._contraster, *self._axes(ties)))
+        return list(spline_curves(self.contraster, *self._axes(ties)))
 
     @property
     def spare_values(self) -> list[tuple[str, str]]:
@@ -183,7 +183,7 @@ class Contrasts(Estimates):
         self, comparisons: Sequence[Comparison], ties: Ties, figures: Callable[[Means], Floats]
     ) -> Floats:
         """The `figures`, each a value and its error, with their degrees of freedom."""
-        contraster = self._contraster
+        contraster = self.contraster
 
         def of(run: Estimates) -> Floats:
             own = contraster.under(run.model)

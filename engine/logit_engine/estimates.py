@@ -75,10 +75,10 @@ class Estimates(Validation):
     @stage
     def inestimable(self) -> frozenset[str]:
         """The terms that, for an empty cell, do not mean what their names say."""
-        terms = (
-            self.aliasing.entangled(self.recipe.terms_of(self.blocks)) if self.empty_cells else ()
-        )
-        return frozenset(self.recipe.term_names[term] for term in terms)
+        crossed = [b for b in self.blocks if len(b.parts) > 1 and self.aliasing.found]
+        families = ([b for b in self.blocks if {*b.parts} <= {*own.parts}] for own in crossed)
+        each = (self.aliasing.entangled(self.recipe.terms_of(family)) for family in families)
+        return frozenset(self.recipe.term_names[term] for terms in each for term in terms)
 
     def _table_of(self, model: Model, fit: Fit) -> list[Coefficient]:
         is_profiled = self.spec.ci == "profile" and model.covariance is not None

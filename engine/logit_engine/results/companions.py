@@ -32,7 +32,8 @@ def interaction_chart(analysis: Inference, name: str, cells: tuple[Cell, ...], h
         replace(chart.series[-1], label=cell_text(analysis, cell), kind="line")
         for chart, cell in zip(charts, cells, strict=True)
     ]
-    heights = None if first.y_powers else (0.0, 1.15 * max(float(max(e.y)) for e in lines))
+    top = float(np.nanmax([line.y for line in lines], initial=0))
+    heights = None if first.y_powers else (0.0, 1.15 * top or 1)
     return replace(first, title=f"{first.title}, for a typical row", series=lines, y_range=heights)
 
 

@@ -9,7 +9,6 @@ from logit_engine.explain.diagnostics import Inflation
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
 from logit_engine.fit.grouped.spread import row_by_row
-from logit_engine.fit.model import Model
 from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category, Variable
@@ -30,9 +29,9 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.rows.kept import file_rows
-from logit_engine.scoring.cases import across
+from logit_engine.scoring.cases import Estimates, across
 from logit_engine.scoring.grouped import against_typical
-from logit_engine.scoring.predictor import Span
+from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles
@@ -54,6 +53,8 @@ _SHARE_AN_INTERCEPT = (
     "Rows of a group share an intercept, so a single row has no residual or Cook's distance of "
     "its own. See Groups."
 )
+
+_GAPS = " A combination that no row has is left blank."
 
 
 def tests_listing(analysis: Inference) -> Listing:
@@ -114,9 +115,12 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
     for other, value in held:
         spans[other] = replace(spans[other], typical=value)
     variable = analysis.exposures.get(name) or model.recipe.variables[name]
+    shown = against_typical(model, spans) if model.is_conditional else model
+    x, estimates = across(shown, spans, name, isinstance(variable, Category), analysis.contraster)
+    gaps = _GAPS * bool(np.isnan(estimates.probabilities).any())
     if model.is_conditional:
-        return _ratio_chart(against_typical(model, spans), spans, variable, titles)
-    x, estimates = across(model, spans, name, isinstance(variable, Category))
+        chart = _ratio_chart(x, estimates, variable, titles)
+        return replace(chart, note=chart.note + gaps)
     two = len(classes) == 2
     name, levels = _axis_titles(variable, titles, len(x))
     series = []
@@ -136,14 +140,14 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
                 "points" if levels else "line",
             )
         )
-    top = float(np.nanmax([estimates.highs[two:], estimates.probabilities[two:]]))
+    top = float(np.nanmax([estimates.highs[two:], estimates.probabilities[two:]], initial=0))
     heights = (
         0.0,
         next(limit for limit in (0.01, 0.05, 0.1, 0.2, 0.5, 1.0) if limit >= min(top, 1)),
     )
     label = f"P({classes[1]})" if two else "probability"
     note = "With the other variables at their median or commonest level, and a 95% band."
-    note += " In a typical group." * (model.group_sd is not None)
+    note += " In a typical group." * (model.group_sd is not None) + gaps
     return Chart(f"Across {name}", name, label, series, (x[0], x[-1]), heights, levels, note=note)
 
 
@@ -152,8 +156,7 @@ def _axis_titles(variable: Variable, titles: Titles, most: int) -> tuple[str, tu
     return titles.variable(variable.name), titles.each(variable.name, levels)
 
 
-def _ratio_chart(model: Model, spans: dict[str, Span], variable: Variable, titles: Titles) -> Chart:
-    x, found = across(model, spans, variable.name, isinstance(variable, Category))
+def _ratio_chart(x: Floats, found: Estimates, variable: Variable, titles: Titles) -> Chart:
     name, levels = _axis_titles(variable, titles, len(x))
     shares = np.clip([found.probabilities[1], found.lows[1], found.highs[1]], 1e-6, 1 - 1e-6)
     middle, lows, highs = np.log10(shares / (1 - shares))

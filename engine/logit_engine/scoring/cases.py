@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
+from logit_engine.explain.contrast import UNSEEN_MOVE, Contraster
 from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.ties import Ties
@@ -106,14 +107,29 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
 
 
 def across(
-    model: Model, spans: Mapping[str, Span], name: str, has_levels: bool = False
+    model: Model,
+    spans: Mapping[str, Span],
+    name: str,
+    has_levels: bool = False,
+    contraster: Contraster | None = None,
 ) -> tuple[Floats, Estimates]:
-    """One variable's values, and the probabilities there with the others at their typical value."""
+    """One variable's values, and the probabilities there with the others at their typical value.
+
+    With a `contraster` they are NaN in an empty cell of an interaction.
+    """
     span, typical = spans[name], typical_case(spans)
     is_category = has_levels or isinstance(model.recipe.variables[name], Category)
     values = np.linspace(
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )
     ties = Ties({own: tree for own, tree in model.ties.followers.items() if own != name})
-    encoder, chunk = encoded(model, [{**typical, name: value} for value in values], ties)
-    return values, _estimates(model, encoder, chunk, len(values))
+    cases: list[Case] = [{**typical, name: value} for value in values]
+    found = _estimates(model, *encoded(model, cases, ties), len(values))
+    if contraster and (blind := contraster.blind) is not None:
+        wider = contraster.model  # it may have a variable that the model lost with its terms
+        rest = dict.fromkeys(wider.recipe.variables, 0.0)
+        inputs = _inputs(wider, [{**rest, **case} for case in cases], ties)
+        moves = blind[0] + blind[1:] @ wider.recipe.matrix(inputs, np.arange(len(cases)))
+        for part in (found.probabilities, found.lows, found.highs):
+            part[:, np.abs(moves) >= UNSEEN_MOVE] = np.nan
+    return values, found
