@@ -93,8 +93,14 @@ def baseline_listing(analysis: Inference) -> Listing:
     found, titles = analysis.description, analysis.column_titles
     by, is_tested = titles.variable(found.by or ""), any(entry.test for entry in found.entries)
     groups = titles.each(found.by or "", found.groups)
+    wholes = [f"{by}: {each}" for each in groups]
+    if found.by and found.by not in analysis.schema.columns:  # the training and test rows
+        by, wholes = "data set", list(groups)
     columns = [Col("", "text"), Col("overall", spare=int(bool(groups)))]
-    columns += [Col(f"{by} {g}" if g[:1].isdigit() else g, whole=f"{by}: {g}") for g in groups]
+    columns += [
+        Col(f"{by} {each}" if each[:1].isdigit() else each, whole=whole)
+        for each, whole in zip(groups, wholes, strict=True)
+    ]
     columns += [Col("SMD", spare=2 * is_tested)] * bool(groups) + [Col("p")] * is_tested
     rows: list[list[Cell]] = [[("N", "muted"), *map(count, found.sizes)]]
     items: list[Entry | None] = [None]

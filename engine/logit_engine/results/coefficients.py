@@ -271,7 +271,7 @@ def _odds_forest(analysis: Inference) -> Forest | None:
         name: [Interval(e.value, e.low, e.high) if e else None for e in map(attrgetter(name), rows)]
         for name in ("adjusted", "crude")
     }
-    note = "Lines are 95% intervals, where there are any. An arrow runs off the axis."
+    note = "Lines are 95% intervals, where there are any. An arrow marks one beyond the axis."
     if len(rows) < (estimated := sum(bool(row.adjusted) for row in analysis.odds)):
         note += f" These are the {len(rows)} clearest of {estimated:,} effects."
     label = "odds ratio (log scale)" if odds else "effect on the probit"

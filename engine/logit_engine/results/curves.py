@@ -9,7 +9,7 @@ import numpy as np
 from logit_engine.evaluate.evaluated import Evaluated
 from logit_engine.evaluate.roc import Roc
 from logit_engine.evaluate.scores import Scores
-from logit_engine.results.evaluation import auc_text
+from logit_engine.results.evaluation import auc_text, judged_rows
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Mark, Series
 from logit_engine.results.section import EVALUATION, Section, T
@@ -32,9 +32,9 @@ class Curve:
 
 
 def of_rows(scores: Scores) -> str:
-    """A sentence for a chart's note, where its rows are not those of the other figures."""
-    told = f" It is drawn from the held-out predictions of {scores.folds} folds."
-    return told if scores.folds else ""
+    """A sentence for a chart's note, since a figure is read apart from its tables."""
+    folds = f"the held-out predictions of {scores.folds} folds"
+    return f" It is drawn from {folds if scores.folds else judged_rows(scores)}."
 
 
 def _cuts(roc: Roc) -> Ints:

@@ -11,7 +11,7 @@ from logit_engine.evaluate.scores import Scores
 from logit_engine.inference import Inference
 from logit_engine.results.concordance import concordance_verdict
 from logit_engine.results.numbers import NONE, clear_of_one, count, fixed, percent, span
-from logit_engine.results.parts import Bar, Cell, Col, Listing, facts
+from logit_engine.results.parts import Bar, Cell, Col, Listing
 from logit_engine.results.section import EVALUATION, Figure, Json, Section, texts, values
 
 
@@ -117,7 +117,7 @@ def _rates(judged: Evaluated) -> Listing | None:
         return None
     title = f"At threshold {fixed(threshold)} ({rule_text(judged.spec.threshold)})"
     listing = rates_listing(_confusion(judged), judged.scores)
-    return replace(listing, title=title)
+    return replace(listing, title=f"{title} · {judged_rows(judged.scores)}")
 
 
 def _score_texts(scores: Scores) -> list[tuple[str, str]]:
@@ -246,7 +246,14 @@ def read_rate(confusion: Confusion, classes: Sequence[str], name: str) -> str:
 
 
 def _scores(judged: Evaluated) -> Listing | None:
-    return facts("At any threshold", pairs) if (pairs := _score_texts(judged.scores)) else None
+    if not (pairs := _score_texts(scores := judged.scores)):
+        return None
+    name, ends = "Mean AUC" if scores.class_count > 2 else "AUC", _ends(scores.auc_interval)
+    rows: list[list[Cell]] = [[(name, "muted"), fixed(scores.auc), (ends, "muted")]]
+    rows += [[(label, "muted"), text, ""] for label, text in pairs]
+    columns = [Col("", "label"), Col(""), Col("")]
+    note = "The range is a 95% interval." * bool(ends)
+    return Listing(f"At any threshold · {judged_rows(scores)}", columns, rows, note)
 
 
 SECTIONS = [

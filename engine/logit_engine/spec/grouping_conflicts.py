@@ -7,7 +7,10 @@ from logit_engine.spec.options import NO_GROUP, Spec, arguments
 from logit_engine.support.notices import Fix
 
 # All else that --show offers rests on probabilities.
-_SHOWN_FOR_SETS = ("information", "baseline", "odds", "within", "diagnostics", "groups")
+_SHOWN_FOR_SETS = (
+    *("information", "baseline", "odds", "within", "diagnostics", "groups"),
+    *("methods", "equation"),
+)
 
 
 def grouping_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:

@@ -13,7 +13,9 @@ MOST_NAMES = 12
 
 
 def named(analysis: Inference, names: Iterable[str], last: str = "and") -> str:
-    return listed(map(analysis.titles.variable, names), MOST_NAMES, last)
+    """In quotes if a title has a comma, as "Age, years" does."""
+    titles = (f"“{t}”" if "," in t else t for t in map(analysis.titles.variable, names))
+    return listed(titles, MOST_NAMES, last)
 
 
 def rows(analysis: Inference) -> Iterator[str]:
@@ -68,7 +70,7 @@ def derived(analysis: Inference) -> Iterator[str]:
 
 def missing(analysis: Inference) -> Iterator[str]:
     if imputations := analysis.imputations:
-        is_stacked = analysis.fit.covariance is None
+        is_stacked = analysis.spec.is_shrunk
         pooling = (
             "fitted one model to them all" if is_stacked else "pooled the fits by Rubin's rules"
         )

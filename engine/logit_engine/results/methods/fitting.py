@@ -63,9 +63,10 @@ def model(analysis: Inference) -> Iterator[str]:
     if aliased := offered - int((analysis.fitted.terms > 0).sum()):
         yield f"We left out {counted(aliased, 'term')} as constant or collinear."
     if isinstance(fit := analysis.fit, ShrunkFit):
+        constants = "intercept" + "s" * (len(analysis.outcome.classes) > 2)
         yield (
             f"To allow for overfitting, we multiplied the coefficients by {fit.factor:.3f}, the "
-            "bootstrap's calibration slope (at most 1), and then estimated the intercept again."
+            f"bootstrap's calibration slope (at most 1), and then estimated the {constants} again."
         )
     if analysis.spec.lasso_share:
         slopes = analysis.fitted.parameters[analysis.fitted.parameter_terms > 0]
@@ -123,7 +124,7 @@ def uncertainty(analysis: Inference) -> Iterator[str]:
     spec, study = analysis.spec, analysis.plan.study
     effects = "odds ratios" if spec.link == "logit" else "probit coefficients"
     if analysis.fit.covariance is None:
-        yield f"We report {effects} without confidence intervals, which this fit does not give."
+        yield f"We report its {effects} without confidence intervals, which this fit does not give."
         return
     errors = ""
     if spec.se == "quasi":
