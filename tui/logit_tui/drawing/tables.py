@@ -1,5 +1,6 @@
 """A Listing as lines of a given width."""
 
+import re
 from functools import lru_cache
 
 from logit_engine.results.parts import (
@@ -24,6 +25,7 @@ _ROWS_MEASURED = 200
 _LEAST_GRAPHIC = 7
 _LEAST_FOREST = 11
 _MOST_GRAPHIC = 61
+_SETTING = re.compile(r"(:| =) [^:=]{1,14}$")
 
 
 class TableLayout:
@@ -79,15 +81,20 @@ class TableLayout:
             cell = cells[at]
             if isinstance(cell, str | tuple):
                 text, tone = (cell, "") if isinstance(cell, str) else cell
-                is_name = text.count(" ") < 2 or width_of(text.rpartition(" ")[2]) > _LEAST_TEXT
                 indent = "  " * is_level(cell)
                 text = indent + (
-                    shortened(text, width - len(indent)) if keep_ends and is_name else text
+                    shortened(text, width - len(indent)) if keep_ends and _is_name(text) else text
                 )
                 line.append((fitted(text, width, self._listing.columns[at].kind == "number"), tone))
             else:
                 line += _graphic(cell, width)
         return line
+
+
+def _is_name(text: str) -> bool:
+    """Its end tells it from others, as in `Weight, kg = 60`. A sentence can spare its end."""
+    is_word = text.count(" ") < 2 or width_of(text.rpartition(" ")[2]) > _LEAST_TEXT
+    return is_word or bool(_SETTING.search(text))
 
 
 @lru_cache(maxsize=32)

@@ -38,7 +38,8 @@ class Explorer(Frame):
         key("ctrl+r U", "travel(False)", "Redo, or go on with stopped work"),
         key("w", "filter", "Filter the rows, or change a filter", "filter"),
         key("+", "derive", "Derive a column, or change one", "derive"),
-        key("~", "formula", "Show the model as a formula, or type one"),
+        # Straight after enter, ssh takes ~ for its escape character and holds it back.
+        key("F ~", "formula", "Show the model as a formula, or type one"),
         key("T", "target", "Choose the target"),
         key("t", "train", "Train with SGD and watch it learn"),
         key("E", "fit_exactly", "Go back to the exact fit, which has p-values", "exact fit"),
@@ -173,6 +174,7 @@ class Explorer(Frame):
         sentences = [sentence for outcome in outcomes for sentence in outcome.sentences]
         went_well = all(outcome.went_well for outcome in outcomes)
         if len(sentences) > len(outcomes):
+            self.bench.message = None
             Read("Written", paragraphs(*sentences)).open()
         elif sentences:
             self.bench.say(" ".join(sentences), "accent" if went_well else "warn")
@@ -198,7 +200,7 @@ class Explorer(Frame):
     def _show(self, position: int, view: str) -> None:
         self.action_go_to(position)
         if isinstance(pane := self.pane, PaneOfViews):
-            pane.action_turn_view(pane.views.index(view) - pane.views.index(pane.view))
+            pane.show_view(view)
 
     def action_help(self) -> None:
         commands = commands_of(self, first=self.pane.first_keys)

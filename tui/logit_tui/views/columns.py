@@ -8,7 +8,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.writing import written
 from logit_engine.results.numbers import brief, percent
-from logit_engine.results.parts import Cell, Col, Listing
+from logit_engine.results.parts import Cell, Col, Listing, text_of
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import barred_columns, target_of
 from logit_engine.rows.roles import role_maker, wanted_among
@@ -195,7 +195,7 @@ def columns_listing(analysis: Analysis) -> Listing:
         Col(""),
         Col("column", "text"),
         Col("as", "label"),
-        Col("missing", spare=1),
+        Col("missing", spare=1 if any(text_of(row[3]) for row in rows) else 3),
         Col("values", "text", 2),
     ]
     used_count = sum(each.part == "in" for each in found)

@@ -74,6 +74,10 @@ def difference(before: Spec, after: Spec) -> str:
             added, gone = (
                 tuple(x for x in a if x not in b) for a, b in ((value, old), (old, value))
             )
+            if name == "drop" and after.use:  # what it does not name is still out
+                gone = tuple(each for each in gone if each in after.use)
+                if not (added or gone):
+                    continue
             if added or not gone:
                 words.append(f"{label} {' '.join(option.syntax.write(added or value))}")
             if gone:

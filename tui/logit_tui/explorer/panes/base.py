@@ -103,6 +103,9 @@ class PaneOfViews(Pane):
         views = self.views
         self._position = self.VIEWS.index(views[(views.index(self.view) + step) % len(views)])
 
+    def show_view(self, view: str) -> None:
+        self.action_turn_view(self.views.index(view) - self.views.index(self.view))
+
     def view_names(self) -> Content:
         def draw(width: int, height: int) -> list[Line]:
             line: Line = [(f" {n} ", "row key" if n == self.view else "muted") for n in self.views]

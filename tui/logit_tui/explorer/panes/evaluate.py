@@ -28,6 +28,7 @@ from logit_engine.support.wording import counted
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.panes import scores as by_class
 from logit_tui.explorer.panes.base import PaneOfViews, starters
+from logit_tui.explorer.panes.explained import pick_view
 from logit_tui.explorer.panes.matrix import Matrix
 from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
@@ -89,6 +90,7 @@ class EvaluatePane(PaneOfViews):
         key("n", "number", "Choose the number of folds or draws", "number"),
         key("b", "bootstrap", "Bootstrap: correct the figures for optimism"),
         key("s", "shrink", "Shrink the model by the bootstrap's slope, or undo that", "shrink"),
+        key("/", "pick_view", "Go to a view by name"),
     )
     first_keys = "right v down"
 
@@ -321,12 +323,16 @@ class EvaluatePane(PaneOfViews):
         else:
             raise Refusal("Nothing was found that is worth adding.")
 
+    def action_pick_view(self) -> None:
+        pick_view(self)
+
     def action_shrink(self) -> None:
         choose_option(self.bench, "shrink")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         offered = {
             "turn_view": True,
+            "pick_view": True,
             "bootstrap": True,
             "benchmark": self.view == _BENCHMARK,
             "number": self.view in ("Folds", _BOOTSTRAP),

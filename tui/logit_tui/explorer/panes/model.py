@@ -22,10 +22,9 @@ from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.panes import compared
 from logit_tui.explorer.panes.base import PaneOfViews
-from logit_tui.explorer.panes.explained import term_key
+from logit_tui.explorer.panes.explained import pick_view
 from logit_tui.explorer.panes.toggles import Move, Out, Toggles, name_of
 from logit_tui.explorer.prompts.options import choose_option
-from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state import edits
 from logit_tui.explorer.state.results import Waiting
@@ -33,7 +32,6 @@ from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import ListView, still
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
-from logit_tui.views.glossary import glossary
 
 
 def _variables(analysis: Analysis) -> Listing:
@@ -131,13 +129,7 @@ class ModelPane(PaneOfViews):
         return [view for view in self.VIEWS if view not in (*idle, *_NOT_FOR[spec.grouping])]
 
     def action_pick_view(self) -> None:
-        terms = {view: glossary().get(term_key(self, view)) for view in self.views}
-        choices = [Choice(v, v, t.title, t.words) if t else Choice(v, v) for v, t in terms.items()]
-
-        def show(view: str) -> None:
-            self.action_turn_view(self.views.index(view) - self.views.index(self.view))
-
-        Pick("Views of the model", choices, show, self.view).open()
+        pick_view(self)
 
     def action_turn_view(self, step: int) -> None:
         self._cursors[self.view] = self._list.cursor

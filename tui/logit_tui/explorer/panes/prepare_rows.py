@@ -112,5 +112,5 @@ class RowsView(Vertical):
         return Content(
             lambda width, _: [line for text in texts for line in wrapped([text], width)],
             "The model as a formula",
-            "~ changes it",
+            "F changes it",
         )

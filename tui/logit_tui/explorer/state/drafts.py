@@ -204,6 +204,9 @@ class Formula(Draft):
             new = retargeted.but(trials=new.trials)
         elif not new.trials and _models_shares(analysis):  # which no formula shows
             new = new.but(trials=old.trials)
+        # As a factor in R, a category stays one, also while a smaller model does without it.
+        kept = [name for name in old.categorical if name not in (*new.numeric, *new.splines)]
+        new = new.but(categorical=tuple(dict.fromkeys((*kept, *new.categorical))))
         categories = {*new.categorical, *dict(new.lump), new.target}
         numeric = [n for n in old.numeric if n not in categories and is_wanted(n, new)]
         references = {
