@@ -118,7 +118,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         rows = sorted(
             rows, key=lambda r: (r.block is None, -abs((r.z if tested else r.estimate) or 0))
         )
-    scale, place = forest([effect_of(row, 1) for row in rows if row.block], odds)
+    scale, place = forest(_for_scale(analysis, [effect_of(r, 1) for r in rows if r.block]), odds)
     baselines = _baselines(analysis)
 
     def interval(row: Coefficient) -> str:
@@ -161,6 +161,11 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         rows,
         inference_note(analysis) + _FMI * is_pooled + _footnote(analysis, baselines),
     )
+
+
+def _for_scale(analysis: Inference, effects: list[Effect]) -> list[Effect]:
+    """A wide fit's many tiny effects would push all that matter off the axis."""
+    return sorted(effects, key=lambda e: -abs(e.value))[:10] if analysis.leading else effects
 
 
 def _baselines(analysis: Inference) -> dict[Block, str]:
@@ -209,7 +214,7 @@ def _with_reference(analysis: Inference, row: OddsRow) -> list[OddsRow]:
 def odds_listing(analysis: Inference) -> Listing:
     rows = [each for row in analysis.odds for each in _with_reference(analysis, row)]
     odds = has_odds(analysis)
-    scale, place = forest([row.adjusted for row in rows if row.adjusted], odds)
+    scale, place = forest(_for_scale(analysis, [r.adjusted for r in rows if r.adjusted]), odds)
     design, name = analysis.fit.likelihood.design, "OR" if odds else "effect"
     events = design.class_weights[1] if analysis.outcome.event else None
 
