@@ -23,7 +23,8 @@ from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.score_bands import ScoreCounts
 from logit_engine.scoring.storage import load_model
 from logit_engine.scoring.thresholds import with_threshold
-from logit_engine.spec.options import OPTIONS, Spec, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import OPTIONS, Spec
 from logit_engine.support.notices import Notice, Refusal, Severity
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.outputs import input_paths

@@ -11,7 +11,7 @@ from logit_engine.rows import shaped_checks
 from logit_engine.rows.distinct import repeated_rows
 from logit_engine.rows.exact_names import exact_names
 from logit_engine.rows.kept import file_rows
-from logit_engine.rows.shaped import Shaped, with_columns, with_markers
+from logit_engine.rows.shaped import Shaped, with_markers
 from logit_engine.rows.shaping import (
     Derivation,
     Shaping,
@@ -87,12 +87,6 @@ class Shaper(Staged):
     def types(self) -> Schema:
         """What an expression can know of all columns, the derived ones too."""
         return with_derived(self.file_types, self._derivations)
-
-    @stage
-    def unfiltered(self) -> Table:
-        """Every row that was read, with the derived columns."""
-        self.source.require_rows("Work on single rows")
-        return with_columns(self._marked, self._derivations)
 
     @stage
     def shaping(self) -> Shaping:

@@ -66,7 +66,7 @@ def test_a_sample_keeps_a_rare_event_and_the_totals(frame, monkeypatch):
     monkeypatch.setattr(glancing, "_MOST_ROWS", 2000)
     table = analyze(frame, target="y").table
     rows = glance(table, frame.y.to_numpy(), None)
-    assert rows.is_sample
+    assert len(rows.positions) < len(frame)
     assert (rows.classes == 1).sum() == frame.y.sum() < 250
     assert rows.weights.sum() == pytest.approx(len(frame), rel=0.03)
 

@@ -10,7 +10,7 @@ import pytest
 from logit_engine.results import contents, evaluation, overview
 from logit_engine.results.parts import Chart, Col, Forest, Interval, Listing, Series, text_of
 from logit_engine.results.section import EFFECTS, EVALUATION, Figure, Section
-from logit_engine.spec.options import EXTRAS
+from logit_engine.spec.declared import EXTRAS
 from logit_engine.support.notices import Fix, Notice
 from logit_tui.cli.summary import notice_lines, summary_lines
 from logit_tui.export.markdown import markdown_report

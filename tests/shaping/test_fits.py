@@ -6,6 +6,7 @@ import pytest
 
 from logit_engine import Refusal, analyze
 from logit_engine.comparison import compare
+from logit_engine.rows import shaped as shaping
 from logit_engine.rows import source
 from logit_engine.scoring.cases import across, settled, typical_case
 from tests.engine.r import ask_r
@@ -65,10 +66,12 @@ def test_a_filter_comes_before_the_split_the_folds_and_the_search():
 
 def test_a_change_of_shape_neither_reads_the_file_nor_derives_again(monkeypatch):
     analysis = on_all_rows(FRAME, derive="l=log(noise)")
-    derived = analysis.unfiltered.columns["l"]
+    assert "l" in analysis.table.columns
+    compute, names = shaping.computed, []
+    monkeypatch.setattr(shaping, "computed", lambda n, *rest: names.append(n) or compute(n, *rest))
     monkeypatch.setattr(source, "read_table", None)
     other = analysis.revise(derive=["l=log(noise)", "m=l^2"], where="m < 4", na_in="k=2")
-    assert other.row_counts.filtered and other.unfiltered.columns["l"] is derived
+    assert other.row_counts.filtered and names == ["m"]
 
 
 def test_the_flow_accounts_for_every_row():

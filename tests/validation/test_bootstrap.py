@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from logit_engine import Refusal, analyze
 from logit_engine.evaluate.refits import Refits
 from logit_engine.evaluate.resampling import Draws, draws_of
-from logit_engine.spec.options import OPTIONS, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import OPTIONS
 from logit_engine.support.progress import Cancelled, watching
 from tests.designs.studies import POLL, TRAYS, poll, trays, visits
 from tests.engine.tables import close, made_up, said, with_gaps

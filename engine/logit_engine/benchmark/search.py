@@ -10,7 +10,8 @@ from logit_engine.benchmark.boosting import Boosting, Feature
 from logit_engine.benchmark.screening import Residuals
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.pipeline import Pipeline
-from logit_engine.spec.options import OPTIONS, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import OPTIONS
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
 from logit_engine.table.titles import Titles

@@ -16,7 +16,6 @@ class Glance:
     positions: Ints
     weights: Floats  # how many rows each stands for
     classes: Ints  # −1 where the outcome is not known
-    is_sample: bool
 
 
 def glance(table: Table, classes: Ints | None, weights: Floats | None) -> Glance:
@@ -34,4 +33,4 @@ def glance(table: Table, classes: Ints | None, weights: Floats | None) -> Glance
         stands_for = 1 / chances[positions]
     if weights is not None:
         stands_for *= np.nan_to_num(weights[positions]).clip(min=0)
-    return Glance(positions, stands_for, classes[positions], len(positions) < table.row_count)
+    return Glance(positions, stands_for, classes[positions])

@@ -30,7 +30,8 @@ from logit_engine.rows.signs import Repeats
 from logit_engine.rows.source import Division, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.units import Units
-from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted

@@ -34,7 +34,7 @@ from logit_engine.results.equation import text as equation
 from logit_engine.results.methods import paragraph as methods
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.results.section import Section
-from logit_engine.spec.options import EXTRAS
+from logit_engine.spec.declared import EXTRAS
 
 _TOPICS = (
     design,

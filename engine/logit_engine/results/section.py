@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 from logit_engine.inference import Inference
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Forest, Listing
-from logit_engine.spec.options import EXTRAS
+from logit_engine.spec.declared import EXTRAS
 
 Json = dict[str, Any]
 T = TypeVar("T")

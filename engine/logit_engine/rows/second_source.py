@@ -7,7 +7,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Table
 from logit_engine.table.file_bytes import is_database

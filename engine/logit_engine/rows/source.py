@@ -24,7 +24,8 @@ from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.rows.summary import HeldSummary, RowSummary
 from logit_engine.rows.units import UnitCensus, Units
 from logit_engine.rows.usable import LostRows
-from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal

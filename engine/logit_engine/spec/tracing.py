@@ -16,7 +16,8 @@ class Traceable:
     """Frozen options, every reading of which is noted by the traces that are recording."""
 
     def __init_subclass__(cls) -> None:
-        cls.__getattribute__ = _noting(frozenset(cls.__annotations__), cls.__getattribute__)  # type: ignore[method-assign]
+        if options := frozenset(cls.__annotations__):
+            cls.__getattribute__ = _noting(options, cls.__getattribute__)  # type: ignore[method-assign]
 
     def answer(self, question: Callable[..., Answer], *details: Hashable) -> Answer:
         """`question(self, *details)`. Work depends on the answer, not on the options behind it."""

@@ -5,7 +5,8 @@ import re
 from typing import Any, NoReturn
 
 from logit_engine.spec import syntax
-from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec, Topic, flag
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import DEFAULTS, OPTIONS, Spec, flag
 from logit_engine.support.notices import Refusal
 from logit_engine.support.writing import expanded
 from logit_tui.samples import SAMPLES

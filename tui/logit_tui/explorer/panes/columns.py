@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from logit_engine.rows.roles import has_numbers
 from logit_engine.rows.study_plan import ROLES
-from logit_engine.spec.options import ENCODINGS
+from logit_engine.spec.declared import ENCODINGS
 from logit_engine.spec.syntax import USUAL_SPLINE_TERMS
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Kind

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from logit_engine.spec.options import ALL_COLUMNS, ENCODINGS, Spec
+from logit_engine.spec.declared import ENCODINGS
+from logit_engine.spec.options import ALL_COLUMNS, Spec
 from logit_tui.explorer.state.edits import with_pair, with_spline, without
 
 _FOR_NUMBERS = ("unit", "against", "at")

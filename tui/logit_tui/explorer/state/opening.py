@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.rows.source import InMemory
-from logit_engine.spec.options import Spec, Topic
+from logit_engine.spec.declared import Topic
+from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.urls import is_url
 from logit_engine.support.writing import expanded
