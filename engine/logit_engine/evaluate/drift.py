@@ -65,7 +65,9 @@ class Drift:
         score = None
         if before.score and after.score:
             is_named = model.family.name == "multinomial"
-            stretches = _stretches([f"{cut:.3g}" for cut in before.score.cuts])
+            what = "probability" if model.family.class_count == 2 else "mean rank"
+            ends = [f"{cut:.3g}" for cut in before.score.cuts]
+            stretches = tuple(f"{what} {each}" for each in _stretches(ends))
             labels = model.recipe.outcome.classes if is_named else stretches
             score = shift(None, (*labels, ""), before.score, after.score)
         return cls(

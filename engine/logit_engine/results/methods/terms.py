@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from logit_engine.expressions.tree import Constant, Type
+from logit_engine.expressions.writing import name_of
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Bins, Category, Number, Spline
 from logit_engine.results.methods.data import MOST_NAMES, named
 from logit_engine.results.numbers import brief
 from logit_engine.support.wording import counted, listed
+from logit_engine.table.columns import Kind
 
 _EXTRACTIONS = {
     "pca": "principal component analysis",
@@ -66,10 +69,18 @@ def _bins(analysis: Inference) -> Iterator[str]:
     if numbers:
         yield f"We cut {named(analysis, numbers)} into bins with a monotone event rate and {least}."
     if cut := [each for each in binned if isinstance(each, Bins) and each.name in given]:
-        told = (f"{named(analysis, [v.name])} at {listed(map(brief, v.cuts))}" for v in cut)
+        told = (f"{named(analysis, [v.name])} at {_cuts(analysis, v)}" for v in cut)
         yield f"We cut {listed(told, MOST_NAMES)}."
     if pooled := [each.name for each in binned if not isinstance(each, Bins)]:
         yield f"Levels of {named(analysis, pooled)} were pooled by their event rates."
+    if single := [each.name for each in binned if len(each.levels) == 1]:
+        yield f"We left out {named(analysis, single)}, which had only one bin."
+
+
+def _cuts(analysis: Inference, bins: Bins) -> str:
+    if analysis.schema.columns[bins.name].kind is Kind.DATE:
+        return listed(name_of(Constant(cut, Type.DATE)) for cut in bins.cuts)
+    return listed(map(brief, bins.cuts))
 
 
 def _categories(analysis: Inference) -> Iterator[str]:
@@ -81,7 +92,7 @@ def _categories(analysis: Inference) -> Iterator[str]:
     references = [
         f"“{titles.level(each.name, each.levels[0])}” for {titles.variable(each.name)}"
         for each in categories
-        if not each.label
+        if not each.label and len(each.levels) > 1
     ]
     if references:
         against = f"reference: {listed(references, MOST_NAMES)}"
