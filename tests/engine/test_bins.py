@@ -240,8 +240,8 @@ def test_refusals(options, words):
 
 
 def test_the_methods_and_notices_tell_what_was_done_to_the_bins():
-    options = {"use": "month,age,channel", "numeric": "month", "cuts": {"month": [20_300]}}
-    run = analyze(sample_path("credit"), bin="all", categories="woe", bin_size=0.3, **options)
+    options = {"use": "month,late_payments", "numeric": "month", "cuts": {"month": [20_300]}}
+    run = analyze(sample_path("credit"), bin="all", categories="woe", bin_size=0.49, **options)
     assert "We cut month at 2025-07-31" in run.methods
-    assert "We left out channel" in run.methods and "indicator" not in run.methods
+    assert "We left out late_payments" in run.methods and "indicator" not in run.methods
     assert any("set by hand for month" in notice.text for notice in run.notices)

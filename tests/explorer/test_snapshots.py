@@ -44,7 +44,7 @@ SCREENS = {
     "train-curve": ("weather", NEURON, "3 v"),
     "train-boundary": ("penguins", {"solver": "sgd"}, "3 v v 0 . tab"),
     "prepare-bins": ("credit", {}, "2 V B down tab right"),
-    "model-scorecard": ("credit", {"bin": "all", "categories": "woe"}, "4 V V V"),
+    "model-scorecard": ("credit", {"bin": "all", "categories": "woe"}, "4 v"),
     "model-methods": ("weather", {}, "4 V V"),
     "model-equation": ("weather", {"use": "Humidity,RainToday", "spline": "Humidity"}, "4 V"),
     "train-running-mean": ("weather", NEURON, "3 V s"),

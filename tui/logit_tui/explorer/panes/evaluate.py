@@ -33,7 +33,7 @@ from logit_tui.explorer.panes.matrix import Matrix
 from logit_tui.explorer.panes.threshold import Threshold
 from logit_tui.explorer.prompts.options import Field, choose_option
 from logit_tui.explorer.prompts.rows import Rows
-from logit_tui.explorer.state.binning import may_have_points
+from logit_tui.explorer.state.binning import may_have_points, near_at_hand
 from logit_tui.explorer.state.edits import mended
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.gridview import GridColumn
@@ -112,7 +112,8 @@ class EvaluatePane(PaneOfViews):
     def views(self) -> Sequence[str]:
         if (spec := self.bench.spec).grouping == "matched":
             return _FOR_SETS
-        return [view for view in self.VIEWS[:-1] if view != "Bands" or may_have_points(spec)]
+        left = [view for view in self.VIEWS[:-1] if view != "Bands" or may_have_points(spec)]
+        return near_at_hand("Bands", left, spec)
 
     @property
     def _has_draws(self) -> bool:

@@ -27,6 +27,7 @@ from logit_tui.explorer.panes.toggles import Move, Out, Toggles, name_of
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state import edits
+from logit_tui.explorer.state.binning import near_at_hand
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
@@ -126,7 +127,8 @@ class ModelPane(PaneOfViews):
         with suppress(Waiting):
             spec = self.bench.exact_spec if spec.formula else spec
         idle = [view for view, option in _WAITING_FOR.items() if not getattr(spec, option)]
-        return [view for view in self.VIEWS if view not in (*idle, *_NOT_FOR[spec.grouping])]
+        left = [view for view in self.VIEWS if view not in (*idle, *_NOT_FOR[spec.grouping])]
+        return near_at_hand("Scorecard", left, spec)
 
     def action_pick_view(self) -> None:
         pick_view(self)

@@ -14,6 +14,13 @@ def may_have_points(spec: Spec) -> bool:
     return bool(spec.asks_for_points or spec.bin or spec.cuts or has_evidence)
 
 
+def near_at_hand(view: str, views: list[str], spec: Spec) -> list[str]:
+    """For one who is making a scorecard, its view comes second."""
+    if view not in views or not (spec.asks_for_points or spec.categories == "woe"):
+        return views
+    return list(dict.fromkeys([views[0], view, *views]))
+
+
 def with_encoding(spec: Spec, name: str, encoding: str) -> Spec:
     spec = spec.but(**{own: without(getattr(spec, own), name) for own in ENCODINGS})
     return spec if spec.categories == encoding else spec.mended({encoding: (name,)})
