@@ -7,9 +7,10 @@ from scipy.stats import binomtest
 
 from logit_engine import analyze
 from logit_engine.explain.odds import Effect
-from logit_engine.results.coefficients import odds_listing, ratio_text
 from logit_engine.results.inference import curve_chart
+from logit_engine.results.odds import odds_listing
 from logit_engine.results.parts import text_of
+from logit_engine.results.ratios import ratio_text
 from logit_engine.results.sentences import read_odds
 
 

@@ -5,7 +5,8 @@ import pyreadstat
 import pytest
 
 from logit_engine import Refusal, analyze, load_model
-from logit_engine.results.coefficients import coefficient_listing, odds_listing
+from logit_engine.results.coefficients import coefficient_listing
+from logit_engine.results.odds import odds_listing
 from logit_engine.results.parts import text_of
 from logit_engine.results.sentences import read_odds
 from logit_engine.results.side_by_side import side_by_side_listing

@@ -7,9 +7,9 @@ from logit_engine.describe.entries import Entry
 from logit_engine.describe.numbers import FIGURES
 from logit_engine.describer import Description
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import p_cell
 from logit_engine.results.numbers import NONE, count, fixed
 from logit_engine.results.parts import Cell, Col, Listing, heading, level
+from logit_engine.results.ratios import p_cell
 from logit_engine.results.section import DATA, Json, Section
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles

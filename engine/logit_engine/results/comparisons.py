@@ -8,10 +8,10 @@ from logit_engine.explain.settings import Comparison, Setting
 from logit_engine.explain.tests import Test
 from logit_engine.expressions.writing import EPOCH
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import ratio_fields, ratio_text
 from logit_engine.results.numbers import brief, clear_of_one, exp, figure, span
 from logit_engine.results.overview import has_odds, inference_note
 from logit_engine.results.parts import Cell
+from logit_engine.results.ratios import ratio_fields, ratio_text
 from logit_engine.results.section import Json
 from logit_engine.results.sentences import event_text
 from logit_engine.support.wording import listed

@@ -9,7 +9,6 @@ from logit_engine.fit.grouped.batches import Groups
 from logit_engine.fit.grouped.matched import MatchedSets
 from logit_engine.fit.grouped.spread import GroupEffects, GroupSpread
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import forest, ratio_text
 from logit_engine.results.numbers import count, figure, fixed, p_value, percent, span
 from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import (
@@ -24,6 +23,7 @@ from logit_engine.results.parts import (
     Stroke,
     tabulated,
 )
+from logit_engine.results.ratios import forest, ratio_text
 from logit_engine.results.section import MODEL, Json, Section
 from logit_engine.support.distributions import Z_95
 

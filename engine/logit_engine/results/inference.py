@@ -12,7 +12,6 @@ from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.trials import row_residuals
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category, Variable
-from logit_engine.results.coefficients import forest, p_cell, term_label
 from logit_engine.results.comparisons import test_record, wald_note
 from logit_engine.results.numbers import figure, fixed, p_clause, span
 from logit_engine.results.overview import p_header
@@ -27,6 +26,7 @@ from logit_engine.results.parts import (
     Series,
     tabulated,
 )
+from logit_engine.results.ratios import forest, p_cell, term_label
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.rows.kept import file_rows
 from logit_engine.scoring.cases import Estimates, across

@@ -8,7 +8,6 @@ from logit_engine.explain.contrast import Estimate
 from logit_engine.explain.effects import Risk
 from logit_engine.explain.settings import Setting
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import MOST_IN_FOREST, forest, p_cell, qualified, ratio_text
 from logit_engine.results.comparisons import (
     NO_ROWS,
     UNKNOWN,
@@ -21,6 +20,7 @@ from logit_engine.results.comparisons import (
 from logit_engine.results.numbers import brief, exp, fixed
 from logit_engine.results.overview import fitted_rows, p_header
 from logit_engine.results.parts import Cell, Col, Columns, Forest, Interval, Listing, tabulated
+from logit_engine.results.ratios import MOST_IN_FOREST, forest, p_cell, qualified, ratio_text
 from logit_engine.results.section import EFFECTS, Json, Section
 
 _CAUSES = "They tell of causes only if no confounder is left out."

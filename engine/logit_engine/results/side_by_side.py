@@ -12,7 +12,6 @@ from logit_engine.explain.odds import baseline_of, effect_of, lone_variable, uni
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
-from logit_engine.results.coefficients import prefixed, ratio_text
 from logit_engine.results.numbers import NONE, count, fixed, p_value
 from logit_engine.results.overview import (
     fitted_count,
@@ -22,6 +21,7 @@ from logit_engine.results.overview import (
     short_method,
 )
 from logit_engine.results.parts import Cell, Col, Listing, heading, is_level, level, text_of
+from logit_engine.results.ratios import prefixed, ratio_text
 from logit_engine.support.progress import step
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles

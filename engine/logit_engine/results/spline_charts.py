@@ -8,7 +8,6 @@ import numpy as np
 
 from logit_engine.explain.splines import Point, SplineCurve
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import qualified
 from logit_engine.results.comparisons import (
     cell_text,
     number_text,
@@ -21,6 +20,7 @@ from logit_engine.results.parts import (
     Mark,
     Series,
 )
+from logit_engine.results.ratios import qualified
 from logit_engine.support.arrays import Floats
 from logit_engine.support.wording import listed
 

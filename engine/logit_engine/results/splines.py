@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from logit_engine.explain.settings import Comparison, Setting
 from logit_engine.explain.splines import Point, SplineCurve
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import forest, p_cell
 from logit_engine.results.comparisons import (
     cell_name,
     estimate_record,
@@ -26,6 +25,7 @@ from logit_engine.results.parts import (
     level,
     tabulated,
 )
+from logit_engine.results.ratios import forest, p_cell
 from logit_engine.results.section import EFFECTS, Json, Section
 from logit_engine.results.spline_charts import about_curve, curve_name, report_charts
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from logit_engine.fit.training import Training
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import term_label
 from logit_engine.results.parts import Chart, Mark, Series, Stroke
+from logit_engine.results.ratios import term_label
 from logit_engine.results.section import ROUTE, Section
 from logit_engine.results.trend import trend_of
 from logit_engine.spec.syntax import ONE_SE

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from logit_engine.explain.within import Stratum, Within
 from logit_engine.inference import Inference
-from logit_engine.results.coefficients import MOST_IN_FOREST, forest, p_cell, qualified
 from logit_engine.results.comparisons import (
     cell_name,
     cell_text,
@@ -29,6 +28,7 @@ from logit_engine.results.parts import (
     level,
     tabulated,
 )
+from logit_engine.results.ratios import MOST_IN_FOREST, forest, p_cell, qualified
 from logit_engine.results.section import EFFECTS, Json, Section
 
 

@@ -6,7 +6,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.odds import OddsRow
-from logit_engine.results.coefficients import with_movement
+from logit_engine.results.movement import with_movement
 from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import Listing
 from logit_engine.spec.options import Spec
