@@ -15,7 +15,8 @@ from logit_tui.cli.options import parser_for, spec_from
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data/README.md"]
 PAGES += sorted((ROOT / "docs").glob("*.md"))
-REPLAYED = ("paper.md", "prediction.md")  # with their keys, in tests/explorer/test_manual.py
+# These pages' commands run with their keys, in explorer/test_manual.py and databases/test_walk.py.
+REPLAYED = ("paper.md", "prediction.md", "scorecards.md")
 # A command that names one of these needs the reader's own server or files, and is only parsed.
 THE_READERS_OWN = re.compile(r"postgresql://|--cluster|derivation\.csv")
 CODE = re.compile(r"^```(\w*)\n(.*?)^```|`(logit-tui [^`]*--sample [a-z][^`]*)`", re.S | re.M)
@@ -26,7 +27,7 @@ def examples(page):
     for language, block, inline in CODE.findall(page.read_text("utf-8")):
         if language == "python":
             yield block
-        elif language == "sh" or inline:
+        elif (language == "sh" or inline) and page.name not in REPLAYED:
             for line in (block or inline).replace("\\\n", "").splitlines():
                 if line.startswith("logit-tui "):
                     yield shlex.split(line, comments=True)[1:]
@@ -41,15 +42,13 @@ def readers_folder(tmp_path, monkeypatch):
     pd.read_csv("data/clinic.csv").tail(100).to_csv("later.csv", index=False)
     loans = pd.read_csv("data/credit.csv")
     with closing(sqlite3.connect("bank.db")) as bank:
-        loans[:1000].to_sql("loans", bank, index=False)
+        loans.to_sql("loans", bank, index=False)
         loans[-300:].to_sql("loans_2025", bank, index=False)
         loans[-10:].drop(columns="default").to_sql("applications", bank, index=False)
 
 
 @pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if any(examples(page)) and page.name not in REPLAYED],
-    ids=lambda page: page.stem,
+    "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.stem
 )
 def test_the_examples_run(page, readers_folder, capsys):
     names = {}
