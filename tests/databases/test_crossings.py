@@ -4,6 +4,7 @@ import json
 import random
 from pathlib import Path
 
+import docx
 import pytest
 
 from logit_engine import load_model
@@ -99,3 +100,9 @@ def test_bins_and_the_benchmark(capsys, model):
         return
     assert_goes_to_production(told)
     assert told["benchmark"]
+
+
+def test_the_points_are_among_a_papers_results(capsys):
+    fit(capsys, f"{CARD} --report m.docx")
+    texts = [paragraph.text for paragraph in docx.Document("m.docx").paragraphs]
+    assert any("Scorecard" in text for text in texts[: texts.index("Supplement")])
