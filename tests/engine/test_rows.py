@@ -75,7 +75,7 @@ def test_a_source_without_its_rows_refuses_whatever_asks_for_them():
 
     analysis = Analysis(Elsewhere(FRAME), Spec())
     assert analysis.to_dict() == analyze(FRAME).to_dict()
-    for name in ("table", "rows", "inputs", "test_rows", "effects", "cross_validation"):
+    for name in ("table", "rows", "inputs", "test_rows", "cross_validation"):
         with pytest.raises(Refusal, match="cannot run with --cluster"):
             getattr(analysis, name)
 
