@@ -63,7 +63,9 @@ def plain():
 def test_a_plain_fit(plain):
     assert plain.startswith("We analysed all 400 rows of the data. The outcome was y, with “1” as")
     assert "We fitted a logistic regression by maximum likelihood." in plain
-    assert "random subset of 280 (seed 42) and tested the result on the other 120" in plain
+    assert (
+        "random subset of 280 (seed 42) and tested the result, the twin, on the other 120" in plain
+    )
     assert plain.endswith(f"logit-tui {version('logit-tui')}.")
     assert len(plain.split()) < 220
 

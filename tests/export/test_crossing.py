@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze
+from logit_engine.explain.odds import Effect
 from logit_engine.external import Validated
 from logit_engine.results.companions import interaction_chart
 from logit_engine.results.inference import curve_chart
+from logit_engine.results.ratios import ratio_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_tui.export.files import report_bytes
@@ -120,3 +122,11 @@ def test_an_empty_cell_has_no_probability_and_no_odds_ratio(categorical):
     assert analysis.inestimable == {"arm[b]"}
     (arms,) = {tuple(s.at for s in w.strata) for w in analysis.within if w.variable == "arm"}
     assert np.isfinite(interaction_chart(analysis, "arm", arms, ()).y_range).all()
+
+
+def test_only_the_end_that_is_near_one_has_many_digits():
+    def text(*ratios):
+        return ratio_text(Effect(*np.log(ratios), None), True)
+
+    assert text(0.98755, 0.97527, 0.99999) == "0.988 (0.975 to 0.99999)"
+    assert text(1.00002, 1.00001, 1.00003) == "1.00002 (1.00001 to 1.00003)"

@@ -117,7 +117,7 @@ def _rates(judged: Evaluated) -> Listing | None:
         return None
     title = f"At threshold {fixed(threshold)} ({rule_text(judged.spec.threshold)})"
     listing = rates_listing(_confusion(judged), judged.scores)
-    return replace(listing, title=f"{title} · {judged_rows(judged.scores)}")
+    return replace(listing, title=title, note=f"On {judged_rows(judged.scores)}. {listing.note}")
 
 
 def _score_texts(scores: Scores) -> list[tuple[str, str]]:

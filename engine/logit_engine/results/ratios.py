@@ -14,7 +14,6 @@ from logit_engine.results.numbers import (
     exp,
     figure,
     p_value,
-    span,
 )
 from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import (
@@ -71,9 +70,13 @@ def ratio_text(effect: Effect | None, as_odds: bool) -> str:
     if effect is None:
         return NONE
     value, low, high = ((exp(v) if as_odds else v) for v in (effect.value, effect.low, effect.high))
-    decimals = clear_of_one(2, low, high)
-    interval = "" if low is None and high is None else f" ({span(low, high, decimals)})"
-    return figure(value, decimals) + interval
+    if low is None and high is None:
+        return figure(value, 2)
+    # An end that only happens to lie very near 1 keeps its many digits to itself.
+    fewest, most = sorted(clear_of_one(2, end) for end in (low, high))
+    decimals = min(most, fewest + 1)
+    ends = " to ".join(figure(end, clear_of_one(decimals, end)) for end in (low, high))
+    return f"{figure(value, decimals)} ({ends})"
 
 
 def ratio_fields(analysis: Inference, effect: Effect | None) -> Json:

@@ -48,7 +48,7 @@ def _held_out(analysis: Inference) -> Iterator[str]:
         yield (
             "The reported model was fitted to all analysed rows. To estimate its performance, we "
             f"repeated the whole procedure on a random subset of {rows.train:,} {drawn} and "
-            f"tested the result on the other {rows.test:,}."
+            f"tested the result, the twin, on the other {rows.test:,}."
         )
     elif spec.chooses_test_rows:
         condition = analysis.shaped.shaping.test
