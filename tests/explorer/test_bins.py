@@ -18,8 +18,9 @@ def levels_of(driver, name):
 
 
 async def show(driver, view):
-    while driver.explorer.pane.view != view:
-        await driver.press("V")
+    await driver.press("/")
+    await driver.type(view)
+    assert driver.explorer.pane.view == view
 
 
 async def test_a_fresh_table_is_a_fix_away_from_a_scorecard():

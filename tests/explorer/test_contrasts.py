@@ -17,12 +17,12 @@ async def go_to(ui, view):
 
 async def test_views_come_with_an_interaction_or_a_spline():
     async with explore(TRIAL, target="y", use="age,arm", group="none") as ui:
-        await ui.press("4 right right")
+        await ui.press("4 v v")
         assert ui.explorer.pane.view == "Tests"
         ui.bench.edit(ui.spec.but(interact="age:arm", spline="age"))
-        await ui.press("left")
+        await ui.press("V")
         assert "age at arm: a" in ui.words
-        await ui.press("left")
+        await ui.press("V")
         assert "The effect of age depends on arm: p = 0.0" in ui.words
 
 

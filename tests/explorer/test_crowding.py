@@ -64,6 +64,28 @@ async def test_the_smallest_terminal_has_whole_frames_and_names():
         assert "Decision  Folds" in driver.screen
 
 
+async def test_views_are_named_whole_and_idle_ones_wait_to_be_asked_for():
+    async with explore("weather") as driver:
+        for pane, idle, need in (("4", "Scorecard", "no bins"), ("5", "Drift", "chosen test rows")):
+            await driver.press(pane)
+            assert driver.screen.splitlines()[1].endswith(" … / more")
+            await driver.press("V")
+            assert idle not in driver.screen and "more" not in driver.screen.splitlines()[1]
+            await driver.press("/")
+            await driver.type(idle)
+            assert idle in driver.screen.splitlines()[1] and need in driver.words
+            await driver.press("v")
+            assert idle not in driver.screen
+
+
+async def test_every_pane_finds_a_view_by_name():
+    async with explore("weather") as driver:
+        for keys, view in (("v", "Missing"), ("2", "Bins"), ("3", "Boundary"), ("5", "Lift")):
+            await driver.press(f"{keys} /")
+            await driver.type(view)
+            assert driver.explorer.pane.view == view
+
+
 async def test_the_distance_from_the_optimum_has_a_chart():
     async with explore("weather") as driver:
         await driver.press("t V")

@@ -13,8 +13,8 @@ from logit_tui.explorer.dialogs.runs import Runs
 from logit_tui.explorer.dialogs.validating import validate_on_a_file
 from logit_tui.explorer.dialogs.visits import offer_visits
 from logit_tui.explorer.frame import PANES, Frame
-from logit_tui.explorer.panes.base import Pane, PaneOfViews
-from logit_tui.explorer.panes.explained import term_key, terms_in_sight
+from logit_tui.explorer.panes.base import Pane, PaneOfViews, term_key
+from logit_tui.explorer.panes.explained import terms_in_sight
 from logit_tui.explorer.panes.predict import PredictPane
 from logit_tui.explorer.panes.train import TrainPane
 from logit_tui.explorer.prompts import databases, shaping

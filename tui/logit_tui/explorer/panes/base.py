@@ -10,9 +10,11 @@ from logit_engine.results.parts import Chart, Mark
 from logit_tui.drawing.charts import Motion, chart_lines, frozen
 from logit_tui.drawing.palettes import has_shades
 from logit_tui.drawing.text import Line, line_width, wrapped
+from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.keys import Focusable, bindings, pair
+from logit_tui.explorer.widgets.keys import Focusable, bindings, key, pair
 from logit_tui.explorer.widgets.panel import Content, Panel, centred
+from logit_tui.views.glossary import glossary
 
 
 class Pane(Focusable):
@@ -80,11 +82,16 @@ def starters(title: str, ways: Sequence[tuple[str, str, str]]) -> Content:
     return Content(draw, title)
 
 
+def term_key(pane: Pane, view: str) -> str:
+    return f"{pane.TITLE}/{view}" if view else pane.TITLE
+
+
 class PaneOfViews(Pane):
     """Several views on one key."""
 
     BINDINGS = bindings(
-        pair("V", "v", "turn_view", "Show the next view (V for the one before)", "view")
+        pair("V", "v", "turn_view", "Show the next view (V for the one before)", "view"),
+        key("/", "pick_view", "Go to a view by name"),
     )
     VIEWS: ClassVar[Sequence[str]]
     _position = 0
@@ -95,24 +102,52 @@ class PaneOfViews(Pane):
         return self.VIEWS
 
     @property
+    def idle_views(self) -> Sequence[str]:
+        """Those among them that can only say what they need. They are shown if asked for."""
+        return ()
+
+    @property
     def view(self) -> str:
         chosen = self.VIEWS[self._position]
         return chosen if chosen in self.views else self.views[0]
 
-    def action_turn_view(self, step: int) -> None:
-        views = self.views
-        self._position = self.VIEWS.index(views[(views.index(self.view) + step) % len(views)])
+    @property
+    def _views_in_turn(self) -> list[str]:
+        idle = {*self.idle_views} - {self.view}
+        return [view for view in self.views if view not in idle]
 
     def show_view(self, view: str) -> None:
-        self.action_turn_view(self.views.index(view) - self.views.index(self.view))
+        self._position = self.VIEWS.index(view)
+
+    def action_turn_view(self, step: int) -> None:
+        views = self._views_in_turn
+        self.show_view(views[(views.index(self.view) + step) % len(views)])
+
+    def action_pick_view(self) -> None:
+        """By its name, or by the words that explain it."""
+        terms = {view: glossary().get(term_key(self, view)) for view in self.views}
+        choices = [Choice(v, v, t.title, t.words) if t else Choice(v, v) for v, t in terms.items()]
+        Pick(f"Views of {self.TITLE}", choices, self.show_view, self.view).open()
 
     def view_names(self) -> Content:
         def draw(width: int, height: int) -> list[Line]:
-            line: Line = [(f" {n} ", "row key" if n == self.view else "muted") for n in self.views]
-            # Where they do not all fit, the names scroll to keep the next one in sight.
-            first, place = 0, self.views.index(self.view)
-            while first < place and line_width(line[first : place + 2]) >= width:
-                first += 1
-            return [[("…", "muted"), *line[first:]] if first else line]
+            views = self._views_in_turn
+            return [_tab_line(views, views.index(self.view), width)]
 
         return Content(draw)
+
+
+def _tab_line(names: Sequence[str], place: int, width: int) -> Line:
+    """Whole names only. Where not all fit, they scroll to keep the next one in sight."""
+    tabs: Line = [(f" {n} ", "row key" if at == place else "muted") for at, n in enumerate(names)]
+
+    def line(start: int, stop: int) -> Line:
+        more: Line = [("… ", "muted"), ("/", "key"), (" more", "muted")]
+        before: Line = [("…", "muted")] if start else []
+        return [*before, *tabs[start:stop], *(more if stop < len(tabs) else [])]
+
+    start, stop = 0, min(place + 2, len(tabs))
+    while start < place and line_width(line(start, stop)) > width:
+        start += 1
+    fitting = (end for end in range(stop, len(tabs) + 1) if line_width(line(start, end)) <= width)
+    return line(start, max(fitting, default=stop))

@@ -64,7 +64,8 @@ class DataPane(PaneOfViews):
         return self._views[self._position]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "turn_view" or bool(self._shown.count) or self._shown.is_waiting
+        has_rows = bool(self._shown.count) or self._shown.is_waiting
+        return has_rows or action in ("turn_view", "pick_view")
 
     def draw(self) -> None:
         view = self.keyed = self._shown

@@ -3,9 +3,8 @@
 from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
-from logit_tui.explorer.panes.base import Pane, PaneOfViews
+from logit_tui.explorer.panes.base import Pane, PaneOfViews, term_key
 from logit_tui.explorer.panes.form import Form
-from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.views.glossary import Term, glossary
 
 
@@ -14,17 +13,6 @@ class HasFigures(Protocol):
     @property
     def terms(self) -> list[str]:
         """The keys of those that have the focus."""
-
-
-def term_key(pane: Pane, view: str) -> str:
-    return f"{pane.TITLE}/{view}" if view else pane.TITLE
-
-
-def pick_view(pane: PaneOfViews) -> None:
-    """By its name, or by the words that explain it."""
-    terms = {view: glossary().get(term_key(pane, view)) for view in pane.views}
-    choices = [Choice(v, v, t.title, t.words) if t else Choice(v, v) for v, t in terms.items()]
-    Pick(f"Views of {pane.TITLE}", choices, pane.show_view, pane.view).open()
 
 
 def terms_in_sight(pane: Pane) -> tuple[list[Term], list[Term]]:

@@ -1,83 +1,37 @@
 """4 Model: coefficients, odds ratios, tests, effects and diagnostics."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from logit_engine.analysis import Analysis
-from logit_engine.explain.coefficients import Coefficient
-from logit_engine.explain.odds import OddsRow
 from logit_engine.results import inference
-from logit_engine.results.comparisons import wald_note
-from logit_engine.results.contents import views
-from logit_engine.results.overview import fit_facts, inference_note, model_text
-from logit_engine.results.parts import Chart, Col, Listing, text_of
-from logit_engine.results.section import EFFECTS, MODEL
-from logit_engine.results.sentences import read_coefficient, read_odds
+from logit_engine.results.parts import Chart, Listing
 from logit_engine.results.splines import SplineRow
 from logit_engine.support.notices import Refusal
-from logit_tui.drawing.text import Line, line_width, wrapped
-from logit_tui.explorer.panes import compared
+from logit_tui.drawing.text import Line, wrapped
+from logit_tui.explorer.panes import compared, model_reading
 from logit_tui.explorer.panes.base import PaneOfViews
-from logit_tui.explorer.panes.explained import pick_view
-from logit_tui.explorer.panes.toggles import Move, Out, Toggles, name_of
+from logit_tui.explorer.panes.model_views import DECLARED, OWN, VIEWS, views_for
+from logit_tui.explorer.panes.toggles import Move, Toggles, name_of
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.rows import show_row
 from logit_tui.explorer.state import edits
-from logit_tui.explorer.state.binning import near_at_hand
+from logit_tui.explorer.state.binning import may_have_points
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.keys import bindings, key, sideways
-from logit_tui.explorer.widgets.listview import ListView, still
+from logit_tui.explorer.widgets.keys import bindings, key
+from logit_tui.explorer.widgets.listview import ListView
 from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 
-
-def _variables(analysis: Analysis) -> Listing:
-    names = [name for name in analysis.leading_variables if name in analysis.spans]
-    return Listing(
-        "Variable",
-        [Col("", "text")],
-        [[analysis.titles.variable(name)] for name in names],
-        "The model has no variables.",
-        names,
-    )
-
-
-_DECLARED = views(MODEL, EFFECTS)
-_OWN: dict[str, Callable[[Analysis], Listing | None]] = {
-    "Curves": _variables,
-    "Influence": inference.influence_listing,
-}
-_ORDER = (
-    "Coefficients",
-    "Odds",
-    "Within",
-    "Splines",
-    "Groups",
-    "Tests",
-    "Risks",
-    "Effects",
-    "Curves",
-    "VIF",
-    "Residuals",
-    "Influence",
-)
-_NOT_FOR = {
-    "clustered": ("Groups",),
-    "random": ("Residuals", "Influence"),
-    "matched": ("Risks", "Effects", "Residuals", "Influence"),
-}
-_WAITING_FOR = {"Within": "interact", "Splines": "spline"}
 _BESIDE_A_CHART = {"Curves": "names", "Splines": "values"}  # with the class of the list
 _PROSE = ("Methods", "Equation")
 _NOTHING = Listing("", [], [], "This model has nothing to show here.")
 _NO_CHART = "There is no chart, since the rows cannot give all of this interaction."
 _REPORTED_IF_ASKED = {"Risks": "risks", "Effects": "effects"}
 _TOGGLING = ("Coefficients", "Odds", "Tests", "VIF")
-_FIGURES = ("Deviance", "AIC", "BIC", "McFadden R²", "Model p", "Nagelkerke R²", "Null deviance")
 
 
 class ModelPane(PaneOfViews):
@@ -88,7 +42,7 @@ class ModelPane(PaneOfViews):
         "odds ratios, tests, risks, probability curves and diagnostics, and / goes straight to "
         "one. An interaction adds the view Within, and a spline the view Splines."
     )
-    VIEWS = tuple(dict.fromkeys((*_ORDER, *_DECLARED)))
+    VIEWS = VIEWS
     BINDINGS = bindings(
         key("space", "toggle_variable", "Take this variable out, or put it back", "in/out"),
         key("space", "report", "Put this table in the reports, or take it out", "to report"),
@@ -101,8 +55,6 @@ class ModelPane(PaneOfViews):
         key("s", "flip('se', 'robust')", "Model or robust (HC0) standard errors", "robust"),
         key("p", "scale_points", "Choose the scale of the points", "scale"),
         key("enter", "show_row", "Open this row", "open row"),
-        sideways("turn_view", "Show the view to the left or right"),
-        key("/", "pick_view", "Go to a view by name"),
     )
 
     def __init__(self, bench: Workbench) -> None:
@@ -126,23 +78,22 @@ class ModelPane(PaneOfViews):
         spec = self.bench.spec
         with suppress(Waiting):
             spec = self.bench.exact_spec if spec.formula else spec
-        idle = [view for view, option in _WAITING_FOR.items() if not getattr(spec, option)]
-        left = [view for view in self.VIEWS if view not in (*idle, *_NOT_FOR[spec.grouping])]
-        return near_at_hand("Scorecard", left, spec)
+        return views_for(spec)
 
-    def action_pick_view(self) -> None:
-        pick_view(self)
+    @property
+    def idle_views(self) -> list[str]:
+        return [] if may_have_points(self.bench.spec) else ["Scorecard"]
 
-    def action_turn_view(self, step: int) -> None:
+    def show_view(self, view: str) -> None:
         self._cursors[self.view] = self._list.cursor
-        super().action_turn_view(step)
+        super().show_view(view)
         self._list.empty()
         self._list.cursor = self._cursors.get(self.view, 0)
 
     def _listing(self) -> Listing:
         view, analysis = self.view, self.bench.fitted()
         ranking = [True] if self._ranked and view == "Coefficients" else []
-        table = _OWN.get(view) or _DECLARED[view].table
+        table = OWN.get(view) or DECLARED[view].table
         unmarked = (table and self.bench.need(table, *ranking)) or _NOTHING
         if self._shown is None or self._shown[0] is not unmarked:
             marked = (
@@ -155,7 +106,7 @@ class ModelPane(PaneOfViews):
     def draw(self) -> None:
         view = self.view
         self._tabs.show(self.view_names())
-        self._list.display = view in _OWN or _DECLARED[view].table is not None
+        self._list.display = view in OWN or DECLARED[view].table is not None
         self.keyed = self._list if self._list.display else self
         self._chart.display = view in _BESIDE_A_CHART or not self._list.display
         for own, name in _BESIDE_A_CHART.items():
@@ -175,9 +126,9 @@ class ModelPane(PaneOfViews):
         )
         if self._lower.display:
             self.fill(self._curve, self._chart_content, quiet=True)
-            self.fill(self._facts, self._facts_content, quiet=True)
+            self.fill(self._facts, partial(model_reading.facts, self.bench), quiet=True)
         else:
-            self.fill(self._figures, self._figures_content, quiet=True)
+            self.fill(self._figures, partial(model_reading.figures, self.bench), quiet=True)
 
     def _list_content(self) -> Content:
         listing = self._listing()
@@ -194,7 +145,7 @@ class ModelPane(PaneOfViews):
 
     def _own_chart(self) -> Chart | None:
         """The view's own, if it has one that a terminal can draw."""
-        section = _DECLARED.get("Residuals" if self.view == "Influence" else self.view)
+        section = DECLARED.get("Residuals" if self.view == "Influence" else self.view)
         chart = self.bench.need(section.chart) if section and section.chart else None
         return chart if isinstance(chart, Chart) else None
 
@@ -216,44 +167,8 @@ class ModelPane(PaneOfViews):
         if not self._list.display and (chart := self._own_chart()):
             lead = "Observed less predicted, in bins of predicted probability. "
             return paragraph((lead * (view == "Residuals") + chart.note, ""))
-        listing, item = self._listing(), self._list.item
-        text, hint = listing.note, ""
-        if isinstance(item, Out):
-            text = f"{analysis.titles.variable(item.name)} is out of the model. Space puts it back."
-        elif isinstance(item, Coefficient | OddsRow):
-            text = (
-                read_coefficient(analysis, item)
-                if isinstance(item, Coefficient)
-                else read_odds(analysis, item)
-            )
-            hint = inference_note(analysis)
-        elif isinstance(item, compared.Compared):
-            text = compared.read_aloud(analysis, item)
-            hint = (wald_note if view == "Risks" else inference_note)(analysis)
-        elif view == "Curves" and item:
-            text = self.bench.need(inference.curve_chart, item).note
-        hint = self._toggles.caveat(view, analysis) or hint
-        if analysis.spec.is_stochastic:
-            title = "No p-values from learned weights. Press E for the exact fit"
-            why = "standard errors hold only at the exact optimum"
-            return paragraph((text, ""), title=title, hint=why)
-        return paragraph((text, ""), hint=hint)
-
-    def _facts_content(self) -> Content:
-        listing = self.bench.need(fit_facts)
-        return still(replace(listing, note=model_text(self.bench.fitted()) + "."))
-
-    def _figures_content(self) -> Content:
-        figures = {text_of(name): text_of(value) for name, value in self.bench.need(fit_facts).rows}
-
-        def draw(width: int, height: int) -> list[Line]:
-            line: Line = []
-            for name in dict.fromkeys((*_FIGURES, *figures)):
-                more: Line = [(f"{name} ", "muted"), (figures.get(name, ""), ""), ("  ", "")]
-                line += more if name in figures and line_width(line + more) <= width + 2 else []
-            return [line[:-1]]
-
-        return Content(draw)
+        listing, caveat = self._listing(), self._toggles.caveat(view, analysis)
+        return model_reading.sentence(self.bench, view, listing, self._list.item, caveat)
 
     def _focused_name(self) -> str:
         self._listing()
