@@ -70,11 +70,8 @@ def command(*words: object) -> Contestant:
 
 def _fitting(work: str, goal: float, path: Path, dropped: str, with_r: bool = False) -> Race:
     fit = [*program(), "fit", path]
-    unranked = {
-        "logit-tui with its default split": command(
-            *fit, *(["--drop", "RISK_MM"] * ("RISK_MM" in dropped))
-        )
-    }
+    fit += ["--drop", dropped]
+    unranked = {"logit-tui with no twin": command(*fit, "--test-size", 0)}
     if with_r:
         unranked["R with data.table"] = command(
             "Rscript", "-e", R_SCRIPT.replace("\n", ";").strip(";"), path, dropped
@@ -83,9 +80,7 @@ def _fitting(work: str, goal: float, path: Path, dropped: str, with_r: bool = Fa
         "pandas + statsmodels script": command(sys.executable, "-c", FIT_SCRIPT, path, dropped)
     }
     # The summary prints the deviance to two decimals.
-    return Race(
-        work, goal, command(*fit, "--drop", dropped, "--test-size", 0), script, 1e-4, unranked
-    )
+    return Race(work, goal, command(*fit), script, 1e-4, unranked)
 
 
 def _without_winds(path: Path) -> str:
@@ -132,10 +127,10 @@ def races(
     return {
         "reading": reading,
         "small-command": lambda: _fitting(
-            "Whole `fit` command, Canberra file", 2, canberra, _without_winds(canberra)
+            "Whole `fit` command, Canberra file", 4, canberra, _without_winds(canberra)
         ),
         "command": lambda: _fitting(
-            "Whole `fit` command, Australian CSV", 2, australia, "Date,RISK_MM", True
+            "Whole `fit` command, Australian CSV", 4, australia, "Date,RISK_MM", True
         ),
         "large-command": lambda: _fitting(
             "The same, ten times the rows", 4, tenfold(), "Date,RISK_MM"

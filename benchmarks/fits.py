@@ -37,10 +37,11 @@ def races(australia: Path, canberra: Path, folder: Path) -> dict[str, Callable[[
             peers.scikit_learn(rain, TARGET, ["newton-cholesky", "lbfgs"])
             | peers.glum(rain, TARGET)
             | peers.statsmodels(rain, TARGET)
+            | peers.rustystats(rain, TARGET)
         )
         return Race(
             "Fit with standard errors: Australian table, imputed",
-            10,
+            15,
             ours(rain, missing="impute"),
             rivals,
         )
@@ -50,14 +51,15 @@ def races(australia: Path, canberra: Path, folder: Path) -> dict[str, Callable[[
         rivals = peers.scikit_learn(
             frame, "y", ["lbfgs", "newton-cholesky"], False, ["dense"]
         ) | peers.glum(frame, "y", False)
-        return Race("1M rows × 50 correlated numbers", 3, ours(frame), rivals)
+        rivals |= peers.polars_ds(frame, "y")
+        return Race("1M rows × 50 correlated numbers", 4, ours(frame), rivals)
 
     def categories() -> Race:
         frame = invented(1_000_000, 10, (10, 40, 100, 150, 200))
         rivals = peers.glum(frame, "y", False) | peers.scikit_learn(
             frame, "y", ["newton-cholesky", "lbfgs"], False, ["sparse"]
         )
-        return Race("1M rows × 10 numbers and 500 levels", 8, ours(frame), rivals)
+        return Race("1M rows × 10 numbers and 500 levels", 20, ours(frame), rivals)
 
     def multinomial() -> Race:
         frame = graded()

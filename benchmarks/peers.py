@@ -2,12 +2,15 @@
 
 import subprocess
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import statsmodels.api as sm
 from glum import GeneralizedLinearRegressor
+from polars_ds import logistic_reg
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import log_loss
@@ -83,6 +86,38 @@ def glum(frame, target, scale=True) -> dict[str, Contestant]:
         return model.fit(features, y), features, y
 
     return {"glum": timed(work, lambda f: 2 * log_loss(f[2], f[0].predict(f[1]), normalize=False))}
+
+
+def rustystats(frame, target) -> dict[str, Contestant]:
+    """It asks for an older NumPy than we use, so it races only if installed with --no-deps."""
+    if not find_spec("rustystats"):
+        return {}
+    from rustystats import glm_dict
+
+    def work():
+        numbers, categories, y = prepared(frame, target, scale=False)
+        terms = {name: {"type": "linear"} for name in numbers}
+        terms |= {name: {"type": "categorical"} for name in categories}
+        data = pl.from_pandas(numbers.assign(**categories, outcome=y.astype(float)))
+        return glm_dict("outcome", terms, data, family="binomial").fit()
+
+    return {"rustystats": timed(work, lambda fitted: fitted.deviance)}
+
+
+def polars_ds(frame, target) -> dict[str, Contestant]:
+    """For numbers alone. It starts from a polars frame, and gives no standard errors."""
+    data, names = pl.from_pandas(frame), list(frame.columns.drop(target))
+
+    def deviance(result) -> float:
+        *slopes, intercept = result.item()
+        eta = frame[names].to_numpy() @ slopes + intercept
+        return 2 * float(np.logaddexp(0, eta * (1 - 2 * frame[target].to_numpy())).sum())
+
+    def contestant(tolerance):
+        fit = logistic_reg(*names, target=target, tol=tolerance)
+        return timed(lambda: data.select(fit), deviance)
+
+    return {f"polars-ds, tol {each:g}": contestant(each) for each in (1e-4, 1e-5)}
 
 
 def statsmodels(frame, target, model=sm.Logit) -> dict[str, Contestant]:
