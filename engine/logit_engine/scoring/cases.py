@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.explain.contrast import UNSEEN_MOVE, Contraster
 from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.ties import Ties
@@ -107,29 +106,28 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
 
 
 def across(
-    model: Model,
-    spans: Mapping[str, Span],
-    name: str,
-    has_levels: bool = False,
-    contraster: Contraster | None = None,
+    model: Model, spans: Mapping[str, Span], name: str, has_levels: bool = False
 ) -> tuple[Floats, Estimates]:
-    """One variable's values, and the probabilities there with the others at their typical value.
-
-    With a `contraster` they are NaN in an empty cell of an interaction.
-    """
-    span, typical = spans[name], typical_case(spans)
+    """One variable's values, and the probabilities there with the others at their typical value."""
+    span = spans[name]
     is_category = has_levels or isinstance(model.recipe.variables[name], Category)
     values = np.linspace(
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )
+    encoder, chunk = encoded(model, *_varied(model, spans, name, values))
+    return values, _estimates(model, encoder, chunk, len(values))
+
+
+def terms_across(model: Model, spans: Mapping[str, Span], name: str, values: Floats) -> Floats:
+    """(terms without the intercept, values), for the same made-up rows."""
+    inputs = _inputs(model, *_varied(model, spans, name, values))
+    return model.recipe.matrix(inputs, np.arange(len(values)))
+
+
+def _varied(
+    model: Model, spans: Mapping[str, Span], name: str, values: Floats
+) -> tuple[list[Case], Ties]:
+    # A variable whose terms were all left out has no span.
+    typical = dict.fromkeys(model.recipe.variables, 0.0) | typical_case(spans)
     ties = Ties({own: tree for own, tree in model.ties.followers.items() if own != name})
-    cases: list[Case] = [{**typical, name: value} for value in values]
-    found = _estimates(model, *encoded(model, cases, ties), len(values))
-    if contraster and (blind := contraster.blind) is not None:
-        wider = contraster.model  # it may have a variable that the model lost with its terms
-        rest = dict.fromkeys(wider.recipe.variables, 0.0)
-        inputs = _inputs(wider, [{**rest, **case} for case in cases], ties)
-        moves = blind[0] + blind[1:] @ wider.recipe.matrix(inputs, np.arange(len(cases)))
-        for part in (found.probabilities, found.lows, found.highs):
-            part[:, np.abs(moves) >= UNSEEN_MOVE] = np.nan
-    return values, found
+    return [{**typical, name: value} for value in values], ties
