@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.estimates import Estimates
 from logit_engine.explain.chosen import check_numbers, chosen_values, given_values, idle_value
 from logit_engine.explain.coefficients import Coefficient
@@ -191,7 +192,8 @@ class Contrasts(Estimates):
             name = many.block.name if many else None
             for has_many, some in groupby(comparisons, lambda each: each.variable == name):
                 average = many.means if many and has_many else partial(standardised, own, ties)
-                found.append(figures(average(list(some), run.division)))
+                work = partial(average, list(some), run.division)
+                found.append(figures(attended(TASK, run.likelihood.design, work)))
             return np.concatenate(found, axis=-3)
 
         if self.imputations:

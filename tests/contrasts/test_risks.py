@@ -134,3 +134,13 @@ def test_matched_sets_have_none():
         analysis.revise(show="risks").check()
     with pytest.raises(Refusal, match="no probabilities"):
         _ = analysis.risks
+
+
+@pytest.mark.parametrize("terms", ["arm * ns(age, 3)", "age * arm * dose", "smokes * age * arm"])
+def test_the_levels_of_a_crossed_category_need_not_be_written_one_by_one(terms, monkeypatch):
+    def every(analysis):
+        return [(each.value, each.se) for risk in analysis.risks for each in figures(risk)]
+
+    found = every(trial(terms))
+    monkeypatch.setattr(standardised.CrossedLevels, "of", lambda *_: None)
+    close(found, every(trial(terms)))

@@ -1,6 +1,6 @@
 """The mean probabilities if every row had one setting of a variable, and was otherwise itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby
@@ -11,6 +11,7 @@ import numpy as np
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Sums, add_up
 from logit_engine.explain.contrast import UNSEEN_MOVE, Contraster
+from logit_engine.explain.crossed_levels import CrossedLevels, Move
 from logit_engine.explain.reach import Reach, Reaches
 from logit_engine.explain.settings import Comparison, Setting
 from logit_engine.fit.model import Model
@@ -26,6 +27,7 @@ from logit_engine.support.threads import in_parallel
 TASK = "Averaging over the rows"
 # Derivatives that meet the model matrix in one product. With fewer, reading it would be the cost.
 _AT_ONCE = 96
+_Mover = Callable[[Inputs, Chunk], Iterator[Move]]  # for the settings of one variable
 
 
 @dataclass(frozen=True)
@@ -134,30 +136,33 @@ class _Averager:
         return list(in_parallel(encoded, self._encoder.slices(len(self._rows))))
 
     def sums(self, settings: list[Setting], pieces: list[_Piece]) -> Sums:
-        groups = [
-            (reach := self._reaches.of(name), Encoder(reach.recipe, len(self._rows)), list(own))
-            for name, own in groupby(settings, attrgetter("variable"))
-        ]
-        return add_up(in_parallel(partial(self._of_piece, groups, len(settings)), pieces))
+        movers = [self._mover(list(own)) for _, own in groupby(settings, attrgetter("variable"))]
+        return add_up(in_parallel(partial(self._of_piece, movers, len(settings)), pieces))
 
-    def _of_piece(
-        self, groups: list[tuple[Reach, Encoder, list[Setting]]], count: int, piece: _Piece
-    ) -> Sums:
+    def _mover(self, settings: list[Setting]) -> _Mover:
+        name, slots = settings[0].variable, self._encoder.slots
+        if crossed := CrossedLevels.of(self._model.recipe, self._model.ties, name):
+            return partial(crossed.moves, self._by_term, slots, settings)
+        reach = self._reaches.of(name)
+        return partial(self._moves, reach, Encoder(reach.recipe, len(self._rows)), settings)
+
+    def _of_piece(self, movers: list[_Mover], count: int, piece: _Piece) -> Sums:
         model, chunk, cuts = self._model, piece.chunk, len(self._cuts)
         classes, equations = len(told_classes(model)), len(self._beta)
         has_errors = model.covariance is not None
         sums, unseen = np.empty((count, classes)), np.zeros(count)
         slopes = np.empty((count, classes, equations, len(chunk) * has_errors))
         by_cut, moved_parts = np.empty((count, classes, cuts)), []
-        each = chain.from_iterable(self._moved(*group, piece) for group in groups)
-        for at, (reach, encoder, moved, change) in enumerate(each):
+        each = chain.from_iterable(mover(piece.inputs, chunk) for mover in movers)
+        for at, move in enumerate(each):
+            change = move.change
             found = model.family.responses(piece.eta + change[:equations], self._cuts)
             chances, pulls = (chunk.weighted(part[self._classes]) for part in found)
             sums[at], unseen[at] = chances.sum(axis=1), np.abs(change[equations:]).max(initial=0)
             if has_errors:
                 slopes[at], by_cut[at] = pulls[:, cuts:], pulls[:, :cuts].sum(axis=2)
-                own = moved.transposed_times(slopes[at].reshape(-1, len(chunk)))
-                moved_parts.append((reach.terms, own[:, encoder.slots]))
+                own = move.transposed_times(slopes[at].reshape(-1, len(chunk)))
+                moved_parts.append((move.terms, own))
         if not has_errors:
             return sums, unseen, np.empty((count, classes, 0))
         by_term = chunk.transposed_times(slopes.reshape(-1, len(chunk)))[:, self._encoder.slots]
@@ -167,17 +172,21 @@ class _Averager:
         by_slope = by_term[..., model.terms[model.family.own_terms]].reshape(count, classes, -1)
         return sums, unseen, np.concatenate([by_cut, by_slope], axis=2)
 
-    def _moved(
-        self, reach: Reach, encoder: Encoder, settings: list[Setting], piece: _Piece
-    ) -> Iterator[tuple[Reach, Encoder, Chunk, Floats]]:
-        """For each setting, the terms within reach, and how the linear predictors change."""
-        name, rows = settings[0].variable, piece.chunk.rows
+    def _moves(
+        self, reach: Reach, encoder: Encoder, settings: list[Setting], every: Inputs, chunk: Chunk
+    ) -> Iterator[Move]:
+        """The terms within reach are written again for each setting."""
+        name, rows = settings[0].variable, chunk.rows
         beta = np.zeros((len(self._by_term), encoder.width))
         beta[:, encoder.slots[1:]] = self._by_term[:, reach.terms[1:]]
-        inputs = {each: piece.inputs[each] for each in reach.variables}
+        inputs = {each: every[each] for each in reach.variables}
         before, ties = encoder.chunk(inputs, rows).times(beta), reach.ties.following([name])
         fill = getattr(reach.variables[name], "fill", None)
         for setting in settings:
             changed = {**inputs, name: setting.applied(inputs[name], fill)}
             moved = encoder.chunk(ties.applied(reach.variables, changed), rows)
-            yield reach, encoder, moved, moved.times(beta) - before
+            yield Move(reach.terms, moved.times(beta) - before, partial(_by_term, encoder, moved))
+
+
+def _by_term(encoder: Encoder, chunk: Chunk, values: Floats) -> Floats:
+    return chunk.transposed_times(values)[:, encoder.slots]
