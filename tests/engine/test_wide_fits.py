@@ -14,7 +14,7 @@ from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
 from logit_engine.fit import exact, likelihood, newton
 from logit_engine.fit.nearby import Held, Optimum
-from logit_engine.select import judge
+from logit_engine.select import downdates, judge
 from logit_engine.support.progress import Cancelled, report, watching
 
 
@@ -67,12 +67,43 @@ def test_dear_hessians_and_fits_together_change_no_figure(classes, options, monk
     with monkeypatch.context() as patch:
         patch.setattr(Optimum, "holding", none_held)
         names, expected = figures(table(classes), options)
-    for module in (exact, judge, newton):
+    for module in (downdates, exact, judge, newton):
         monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
     monkeypatch.setattr(likelihood, "_WIDE", 5)
     own_names, found = figures(table(classes), options)
     assert own_names == names
     assert_allclose(found, expected, 1e-6, 2e-6)
+
+
+@pytest.mark.parametrize("criterion", ["aic", "bic"])
+def test_one_hessian_for_many_steps_back_gives_sure_floors_and_the_same_steps(
+    criterion, monkeypatch
+):
+    generator = np.random.default_rng(1)
+    frame = table(2).assign(
+        g=generator.choice(list("abc"), 2500),
+        **{f"rare{at}": generator.random(2500) < 0.01 for at in range(10)},
+    )
+    options = {"weights": "w", "weight_kind": "frequency", "criterion": criterion}
+
+    def steps():
+        run = analyze(frame, target="y", test_size=0, select="backward", **options)
+        return [step.action for step in run.search.steps]
+
+    expected, least_changes, lost = steps(), judge.Judge.least_changes, []
+
+    def checked(self, positions):
+        floors, here = least_changes(self, positions), self._anchor.subset
+        changes = [self.trial(here - {p}).criterion - self.trial(here).criterion for p in positions]
+        assert (floors <= changes).all()
+        lost.append(len(self._anchor.screen.downdates.lost_by_row))
+        return floors
+
+    for module in (downdates, judge):
+        monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
+    assert steps() == expected
+    monkeypatch.setattr(judge.Judge, "least_changes", checked)
+    assert steps() == expected and max(lost) > 3
 
 
 def test_a_long_step_is_reported_and_can_be_stopped(monkeypatch):

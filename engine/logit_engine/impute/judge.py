@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from logit_engine.impute.fits import size_added
-from logit_engine.select.judge import Judge, Subset, Trial
+from logit_engine.select.anchor import Subset
+from logit_engine.select.judge import Judge, Trial
+from logit_engine.support.arrays import Floats
 
 
 class PooledJudge(Judge):
@@ -36,5 +38,6 @@ class PooledJudge(Judge):
             )
         return self.trials[subset]
 
-    def least_change(self, position: int) -> float:
-        return float(np.mean([j.least_change(position) for j in self._judges])) - self._added
+    def least_changes(self, positions: Sequence[int]) -> Floats:
+        each = [judge.least_changes(positions) for judge in self._judges]
+        return np.asarray(np.mean(each, axis=0) - self._added)

@@ -1,20 +1,18 @@
 """Scores subsets of the variables by AIC or BIC, on one Design, fitting none of them twice."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from logit_engine.design.aliasing import Aliasing
-from logit_engine.design.chunk import Chunk
 from logit_engine.design.factor import Factor
-from logit_engine.design.joint import solve_among, wald_statistic
+from logit_engine.design.joint import solve_among
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.nearby import Optimum
 from logit_engine.fit.newton import (
     CLOSE,
     NewtonStepper,
@@ -25,10 +23,9 @@ from logit_engine.fit.newton import (
 )
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
+from logit_engine.select.anchor import Anchor, Subset
 from logit_engine.select.charge import Charge
 from logit_engine.support.arrays import Floats, Mask
-
-Subset = frozenset[int]  # positions among the Recipe's blocks
 
 
 @dataclass(frozen=True)
@@ -37,35 +34,6 @@ class Trial:
     size: int
     criterion: float
     parameters: Floats
-
-
-@dataclass(frozen=True)
-class _Anchor(Optimum):
-    """A fitted model, with the Hessian that lets its neighbours start close to their optimum."""
-
-    factor: Factor
-    subset: Subset
-
-    @cached_property
-    def largest_variance(self) -> float:
-        """Of any row's log odds."""
-        variances = self.likelihood.row_variances(self.factor)
-        return max(self.likelihood.design.chunks.each(partial(_largest, variances)))
-
-    def least_ratio(self, wald: float) -> float:
-        """A floor for the likelihood-ratio statistic that goes with a Wald statistic."""
-        floor = wald / 4 - 2
-        family = self.likelihood.family
-        is_plain = family.name == "binomial" and self.likelihood.has_independent_rows
-        if not is_plain or family.link.name != "logit":
-            return floor
-        # A row's curvature falls by a factor of e at most for each unit that its log odds move.
-        reach = (max(wald, 0) * self.largest_variance) ** 0.5
-        return max(floor, 2 * (math.expm1(-reach) + reach) / self.largest_variance - 1e-3)
-
-
-def _largest(values: Callable[[Chunk], Floats], chunk: Chunk) -> float:
-    return float(values(chunk).max(initial=0))
 
 
 class Judge:
@@ -82,24 +50,29 @@ class Judge:
         self._criterion, self._charge = criterion, charge or Charge(whole.design.total_weight)
         self.cost = self._charge.cost(criterion)
         self.trials: dict[Subset, Trial] = {}
-        self._anchor: _Anchor | None = None
+        self._anchor: Anchor | None = None
 
     def likelihood(self, subset: Subset) -> Likelihood:
         terms = self._recipe.terms_of([self.blocks[position] for position in subset])
+        if self._anchor and subset < self._anchor.subset and not self._aliasing.found:
+            return self._anchor.likelihood.only(terms)  # which may have fewer columns to copy
         return self._whole.only(self._aliasing.independent(terms))
 
     def stand_at(self, subset: Subset) -> Trial:
         """The subsets that are tried next will be close to this one."""
         trial, likelihood = self.trial(subset), self.likelihood(subset)
+        place = likelihood, trial.parameters, trial.deviance / 2
+        if self._anchor and (near := self._anchor.stepped_back(*place, subset)):
+            self._anchor = near
+            return trial
+        self._anchor = None
         factor = Factor.of(likelihood.matrix(trial.parameters, "observed"))
         covariance = factor.covariance()
         # The runaway coefficients of a separated model would be a bad start for any other.
         spreads = penalty_scales(likelihood)
         sound = factor.kept.all() and (covariance.diagonal() * spreads**2).max(initial=0) < 100
-        anchor = _Anchor(
-            likelihood, trial.parameters, trial.deviance / 2, covariance, factor, subset
-        )
-        self._anchor = anchor if sound else None
+        if sound:
+            self._anchor = Anchor(*place, covariance, subset, factor, likelihood.terms)
         return trial
 
     def trial(self, subset: Subset) -> Trial:
@@ -136,14 +109,13 @@ class Judge:
                 criterion = self._charge.score(self._criterion, 2 * loss, len(own) - 1)
                 self.trials[subset] = Trial(2 * loss, len(own) - 1, criterion, own[~lost])
 
-    def least_change(self, position: int) -> float:
-        """A safe floor for the change in the criterion when the present model loses a block."""
+    def least_changes(self, positions: Sequence[int]) -> Floats:
+        """Safe floors for the change in the criterion when the present model loses each block."""
         anchor = self._anchor
-        if anchor is None or self._aliasing.found or self._charge.sampling:
-            return -np.inf
-        gone = np.isin(anchor.likelihood.terms, self.blocks[position].terms)
-        wald = wald_statistic(anchor.covariance, gone, anchor.parameters)
-        return -np.inf if math.isnan(wald) else anchor.least_ratio(wald) - self.cost * gone.sum()
+        if anchor is None or self._aliasing.found or self._charge.sampling or not positions:
+            return np.full(len(positions), -np.inf)
+        owners = self._recipe.block_of[anchor.likelihood.terms]
+        return anchor.least_changes(owners, np.array(positions), self.cost)
 
     def _solve(self, likelihood: Likelihood) -> Solution:
         anchor = self._anchor
@@ -161,7 +133,8 @@ class Judge:
         if not likelihood.admits(start):
             return maximise(likelihood, CLOSE)
         is_part = shared.all() and kept[anchor.likelihood.sides[1]].all()
-        guess = NewtonStepper(anchor.factor.only(kept)) if is_part else None
+        left = np.isin(anchor.factored, likelihood.design.terms)
+        guess = NewtonStepper(anchor.factor.only(left)) if is_part else None
         solution = minimise(Objective(likelihood), start, guess, CLOSE)
         return solution if solution.stepper.complete else maximise(likelihood, CLOSE)
 

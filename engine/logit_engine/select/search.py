@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from logit_engine.select.judge import Judge, Subset
+from logit_engine.select.anchor import Subset
+from logit_engine.select.judge import Judge
 from logit_engine.support.arrays import Mask
 from logit_engine.support.progress import step
 
@@ -37,6 +39,15 @@ class Search:
     @property
     def variables(self) -> tuple[str, ...]:
         return self.steps[-1].variables
+
+
+class _Move(NamedTuple):
+    floor: float  # for its change in the criterion
+    lost: tuple[int, ...] = ()
+    gained: tuple[int, ...] = ()
+
+    def made(self, subset: Subset) -> Subset:
+        return subset.symmetric_difference(self.lost + self.gained)
 
 
 class Searcher:
@@ -85,42 +96,42 @@ class Searcher:
         while len(self._search.variables) != self._stop_at:
             with step("Searching", 0, None, self._search):
                 here = judge.stand_at(subset)
-            best, move = here.criterion - _NO_GAIN, None
-            moves = sorted(self._moves(subset, drop, add), key=lambda m: m[0])
-            for at, (floor, action, other) in enumerate(moves):
-                if here.criterion + floor > best or judge.needs(other) != other:
+                moves = sorted(self._moves(subset, drop, add), key=lambda move: move.floor)
+            best, chosen = here.criterion - _NO_GAIN, None
+            for at, move in enumerate(moves):
+                if here.criterion + move.floor > best:
+                    break
+                if judge.needs(other := move.made(subset)) != other:
                     continue
-                # Once one move is known, the floors tell which others may still beat it.
-                if move and other not in judge.trials:
-                    hopeful = (each for low, _, each in moves[at:] if here.criterion + low <= best)
+                if other not in judge.trials:
+                    # Once one move is known, the floors tell which others may still beat it.
+                    rest = moves[at:] if chosen else [move]
+                    hopeful = (m.made(subset) for m in rest if here.criterion + m.floor <= best)
                     with step("Searching", 0, None, self._search):
                         judge.try_together(hopeful)
                 score = self._score(other)
                 # A variable that is wholly aliased goes first, and at no cost.
                 if other < subset and judge.trials[other].size == here.size:
-                    move = action, other
+                    chosen = move
                     break
                 if score < best:
-                    best, move = score - _NO_GAIN, (action, other)
-            if move is None:
+                    best, chosen = score - _NO_GAIN, move
+            if chosen is None:
                 return
-            self._record(*move)
-            subset = move[1]
+            subset, signed = chosen.made(subset), (("−", chosen.lost), ("+", chosen.gained))
+            words = (f"{sign} {judge.blocks[at].name}" for sign, own in signed for at in own)
+            self._record(" ".join(words), subset)
 
-    def _moves(self, subset: Subset, drop: bool, add: bool) -> Iterator[tuple[float, str, Subset]]:
-        """Each with a floor for its change in the criterion."""
-        names = [block.name for block in self._judge.blocks]
+    def _moves(self, subset: Subset, drop: bool, add: bool) -> Iterator[_Move]:
+        inside = [p for p in reversed(self._free) if p in subset and drop]
         outside = [p for p in self._free if p not in subset]
-        for position in reversed(self._free) if drop else ():
-            if position in subset:
-                floor = self._judge.least_change(position)
-                yield floor, f"− {names[position]}", subset - {position}
-                # The genetic search ends with a climb that may also exchange two variables.
-                for other in outside if self._search.method == "genetic" else ():
-                    swapped = subset - {position} | {other}
-                    yield -np.inf, f"− {names[position]} + {names[other]}", swapped
+        for position, floor in zip(inside, self._judge.least_changes(inside).tolist(), strict=True):
+            yield _Move(floor, (position,))
+            # The genetic search ends with a climb that may also exchange two variables.
+            for other in outside if self._search.method == "genetic" else ():
+                yield _Move(-np.inf, (position,), (other,))
         for position in outside if add else ():
-            yield -np.inf, f"+ {names[position]}", subset | {position}
+            yield _Move(-np.inf, (), (position,))
 
     def _evolve(self) -> Subset:
         judge, free = self._judge, np.array(self._free, int)
