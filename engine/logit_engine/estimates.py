@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from logit_engine.design.attended import attended
 from logit_engine.explain.coefficients import Coefficient, coefficient_table
 from logit_engine.explain.diagnostics import Diagnostics, diagnose
 from logit_engine.explain.goodness import Goodness
@@ -120,7 +122,8 @@ class Estimates(Validation):
             return self.pooled.variable_tests(blocks)
         if self.tests_by_wald:
             return wald_variable_tests(self.model, blocks)
-        return variable_tests(self.fit, self.whole, self.recipe, self.aliasing, blocks)
+        work = partial(variable_tests, self.fit, self.whole, self.recipe, self.aliasing, blocks)
+        return attended("Testing each variable", self.fit.likelihood.design, work)
 
     @stage
     def proportional_odds(self) -> dict[str | None, Test] | str:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Self
 
 from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.attended import attended
 from logit_engine.design.sampling import Sampling, Spread
 from logit_engine.fit.exact import fit_exactly
 from logit_engine.fit.grouped.choosing import grouped_likelihood
@@ -114,7 +115,8 @@ class Fitter(Preparer):
         self._check_fit()
         judge = self._judge()
         keep = frozenset(map(judge.blocks.index, self._blocks_named(spec.keep)))
-        return Searcher(judge, spec.select, spec.criterion, keep, spec.seed).run(stop_at)
+        searcher = Searcher(judge, spec.select, spec.criterion, keep, spec.seed)
+        return attended("Searching", self.design, partial(searcher.run, stop_at))
 
     def _judge(self) -> Judge:
         return Judge(self.whole, self.recipe, self.aliasing, self.spec.criterion, self.charge)
@@ -176,7 +178,8 @@ class Fitter(Preparer):
         centres = self.recipe.term_centres[likelihood.design.terms]
         rate, epochs = spec.learning_rate, spec.epochs
         run = train(likelihood, spec.solver, centres, epochs, rate, spec.early_stopping, spec.seed)
-        return followed(run, planned_epochs(spec.solver, epochs), lambda: self._test_likelihood)
+        planned = planned_epochs(spec.solver, epochs)
+        return followed(run, likelihood.design, planned, lambda: self._test_likelihood)
 
     def stopped_at(self, training: Training) -> Self:
         """The analysis whose run ends where this one was stopped. Nothing is trained again."""

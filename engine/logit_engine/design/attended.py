@@ -8,6 +8,10 @@ from logit_engine.support.progress import waiting_for
 _QUICK_CELLS = 1_000_000  # of the Hessian
 
 
-def attended(task: str, design: Design, work: Callable[[], Result]) -> Result:
-    cells = len(design.terms) * int(design.in_border.sum()) * (len(design.class_weights) - 1) ** 2
+def attended(
+    task: str, design: Design, work: Callable[[], Result], is_dense: bool = False
+) -> Result:
+    """`is_dense` if the work crosses even thousands of levels with each other."""
+    columns = len(design.terms) if is_dense else int(design.in_border.sum())
+    cells = len(design.terms) * columns * (len(design.class_weights) - 1) ** 2
     return waiting_for(task, work) if cells > _QUICK_CELLS else work()

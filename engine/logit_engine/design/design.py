@@ -154,6 +154,11 @@ class Design:
         gram = self.gram()
         return gram, Factor.of(gram, _CLEARLY_INDEPENDENT)
 
+    @property
+    def known_squares(self) -> tuple[Symmetric, Factor] | None:
+        """Those, if they are at hand already."""
+        return vars(self).get("squares")
+
     def of_terms(self, gram: Floats) -> Symmetric:
         """The terms' part of a sum of `Chunk.gram`."""
         border, levels = (np.flatnonzero(side) for side in (self.in_border, ~self.in_border))

@@ -1,10 +1,12 @@
 """Profile-likelihood intervals. Under Firth's fit the penalised likelihood is profiled."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.model import Model
 from logit_engine.fit.nearby import Optimum
@@ -33,6 +35,10 @@ def profile_margins(fit: Fit, contrasts: Floats) -> Floats:
 
 
 def _margins(fit: Fit, contrasts: Iterator[Floats], count: int) -> Floats:
+    return attended("Profiling", fit.likelihood.design, partial(_profiled, fit, contrasts, count))
+
+
+def _profiled(fit: Fit, contrasts: Iterator[Floats], count: int) -> Floats:
     margins = np.full(2 * count, np.nan)
     if fit.separated and fit.method == "mle":
         return margins.reshape(-1, 2)  # there is no peak to fall from

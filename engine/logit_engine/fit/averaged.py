@@ -104,7 +104,8 @@ def _second_moments(unrest: Unrest, chunk: Chunk) -> tuple[Floats, Floats]:
     """Of the numbers, and the levels' shares. Rows that are surely right count for nothing."""
     slopes, bends = unrest(chunk)
     weights = chunk.weighted((bends + np.minimum(slopes, 1) ** 2) / (2 * _USUAL_CURVATURE))
-    return chunk.numbers * weights @ chunk.numbers.T, chunk.transposed_times(weights[None])[0]
+    rooted = chunk.numbers * np.sqrt(weights.clip(min=0))  # for a symmetric product, at half cost
+    return rooted @ rooted.T, chunk.transposed_times(weights[None])[0]
 
 
 def _shuffled(

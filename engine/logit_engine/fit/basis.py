@@ -33,6 +33,8 @@ class Basis:
     def of(cls, likelihood: Likelihood) -> "Basis":
         design, layout = likelihood.design, likelihood.layout
         slots = design.slots[design.slots < design.numeric_count]
+        if (known := design.known_squares) and not is_blurred(known[1], known[0]):
+            return cls(likelihood)
         (gram,) = design.chunks.total(partial(_numeric_gram, slots))
         if not is_blurred(Factor.of(gram), gram):
             return cls(likelihood)

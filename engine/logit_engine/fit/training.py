@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Sums
+from logit_engine.design.design import Design, Sums
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
@@ -76,14 +77,16 @@ def mean_losses(likelihood: Likelihood | None, trail: list[Floats]) -> list[floa
     return list((likelihood.losses(trail) / likelihood.design.total_weight).tolist())
 
 
-def followed(run: Iterator[Fit], epochs: int | None, test: Callable[[], Likelihood | None]) -> Fit:
+def followed(
+    run: Iterator[Fit], design: Design, epochs: int | None, test: Callable[[], Likelihood | None]
+) -> Fit:
     """The last Fit of a run. A watcher is given the Training so far."""
     report("Training")
-    fit, training = next(run), None
+    fit, training = attended("Training", design, partial(next, run)), None
     while True:
         if is_watched():
             training = Training.of(fit, test(), training)
         with step("Training", len(fit.loss), epochs, training):
-            if (latest := next(run, None)) is None:
+            if (latest := attended("Training", design, lambda: next(run, None))) is None:
                 return fit
         fit = latest

@@ -20,11 +20,13 @@ from logit_engine.spec.conflicts import check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.progress import report
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column, Table
 
 _ROWS_FOR_CENTRES = 255
+_BETWEEN_REPORTS = 20
 
 
 def learn_recipe(
@@ -40,8 +42,11 @@ def learn_recipe(
         plain = {name: Number(name=name) for name in numbers}
     else:
         summary.expect(numbers)
-    learned = for_columns(learn, [r for r in roles if r.name not in plain], summary.row_count)
-    variables = plain | {each.name: each for each in learned}
+    others, variables = [role for role in roles if role.name not in plain], dict(plain)
+    for done, each in enumerate(for_columns(learn, others, summary.row_count), 1):
+        variables[each.name] = each
+        if not done % _BETWEEN_REPORTS:
+            report("Learning the variables", done, len(others))
     if plain and len(plain) < len(roles):
         variables = {role.name: variables[role.name] for role in roles}
     offset = (

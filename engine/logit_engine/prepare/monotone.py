@@ -27,16 +27,21 @@ def best_starts(counts: Floats, least: float) -> list[int]:
     has_both = (rates > 0) & (rates < 1)
     fits = np.where(allowed, np.where(has_both, fits, -_LEAST_GAIN_OF_ONE_CLASS), -np.inf)
     trends = np.stack([rates, -rates]).round(12)
+    fits[1:][~allowed[0, 1:]] = -np.inf
     best = np.stack([fits, fits])  # [trend, from, to] of the last bin
-    before = np.zeros(best.shape, int)
-    for at in range(1, size):
-        in_order = trends[:, :at, at, None] < trends[:, None, at, at + 1 :]
-        earlier = np.where(in_order, best[:, :at, at, None], -np.inf)
-        before[:, at, at + 1 :] = earlier.argmax(axis=1)
-        best[:, at, at + 1 :] += earlier.max(axis=1) - _LEAST_GAIN
+
+    def earlier(at: int, ends: slice) -> Floats:
+        """[trend, from, end]: the best up to `at`, where a bin from there may follow it."""
+        in_order = trends[:, :at, at, None] < trends[:, None, at, ends]
+        return np.where(in_order, best[:, :at, at, None], -np.inf)
+
+    # A cut needs room for a bin on each side.
+    for at in np.flatnonzero(allowed[0] & allowed[:, size]).tolist():
+        ends = slice(int(allowed[at].argmax()), None)
+        best[:, at, ends] += earlier(at, ends).max(axis=1) - _LEAST_GAIN
     trend, start = divmod(int(best[:, :size, size].argmax()), size)
     starts, end = [], size
     while start:
         starts.append(start)
-        start, end = int(before[trend, start, end]), start
+        start, end = int(earlier(start, slice(end, end + 1))[trend].argmax()), start
     return starts[::-1]

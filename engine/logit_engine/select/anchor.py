@@ -79,7 +79,7 @@ class Anchor(Optimum):
         reach = np.sqrt(walds.clip(min=0) * screen.largest_variance)
         sure = 2 * (np.expm1(-reach) + reach) / screen.largest_variance
         share = screen.downdates.least_share if screen.downdates else 1
-        return np.maximum(floors, share * sure - 1e-3)
+        return np.asarray(np.maximum(floors, share * sure - 1e-3))
 
 
 def _largest(values: Callable[[Chunk], Floats], chunk: Chunk) -> float:

@@ -14,9 +14,12 @@ def roundest(above: float, at_most: float) -> float:
     """The number with the fewest digits in that range. Of its last digits, 5 is the roundest."""
     if above < 0 <= at_most:
         return 0.0
-    first = math.floor(math.log10(max(abs(above), abs(at_most))))
+    size = max(abs(above), abs(at_most))
+    first, slack = math.floor(math.log10(size)), 1e-13 * size
     for exponent in range(first, max(first - 16, -300), -1):
-        units = math.floor(at_most / 10.0**exponent)
+        units = math.floor(at_most / (unit := 10.0**exponent))
+        if units * unit + slack < above and at_most < (units + 1) * unit - slack:
+            continue
         # One more, in case the division has fallen just short of a whole number.
         for digits in ((units + 1) // 5 * 5, units // 5 * 5, units + 1, units):
             if above < (number := float(f"{digits}e{exponent}")) <= at_most:

@@ -1,7 +1,9 @@
 """Fits a grouped likelihood: its maximum or, where it has none, that under a weak prior."""
 
 from dataclasses import replace
+from functools import partial
 
+from logit_engine.design.attended import attended
 from logit_engine.design.factor import Factor
 from logit_engine.fit.exact import fit_exactly, fit_of, maximise
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
@@ -14,6 +16,10 @@ from logit_engine.fit.result import Fit
 
 def fit_grouped(likelihood: GroupedLikelihood, penalty: str) -> Fit:
     """`penalty` is auto or none."""
+    return attended("Fitting", likelihood.design, partial(_fit, likelihood, penalty), True)
+
+
+def _fit(likelihood: GroupedLikelihood, penalty: str) -> Fit:
     # What separates the rows does so in every group, and is found far sooner without them.
     separated = (
         isinstance(likelihood, RandomIntercept)
