@@ -13,7 +13,7 @@ from logit_engine.results.overview import has_odds, inference_note
 from logit_engine.results.parts import Cell
 from logit_engine.results.ratios import ratio_fields, ratio_text
 from logit_engine.results.section import Json
-from logit_engine.results.sentences import event_text
+from logit_engine.results.sentences import action_text, event_text
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Kind
 
@@ -81,8 +81,7 @@ def read_ratio(
         subject = f"{'each' if where else 'Each'} extra {brief(comparison.unit)} in {name}"
     ends = estimate.value, estimate.low, estimate.high
     value, low, high = (exp(each) if odds else each for each in ends)
-    event = event_text(analysis, outcome)
-    action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
+    action = action_text(event_text(analysis, outcome), odds)
     decimals = clear_of_one(2, low, high)
     interval = "" if low is None and high is None else f" (95%: {span(low, high, decimals)})"
     cell = (f"{analysis.titles.variable(e.variable)} is {value_text(analysis, e)}" for e in where)

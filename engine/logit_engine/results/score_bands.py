@@ -14,8 +14,9 @@ from logit_engine.results.parts import (
     Listing,
     tabulated,
 )
-from logit_engine.results.scorecard import event_text, is_asked, is_scorecard
+from logit_engine.results.scorecard import is_asked, is_scorecard
 from logit_engine.results.section import EVALUATION, Section
+from logit_engine.results.sentences import event_text
 from logit_engine.scoring.score_bands import Band
 
 

@@ -17,13 +17,8 @@ from logit_engine.results.parts import (
     level,
 )
 from logit_engine.results.section import MODEL, Json, Section
+from logit_engine.results.sentences import event_text
 from logit_engine.scoring.scorecard import Scale
-
-
-def event_text(analysis: Inference) -> str:
-    outcome, titles = analysis.outcome, analysis.titles
-    name = titles.variable(outcome.name)
-    return name if outcome.trials else f"{name} = {titles.level(outcome.name, outcome.classes[1])}"
 
 
 def scale_text(scale: Scale, event: str) -> str:

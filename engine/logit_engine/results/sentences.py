@@ -49,7 +49,11 @@ def read_odds(analysis: Inference, row: OddsRow) -> str:
     return _read(analysis, row.block, row.term, row.outcome, row.adjusted, row.unit)
 
 
-def event_text(analysis: Inference, versus: str | None) -> str:
+def action_text(event: str, odds: bool) -> str:
+    return f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
+
+
+def event_text(analysis: Inference, versus: str | None = None) -> str:
     outcome, titles = analysis.outcome, analysis.titles
     name = titles.variable(outcome.name)
     if outcome.trials:
@@ -102,7 +106,7 @@ def _read(
         where += f", within a {'set' if analysis.is_matched else 'group'}"
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
-    action = f"multiplies the odds of {event} by" if odds else f"moves the probit of {event} by"
+    action = action_text(event, odds)
     text = f"{subject} {action} {figure(value, clear_of_one(3, low, high))}"
     if effect.low is None or effect.high is None:
         return f"{text}{where}."

@@ -13,6 +13,10 @@ def json_text(value: Any, **layout: Any) -> str:
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def json_file(value: Any) -> bytes:
+    return json_text(value, indent=2).encode(errors="replace") + b"\n"
+
+
 def readable_json(value: Any, indent: str = "") -> str:
     """Indented, but with each innermost list or object on one line."""
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

@@ -59,10 +59,13 @@ def to_numpy(cells: Cells, null: float = np.nan) -> NDArray[Any]:
     return np.where(_bits(valid, array), values, null) if array.null_count else values
 
 
+def bitmap(valid: Mask | None) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+
+
 def to_arrow(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     data = np.packbits(values, bitorder="little") if values.dtype == bool else values
-    buffers = [bitmap, pa.py_buffer(np.ascontiguousarray(data))]
+    buffers = [bitmap(valid), pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 

@@ -12,7 +12,7 @@ from logit_engine.results.validated import model_text
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.spec.options import Spec
-from logit_engine.support.json_text import json_text
+from logit_engine.support.json_text import json_file
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
@@ -53,7 +53,7 @@ def evaluate(predictor: Predictor, source: str, spec: Spec, options: argparse.Na
                 write_validation(found, path, [source, options.model], command)
                 written.append(path)
         if options.json:
-            print_bytes(json_text(found.to_dict(), indent=2).encode(errors="replace") + b"\n")
+            print_bytes(json_file(found.to_dict()))
         results.write(lines)
         said = [line for each in found.notices for line in notice_lines(each, messages.width)]
         messages.write([[], *said] if lines else said)
@@ -66,7 +66,7 @@ def tell_drift(predictor: Predictor, source: str, spec: Spec, options: argparse.
     results = Console(sys.stdout, options.ascii)
     scored = score_file(predictor, source, spec)
     if options.json:
-        print_bytes(json_text(drift_data(scored.drift), indent=2).encode(errors="replace") + b"\n")
+        print_bytes(json_file(drift_data(scored.drift)))
     else:
         listing = drift_listing(scored.drift, predictor.titles, "Here")
         results.write([*listing_lines(listing, results.width), []])

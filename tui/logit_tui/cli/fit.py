@@ -9,7 +9,7 @@ from pathlib import Path
 from logit_engine.analysis import Analysis
 from logit_engine.results.overview import held_rows_text
 from logit_engine.spec.options import Spec
-from logit_engine.support.json_text import json_text
+from logit_engine.support.json_text import json_file
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
 from logit_tui.cli.console import Console
@@ -46,7 +46,7 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
                 write_export(analysis, path, source)
                 written += files_for(path)
         if data:
-            print_bytes(json_text(data, indent=2).encode(errors="replace") + b"\n")
+            print_bytes(json_file(data))
         results.write(lines)
         messages.write([[], *said] if said and lines else said)
     finally:

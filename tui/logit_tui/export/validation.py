@@ -11,7 +11,7 @@ from logit_engine.results.overview import SEVERITIES, outcome_text
 from logit_engine.results.parts import Cell
 from logit_engine.results.section import DATA, EVALUATION
 from logit_engine.results.validated import methods_text, model_text
-from logit_engine.support.json_text import json_text
+from logit_engine.support.json_text import json_file
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import ANYONE, replacing
@@ -35,7 +35,7 @@ def write_validation(
     check_ending(path)
     check_outputs([path], [*inputs, *found.inputs])
     if (ending := path.suffix.lower()) == ".json":
-        content = json_text(found.to_dict(), indent=2).encode(errors="replace") + b"\n"
+        content = json_file(found.to_dict())
     else:
         content = report_bytes(_report(found, command), ending)
     with replacing(path, ANYONE) as file:

@@ -18,7 +18,7 @@ from logit_engine.support import progress
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.threads import in_parallel
 from logit_engine.table.batches import MANY
-from logit_engine.table.buffers import among, matching, to_arrow
+from logit_engine.table.buffers import among, bitmap, matching, to_arrow
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text.header import COLUMNS_JUDGED
 from logit_engine.table.text.layout import Layout
@@ -152,8 +152,7 @@ def _with_points(letters: Letters) -> Letters:
 
 def _cells(letters: Letters, edges: Ints, valid: Mask | None = None) -> pa.Array:
     """With the delimiters as entries between them, which spares a copy of the text."""
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bitmap, pa.py_buffer(edges), pa.py_buffer(letters)]
+    buffers = [bitmap(valid), pa.py_buffer(edges), pa.py_buffer(letters)]
     return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
 
 
