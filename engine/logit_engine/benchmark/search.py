@@ -6,9 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from logit_engine.benchmark.boosting import Boosting, Feature
 from logit_engine.benchmark.screening import Residuals
 from logit_engine.expressions.quoting import quoted_name
+from logit_engine.fit.exact import fit_of
+from logit_engine.fit.newton import CLOSE, Objective, minimise
+from logit_engine.fit.result import Fit
 from logit_engine.pipeline import Pipeline
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import OPTIONS
@@ -105,8 +110,25 @@ class Search:
         self._gained += bar
         return [replace(addition, gain=bar)]
 
+    def _from_separated(self, trial: Pipeline) -> Fit | None:
+        """What has run away in the best model does so in any with more terms, so it starts there.
+
+        From the usual start, that takes dozens of steps. Only the deviance is of use.
+        """
+        best, likelihood = self._best, trial.likelihood
+        if not (best.fit.separated and likelihood.is_plain_logit):
+            return None
+        names = (best.recipe.term_names[term] for term in best.fit.likelihood.terms)
+        known = dict(zip(names, best.fit.parameters, strict=True))
+        start = np.array([known.get(trial.recipe.term_names[at], 0.0) for at in likelihood.terms])
+        solution = minimise(Objective(likelihood), start, None, CLOSE)
+        # No model with more terms is worse, unless rounding has stopped its fit short.
+        is_sure = solution.stepper.complete and 2 * solution.point.loss <= best.fit.deviance
+        return fit_of("mle", likelihood, solution, separated=True) if is_sure else None
+
     def _gain(self, trial: Pipeline, has_breaks: bool) -> float:
-        old, new = self._best.fit, trial.fit
+        old = self._best.fit
+        new = self._from_separated(trial) or trial.fit
         if trial.empty_cells != self._best.empty_cells or new.separated > old.separated:
             return 0
         if trial.summary.row_count != self._best.summary.row_count:
