@@ -1,6 +1,6 @@
 """The stages that say what the estimates mean: odds ratios and changes in risk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -31,6 +31,8 @@ from logit_engine.explain.standardised import TASK, Means, standardised, told_cl
 from logit_engine.explain.tests import Test
 from logit_engine.explain.within import Within, within_interactions
 from logit_engine.fit.families import NO_PROBABILITIES
+from logit_engine.fit.result import Fit
+from logit_engine.fit.singles import single_fits
 from logit_engine.impute.estimates import pooled_coefficients, pooled_figures
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.ties import Ties
@@ -68,7 +70,7 @@ class Contrasts(Estimates):
                 self.model,
                 self.leading_blocks,
                 self.listed_rows,
-                self._alone,
+                partial(self._alone, self._singles()),
                 self._class_counts,
                 self.units,
                 self.inestimable,
@@ -76,9 +78,24 @@ class Contrasts(Estimates):
             )
         )
 
-    def _alone(self, block: Block) -> list[Coefficient]:
-        own = [self.recipe.blocks[self.recipe.place_of[block.parts]]]
-        terms = self.aliasing.independent(self.recipe.terms_of(own))
+    def _singles(self) -> dict[int, partial[Fit]]:
+        if self.imputations or self.spec.penalty == "firth":
+            return {}
+        own = (self._own_blocks[block.parts] for block in self.leading_blocks)
+        terms = [each.start for each in own if len(each.parts) == len(each.names) == 1]
+        return single_fits(self.whole, np.array(terms, int))
+
+    @stage
+    def _own_blocks(self) -> dict[tuple[str, ...], Block]:
+        """The Recipe's, since a model's own may be in other places."""
+        return {block.parts: block for block in self.recipe.blocks}
+
+    def _alone(self, singles: Mapping[int, partial[Fit]], block: Block) -> list[Coefficient]:
+        own = self._own_blocks[block.parts]
+        if own.start in singles and own.names:
+            fit = singles[own.start]()
+            return self._table_of(self._model_of(fit), fit)
+        terms = self.aliasing.independent(self.recipe.terms_of([own]))
         if self._has_draws(*block.parts):
             models = self._each_alike(terms, type(self)._model_of)
             return pooled_coefficients(models, self.design.total_weight)

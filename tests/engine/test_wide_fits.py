@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from logit_engine import analyze
 from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
-from logit_engine.fit import exact, likelihood, newton
+from logit_engine.fit import exact, likelihood, newton, singles
 from logit_engine.fit.nearby import Held, Optimum
 from logit_engine.select import downdates, judge
 from logit_engine.support.progress import Cancelled, report, watching
@@ -104,6 +104,22 @@ def test_one_hessian_for_many_steps_back_gives_sure_floors_and_the_same_steps(
     assert steps() == expected
     monkeypatch.setattr(judge.Judge, "least_changes", checked)
     assert steps() == expected and max(lost) > 3
+
+
+@pytest.mark.parametrize("options", [{}, {"offset": "x13", "se": "robust"}, {"select": "backward"}])
+def test_crude_odds_ratios_found_together_are_those_found_alone(options, monkeypatch):
+    frame = table(2)
+    frame = frame.assign(pure=frame.y * (frame.x5 > 2), far=frame.x1.mask(frame.index == 0, 1e9))
+
+    def crude():
+        run = analyze(frame, target="y", weights="w", weight_kind="frequency", **options)
+        return run, [(row.crude.value, row.crude.low) for row in run.odds if row.crude]
+
+    expected = crude()[1]
+    monkeypatch.setattr(singles, "_FEWEST", 1)
+    run, found = crude()
+    assert len(run._singles()) > 2
+    assert_allclose(found, expected, 1e-6)
 
 
 def test_a_long_step_is_reported_and_can_be_stopped(monkeypatch):

@@ -14,4 +14,8 @@ def attended(
     """`is_dense` if the work crosses even thousands of levels with each other."""
     columns = len(design.terms) if is_dense else int(design.in_border.sum())
     cells = len(design.terms) * columns * (len(design.class_weights) - 1) ** 2
+    return attended_if_large(task, cells, work)
+
+
+def attended_if_large(task: str, cells: int, work: Callable[[], Result]) -> Result:
     return waiting_for(task, work) if cells > _QUICK_CELLS else work()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.fit.model import Model
+from logit_engine.fit.singles import TASK
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline, Variable
 from logit_engine.support.arrays import Floats
@@ -77,7 +78,7 @@ def odds_table(
         if model.recipe.is_curved(block):
             yield OddsRow(block, block.name, None, lacking="a curve")
             continue
-        with step("Fitting each variable alone", done, len(blocks)):
+        with step(TASK, done, len(blocks)):
             crude = {(r.outcome, r.term): r for r in alone(block)} if len(block.parts) == 1 else {}
         own = by_block[block.name]
         (unit, times), at = unit_of(model, block, units), baseline_of(model, block)

@@ -46,6 +46,11 @@ class Likelihood:
     def layout(self) -> Parameters:
         return Parameters(self.family, self.design.slots, self.design.width)
 
+    @property
+    def is_plain_logit(self) -> bool:
+        is_logit = (self.family.name, self.family.link.name) == ("binomial", "logit")
+        return is_logit and self.has_independent_rows
+
     def only(self, terms: Ints) -> "Likelihood":
         return Likelihood(self.design.only(terms).compact(), self.family)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def followed(
 ) -> Fit:
     """The last Fit of a run. A watcher is given the Training so far."""
     report("Training")
-    fit, training = attended("Training", design, partial(next, run)), None
+    fit, training = attended("Training", design, lambda: next(run)), None
     while True:
         if is_watched():
             training = Training.of(fit, test(), training)

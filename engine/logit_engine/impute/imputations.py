@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from logit_engine.design.attended import attended_if_large
 from logit_engine.expressions.computed import ComputedNumbers, LevelColumn, occurring
 from logit_engine.impute.subjects import Subjects, have_gaps, subjects_of
 from logit_engine.prepare.recipe import Recipe
@@ -58,6 +60,13 @@ def impute(
 
     Each imputation has a random stream of its own, whatever the count and the number of cores.
     """
+    work = partial(_imputed, rows, recipe, count, seed, are_sampled)
+    return attended_if_large("Imputing", len(recipe.variables) ** 2, work)
+
+
+def _imputed(
+    rows: Rows, recipe: Recipe, count: int, seed: int, are_sampled: bool
+) -> Imputations | None:
     from logit_engine.impute.chain import Chain
     from logit_engine.impute.equations import Equations
 

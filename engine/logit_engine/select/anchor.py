@@ -11,7 +11,7 @@ from logit_engine.design.factor import Factor
 from logit_engine.design.joint import wald_statistic
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.nearby import Optimum
-from logit_engine.select.downdates import Downdates, is_plain_logit
+from logit_engine.select.downdates import Downdates
 from logit_engine.support.arrays import Floats, Ints
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
@@ -67,7 +67,7 @@ class Anchor(Optimum):
     def _least_ratios(self, walds: Floats) -> Floats:
         """Floors for the likelihood-ratio statistics that go with Wald statistics."""
         floors, likelihood, screen = walds / 4 - 2, self.likelihood, self.screen
-        if not is_plain_logit(likelihood):
+        if not likelihood.is_plain_logit:
             return floors
         if screen.largest_variance is None:
             work = partial(_largest, likelihood.row_variances(self.factor))

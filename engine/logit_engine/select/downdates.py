@@ -19,12 +19,6 @@ _MOST_DRIFT = 0.004  # the mean square of the relative change in the rows' curva
 _CACHED_CELLS = 200_000
 
 
-def is_plain_logit(likelihood: Likelihood) -> bool:
-    family = likelihood.family
-    is_logit = (family.name, family.link.name) == ("binomial", "logit")
-    return is_logit and likelihood.has_independent_rows
-
-
 @dataclass(frozen=True)
 class Downdates:
     covariance: Floats  # of the terms that are left
@@ -41,7 +35,7 @@ class Downdates:
         design = likelihood.design
         is_held = isinstance(design.chunks, LocalChunks) and not design.many_levels
         fits = is_held and design.row_count * len(design.terms) < _MOST_CELLS
-        return fits and is_plain_logit(likelihood) and hessian_dearness(likelihood) > 1
+        return fits and likelihood.is_plain_logit and hessian_dearness(likelihood) > 1
 
     @classmethod
     def of(cls, likelihood: Likelihood, parameters: Floats, covariance: Floats) -> "Downdates":
