@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
-from logit_engine import Refusal
+from logit_engine import Refusal, resampler
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.results.numbers import figure, fixed
 from logit_tui.explorer import keyboard
 from logit_tui.explorer.app import LogitApp
+from logit_tui.explorer.panes import evaluate
 from logit_tui.explorer.prompts.editor import Editor
 from logit_tui.explorer.state import workbench
 from logit_tui.explorer.widgets.keys import commands_of
@@ -74,6 +75,13 @@ def held_work(monkeypatch):
     monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", -1)
     monkeypatch.setattr(workbench, "_GRACE_SECONDS", 600)
     return held
+
+
+@pytest.fixture(autouse=True)
+def few_draws(monkeypatch):
+    """Chance may pair the bootstrap with an extraction, which each draw would learn anew."""
+    for module in (evaluate, resampler):
+        monkeypatch.setattr(module, "USUAL_DRAWS", 2)
 
 
 def next_key(driver, chance):
