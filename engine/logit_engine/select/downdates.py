@@ -15,7 +15,7 @@ from logit_engine.support.arrays import Floats, Ints
 
 _MOST_CELLS = 100_000_000  # of the model matrix, since another of its size is kept
 _MOST_LOST = 250
-_MOST_DRIFT = 0.004  # the mean square of the relative change in the rows' curvatures
+_MOST_DRIFT = 0.015  # the mean square of the relative change in the rows' curvatures
 _CACHED_CELLS = 200_000
 
 
