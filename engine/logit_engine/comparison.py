@@ -1,6 +1,5 @@
 """Two runs side by side. They are judged only on rows that both of them scored."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -16,13 +15,14 @@ from logit_engine.rows.kept import file_rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import normal_p
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 
 _BATCH = 4096
 _NOT_NESTED = "neither model is part of the other"
 _MOST_TERMS = 10_000  # of both, whose products tell whether one lies within the other
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     scores: tuple[Scores, Scores]  # on the shared rows
     all_shared: bool

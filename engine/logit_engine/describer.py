@@ -1,6 +1,6 @@
 """The stage of Table 1. It needs the plan, and no fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from logit_engine.rows.usable import lost_rows, usable_rows
 from logit_engine.spec.options import ALL_COLUMNS, BY_SIDE, NO_GROUP
 from logit_engine.spec.stages import stage
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Levels
 from logit_engine.table.names import find, match
 
@@ -22,7 +23,7 @@ _SIDES = ("training", "test")
 _OTHER_GROUPS = Fix.choose("by", "choose the groups")
 
 
-@dataclass(frozen=True)
+@record
 class Description:
     """Sizes count subjects: rows, the rows that frequency weights stand for, or trials."""
 

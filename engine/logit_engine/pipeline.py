@@ -1,7 +1,7 @@
 """The stages that judge a fitted model: on its own test rows, or by its twin."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -23,9 +23,10 @@ from logit_engine.spec.stages import stage
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class RowCounts:
     read: int
     filtered: int

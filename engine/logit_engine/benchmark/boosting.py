@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from logit_engine.rows.sides import fold_splits
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import waiting_for
+from logit_engine.support.records import record
 
 _MOST_LEVELS = 250  # scikit-learn takes 255
 _FEWEST_TREES, _MOST_TREES, _PATIENCE = 20, 300, 15
@@ -23,7 +23,7 @@ _CELLS_FOR_THREADS = 2_000_000
 _ROWS_TO_REFIT = 50_000  # with more, the fifth that was set aside would add little
 
 
-@dataclass(frozen=True)
+@record
 class Feature:
     """A column as it is in the table, whatever the model made of it."""
 
@@ -45,7 +45,7 @@ def features_of(recipe: Recipe, train: Rows) -> list[Feature]:
     return list(map(feature, recipe.columns))
 
 
-@dataclass(frozen=True)
+@record
 class Boosting:
     features: Sequence[Feature]
     trees: Any

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,13 @@ from logit_engine.support.arrays import Ints
 from logit_engine.support.distributions import normal_p
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted
 
 _LEAST_GAP = 0.01
 
 
-@dataclass(frozen=True)
+@record
 class Benchmark:
     own: Scores
     boosted: Scores

@@ -1,7 +1,6 @@
 """Where a model's residuals still hold a pattern: along one column, or in a pair's cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -9,13 +8,14 @@ import numpy as np
 from logit_engine.benchmark.boosting import Feature
 from logit_engine.evaluate.scores import Scores
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _MOST_ROWS = 50_000
 _MOST_PAIRED = 40
 _LEAST_STEP = 20  # rows
 
 
-@dataclass(frozen=True)
+@record
 class Residuals:
     """Of the training rows, or of evenly spaced ones where they are many."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -19,6 +19,7 @@ from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import OPTIONS
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.table.titles import Titles
 
 _MOST_TRIED = 6  # of curves, and of interactions
@@ -27,7 +28,7 @@ _LEAST_SHARE = 0.04  # of the gain so far, that another term must add
 _PLAINLY = {n: None for n, o in OPTIONS.items() if o.topic is Topic.FITTING and n != "link"}
 
 
-@dataclass(frozen=True)
+@record
 class Addition:
     kind: str  # spline, steps or interaction
     columns: tuple[str, ...]

@@ -1,19 +1,19 @@
 """Pearson's correlation of each pair of columns, on the rows that have both."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.table.batches import batches
 
 MOST_PAIRED = 1000
 _BLOCK = 256  # columns between two chances to stop
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Correlations:
     names: list[str]
     values: Floats  # (names, rows)

@@ -1,19 +1,18 @@
 """Which columns are missing together, and whether that goes with the outcome."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.browse.profile import event_rates
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 
 _MOST_PATTERNS = 200
 _STRETCHES = 400
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Gaps:
     """Of all rows. A pattern is a set of columns that some rows lack, having all the others."""
 

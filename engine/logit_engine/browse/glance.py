@@ -1,17 +1,16 @@
 """The rows that a view of all the columns rests on: every row, or a sample of a large table."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 
 _MOST_CELLS = 4_000_000
 _LEAST_ROWS, _MOST_ROWS = 2_000, 100_000
 
 
-@dataclass(frozen=True)
+@record
 class Glance:
     positions: Ints
     weights: Floats  # how many rows each stands for

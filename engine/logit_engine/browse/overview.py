@@ -1,7 +1,7 @@
 """One column in a few figures: its gaps, its shape, and how well it alone predicts the outcome."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from logit_engine.browse.glance import Glance
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.lazy import lazy
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.table.batches import batches
 from logit_engine.table.columns import Column, Kind
 
@@ -18,7 +19,7 @@ _QUICK_ROWS = 2500
 _POINTS = 256  # at which a number's distribution is kept
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Outline:
     missing: float  # the share of all rows, never of a sample
     count: Callable[[], Floats]  # gives the `sizes`, of which a wide table shows few

@@ -1,18 +1,18 @@
 """What one column holds, and how the event rate runs across its values."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from logit_engine.rows.summary import moments_of, quantiles
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.support.rounding import round_step
 from logit_engine.table.columns import Column, Kind
 
 
-@dataclass(frozen=True)
+@record
 class Band:
     """A level, a range of numbers, or the missing values."""
 
@@ -21,7 +21,7 @@ class Band:
     event_rate: float  # NaN where it is not known
 
 
-@dataclass(frozen=True)
+@record
 class Profile:
     missing: int
     summary: dict[str, float | str]

@@ -1,6 +1,5 @@
 """The rows that are described, each with its group."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from logit_engine.design.sampling import Sampling
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Cohort:
     rows: Rows
     groups: Ints  # each row's column of the table, all 0 where there is only the overall one

@@ -1,7 +1,7 @@
 """Each variable's lines of the table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +16,7 @@ from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.table.columns import Levels
 from logit_engine.table.negation import affirmed, are_yes_and_no
 
@@ -28,7 +29,7 @@ _MOST_SKEW = 1.0  # for a mean
 _BATCH_CELLS = 2**17
 
 
-@dataclass(frozen=True)
+@record
 class Entry:
     """Its arrays end with the table's columns: overall, then each group."""
 

@@ -1,17 +1,16 @@
 """Means and quartiles, of many columns at once. Values are (columns, rows), with NaN for gaps."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.describe.cohort import Cohort
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _QUARTERS = np.array([0.25, 0.5, 0.75])
 FIGURES = ("mean", "sd", "q1", "median", "q3")
 
 
-@dataclass(frozen=True)
+@record
 class Spreads:
     figures: Floats  # (columns, FIGURES, the table's columns)
     missing: Floats  # (columns, the table's columns)

@@ -5,19 +5,20 @@ level has a small block instead of one number. All other terms are the border.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from logit_engine.design.products import Covariance, Products, Sparse, identity, sparse
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 
 # Given some cells with their rows and columns, all of which broadcast, the cells' new values.
 Change = Callable[[Floats, Ints, Ints], Floats]
 
 
-@dataclass(frozen=True)
+@record
 class Bordered:
     border: Ints  # rising
     columns: Floats  # the border's, whole: (size, border)

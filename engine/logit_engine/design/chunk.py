@@ -1,13 +1,14 @@
 """A few thousand rows of the model matrix, with categories as codes and not as dummies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
 # A weighted copy of this size stays in a core's own cache. With more numbers the product
@@ -15,7 +16,7 @@ _BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "str
 _TILE_CELLS, _LONG_TILE = 24_000, 8192
 
 
-@dataclass(frozen=True)
+@record
 class Chunk:
     """The matrix has `width` slots: one for each row of `numbers`, then one for each level."""
 

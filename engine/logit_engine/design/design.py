@@ -1,7 +1,7 @@
 """The model matrix as solvers see it: chunks that can be summed over, here or on a cluster."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Protocol, TypeVar
 
@@ -12,6 +12,7 @@ from logit_engine.design.chunk import Chunk, joined, symmetric
 from logit_engine.design.factor import Factor
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 Result = TypeVar("Result")
@@ -39,7 +40,7 @@ def add_up(parts: Iterable[Sums]) -> Sums:
     return tuple(totals)
 
 
-@dataclass(frozen=True)
+@record
 class LocalChunks:
     chunks: Sequence[Chunk]
 
@@ -62,7 +63,7 @@ def chunk_slices(row_count: int, numeric_count: int, width: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, row_count, size)]
 
 
-@dataclass(frozen=True)
+@record
 class Design:
     chunks: Chunks
     terms: Ints  # which of the Recipe's terms are in the model; the first is the intercept

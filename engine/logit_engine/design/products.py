@@ -4,13 +4,13 @@ The covariance of a model with thousands of levels is one. It has an array's ope
 `g @ covariance @ g` or `covariance.diagonal()` need not ask which it is.
 """
 
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 
 MOST_WRITTEN_OUT = 5000  # rows of a square matrix
 Sparse: TypeAlias = Any  # SciPy's
@@ -29,7 +29,7 @@ def identity(size: int) -> Sparse:
     return sparse(np.ones(size), np.arange(size), np.arange(size), (size, size))
 
 
-@dataclass(frozen=True)
+@record
 class Products:
     """The sum of `left @ right.T` over the pairs."""
 

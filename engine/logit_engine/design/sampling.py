@@ -4,7 +4,6 @@ Clustered errors, a survey's errors and the AUC's interval are all this one vari
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,6 +13,7 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, Sums, add_up
 from logit_engine.design.products import Covariance, Sparse, identity, sparse
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 # Given each row's place among so many units, the units' sums as (figures, units).
 Totals = Callable[[Chunk, Ints, int], Floats]
@@ -22,7 +22,7 @@ _MOST_CELLS = 16_000_000  # of groups' sums, that one pass gathers
 _TILE_CELLS = 2_000_000
 
 
-@dataclass(frozen=True)
+@record
 class Spread:
     covariance: Covariance
     present: Ints  # in each stratum, the units that have rows
@@ -40,7 +40,7 @@ class Spread:
         return self.df + 1 - terms if self.df >= terms else max(self.df, 1)
 
 
-@dataclass(frozen=True)
+@record
 class Sampling:
     """The units are the groups or, where there are none, the rows of the table."""
 

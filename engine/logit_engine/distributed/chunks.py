@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,13 +13,14 @@ from logit_engine.distributed.job import Job, PlacedPart
 from logit_engine.distributed.part_store import part_store_named
 from logit_engine.distributed.passes import Passes
 from logit_engine.rows.subset import Rows, Side
+from logit_engine.support.records import record
 from logit_engine.support.threads import one_of_many
 
 Result = TypeVar("Result")
 Change = Callable[[Chunk], Chunk]
 
 
-@dataclass(frozen=True)
+@record
 class _Encoding:
     side: Side
     encode: Callable[[Rows], list[Chunk]]
@@ -35,7 +36,7 @@ class _Encoding:
         return [replace(chunk, rows=chunk.rows + placed.first_row) for chunk in chunks]
 
 
-@dataclass(frozen=True)
+@record
 class ClusterChunks:
     passes: Passes
     shared_encoding: Any

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from logit_engine.rows.split import SplitRule
 from logit_engine.rows.subset import Split
 from logit_engine.rows.units import Units
 from logit_engine.support.arrays import Ints
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 from logit_engine.table.parts.column_types import ColumnType, LookedUp
 from logit_engine.table.parts.files import changed
@@ -27,7 +28,7 @@ _BYTES_PER_CELL = 12
 Picked: TypeAlias = dict[str, NDArray[Any]]  # a few rows, in the form that travels best
 
 
-@dataclass(frozen=True)
+@record
 class PlacedPart:
     part: FilePart
     position: int
@@ -44,7 +45,7 @@ def shared_split(schema: Table, plan: Plan, rule: SplitRule) -> NDArray[np.uint8
     return np.packbits(rule.held_out(schema.columns[plan.target].levels, schema.row_count))
 
 
-@dataclass(frozen=True)
+@record
 class Job:
     reader: PartReader
     plan: Plan

@@ -1,7 +1,7 @@
 """How a worker turns a part into shaped rows, with columns that agree with all other parts'."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from logit_engine.rows.shaped import Shaped, shaped, with_markers
 from logit_engine.rows.shaping import Shaping
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
+from logit_engine.support.records import record
 from logit_engine.table.columns import MISSING, Column, Table, ValueType
 from logit_engine.table.known import columns_as
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
@@ -30,7 +31,7 @@ class FilePart(NamedTuple):
     row_count: int | None  # before any filter; None for a part of the test file
 
 
-@dataclass(frozen=True)
+@record
 class PartReader:
     reading: Spec
     types: dict[str, ColumnType]  # of the file's columns that are read

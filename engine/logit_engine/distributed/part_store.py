@@ -9,11 +9,11 @@ import pickle
 import tempfile
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary, finalize
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 
 Value = TypeVar("Value")
 
@@ -27,7 +27,7 @@ _MAPPING: dict[str, int] = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class _Place:
     start: int
     length: int

@@ -1,7 +1,6 @@
 """What the command's own process knows of a table whose rows stay on the workers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -12,13 +11,14 @@ from logit_engine.expressions.tree import columns_in
 from logit_engine.rows.shaped import Shaped
 from logit_engine.rows.shaping import Shaping
 from logit_engine.spec.options import Spec
+from logit_engine.support.records import record
 from logit_engine.table.columns import Kind, Table
 from logit_engine.table.parts.column_types import ColumnType, CountedType, MeasuredType
 from logit_engine.table.parts.settling import Outline
 from logit_engine.table.reading import Reading
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class PartsSchema(Table):
     """With what it takes to read its rows."""
 
@@ -27,7 +27,7 @@ class PartsSchema(Table):
     parts: list[FilePart]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class TestParts(Table):
     """That of its first part. Each part is typed by itself, and then read as the training rows."""
 
@@ -35,7 +35,7 @@ class TestParts(Table):
     parts: list[FilePart]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class ShapedParts(Shaped):
     before: PartsSchema
     test: TestParts | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.totals import Totals, about_outcome
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted
 from logit_engine.support.writing import OWNER, new_folder, replacing
 from logit_engine.table.outputs import check_output_folder, most_open
@@ -32,7 +33,7 @@ Printer = Callable[[bytes], None]  # takes whole lines of CSV
 _PARTS_AT_ONCE = 8  # of those that wait in memory for standard output
 
 
-@dataclass(frozen=True)
+@record
 class _ScoredPart:
     file: str
     header: list[str]

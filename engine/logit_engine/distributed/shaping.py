@@ -15,6 +15,7 @@ from logit_engine.rows.shaped import Tallies
 from logit_engine.rows.shaping import Shaping
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 from logit_engine.table.columns import MISSING, Column, Kind, Levels
 from logit_engine.table.parts.census import MOST_DISTINCT, SAMPLE_ROWS
 from logit_engine.table.parts.column_types import CountedType
@@ -129,7 +130,7 @@ def stand_ins(
 _KINDS = {Type.NUMBER: Kind.NUMBER, Type.DATE: Kind.DATE, Type.TEXT: Kind.CATEGORY}
 
 
-@dataclass(frozen=True)
+@record
 class _Like:
     """What a column is, whichever of its rows are kept."""
 

@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 
 import numpy as np
@@ -17,12 +16,13 @@ from logit_engine.rows.summary import HeldSummary, Moments, Tally
 from logit_engine.rows.usable import LostRows
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 
 SAMPLE_ROWS = 50_000
 
 
-@dataclass(frozen=True)
+@record
 class _PartSummary:
     file: str
     train: int

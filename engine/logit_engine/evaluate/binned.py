@@ -1,7 +1,6 @@
 """Scores of more rows than one process should hold, as counts in narrow bins of probability."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +10,14 @@ from logit_engine.design.design import Sums
 from logit_engine.evaluate.roc import Roc
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.table.types.kinds import distinct
 
 _BINS = 2048  # of equal counts, and as many again of equal steps in the log odds
 _BINS_WITHOUT_A_SAMPLE = 32_768
 
 
-@dataclass(frozen=True)
+@record
 class BinnedScores(Scores):
     """Each of its weighted rows stands for many. Only what needs their ranks is approximate."""
 

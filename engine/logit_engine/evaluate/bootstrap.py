@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.support.threads import CORES, in_parallel
 
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ _TASK = "Bootstrapping"
 _SECONDS_FOR_THREADS = (0.008, 1.0)
 
 
-@dataclass(frozen=True)
+@record
 class Draw:
     """The figures of one draw's model."""
 
@@ -35,7 +35,7 @@ class Shortcut(NamedTuple):
     size: int  # how many it takes at once
 
 
-@dataclass(frozen=True)
+@record
 class Corrected:
     apparent: float | None
     optimism: float | None
@@ -44,7 +44,7 @@ class Corrected:
     draws: int  # that have this figure
 
 
-@dataclass(frozen=True)
+@record
 class Bootstrap:
     noun: str  # for what is drawn
     figures: dict[str, Corrected]

@@ -1,7 +1,5 @@
 """Whether predicted probabilities come true as often as they say."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.evaluate.design_errors import ByUnits
@@ -13,12 +11,13 @@ from logit_engine.fit.exact import inverse_information, maximise
 from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
+from logit_engine.support.records import record
 
 _GROUPS = 10
 Interval = tuple[float, float]
 
 
-@dataclass(frozen=True)
+@record
 class Groups:
     """Rows in bands of predicted probability. Tied scores stay together."""
 
@@ -27,7 +26,7 @@ class Groups:
     observed: Floats
 
 
-@dataclass(frozen=True)
+@record
 class Calibration:
     groups: Groups
     intercept: float | None  # with the slope held at 1

@@ -1,16 +1,15 @@
 """Judges a model of matched sets by what it claims to know: who in a set is a case."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.fit.grouped.batches import Batch
 from logit_engine.fit.grouped.matched import MatchedSets
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import Z_95
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Concordance:
     part: str  # "train" or "test"
     rows: int

@@ -1,9 +1,8 @@
 """The confusion matrix and the figures that come from it."""
 
-from dataclasses import dataclass
-
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import Z_95
+from logit_engine.support.records import record
 
 Cell = tuple[int, int]  # the actual class and the predicted one
 TN, FP, FN, TP = (0, 0), (0, 1), (1, 0), (1, 1)
@@ -17,7 +16,7 @@ SHARES: dict[str, tuple[list[Cell], list[Cell]]] = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Share:
     part: float
     whole: float
@@ -37,7 +36,7 @@ class Share:
         return low if self.part else 0.0, high if self.part < self.whole else 1.0
 
 
-@dataclass(frozen=True)
+@record
 class ClassFigures:
     """A figure is None where it would divide by zero."""
 
@@ -48,7 +47,7 @@ class ClassFigures:
     support: float
 
 
-@dataclass(frozen=True)
+@record
 class Confusion:
     counts: Floats  # actual classes as rows, predicted ones as columns
 

@@ -1,14 +1,13 @@
 """Net benefit: what acting on the model is worth to someone with a given threshold."""
 
-from dataclasses import dataclass
-
 from logit_engine.evaluate.roc import Roc
 from logit_engine.evaluate.scores import Scores
 from logit_engine.spec.validation_conflicts import NO_DECISION
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Benefit:
     """Events caught for each row, less the false alarms times the threshold's odds."""
 

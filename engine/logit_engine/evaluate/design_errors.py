@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
@@ -16,11 +16,12 @@ from logit_engine.evaluate.scores import Scores
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import critical_value
+from logit_engine.support.records import record
 
 Score = Callable[[Chunk], Floats]  # the rows' probabilities, as (classes, rows)
 
 
-@dataclass(frozen=True)
+@record
 class ByUnits:
     """Scored rows with the units that they belong to."""
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
@@ -15,6 +14,7 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import Category, Variable
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.titles import Titles
 
@@ -23,7 +23,7 @@ _LEAST_ROWS = 30
 _FALSE_ALARMS = 0.01  # of files drawn like the training rows, over all variables
 
 
-@dataclass(frozen=True)
+@record
 class Shift:
     name: str | None  # None for the score
     labels: tuple[str, ...]  # of the bands that have rows on either side
@@ -45,7 +45,7 @@ class Shift:
         return titles.level(self.name or "", self.labels[self.gainer])
 
 
-@dataclass(frozen=True)
+@record
 class Drift:
     variables: list[Shift]  # the largest first
     score: Shift | None

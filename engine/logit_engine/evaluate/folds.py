@@ -1,7 +1,7 @@
 """Cross-validation of the whole pipeline. Each fold learns everything anew."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
@@ -15,18 +15,19 @@ from logit_engine.rows.sides import fold_splits, fold_units
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "log_loss", "brier", "threshold")
 
 
-@dataclass(frozen=True)
+@record
 class Fold:
     rows: int
     variables: tuple[str, ...]
     figures: dict[str, float | None]
 
 
-@dataclass(frozen=True)
+@record
 class CrossValidation:
     folds: list[Fold]
 
@@ -51,7 +52,7 @@ class Judged(Protocol):
     def concordance(self) -> Concordance: ...
 
 
-@dataclass(frozen=True)
+@record
 class FoldFit:
     """All of a fold that does not depend on the threshold."""
 

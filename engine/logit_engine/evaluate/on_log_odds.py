@@ -1,7 +1,6 @@
 """Logistic regressions of the outcome on functions of its predicted log odds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,6 +14,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import LINKS
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import Z_95, critical_value
+from logit_engine.support.records import record
 
 LOGIT = LINKS["logit"]
 
@@ -27,7 +27,7 @@ def straight(log_odds: Floats) -> Floats:
     return np.array([np.ones(len(log_odds)), log_odds])
 
 
-@dataclass(frozen=True)
+@record
 class Regression:
     terms: Callable[[Floats], Floats]  # of log odds, the intercept first
     is_offset: bool = False  # the log odds themselves come in with a slope of 1

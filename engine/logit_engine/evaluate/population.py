@@ -1,7 +1,6 @@
 """How rows spread over the levels, or the training deciles, of a model's variables and score."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
 
@@ -13,12 +12,13 @@ from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.support.threads import for_columns
 
 _DECILES = [tenth / 10 for tenth in range(1, 10)]
 
 
-@dataclass(frozen=True)
+@record
 class Bands:
     """A category's levels and then its unseen ones, or the stretches that end at `cuts`."""
 
@@ -29,7 +29,7 @@ class Bands:
         return Bands(self.cuts, tuple(map(add, self.counts, other.counts)))
 
 
-@dataclass(frozen=True)
+@record
 class Population:
     """Those of a table's parts add up."""
 

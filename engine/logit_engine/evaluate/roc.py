@@ -1,7 +1,6 @@
 """Rows ranked by score. Any threshold, and every curve, is then a lookup."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +8,10 @@ import numpy as np
 from logit_engine.evaluate.confusion import Confusion
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import Z_95
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Roc:
     scores: Floats  # distinct, rising
     events: Floats  # the weight of the events at each score

@@ -1,7 +1,7 @@
 """A model's probabilities for a set of rows, beside what really happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +12,10 @@ from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.families import Family
 from logit_engine.fit.model import score_chunk
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Scores:
     part: str  # "train" or "test"
     probabilities: Floats  # (classes, rows)

@@ -1,6 +1,5 @@
 """The calibration curve: how often the event happens, as a smooth function of its risk."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,6 +11,7 @@ from logit_engine.fit.exact import fit_exactly
 from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 
 # Harrell's quantiles for the knots, each from so many rows of the rarer class on.
 _KNOTS = {
@@ -23,7 +23,7 @@ _POINTS, _BARS = 101, 40
 _MOST_SCORES = 8192  # more are pooled in steps of the log odds, far finer than a curve can bend
 
 
-@dataclass(frozen=True)
+@record
 class Smooth:
     predicted: Floats
     observed: Floats
@@ -33,7 +33,7 @@ class Smooth:
     mean_error: float  # between the curve and the diagonal, over the rows: the ICI
 
 
-@dataclass(frozen=True)
+@record
 class Histogram:
     edges: Floats
     sizes: Floats

@@ -1,17 +1,17 @@
 """The values that --unit, --against and --at choose for a number."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from logit_engine.rows.exact_names import exact_units
 from logit_engine.rows.plan import Plan
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find
 
 
-@dataclass(frozen=True)
+@record
 class Chosen:
     unit: float | None = None
     against: float | None = None

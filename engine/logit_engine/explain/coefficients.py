@@ -1,7 +1,6 @@
 """The coefficient table: estimates with their standard errors, tests and intervals."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,9 +8,10 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import critical_value, two_sided_p
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Coefficient:
     term: str
     estimate: float

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
@@ -17,11 +17,12 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.distributions import critical_value, two_sided_p
+from logit_engine.support.records import record
 
 UNSEEN_MOVE = 1e-7  # along a blind direction, which is in units of a term's own spread
 
 
-@dataclass(frozen=True)
+@record
 class Estimate(Effect):
     se: float | None = None
     df: float = math.inf
@@ -44,7 +45,7 @@ class Pooling(Protocol):
     def test_of(self, contrasts: Floats, among: Ints) -> Test: ...
 
 
-@dataclass(frozen=True)
+@record
 class Contraster:
     """A contrast is the difference between two made-up rows of the model matrix."""
 

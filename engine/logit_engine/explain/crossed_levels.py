@@ -5,7 +5,6 @@ are written once, and no level costs more for there being many.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import prod
 
@@ -17,9 +16,10 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Move:
     """What one setting does to some rows."""
 
@@ -28,7 +28,7 @@ class Move:
     transposed_times: Callable[[Floats], Floats]  # as a chunk's, for those terms once moved
 
 
-@dataclass(frozen=True)
+@record
 class CrossedLevels:
     recipe: Recipe
     category: Category

@@ -1,6 +1,5 @@
 """Checks on a fit: collinearity, residuals, and the rows that move it most."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,11 +18,12 @@ from logit_engine.fit.parameters import Parameters
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95
+from logit_engine.support.records import record
 
 _MOST_INFLUENTIAL = 50
 
 
-@dataclass(frozen=True)
+@record
 class Inflation:
     variable: str
     gvif: float
@@ -35,14 +35,14 @@ class Inflation:
         return float(self.gvif ** (0.5 / self.df))
 
 
-@dataclass(frozen=True)
+@record
 class BinnedResiduals:
     predicted: Floats
     residuals: Floats
     bounds: Floats  # 95% of the bins should lie within ± these
 
 
-@dataclass(frozen=True)
+@record
 class Influence:
     """The most influential training rows, worst first."""
 
@@ -52,7 +52,7 @@ class Influence:
     own_probability: Floats  # of the class that the row has
 
 
-@dataclass(frozen=True)
+@record
 class Diagnostics:
     inflation: list[Inflation]
     residuals: BinnedResiduals | None

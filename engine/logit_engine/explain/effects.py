@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from logit_engine.explain.standardised import Means
 from logit_engine.fit.links import LINKS
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import critical_value
+from logit_engine.support.records import record
 
 _TINY = 1e-300
 
 
-@dataclass(frozen=True)
+@record
 class MarginalEffect:
     variable: str
     term: str
@@ -27,7 +28,7 @@ class MarginalEffect:
     unit: float | None  # the step of a number that it is for
 
 
-@dataclass(frozen=True)
+@record
 class Risk:
     """A figure is None where it would need a cell that no row has."""
 

@@ -1,16 +1,16 @@
 """How well a model fits its own rows, in the figures that R prints for the design."""
 
 import math
-from dataclasses import dataclass
 
 from logit_engine.explain.tests import mcfadden, nagelkerke
 from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.result import Fit
 from logit_engine.fit.trials import Dispersion, TrialTerms
 from logit_engine.select.charge import Charge
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Goodness:
     deviance: float
     null_deviance: float

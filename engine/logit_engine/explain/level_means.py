@@ -5,7 +5,7 @@ equation the means are a smooth function of that shift, which some dozens of pas
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,12 +24,13 @@ from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Split
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _NODES_PER_UNIT = 6  # of the range of the shifts, for thirteen digits
 
 
-@dataclass(frozen=True)
+@record
 class ManyLevels:
     model: Model
     block: Block

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.fit.model import Model
@@ -11,10 +11,11 @@ from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Spline, Variable
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.table.titles import UNTITLED, Titles
 
 
-@dataclass(frozen=True)
+@record
 class Effect:
     """On the scale of the linear predictor: the log of an odds ratio, under the logit link."""
 
@@ -24,7 +25,7 @@ class Effect:
     p: float | None
 
 
-@dataclass(frozen=True)
+@record
 class OddsRow:
     block: Block
     term: str

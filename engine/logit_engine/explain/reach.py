@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Spline, Variable
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Reach:
     recipe: Recipe  # of those terms
     terms: Ints  # where they are in the whole Recipe, the intercept first

@@ -1,7 +1,7 @@
 """The values that a variable is given, to see what it does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,12 @@ from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import MISSING, Category, Number, Values
 from logit_engine.rows.summary import RowSummary
+from logit_engine.support.records import record
 
 _QUARTILES = ("lower quartile", "median", "upper quartile")
 
 
-@dataclass(frozen=True)
+@record
 class Setting:
     """One value for a variable in every row, or else a shift of each row's own."""
 
@@ -37,7 +38,7 @@ class Setting:
         return (own if fill is None else np.where(np.isnan(own), fill, own)) + self.value
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     term: str
     reference: Setting
@@ -54,7 +55,7 @@ class Comparison:
         return self.unit / (self.setting.value - self.reference.value) if self.unit else 1
 
 
-@dataclass(frozen=True)
+@record
 class Levels:
     """Of a category, or of a number that is only ever 0 or 1."""
 
@@ -73,7 +74,7 @@ class Levels:
     slopes = steps = comparisons
 
 
-@dataclass(frozen=True)
+@record
 class Range:
     """Of a number."""
 

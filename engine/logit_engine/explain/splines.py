@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,12 +12,13 @@ from logit_engine.explain.tests import Test
 from logit_engine.explain.within import Cell, compared, crossings
 from logit_engine.prepare.variables import Spline
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.support.rounding import round_step
 
 _DRAWN, _LISTED = 50, 10
 
 
-@dataclass(frozen=True)
+@record
 class Point:
     value: float
     estimate: Estimate | None  # None where the rows cannot give it
@@ -26,7 +26,7 @@ class Point:
     is_extra: bool  # listed only for being the reference
 
 
-@dataclass(frozen=True)
+@record
 class SplineCurve:
     variable: str
     outcome: str | None  # in a multinomial model

@@ -1,7 +1,7 @@
 """The mean probabilities if every row had one setting of a variable, and was otherwise itself."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from operator import attrgetter
@@ -22,6 +22,7 @@ from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Rows, Split
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.progress import report, step
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 TASK = "Averaging over the rows"
@@ -30,7 +31,7 @@ _AT_ONCE = 96
 _Mover = Callable[[Inputs, Chunk], Iterator[Move]]  # for the settings of one variable
 
 
-@dataclass(frozen=True)
+@record
 class Means:
     """Each array is (settings, classes, …). Of two classes, only the event is told."""
 
@@ -90,7 +91,7 @@ def _aliased(model: Model, settings: Sequence[Setting]) -> Mask:
     return np.array([each.name in dropped and each.variable not in crossed for each in settings])
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     inputs: Inputs
     chunk: Chunk

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -27,11 +27,12 @@ from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import f_p
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 _TOLERANCE = 1e-9
 
 
-@dataclass(frozen=True)
+@record
 class Test:
     __test__ = False  # not for pytest to collect
 

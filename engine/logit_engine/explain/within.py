@@ -1,7 +1,6 @@
 """A variable's odds ratios at each setting of those that it interacts with."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -12,19 +11,20 @@ from logit_engine.explain.reach import Reach, Reaches
 from logit_engine.explain.settings import Axis, Comparison, Setting
 from logit_engine.explain.tests import Test
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 Cell = tuple[Setting, ...]
 _TASK = "Comparing"
 _AT_ONCE = 256  # contrasts, which share one block of the covariance
 
 
-@dataclass(frozen=True)
+@record
 class Stratum:
     at: Cell
     estimate: Estimate | None  # None where it would need a cell that no row has
 
 
-@dataclass(frozen=True)
+@record
 class Within:
     """One comparison, across one interaction."""
 
@@ -40,7 +40,7 @@ class Within:
         return self.comparison.variable
 
 
-@dataclass(frozen=True)
+@record
 class Crossing:
     """The cells at which a variable is looked at."""
 

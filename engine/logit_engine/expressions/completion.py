@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from logit_engine.expressions.functions import FUNCTIONS, WEEKDAYS, Function, function_named
 from logit_engine.expressions.quoting import KEYWORDS, NAME, quoted_name, quoted_text, unquoted
 from logit_engine.expressions.schema import Schema
+from logit_engine.support.records import record
 from logit_engine.table.names import folded, match
 
 _TOKEN = re.compile(
@@ -19,7 +19,7 @@ _JOINS = {"and": "both are true", "or": "either is true", "in": 'one of several:
 _MOST_LEVELS_SEARCHED = 5000
 
 
-@dataclass(frozen=True)
+@record
 class Completion:
     label: str
     insert: str  # takes the place of text[start:end]

@@ -1,7 +1,6 @@
 """The values of an expression as a column of a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from logit_engine.expressions.schema import Known
 from logit_engine.expressions.tree import Expression, Field, Type, columns_in
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
+from logit_engine.support.records import record
 from logit_engine.table.buffers import sample_rows
 from logit_engine.table.columns import Column, Kind, Levels, Table
 from logit_engine.table.names import as_number
@@ -19,7 +19,7 @@ from logit_engine.table.types import dates, kinds, numerals, spellings
 from logit_engine.table.types.number_column import MeasuredColumn, recoded
 
 
-@dataclass(frozen=True)
+@record
 class Origin:
     """By which a column can be computed again, for values that are filled in."""
 

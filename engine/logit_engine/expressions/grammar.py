@@ -1,11 +1,11 @@
 """Text into phrases, each with its place. One grammar serves expressions and formulas."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.quoting import NAME, unquoted
+from logit_engine.support.records import record
 
 if TYPE_CHECKING:
     from lark import Lark, Token, Tree
@@ -70,7 +70,7 @@ _STRAYS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Phrase:
     form: str  # the grammar's rule
     start: int

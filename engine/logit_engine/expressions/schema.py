@@ -1,7 +1,7 @@
 """All that an expression must know of the columns to be checked. No row is needed."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +9,14 @@ import numpy as np
 from logit_engine.expressions.functions import WEEKDAYS
 from logit_engine.expressions.tree import Call, Constant, Expression, Field, Type
 from logit_engine.expressions.writing import name_of
+from logit_engine.support.records import record
 from logit_engine.table.buffers import sample_rows, strings
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.spellings import in_level_order
 
 
-@dataclass(frozen=True)
+@record
 class Known:
     type: Type
     levels: tuple[str, ...] | None = None  # of text; None if any may occur

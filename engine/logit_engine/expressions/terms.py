@@ -1,12 +1,13 @@
 """One variable of a formula: a column, perhaps computed, as a category or as a spline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.expressions.checking import Checker, named_argument
 from logit_engine.expressions.formula_text import term_name
 from logit_engine.expressions.grammar import Phrase
 from logit_engine.expressions.tree import Call, Expression, Field, Type
 from logit_engine.spec.syntax import MOST_SPLINE_TERMS
+from logit_engine.support.records import record
 
 _FACTORS = ("factor", "as.factor", "C")
 _NOT_HERE = {
@@ -22,7 +23,7 @@ _NOT_HERE = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Variable:
     name: str
     derived: Expression | None = None

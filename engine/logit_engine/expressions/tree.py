@@ -1,9 +1,11 @@
 """An expression whose names and types are settled. Imports nothing heavy."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import TypeAlias
+
+from logit_engine.support.records import record
 
 
 class Type(StrEnum):
@@ -13,13 +15,13 @@ class Type(StrEnum):
     TEXT = "text"
 
 
-@dataclass(frozen=True)
+@record
 class Constant:
     value: float | str | None  # None is missing
     type: Type
 
 
-@dataclass(frozen=True)
+@record
 class Field:
     """A column, read as `type`. A code such as 01234 can be read as text or as a number."""
 
@@ -27,7 +29,7 @@ class Field:
     type: Type
 
 
-@dataclass(frozen=True)
+@record
 class Call:
     """An operator or a function, by its name in `functions.py`.
 

@@ -1,7 +1,6 @@
 """What separates the classes, and the columns that give the answer away."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -23,6 +22,7 @@ from logit_engine.rows.subset import Split
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 
 _CONSEQUENCES = {
@@ -34,7 +34,7 @@ _CONSEQUENCES = {
 _MOST_TOLD = 3
 
 
-@dataclass(frozen=True)
+@record
 class Cause:
     columns: tuple[str, ...]
     clause: str

@@ -8,7 +8,6 @@ boundaries would otherwise make the steps far too short.
 from __future__ import annotations  # or naming np.random would import it
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -20,6 +19,7 @@ from logit_engine.fit.families import Family
 from logit_engine.fit.head_start import HeadStart
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 Epoch = tuple[Floats, float]  # the parameters after it, and its mean training loss
 Unrest = Callable[[Chunk], tuple[Floats, Floats]]
@@ -30,7 +30,7 @@ _SHORTEST_ROUND = 8  # epochs between whitenings
 _MEMORY = 1e-3  # the share of the last second moments that is kept, so that none vanishes
 
 
-@dataclass(frozen=True)
+@record
 class _Rows:
     """Shuffled and whitened, one row of the table in each row."""
 

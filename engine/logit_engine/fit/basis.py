@@ -4,7 +4,7 @@ Sums of squares lose twice the digits that the terms share. In this basis they l
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -18,13 +18,14 @@ from logit_engine.design.products import Covariance, Products
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import NewtonStepper, Solution
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 # The share of a term's sum of squares that must be its own for the plain sums to be exact enough.
 _LEAST_OWN_SHARE = 1e-6
 _SHIFT = 1e-13  # keeps a singular matrix's factor finite
 
 
-@dataclass(frozen=True)
+@record
 class Basis:
     likelihood: Likelihood
     matrix: Floats | None = None  # from its parameters to the model's; None if they are the same

@@ -5,7 +5,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,13 +12,14 @@ import numpy as np
 from logit_engine.fit.links import LINKS, Link
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 
 Information = Literal["observed", "expected"]
 NO_PROBABILITIES = "Matched sets give no probabilities, since the design fixed their cases."
 _NO_CUT = 1e100  # beyond the end classes; infinity would make NaNs
 
 
-@dataclass(frozen=True)
+@record
 class Derivatives:
     """Of each row's loss. Indices run over the cutpoints first, then the equations."""
 
@@ -28,7 +28,7 @@ class Derivatives:
     curvature: Callable[[int, int], Floats | None]  # for a ≥ b; None where it is all zero
 
 
-@dataclass(frozen=True)
+@record
 class Family(ABC):
     class_count: int
     link: Link

@@ -1,7 +1,6 @@
 """The loss of a family on a Design, with its derivatives, as sums over chunks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
@@ -15,13 +14,14 @@ from logit_engine.design.products import Covariance
 from logit_engine.fit.families import Family, Information
 from logit_engine.fit.parameters import Parameters
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 # "outer" is the sum of the rows' squared gradients: the meat of a sandwich.
 Matrix = Information | Literal["outer"]
 _WIDE, _TILE = 400, 1024
 
 
-@dataclass(frozen=True)
+@record
 class Point:
     parameters: Floats
     value: float  # with the penalty
@@ -30,7 +30,7 @@ class Point:
     hessian: Symmetric | None
 
 
-@dataclass(frozen=True)
+@record
 class Likelihood:
     design: Design
     family: Family

@@ -1,6 +1,6 @@
 """A fitted model: a Recipe and its coefficients. It needs none of the training rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +15,11 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Inputs
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel, one_blas_thread
 
 
-@dataclass(frozen=True)
+@record
 class Model:
     recipe: Recipe
     family: Family

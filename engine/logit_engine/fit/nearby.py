@@ -3,8 +3,6 @@
 A pass for one fit is bound by reading the rows. For a hundred at once it is one matrix product.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.design.products import Covariance
@@ -12,13 +10,14 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 
 _MOST_STEPS = 12
 _SLOWEST = 0.3  # rate at which the decrement may fall
 _NEAR_ENOUGH = 1e-3  # to the wanted root, for Newton's step to do the rest
 
 
-@dataclass(frozen=True)
+@record
 class Held:
     """NaN for a fit that is too far away for the Hessian to serve."""
 
@@ -27,7 +26,7 @@ class Held:
     distances: Floats  # of each contrast from its estimate
 
 
-@dataclass(frozen=True)
+@record
 class Optimum:
     """Of a likelihood with independent rows and no penalty."""
 

@@ -5,7 +5,7 @@ of a sample, is kept for as long as it makes fast progress, and secant updates i
 """
 
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from logit_engine.design.factor import Factor
 from logit_engine.fit.likelihood import Likelihood, Point
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 
 # Tolerances on the Newton decrement, which is about the deviance that is left to gain.
 EXACT = 1e-13
@@ -80,7 +81,7 @@ class NewtonStepper:
         return self.factor.unwhiten(whitened)
 
 
-@dataclass(frozen=True)
+@record
 class Objective:
     """Plain maximum likelihood. Penalties extend it."""
 
@@ -99,7 +100,7 @@ class Objective:
         return NewtonStepper(hessian, is_rough=not self.exact_hessian).holding(self.held)
 
 
-@dataclass(frozen=True)
+@record
 class Solution:
     point: Point
     stepper: Stepper

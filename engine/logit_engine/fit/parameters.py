@@ -4,15 +4,14 @@ Parameters are the cutpoints, if any, then each equation's coefficients. Cutpoin
 of the intercept.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.fit.families import Family
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Parameters:
     family: Family
     slots: Ints  # of the model's terms, the intercept first

@@ -1,6 +1,6 @@
 """A ridge as an objective for the Newton loop, for the weak ones that hold other fits."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from logit_engine.design.bordered import Symmetric, changed
 from logit_engine.fit.likelihood import Likelihood, Point
 from logit_engine.fit.newton import Objective
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
 def penalty_scales(likelihood: Likelihood) -> Floats:
@@ -17,7 +18,7 @@ def penalty_scales(likelihood: Likelihood) -> Floats:
     return np.where(likelihood.terms == 0, 0, np.where(spreads > 0, spreads, 1))
 
 
-@dataclass(frozen=True)
+@record
 class Ridge(Objective):
     """With several classes glmnet penalises one coefficient for each, the base class included."""
 

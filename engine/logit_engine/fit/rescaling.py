@@ -1,6 +1,6 @@
 """A model's slopes times one factor: the factor that suits some rows, and the shrunk model."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,9 +11,10 @@ from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import Objective, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class ShrunkFit(Fit):
     """The slopes of `before` times `factor`, with the intercepts fitted anew."""
 

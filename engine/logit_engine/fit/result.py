@@ -1,6 +1,5 @@
 """What any solver hands back."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +8,10 @@ from logit_engine.design.products import Covariance
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.null import null_fit
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class PenaltyPath:
     strengths: Floats  # falling
     scales: Floats  # each parameter's standard deviation, or zero if it is not penalised
@@ -25,7 +25,7 @@ class PenaltyPath:
         return np.array(self.parameters) * self.scales
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     """Parameters are for the centred terms of the Design."""
 

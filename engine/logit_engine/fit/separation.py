@@ -1,7 +1,6 @@
 """Names what separates the classes. The Newton loop finds out whether anything does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,12 +14,13 @@ from logit_engine.prepare.variables import Category
 from logit_engine.rows.summary import RowSummary
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 _MOST_CAUSES = 4
 _MOST_PRUNED = 16
 
 
-@dataclass(frozen=True)
+@record
 class PureLevels:
     """A category with levels that lack a class. That alone proves separation."""
 
@@ -29,7 +29,7 @@ class PureLevels:
     at_fault: Mask
 
 
-@dataclass(frozen=True)
+@record
 class Splitters:
     """Blocks that separate the classes together, and the terms among them that run away."""
 

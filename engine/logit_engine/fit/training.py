@@ -1,7 +1,6 @@
 """A run, epoch by epoch, with both losses measured on the same weights."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +12,12 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import is_watched, report, step
+from logit_engine.support.records import record
 
 _MOST_CELLS_TO_COUNT = 500_000  # within a frame
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Training:
     """Its lists begin at `first`: with the starting weights, where those are known."""
 

@@ -1,7 +1,6 @@
 """Events out of trials are fitted as single trials. These sums restore the rows that they were."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,11 +12,12 @@ from logit_engine.fit.families import Family
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
+from logit_engine.support.records import record
 
 _LEAST_EXPECTED = 1  # of either class in a row, for Pearson's χ² to keep to its distribution
 
 
-@dataclass(frozen=True)
+@record
 class TrialTerms:
     """What R's figures have beside the deviance of the single trials, whatever the model."""
 
@@ -30,7 +30,7 @@ class TrialTerms:
         return cls(*design.chunks.total(_terms))
 
 
-@dataclass(frozen=True)
+@record
 class Dispersion:
     pearson: float
     df: int
@@ -53,7 +53,7 @@ class Dispersion:
         return chi2_p(self.pearson, self.df)
 
 
-@dataclass(frozen=True)
+@record
 class TrialRows:
     """A chunk's rows as the table has them."""
 

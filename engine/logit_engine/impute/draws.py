@@ -1,14 +1,13 @@
 """What was drawn for each variable, beside what was known."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.impute.imputations import Imputations
 from logit_engine.prepare.variables import Category
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Drawn:
     variable: str
     missing: float  # rows, or the subjects that they count

@@ -1,6 +1,5 @@
 """The terms from which gaps are predicted, and each incomplete column's choice among them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from logit_engine.prepare.variables import Category, Inputs, Number, Variable
 from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.threads import CORES
 from logit_engine.table.memory import available_memory
 
@@ -21,7 +21,7 @@ _MOST_TERMS = 200
 _DONORS_PER_TERM = 3
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     """How one column's gaps are predicted. Terms are columns of `Equations.matrix`."""
 

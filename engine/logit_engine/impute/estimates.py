@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,9 +17,10 @@ from logit_engine.impute.fits import PooledFit, size_added
 from logit_engine.impute.pooling import FTest, Pooled, pooled_chi2
 from logit_engine.prepare.recipe import Block
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class PooledModel:
     like: Model  # any of the imputations', for its terms
     parameters: Pooled

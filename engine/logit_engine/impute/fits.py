@@ -1,7 +1,7 @@
 """One fit from those of the imputations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
 from logit_engine.impute.pooling import Pooled
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class PooledFit(Fit):
     """Its deviance is that of the pooled estimates, averaged over the imputations.
 

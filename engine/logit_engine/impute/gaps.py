@@ -20,6 +20,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number, Variable
 from logit_engine.rows.kept import KeptColumn, file_rows
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.table.columns import Column, Levels, Table
 
 _MOST_LEVELS = 60  # the rarer ones count as one level in the equations
@@ -43,7 +44,7 @@ class Quantity:
         return other is self or any(source.needs(other) for source in sources)
 
 
-@dataclass(frozen=True)
+@record
 class Formula:
     """A derived column's gaps, worked out from what has been filled in."""
 

@@ -1,7 +1,7 @@
 """Several completed copies of the training rows, of which only the filled-in cells are kept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from logit_engine.prepare.variables import Category, Inputs, Variable
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Ints
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel, one_blas_thread
 from logit_engine.table.columns import Column, Levels
 
@@ -24,7 +25,7 @@ _STREAM = 1  # apart from all else that the seed starts
 _FEWEST_FOR_THREADS, _MOST_FOR_THREADS = 4000, 300_000  # rows
 
 
-@dataclass(frozen=True)
+@record
 class Imputations:
     subjects: Subjects
     variables: dict[str, Variable]

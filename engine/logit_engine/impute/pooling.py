@@ -2,25 +2,25 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 _LEAST_SHARE = 1e-4  # as in mice, which keeps the degrees of freedom finite
 
 
-@dataclass(frozen=True)
+@record
 class FTest:
     statistic: float
     df: int
     denominator_df: float
 
 
-@dataclass(frozen=True)
+@record
 class Pooled:
     draws: Floats  # (imputations, estimates)
     within: Floats  # the mean of their covariances

@@ -1,6 +1,6 @@
 """The training rows as a table of their own, with a row for each value that may be drawn."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from logit_engine.rows.subset import Rows
 from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 
 MOST_WRITTEN_OUT = 2_000_000
 
 
-@dataclass(frozen=True)
+@record
 class Subjects:
     """Each array has an entry for each row of `table`, which holds no test row."""
 

@@ -1,11 +1,10 @@
 """Extracted components, as plain arrays that place any row and can be saved as JSON."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _PREFIXES = {"pca": "PC", "isomap": "Isomap", "lle": "LLE", "tsne": "tSNE", "autoencoder": "Code"}
@@ -13,14 +12,14 @@ NEIGHBOURS = 10
 _BATCH = 512
 
 
-@dataclass(frozen=True)
+@record
 class Layer:
     weights: Floats  # (inputs, outputs)
     bias: Floats
     squashed: bool  # by tanh
 
 
-@dataclass(frozen=True)
+@record
 class Landmarks:
     """Standardised training rows and where they were embedded. These are the user's data."""
 
@@ -28,7 +27,7 @@ class Landmarks:
     places: Floats
 
 
-@dataclass(frozen=True)
+@record
 class Extraction:
     method: str
     means: Floats

@@ -1,6 +1,6 @@
 """The target's classes, their order, and the family that models them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.prepare.levels import learn_levels, pooled, reordered
 from logit_engine.prepare.order import natural_order
@@ -10,19 +10,20 @@ from logit_engine.rows.subset import TRIAL_CLASSES, Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column
 from logit_engine.table.names import as_number, find, find_all
 from logit_engine.table.negation import affirmed
 
 
-@dataclass(frozen=True)
+@record
 class Trials:
     name: str
     are_shares: bool  # the target is a share of them, and not a count
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     """Binomial classes end with the event, multinomial begin with the base, ordinal rise."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import Any
@@ -14,6 +14,7 @@ from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Category, Inputs, Number, Spline, Variable, write_numbers
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.support.threads import for_columns
 from logit_engine.table.batches import in_batches
 from logit_engine.table.columns import Kind, Table
@@ -21,7 +22,7 @@ from logit_engine.table.columns import Kind, Table
 INTERCEPT = "(Intercept)"
 
 
-@dataclass(frozen=True)
+@record
 class Block:
     """Terms that enter and leave together: a variable's, an interaction's or a component's."""
 
@@ -39,7 +40,7 @@ class Block:
         return len(self.parts) > len(other.parts) and set(other.parts) < set(self.parts)
 
 
-@dataclass(frozen=True)
+@record
 class Offset:
     name: str
     typical: float  # for a made-up row
@@ -50,7 +51,7 @@ class Offset:
         return f"offset({self.name})"
 
 
-@dataclass(frozen=True)
+@record
 class Recipe:
     outcome: Outcome
     variables: dict[str, Variable]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import report, waiting_for
+from logit_engine.support.records import record
 
 MOST_LANDMARKS = 2000
 _MOST_NETWORK_ROWS = 20_000
@@ -23,7 +24,7 @@ _MOST_EPOCHS = 200
 _BATCH_CELLS = 2_000_000
 
 
-@dataclass(frozen=True)
+@record
 class NetworkLosses:
     """The autoencoder's mean squared error after each epoch so far."""
 

@@ -1,7 +1,7 @@
 """Variables that follow from others of the same model, as age² does from age."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from logit_engine.expressions.tree import (
 from logit_engine.prepare.variables import Bins, Category, Inputs, Values, Variable
 from logit_engine.rows.shaping import Derivation
 from logit_engine.support.arrays import Mask
+from logit_engine.support.records import record
 from logit_engine.table.columns import MISSING, Column, Levels, Table
 from logit_engine.table.names import as_number
 
@@ -28,7 +29,7 @@ _UNKNOWN = "\0"  # starts the name of what is no variable
 _JUMPING = ("round", "floor", "ceiling", "ifelse", "year", "month", "weekday")
 
 
-@dataclass(frozen=True)
+@record
 class Ties:
     """A made-up row that moved one of them without the other could not exist."""
 

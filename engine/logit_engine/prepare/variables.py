@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.table.batches import batches
 from logit_engine.table.columns import Column
 
@@ -21,7 +21,7 @@ MISSING, UNSEEN = -1, -2  # as in `Column.codes_for`
 Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions among spellings
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Scaled:
     kind: str  # by which a saved model tells the classes apart
     name: str
@@ -34,7 +34,7 @@ class Scaled:
             values /= self.spread
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Number(Scaled):
     kind: str = "number"
     fill: float | None = None  # takes the place of a missing value
@@ -54,7 +54,7 @@ class Number(Scaled):
         self.scale(out[0])
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Spline(Number):
     """The basis of R's `ns`: cubic between the outer knots, straight beyond them."""
 
@@ -93,7 +93,7 @@ class Spline(Number):
             out += self._basis(inside, 1).T * beyond
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Category(Scaled):
     """The first level is the reference."""
 
@@ -156,7 +156,7 @@ class Category(Scaled):
             out[:] = codes == np.arange(1, len(self.levels), dtype=np.int32)[:, None]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Bins(Category):
     """A number as a category. Its spellings name the ranges between the cuts, from the lowest."""
 

@@ -1,7 +1,7 @@
 """The evaluation charts, and where a threshold lies on each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Mark, Series
 from logit_engine.results.section import EVALUATION, Section, T
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 UNIT = (0.0, 1.0)
 CHANCE = Series(UNIT, UNIT, kind="guide", tone="faint")
@@ -22,7 +23,7 @@ _Points = Callable[[Floats, Floats], tuple[Floats, Floats]]  # of rising hits an
 _square = partial(Chart, x_range=UNIT, y_range=UNIT)
 
 
-@dataclass(frozen=True)
+@record
 class Curve:
     """One on which a pane moves a mark with the threshold."""
 

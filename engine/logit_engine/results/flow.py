@@ -1,7 +1,6 @@
 """The flow of rows from the file to the fit, and the model as a formula."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from logit_engine.expressions.formula_text import formula_text, is_named_by_formula, term_text
 from logit_engine.expressions.writing import written
@@ -10,11 +9,12 @@ from logit_engine.prepare.variables import Spline, reads_numbers
 from logit_engine.results.numbers import count
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.results.section import DATA, Section
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Kind
 
 
-@dataclass(frozen=True)
+@record
 class FlowStep:
     step: str  # read, filtered, dropped, train or test
     reason: str

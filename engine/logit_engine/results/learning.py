@@ -4,7 +4,7 @@ The rows' scores are regressed on the chosen variables' own terms. The other var
 with them as they do in the data, so the curve passes through the points that it is drawn over.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Inputs, Values, Variable
 from logit_engine.results.parts import SERIES_TONES, Chart, Regions, Series
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 _MOST_ROWS = 1500
 _MOST_POINTS = 400
@@ -25,7 +26,7 @@ _FEW_VALUES = 12
 _SIGNS = "·●×+▲■◆"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Scene:
     """A chart of rows, and the model's probabilities on a grid over it."""
 
@@ -53,7 +54,7 @@ class Scene:
         return Regions(logs.reshape(-1, _GRID_STEPS, _GRID_STEPS))
 
 
-@dataclass(frozen=True)
+@record
 class _Axis:
     variable: Variable
     values: Values  # of the rows, as the variable reads them

@@ -1,8 +1,9 @@
 """What a view is made of. These know nothing of terminals or pages."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
+
+from logit_engine.support.records import record
 
 Item = TypeVar("Item")
 Numbers = Any  # a sequence or an array of floats
@@ -11,21 +12,21 @@ Stroke = Literal["line", "points", "specks", "guide"]
 SERIES_TONES = ("accent", "second", "third", "fourth", "fifth")
 
 
-@dataclass(frozen=True)
+@record
 class Bar:
     share: float
     tone: str = "accent"
     of_whole: bool = False  # a rate or a probability, and not just a size beside others
 
 
-@dataclass(frozen=True)
+@record
 class Push:
     """A bar to either side of a middle line."""
 
     share: float  # from −1 to 1
 
 
-@dataclass(frozen=True)
+@record
 class Interval:
     """A row of a forest plot, with no effect at 0. In a cell, positions run from −1 to 1."""
 
@@ -34,7 +35,7 @@ class Interval:
     high: float | None
 
 
-@dataclass(frozen=True)
+@record
 class Scale:
     """The heading of a forest plot: the labels at −1, 0 and 1."""
 
@@ -42,7 +43,7 @@ class Scale:
     ratio: str = "odds ratio"  # what it measures, if its middle is 1
 
 
-@dataclass(frozen=True)
+@record
 class Spark:
     """A histogram that is one line high."""
 
@@ -54,7 +55,7 @@ Graphic = Bar | Push | Interval | Scale | Spark
 Cell = str | Span | Graphic
 
 
-@dataclass(frozen=True)
+@record
 class Col:
     header: str | Scale
     # A label is never cut. Prose is a listing's only column, and is wrapped.
@@ -67,7 +68,7 @@ BARS = Col("", "graphic", 1)
 Columns = list[tuple[Col, Callable[[Item], Cell]]]  # each knows how to write its cell
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Listing:
     title: str
     columns: Sequence[Col]
@@ -83,7 +84,7 @@ class Listing:
         return any(column.kind == "prose" for column in self.columns)
 
 
-@dataclass(frozen=True)
+@record
 class Series:
     x: Numbers
     y: Numbers
@@ -94,7 +95,7 @@ class Series:
     sign: str = ""  # in a terminal; by default the next of several
 
 
-@dataclass(frozen=True)
+@record
 class Mark:
     """A point, or with no `y` a vertical line, that moves over a chart."""
 
@@ -104,7 +105,7 @@ class Mark:
     sign: str = "●"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Regions:
     """Each place on a chart belongs to the class that scores highest there."""
 
@@ -112,7 +113,7 @@ class Regions:
     is_guide: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Chart:
     title: str
     x_label: str
@@ -131,7 +132,7 @@ class Chart:
     is_detail: bool = False  # as a Listing's
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Forest:
     title: str
     x_label: str

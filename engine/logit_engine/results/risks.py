@@ -1,7 +1,7 @@
 """Standardised risks, with their differences and ratios."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from logit_engine.explain.contrast import Estimate
@@ -22,11 +22,12 @@ from logit_engine.results.overview import fitted_rows, p_header
 from logit_engine.results.parts import Cell, Col, Columns, Forest, Interval, Listing, tabulated
 from logit_engine.results.ratios import MOST_IN_FOREST, forest, p_cell, qualified, ratio_text
 from logit_engine.results.section import EFFECTS, Json, Section
+from logit_engine.support.records import record
 
 _CAUSES = "They tell of causes only if no confounder is left out."
 
 
-@dataclass(frozen=True)
+@record
 class RiskRow:
     found: Risk
     is_reference: bool

@@ -1,13 +1,13 @@
 """How a result is declared: a table or chart as a Section, a single number as a Figure."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from logit_engine.inference import Inference
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.spec.declared import EXTRAS
+from logit_engine.support.records import record
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -17,7 +17,7 @@ CHAPTERS = ("Data and choices", "Effects", "Model", "How the model was found", "
 DATA, EFFECTS, MODEL, ROUTE, EVALUATION = CHAPTERS
 
 
-@dataclass(frozen=True)
+@record
 class Section:
     """Each form is computed only for a reader that draws it."""
 
@@ -42,7 +42,7 @@ class Section:
         return (not waits or self.name in analysis.spec.show) and bool(self.when(analysis))
 
 
-@dataclass(frozen=True)
+@record
 class Figure(Generic[T]):
     key: str
     label: str  # with none, it is in no table

@@ -1,7 +1,6 @@
 """Each spline's odds ratios as a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from logit_engine.explain.settings import Comparison, Setting
 from logit_engine.explain.splines import Point, SplineCurve
@@ -28,9 +27,10 @@ from logit_engine.results.parts import (
 from logit_engine.results.ratios import forest, p_cell
 from logit_engine.results.section import EFFECTS, Json, Section
 from logit_engine.results.spline_charts import about_curve, curve_name, report_charts
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class SplineRow:
     curve: SplineCurve
     place: int  # of the curve, among all

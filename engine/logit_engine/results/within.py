@@ -1,7 +1,5 @@
 """Odds ratios within the levels of an interaction."""
 
-from dataclasses import dataclass
-
 from logit_engine.explain.within import Stratum, Within
 from logit_engine.inference import Inference
 from logit_engine.results.comparisons import (
@@ -30,9 +28,10 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.ratios import MOST_IN_FOREST, forest, p_cell, qualified
 from logit_engine.results.section import EFFECTS, Json, Section
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class WithinRow:
     group: Within
     stratum: Stratum | None  # None in the group's heading

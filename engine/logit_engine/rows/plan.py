@@ -1,7 +1,7 @@
 """The Spec held against a table: which column is the outcome, and what each other one is."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -26,11 +26,12 @@ from logit_engine.rows.target import (
 from logit_engine.rows.target_checks import OTHER_TARGET, check_target
 from logit_engine.spec.options import OPPOSITES, Spec
 from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind, Table
 
 
-@dataclass(frozen=True)
+@record
 class Plan:
     target: str
     predictors: tuple[Role, ...]
@@ -40,7 +41,7 @@ class Plan:
     notices: tuple[Notice, ...]
     interactions: tuple[tuple[str, ...], ...] = ()  # each after those that it contains
     decisions: tuple[Notice, ...] = ()  # the defaults that settle what the model means
-    study: Study = Study()  # noqa: RUF009
+    study: Study = Study()
 
     @property
     def divides_counts(self) -> bool:

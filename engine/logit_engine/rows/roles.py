@@ -1,7 +1,7 @@
 """How each column enters the model, if it does."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from logit_engine.spec.syntax import (
     USUAL_SPLINE_TERMS,
 )
 from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind, Table
 
@@ -25,7 +26,7 @@ _REASONS = {
 _EMPTY = "over two thirds missing"
 
 
-@dataclass(frozen=True)
+@record
 class Role:
     name: str
     categorical: bool

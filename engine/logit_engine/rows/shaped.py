@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -14,13 +14,14 @@ from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.markers import MarkedColumn
 from logit_engine.rows.shaping import Derivation, Shaping
 from logit_engine.support.arrays import Mask
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table
 
 # While any analysis holds a derived column, one that adds a second need not compute it again.
 _derived: WeakValueDictionary[object, Computed] = WeakValueDictionary()
 
 
-@dataclass(frozen=True)
+@record
 class Tallies:
     """What became of the rows, in counts that add across the parts of a table."""
 
@@ -37,7 +38,7 @@ class Tallies:
         return Tallies(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
 
-@dataclass(frozen=True)
+@record
 class Shaped:
     table: Table
     shaping: Shaping

@@ -3,12 +3,13 @@
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.schema import Known, Schema, known_of
 from logit_engine.expressions.tree import Expression, columns_in
+from logit_engine.support.records import record
 from logit_engine.table.names import match, tidy
 
 
@@ -18,7 +19,7 @@ class Derivation(NamedTuple):
     known: Known
 
 
-@dataclass(frozen=True)
+@record
 class Shaping:
     """In the order in which they act."""
 

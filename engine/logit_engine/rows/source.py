@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -29,6 +29,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.read import TableSource, read_table
 
@@ -76,7 +77,7 @@ class Division(ABC):
         """How the cells of the columns in use were read, and how the rows were divided."""
 
 
-@dataclass(frozen=True)
+@record
 class RowsNeeded:
     """Marks the method behind a choice that needs all rows in one process."""
 
@@ -141,7 +142,7 @@ class Source(ABC):
                 self.require_rows(need.choice.format_map(vars(spec)), need.remedy, need.fix)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class InMemory(Source):
     data: "TableSource | Table"
     split: Split | None = None  # takes the place of the rule, as in a fold

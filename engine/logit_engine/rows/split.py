@@ -1,7 +1,6 @@
 """Which rows train and which test. The split is the one that SyncRNG gives users of R."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -9,13 +8,14 @@ from SyncRNG import SyncRNG
 
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.table.columns import Levels
 
 _BATCH = 10_000
 _SPAN = 2**32  # of a draw
 
 
-@dataclass(frozen=True)
+@record
 class SplitRule:
     share: float  # of the rows, that are held out
     stratify: bool

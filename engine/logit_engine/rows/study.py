@@ -1,9 +1,9 @@
 """The study's design: the columns that tell how the rows came about."""
 
-from dataclasses import dataclass
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Study:
     group: str | None = None
     strata: str | None = None

@@ -1,18 +1,18 @@
 """Some rows of a table. A split, a fold, a resample and a second file are all made of these."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.table.columns import Levels, Table
 
 Side = Literal["train", "test"]
 TRIAL_CLASSES = ("no", "yes")
 
 
-@dataclass(frozen=True)
+@record
 class Rows:
     """Each array has an entry for each of the rows."""
 

@@ -1,7 +1,6 @@
 """What the training rows hold. A Recipe is learned from this and from nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -10,10 +9,11 @@ import numpy as np
 from logit_engine.rows.slices import Slices, fine_edges, sliced
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.table.batches import batches, in_batches
 
 
-@dataclass(frozen=True)
+@record
 class Tally:
     """Weighted counts of a column's levels in each class. The last row counts missing values."""
 
@@ -21,7 +21,7 @@ class Tally:
     counts: Floats  # (levels + 1, the target's levels)
 
 
-@dataclass(frozen=True)
+@record
 class Moments:
     """Of the values that are present."""
 

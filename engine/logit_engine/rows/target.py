@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.rows.explained import explained_shares
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.batches import MANY, at_the_ends
 from logit_engine.table.columns import Column, Kind, Table
@@ -34,7 +34,7 @@ _MOST_OFFERED = 6
 _HARDLY_EXPLAINED, _EXPLAINED, _RECODED = 0.03, 0.05, 0.9  # shares of a column's variance
 
 
-@dataclass(frozen=True)
+@record
 class Candidate:
     name: str
     classes: tuple[str, ...]

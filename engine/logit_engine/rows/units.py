@@ -1,7 +1,7 @@
 """The units of a study, numbered once for all parts of a table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Ints
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import MISSING, Levels, Table
 from logit_engine.table.names import find_all
 from logit_engine.table.types.number_column import recoded
@@ -20,7 +21,7 @@ MOST_GROUPS_OF_PARTS = 2_000_000  # every worker is sent their names
 Names = tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class UnitCensus:
     groups: Names  # one empty name where the study has none
     strata: Names
@@ -70,7 +71,7 @@ class UnitCensus:
         return cls(groups_in_order, strata_in_order, keys, sizes, weight, kept)
 
 
-@dataclass(frozen=True)
+@record
 class Units:
     """Groups are nested in the strata: group 1 of one stratum is not group 1 of the next."""
 

@@ -1,7 +1,7 @@
 """The rows that have all that the model needs, and what the others cost."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from logit_engine.rows.trials import trial_counts
 from logit_engine.rows.units import Units
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Kind, Table
@@ -87,7 +88,7 @@ def _weights(table: Table, plan: Plan) -> Floats | None:
     return weights
 
 
-@dataclass(frozen=True)
+@record
 class LostRows:
     """What missing values cost, in counts that add across the parts of a table."""
 

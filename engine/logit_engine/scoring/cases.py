@@ -1,7 +1,6 @@
 """Single made-up rows: what the model says of one, and of one variable across its range."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,13 +12,14 @@ from logit_engine.prepare.variables import Category, Inputs
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import critical_value
+from logit_engine.support.records import record
 
 # A value for each variable: a number, or the position of a level.
 Case = Mapping[str, float]
 _GRID = 41
 
 
-@dataclass(frozen=True)
+@record
 class Estimates:
     """(classes, cases). The bounds are NaN where the fit has no standard errors."""
 
@@ -28,7 +28,7 @@ class Estimates:
     highs: Floats
 
 
-@dataclass(frozen=True)
+@record
 class Explained:
     estimates: Estimates
     linear: Floats  # the linear predictor of each equation, in the user's units

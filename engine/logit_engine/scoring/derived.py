@@ -1,17 +1,18 @@
 """How a model gets its own columns from those of a file."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from logit_engine.expressions.computed import Computed
 from logit_engine.expressions.schema import Known, Schema
 from logit_engine.rows.second_file import conformed
 from logit_engine.rows.shaped import with_columns, with_markers
 from logit_engine.rows.shaping import Shaping
+from logit_engine.support.records import record
 from logit_engine.table.columns import Column, Kind, Table
 
 
-@dataclass(frozen=True)
+@record
 class Deriver:
     """It filters nothing, since every row is scored."""
 

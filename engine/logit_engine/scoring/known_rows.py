@@ -1,6 +1,6 @@
 """The scored rows whose outcome is known, under as much of the model's design as their file has."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,12 +14,13 @@ from logit_engine.scoring.new_rows import Scored
 from logit_engine.spec.options import NO_GROUP, Spec
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Table
 from logit_engine.table.known import namesakes
 
 
-@dataclass(frozen=True)
+@record
 class KnownRows:
     scores: Scores
     units: ByUnits | None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,7 @@ from logit_engine.scoring.totals import Totals
 from logit_engine.spec.options import Spec, flag
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.notices import Notice, Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import replacing
 from logit_engine.table.buffers import strings, to_arrow
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
 _ANY_OFFSET = Span(-1e100, 1e100, 0)  # its coefficient holds beyond the training rows
 
 
-@dataclass(frozen=True)
+@record
 class Scored:
     predictor: Predictor
     cells: pa.Table  # as they came

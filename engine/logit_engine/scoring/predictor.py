@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.scorecard import NO_SCORES, Scale, Scorecard, causes_of, obstacles_in
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Table, ValueType
 from logit_engine.table.read import TableSource
 from logit_engine.table.titles import Titles, titles_of
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True)
+@record
 class Span:
     """Of a variable in the training rows. For a category these are positions among its levels."""
 
@@ -63,7 +64,7 @@ def columns_of(
     }
 
 
-@dataclass(frozen=True)
+@record
 class Predictor:
     model: Model
     spec: Spec

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from logit_engine.prepare.variables import (
 from logit_engine.scoring.csv_text import as_text
 from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.table.buffers import Cells, strings, to_arrow, to_numpy, whole
 from logit_engine.table.columns import Column
 from logit_engine.table.names import tidy
@@ -87,7 +87,7 @@ class Remark(NamedTuple):
         return _NOTES.get(self.reason, "").format(column=self.column, detail=self.detail)
 
 
-@dataclass(frozen=True)
+@record
 class Remarked:
     """Rows with one remark each on one column."""
 

@@ -1,6 +1,5 @@
 """The keys of a saved model. The format is described in docs/model-format.md."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from logit_engine.evaluate.population import Population
@@ -9,19 +8,20 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.scoring.predictor import Span
 from logit_engine.scoring.scorecard import Scorecard
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.table.columns import ValueType
 
 SavedMatrix = tuple[tuple[float | None, ...], ...]  # with a null where a figure does not apply
 
 
-@dataclass(frozen=True)
+@record
 class SavedCoefficient:
     outcome: str | None
     term: str
     estimate: float
 
 
-@dataclass(frozen=True)
+@record
 class SavedCentred:
     """The intercepts as fitted. Beside a timestamp, the user's units would lose digits."""
 
@@ -29,7 +29,7 @@ class SavedCentred:
     covariance: SavedMatrix | None  # their rows of it
 
 
-@dataclass(frozen=True)
+@record
 class SavedManyLevels:
     """The covariance for centred terms, without its cells between two of the many levels."""
 
@@ -38,20 +38,20 @@ class SavedManyLevels:
     blocks: SavedMatrix  # each level's own cells, as a row
 
 
-@dataclass(frozen=True)
+@record
 class SavedDerived:
     name: str
     expression: str
 
 
-@dataclass(frozen=True)
+@record
 class SavedShaping:
     markers: dict[str, tuple[str, ...]]
     sources: dict[str, Known]
     derived: tuple[SavedDerived, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Saved:
     format: str
     version: int

@@ -1,7 +1,6 @@
 """How the event's rate goes with a scorecard's whole scores."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.rows.subset import Side, Split
 from logit_engine.scoring.scorecard import Scale, Scorecard, levels_of
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.support.rounding import round_step
 
 _MOST_BANDS = 12
@@ -29,7 +29,7 @@ class Band(NamedTuple):
     rate_above: float  # the event's rate among those
 
 
-@dataclass(frozen=True)
+@record
 class ScoreCounts:
     scale: Scale
     scores: Floats  # distinct, falling

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from logit_engine.prepare.variables import Category, Inputs, Spline
 from logit_engine.spec.options import ALL_COLUMNS
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Fix
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 
 REASONS = 3
@@ -20,7 +20,7 @@ REASON_COLUMNS = tuple(f"reason_{rank + 1}" for rank in range(REASONS))
 NO_SCORES = "Matched sets give no probabilities, and so no scorecard."
 
 
-@dataclass(frozen=True)
+@record
 class Scale:
     points: float = 600
     odds: float = 50  # against the event, at those points
@@ -39,7 +39,7 @@ class Scale:
         return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
 
 
-@dataclass(frozen=True)
+@record
 class Scorecard:
     scale: Scale
     base: int  # the least score there is, since each variable's worst bin has no points

@@ -1,7 +1,7 @@
 """What scoring came to, in counts that add across the parts of a file, and in words."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.population import Population
@@ -9,6 +9,7 @@ from logit_engine.evaluate.scores import Scores, joined_scores
 from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import Reason, Remark
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted, listed
 
 _OPENINGS = {
@@ -30,7 +31,7 @@ _OPENINGS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Totals:
     """`sum(parts, Totals())` gives those of the whole file."""
 

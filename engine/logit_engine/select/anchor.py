@@ -13,6 +13,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.nearby import Optimum
 from logit_engine.select.downdates import Downdates
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
 
@@ -25,7 +26,7 @@ class _Screen:
     downdates: Downdates | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Anchor(Optimum):
     """A fitted model, with the Hessian that lets its neighbours start close to their optimum."""
 

@@ -1,15 +1,15 @@
 """What AIC and BIC add to a deviance, which depends on the study's design."""
 
 import math
-from dataclasses import dataclass
 
 from logit_engine.design.sampling import Sampling
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.unit_scores import effective_size
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Charge:
     observations: float  # that are independent, for BIC
     constant: float = 0

@@ -4,7 +4,7 @@ Its inverse is downdated as terms go. It is then no longer the Hessian at the op
 statistics are not quite right, but it still gives sure floors for the likelihood ratios.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from logit_engine.design.design import LocalChunks
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import hessian_dearness
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _MOST_CELLS = 100_000_000  # of the model matrix, since another of its size is kept
 _MOST_LOST = 250
@@ -19,7 +20,7 @@ _MOST_DRIFT = 0.015  # the mean square of the relative change in the rows' curva
 _CACHED_CELLS = 200_000
 
 
-@dataclass(frozen=True)
+@record
 class Downdates:
     covariance: Floats  # of the terms that are left
     places: Ints  # of those among the first terms

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
@@ -26,9 +25,10 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.anchor import Anchor, Subset
 from logit_engine.select.charge import Charge
 from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Trial:
     deviance: float
     size: int

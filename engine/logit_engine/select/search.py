@@ -1,7 +1,7 @@
 """Searches for the subset of variables with the lowest criterion."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from logit_engine.select.anchor import Subset
 from logit_engine.select.judge import Judge
 from logit_engine.support.arrays import Mask
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 _POPULATION = 30
 _ELITE = 2
@@ -18,7 +19,7 @@ _MOST_GENERATIONS = 100
 _NO_GAIN = 1e-6
 
 
-@dataclass(frozen=True)
+@record
 class Step:
     action: str  # such as "− Rainfall" or "generation 3"
     variables: tuple[str, ...]
@@ -26,7 +27,7 @@ class Step:
     mean: float | None = None  # of a generation
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     """A search so far. Its last step is its best."""
 

@@ -7,6 +7,7 @@ from typing import Any
 from logit_engine.spec import syntax
 from logit_engine.spec.syntax import Syntax
 from logit_engine.spec.tracing import Traceable
+from logit_engine.support.records import record
 
 
 class Topic(StrEnum):
@@ -19,7 +20,7 @@ class Topic(StrEnum):
     REPORTING = "reporting"
 
 
-@dataclass(frozen=True)
+@record
 class Option:
     topic: Topic
     syntax: Syntax

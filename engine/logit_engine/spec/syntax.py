@@ -5,11 +5,12 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
 
+from logit_engine.support.records import record
 from logit_engine.support.urls import without_password
 from logit_engine.support.wording import listed
 
@@ -20,7 +21,7 @@ MOST_CROSSED = 6  # columns in one interaction
 ONE_SE = "1se"
 
 
-@dataclass(frozen=True)
+@record
 class Syntax:
     metavar: str
     parse: Callable[[Any], Any]  # raises ValueError with the remedy

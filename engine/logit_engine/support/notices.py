@@ -1,9 +1,11 @@
 """What the engine has to say: findings with their fixes, and refusals."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 from typing import Any
+
+from logit_engine.support.records import record
 
 
 class Severity(IntEnum):
@@ -12,7 +14,7 @@ class Severity(IntEnum):
     ALARM = 2  # the result misleads until this is dealt with
 
 
-@dataclass(frozen=True)
+@record
 class Fix:
     """A remedy. `Spec.mended(fix.edit)` applies it: lists grow, and None gives the default."""
 
@@ -29,7 +31,7 @@ class Fix:
         return cls(label or f"choose the {option.replace('_', ' ')}", {}, option)
 
 
-@dataclass(frozen=True)
+@record
 class Notice:
     text: str
     severity: Severity = Severity.NOTE

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
-from dataclasses import dataclass
 from typing import TypeVar
+
+from logit_engine.support.records import record
 
 Result = TypeVar("Result")
 
@@ -15,7 +16,7 @@ class Cancelled(BaseException):
     """Raised by a watcher. Not an Exception, so that no library swallows it."""
 
 
-@dataclass(frozen=True)
+@record
 class Progress:
     task: str
     done: float = 0

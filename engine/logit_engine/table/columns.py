@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 
 MISSING, UNSEEN = -1, -2  # the codes that are no position in a list of levels
 
@@ -37,7 +38,7 @@ class ValueType(StrEnum):
         return self in (ValueType.DATE, ValueType.DAY_FIRST)
 
 
-@dataclass(frozen=True)
+@record
 class Levels:
     """A column as a category. Every name occurs, and names sort as the contract says."""
 
@@ -118,7 +119,7 @@ class Column(ABC):
         return self.notices if with_words else ()
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     name: str  # the file's name, without its folder
     columns: dict[str, Column]

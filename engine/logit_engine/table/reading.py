@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from logit_engine.support.arrays import Ints
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.names import as_number, tidy
 
@@ -19,7 +20,7 @@ PLACEHOLDER = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Places:
     """Where in the file each row stands."""
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from logit_engine.support.records import record
 from logit_engine.table.names import find, match, tidy
 
 Pairs = Iterable[tuple[str, str]]
 
 
-@dataclass(frozen=True)
+@record
 class Titles:
     """Whatever has no title is called by its own name."""
 

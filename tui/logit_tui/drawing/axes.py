@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from logit_engine.results.parts import Chart
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.support.rounding import ratio_ticks, round_step
 from logit_tui.drawing.text import Line, fitted, width_of
 
 
-@dataclass(frozen=True)
+@record
 class Axis:
     low: float
     high: float

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from logit_engine.results.parts import Mark, Regions, Series
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_tui.drawing.axes import Axis
 from logit_tui.drawing.fills import BRAILLE, HALVES, Pen, Sheet
 from logit_tui.drawing.plotter import Cells, Curve, plot
@@ -30,13 +30,13 @@ class Styled(NamedTuple):
         return self.series.kind == "line" and self.tone == "faint"
 
 
-@dataclass(frozen=True)
+@record
 class Look:
     ascii_only: bool = False
     shaded: bool = False  # the theme has a colour to lay behind text
 
 
-@dataclass(frozen=True)
+@record
 class Canvas:
     x: Axis
     y: Axis

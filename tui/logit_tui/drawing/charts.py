@@ -1,12 +1,13 @@
 """A Chart as lines of a given size, with its legend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import cycle, groupby
 from operator import itemgetter
 
 from logit_engine.results.parts import SERIES_TONES, Chart, Mark, Regions, Series
+from logit_engine.support.records import record
 from logit_tui.drawing.axes import x_axis, x_lines, y_axis
 from logit_tui.drawing.canvas import GROUND, Canvas, Look, Styled
 from logit_tui.drawing.text import Line, clipped, fitted, line_width, shortened, width_of
@@ -18,7 +19,7 @@ MOST_CURVES = 200
 _ROOMY = 18
 
 
-@dataclass(frozen=True)
+@record
 class Motion:
     """What changes from frame to frame over a chart that stays."""
 
@@ -27,7 +28,7 @@ class Motion:
     until: float | None = None  # beyond this x, only guides and faint lines show
 
 
-@dataclass(frozen=True)
+@record
 class _Drawn:
     styled: list[Styled]
     canvas: Canvas

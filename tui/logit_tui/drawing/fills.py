@@ -1,14 +1,13 @@
 """A mask of dots as the characters that show it: for bands and borders."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_tui.drawing.plotter import Cells
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Pen:
     bits: Ints  # of each dot in a cell
     signs: str  # for each sum of bits
@@ -24,7 +23,7 @@ BRAILLE = Pen(
 HALVES = Pen(np.array([[1], [2]]), " ▀▄█")
 
 
-@dataclass(frozen=True)
+@record
 class Sheet:
     """The dots that a pen can make. Shares of 0 and 1 are the middles of the outer cells."""
 

@@ -1,6 +1,6 @@
 """What a report says, and in which order, whatever its format."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
@@ -21,6 +21,7 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.section import CHAPTERS, DATA
 from logit_engine.spec.options import OPTIONS
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
@@ -56,7 +57,7 @@ _CHOICES = {
 _MOST_NAMES, _MOST_LINES = 40, 150
 
 
-@dataclass(frozen=True)
+@record
 class Report:
     title: str
     model: str

@@ -1,7 +1,5 @@
 """What the Data pane asks of the engine, with the outcome and the weights that are chosen."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.analysis import Analysis
@@ -12,11 +10,12 @@ from logit_engine.browse.overview import Outline, outlines
 from logit_engine.browse.profile import Profile, profile
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.table.columns import Kind
 from logit_tui.views.columns import Standing, standings
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Target:
     """Empty where no outcome can be modelled. The last class counts as the event."""
 
@@ -76,7 +75,7 @@ def profile_of(analysis: Analysis, name: str, as_levels: bool, most: int) -> tup
     return found, _named(target)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Overview:
     columns: list[tuple[Standing, Outline]]
     target: Target
@@ -95,7 +94,7 @@ def gaps_of(analysis: Analysis) -> tuple[Gaps, Target]:
     return gaps(analysis.table, target.events(), target.weights), _named(target)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Correlated:
     found: Correlations
     labels: list[str]  # a column of two levels is named with the one that counts as 1

@@ -1,7 +1,6 @@
 """The table's columns: what each holds, and what the choices make of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.spec.syntax import cuts_text
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.titles import UNTITLED, Titles
@@ -30,7 +30,7 @@ _USES = {  # of levels, and of bins
 }
 
 
-@dataclass(frozen=True)
+@record
 class Standing:
     """A column's part in the model. It is known even where no model can be made."""
 

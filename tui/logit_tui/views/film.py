@@ -1,6 +1,5 @@
 """A fit as frames to go through: its epochs, Newton's iterations, or the steps of a path."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +10,12 @@ from logit_engine.fit.training import Training
 from logit_engine.results.ratios import term_label
 from logit_engine.results.training import least_loss
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _FRAMES_FOR_SCALE = 200
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Setting:
     """What is known of a run before it starts."""
 
@@ -55,7 +55,7 @@ def setting_of(analysis: Analysis) -> Setting:
     return Setting(task, model, has_target, loss, slopes, factors[slopes], per_sd, names)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Path:
     strengths: Floats  # rising, with the one in use among them
     trail: list[Floats]
@@ -72,7 +72,7 @@ def course_of(analysis: Analysis) -> Training | Path:
     return Path(np.array(strengths), [steps[s] for s in strengths], strengths.index(fit.strength))
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Film:
     setting: Setting
     course: Training | Path

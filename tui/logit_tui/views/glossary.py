@@ -1,12 +1,13 @@
 """What each figure, view and choice means, in plain words. The words are in glossary.toml."""
 
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from logit_engine.support.records import record
 
-@dataclass(frozen=True)
+
+@record
 class Term:
     title: str
     text: str

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.analysis import Analysis
 from logit_engine.comparison import compare
@@ -17,11 +17,12 @@ from logit_engine.rows.kept import file_rows
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 Stamp = tuple[int, ...]  # it changes when the data on disk does
 
 
-@dataclass(frozen=True)
+@record
 class Run:
     spec: Spec
     method: str
@@ -153,7 +154,7 @@ def side_by_side(analysis: Analysis, specs: Sequence[Spec]) -> Listing:
     return side_by_side_listing(runs, analysis.column_titles)
 
 
-@dataclass(frozen=True)
+@record
 class Versus:
     chart: Chart
     figures: Listing

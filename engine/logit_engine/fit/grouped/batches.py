@@ -1,6 +1,6 @@
 """Chunks that hold whole groups, each group's rows side by side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from logit_engine.design.chunk import Chunk, joined
 from logit_engine.design.design import Design, chunk_slices
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _MOST_CELLS = 2_000_000  # groups × slots in one batch
 
 
-@dataclass(frozen=True)
+@record
 class Batch:
     chunk: Chunk
     sizes: Ints  # each group's rows
@@ -81,7 +82,7 @@ class Batch:
         return replace(self, chunk=replace(self.chunk, numbers=numbers))
 
 
-@dataclass(frozen=True)
+@record
 class Groups:
     """A Design's groups, in the order of their labels. Rows that count for nothing are left out."""
 

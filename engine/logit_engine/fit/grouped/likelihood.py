@@ -1,6 +1,6 @@
 """What the two grouped likelihoods share."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,9 +9,10 @@ import numpy as np
 from logit_engine.fit.grouped.batches import Batch, Groups
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class GroupedLikelihood(Likelihood):
     """It stands in for the plain one, so searches, tests and profiles need no code of their own."""
 

@@ -1,6 +1,5 @@
 """The conditional likelihood of matched sets, in which each set's intercept cancels."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +13,13 @@ from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.fit.likelihood import Matrix, Point
 from logit_engine.fit.links import LINKS
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _ROUNDING = 1e-12  # the share of a sum of squares that may be left when it cancels
 
 
-@dataclass(frozen=True)
+@record
 class MatchedSets(GroupedLikelihood):
     """Counts must be whole: a row stands for that many members of its set."""
 

@@ -1,17 +1,16 @@
 """Each group's own best intercept, for all the groups of a batch at once."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.fit.grouped.batches import Batch
 from logit_engine.fit.links import Link
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 
 _MOST_ITERATIONS = 200
 
 
-@dataclass(frozen=True)
+@record
 class Modes:
     intercepts: Floats
     slope: Floats  # of each group's loss, without the prior

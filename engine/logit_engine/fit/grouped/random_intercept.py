@@ -5,7 +5,7 @@ Hessian is the coefficients' part of the inverse of the joint Hessian.
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.fit.likelihood import Matrix, Point
 from logit_engine.fit.newton import CLOSE, Objective, minimise
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 # A spread at which a group's outcome is all but certain. It ends a search that would run away.
@@ -28,7 +29,7 @@ _LONGEST_STEP = 2.0
 _MOST_ITERATIONS = 60
 
 
-@dataclass(frozen=True)
+@record
 class Profiled:
     """The state at one β."""
 
@@ -40,7 +41,7 @@ class Profiled:
     batches: list[Laplace]
 
 
-@dataclass(frozen=True)
+@record
 class _Start:
     """Where the searches for the variance and the modes begin: at the best point so far."""
 
@@ -50,7 +51,7 @@ class _Start:
     drift: Floats | None = None
 
 
-@dataclass(frozen=True)
+@record
 class RandomIntercept(GroupedLikelihood):
     held_variance: float | None = field(default=None, kw_only=True)
 

@@ -1,7 +1,7 @@
 """What a random-intercept fit says of its groups: how far they spread, and where each one lies."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,13 +15,14 @@ from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95, chi2_p
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 _ROW_VARIANCE = {"logit": math.pi**2 / 3, "probit": 1.0}  # on the latent scale
 _TOLERANCE = 1e-5
 _Z_75 = 0.6744897501960817
 
 
-@dataclass(frozen=True)
+@record
 class GroupEffects:
     """Each group's predicted intercept, less the mean. Those with few rows are drawn to zero."""
 

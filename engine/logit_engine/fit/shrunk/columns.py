@@ -1,6 +1,6 @@
 """The terms of a Design as a penalty sees them: standardised, and either dense or mostly zero."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,13 +8,14 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
 from logit_engine.fit.families import Family
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _SPARSE = 0.06  # the share of a term's values that are not zero, below which BLAS is the slower
 _ZEROS_WORTH_SKIPPING = 3e6
 _ROWS_TO_LOOK_AT = 256
 
 
-@dataclass(frozen=True)
+@record
 class Columns:
     """The dense ones come first, and the very first is all ones."""
 

@@ -1,7 +1,6 @@
 """A penalised fit at a given strength or at one that folds choose, and the path of such fits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -21,6 +20,7 @@ from logit_engine.fit.shrunk.size import effective_size
 from logit_engine.fit.shrunk.walker import Walker
 from logit_engine.support.arrays import Floats
 from logit_engine.support.progress import step
+from logit_engine.support.records import record
 
 _STRENGTHS = 50
 _MOST_ROWS_TO_TURN = 2000
@@ -28,7 +28,7 @@ _FEW_CELLS = 10_000  # beyond them, single precision speeds a path
 _EXACT = 1e-17  # of the null loss, that may be left to gain
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class PenalisedFit(Fit):
     leading: Leading | None
     counted: Callable[[], float]  # the size may cost more than the fit, and a twin needs none

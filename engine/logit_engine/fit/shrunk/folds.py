@@ -1,6 +1,6 @@
 """The ten folds that choose a strength: their rows, when to stop, and which strength to take."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from logit_engine.design.dealing import held_weights
 from logit_engine.design.design import Design
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 
 _FOLDS = 10
 _PATIENCE = 5  # strengths past the best, before a rise counts
@@ -40,7 +41,7 @@ def _too_few(cause: str) -> Refusal:
     return Refusal(text, Fix.choose("strength"))
 
 
-@dataclass(frozen=True)
+@record
 class Curve:
     """The held-out deviance of a row, strength by strength."""
 

@@ -1,16 +1,15 @@
 """Which coefficients of a penalised fit are worth a line, where most are zero or tiny."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 _FEW_ZEROS = 20
 MOST_LISTED = 300
 
 
-@dataclass(frozen=True)
+@record
 class Leading:
     positions: Ints  # among the parameters: the intercepts, then the largest per SD first
     zero: int  # how many are left out as zero

@@ -1,6 +1,6 @@
 """What stands in for the Hessian of every fit: a matrix for a core, and a diagonal for the rest."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from logit_engine.fit.shrunk.descent import descend
 from logit_engine.fit.shrunk.problem import Problem
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Penalty:
     """l1 ‖β‖₁ + l2 ‖β‖² / 2."""
 
@@ -22,7 +23,7 @@ class Penalty:
         return cls(strength * mix, strength * (1 - mix))
 
 
-@dataclass(frozen=True)
+@record
 class _Core:
     """The intercepts are solved for first, which centres the other terms."""
 
@@ -37,7 +38,7 @@ class _Core:
         return values.clip(min=0), axes
 
 
-@dataclass(frozen=True)
+@record
 class Metric:
     free: Ints
     members: Ints  # of the core, but for the free ones

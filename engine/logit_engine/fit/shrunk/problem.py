@@ -5,7 +5,7 @@ standardised coordinates: the cutpoints, if any, then each equation's coefficien
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -17,12 +17,13 @@ from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.fit.shrunk.losses import curvatures, equation_count, losses_and_slopes
 from logit_engine.fit.shrunk.slabs import Cutter, Slab, Slabs
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 
 _BRIEF = 1e6  # nanoseconds
 _FAINTEST = 1e-25  # a row's curvature, lest products of it be slow denormal numbers
 
 
-@dataclass(frozen=True)
+@record
 class Problem:
     family: Family
     slabs: Slabs

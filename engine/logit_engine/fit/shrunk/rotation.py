@@ -1,6 +1,6 @@
 """A ridge's coefficients lie in the span of the rows, so wide terms can be turned into fewer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.fit.shrunk.slabs import Cutter
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _CELLS_AT_ONCE = 2_000_000
 
 
-@dataclass(frozen=True)
+@record
 class Rotation:
     """The principal components of the standardised terms. A ridge on them is one on the terms."""
 

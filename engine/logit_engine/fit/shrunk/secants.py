@@ -1,17 +1,17 @@
 """The two loops of L-BFGS, for several fits at once and under a penalty with corners."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 
 _REMEMBERED = 6
 _LEAST_COSINE = 1e-3
 
 
-@dataclass(frozen=True)
+@record
 class Secants:
     """Recent moves, each with the change that it made to the loss's gradient. A row is a fit's."""
 

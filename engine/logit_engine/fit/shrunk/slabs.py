@@ -1,7 +1,7 @@
 """Rows cut to a size that stays in the cache, for products with many fits at once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -12,13 +12,14 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, LocalChunks, Sums, add_up
 from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _PREDICTORS = 160_000  # in one slab, for all fits and equations
 _CELLS_AT_ONCE = 1_000_000
 
 
-@dataclass(frozen=True)
+@record
 class Slab:
     dense: Floats  # (columns, rows)
     sparse: Any  # the further columns, as the rows of a SciPy matrix, or None
@@ -56,7 +57,7 @@ class Slab:
         return own.dense if own.sparse is None else np.vstack([own.dense, own.sparse.toarray()])
 
 
-@dataclass(frozen=True)
+@record
 class Cutter:
     columns: Columns
     # In single precision each column is divided by its spread, so that any units are in range.
@@ -137,7 +138,7 @@ def _ones(slots: Ints, codes: Ints, width: int) -> Iterator[tuple[Ints, Ints]]:
         yield own[rows], rows
 
 
-@dataclass(frozen=True)
+@record
 class Slabs:
     cutter: Cutter
     chunks: Chunks

@@ -6,10 +6,12 @@ value fails alike in SQL, where it is NULL, and in Python, where it is false.
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from functools import reduce
 from typing import TypeAlias
+
+from logit_engine.support.records import record
 
 Value: TypeAlias = float | str | None
 
@@ -78,7 +80,7 @@ class Node:
 Operand: TypeAlias = Node | Value
 
 
-@dataclass(frozen=True)
+@record
 class Literal(Node):
     value: Value
 
@@ -86,7 +88,7 @@ class Literal(Node):
 NO_NUMBER, NO_TEXT = Literal(math.nan), Literal(None)
 
 
-@dataclass(frozen=True)
+@record
 class Name(Node):
     """The value of an earlier step."""
 
@@ -108,13 +110,13 @@ class CellKind(StrEnum):
     TEXT = "text"
 
 
-@dataclass(frozen=True)
+@record
 class Cell(Node):
     column: str
     kind: CellKind
 
 
-@dataclass(frozen=True)
+@record
 class Apply(Node):
     """A sign, or a function. Those of `GUARDED` are missing wherever they have no finite value."""
 
@@ -129,7 +131,7 @@ class Apply(Node):
 GUARDED = ("add", "multiply", "divide", "power", "exp", "sqrt", "log", "log10", "log2", "log1p")
 
 
-@dataclass(frozen=True)
+@record
 class Case(Node):
     branches: tuple[tuple[Node, Node], ...]
     otherwise: Node
@@ -139,7 +141,7 @@ class Case(Node):
         return (*(part for branch in self.branches for part in branch), self.otherwise)
 
 
-@dataclass(frozen=True)
+@record
 class Lookup(Node):
     keys: tuple[Node, ...]
     table: Mapping[tuple[Value, ...], Value] = field(hash=False)
@@ -150,7 +152,7 @@ class Lookup(Node):
         return (*self.keys, self.otherwise)
 
 
-@dataclass(frozen=True)
+@record
 class Sum(Node):
     """With a line for each term."""
 

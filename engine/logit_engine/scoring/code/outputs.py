@@ -2,7 +2,6 @@
 
 import math
 from collections import ChainMap
-from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 
@@ -18,6 +17,7 @@ from logit_engine.scoring.code.terms import Terms
 from logit_engine.scoring.grouped import against_typical
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.arrays import Floats
+from logit_engine.support.records import record
 from logit_engine.table.names import tidy
 from logit_engine.table.reading import Reading
 
@@ -25,7 +25,7 @@ _FARTHEST = 690.0  # log odds, whose exponentials can still be added up
 _NORMAL_DEGREE, _NORMAL_REACH, _NORMAL_BEND = 16, 36, 0.25
 
 
-@dataclass(frozen=True)
+@record
 class Script:
     """All that a writer needs."""
 

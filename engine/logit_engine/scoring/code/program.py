@@ -6,19 +6,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from logit_engine.scoring.code.nodes import Cell, Literal, Name, Node, Sum, is_text
+from logit_engine.support.records import record
 
 _LONGEST_STEM = 36  # in bytes, since PostgreSQL cuts a name at 63
 _MOST_TERMS = 100  # in one sum, as a database limits the depth of an expression
 
 
-@dataclass(frozen=True)
+@record
 class Step:
     name: str
     value: Node
     remark: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Output:
     name: str  # of its column, as in `predict`
     value: Node

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import pyarrow as pa
 
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.records import record
 
 BATCH_BYTES = 8 * 2**20
 CHANGE_QUERY = Fix.choose("query", "change the query")
@@ -16,7 +16,7 @@ class Failed(Exception):
     """The database would not run a statement. The text is its reason."""
 
 
-@dataclass(frozen=True)
+@record
 class Relation:
     """A table or a view."""
 

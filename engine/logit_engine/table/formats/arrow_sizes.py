@@ -6,10 +6,11 @@ File.fbs; the constants below are positions of fields there.
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+
+from logit_engine.support.records import record
 
 _FOOTER_DICTIONARIES, _FOOTER_BATCHES = 2, 3
 _MESSAGE_KIND, _MESSAGE_HEADER, _MESSAGE_BODY = 1, 2, 3
@@ -17,7 +18,7 @@ _IS_DICTIONARY, _IS_BATCH, _DICTIONARY_BATCH = 2, 3, 1
 _BATCH_COLUMNS, _BATCH_BUFFERS, _BATCH_COMPRESSION = 1, 2, 3
 
 
-@dataclass(frozen=True)
+@record
 class _Record:
     data: bytes
     start: int = 0

@@ -1,7 +1,7 @@
 """How a worker turns a part's cells into columns, once their types are settled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 from logit_engine.table.buffers import Cells, to_numpy, whole
 from logit_engine.table.columns import UNSEEN, Column, Kind, Levels, ValueType
 from logit_engine.table.known import read_as
@@ -22,7 +23,7 @@ from logit_engine.table.types.number_column import NumberColumn, recoded
 from logit_engine.table.types.typed import column_of
 
 
-@dataclass(frozen=True)
+@record
 class CountedType:
     """What each distinct cell of the whole column means."""
 
@@ -86,7 +87,7 @@ class LookedUp(Column):
         return recoded(levels.codes, lookup).take(self.entries)
 
 
-@dataclass(frozen=True)
+@record
 class MeasuredType:
     """A column too varied to count, which can only be used as numbers."""
 

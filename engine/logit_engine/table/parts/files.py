@@ -4,7 +4,6 @@ import glob
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,6 +11,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.urls import is_url, without_password
 from logit_engine.support.writing import expanded
 from logit_engine.table import endings
@@ -27,7 +27,7 @@ class NotInParts(Refusal):
     """The source can only be read whole."""
 
 
-@dataclass(frozen=True)
+@record
 class PartFile:
     path: Path  # absolute, since workers have other working folders
     name: str  # below the source's folder

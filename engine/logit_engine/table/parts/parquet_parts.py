@@ -1,7 +1,6 @@
 """Cuts a Parquet file at its row groups, and within a group that is too large."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from operator import add
 
@@ -9,6 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from logit_engine.spec.options import Spec
+from logit_engine.support.records import record
 from logit_engine.table.formats import parquet
 from logit_engine.table.limits import check_width, rows_within
 from logit_engine.table.names import unique_names
@@ -22,7 +22,7 @@ _MOST_BYTES = 192 * 2**20  # of a part, however few its cells
 _BUFFER = 2**16
 
 
-@dataclass(frozen=True)
+@record
 class ParquetPart(Part):
     groups: tuple[int, ...]
     first_row: int

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
+from logit_engine.support.records import record
 from logit_engine.table.buffers import Cells
 from logit_engine.table.names import unique_names
 from logit_engine.table.parts.files import PartFile
@@ -14,7 +15,7 @@ from logit_engine.table.text.trimming import data_rows, every_row
 from logit_engine.table.types.grid import Grid
 
 
-@dataclass(frozen=True)
+@record
 class Part(ABC):
     file: PartFile
     about_rows: int  # lines, in a text file

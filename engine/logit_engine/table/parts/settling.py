@@ -5,7 +5,7 @@ they are too varied to count, a sample. Workers then look their cells up in the 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 from logit_engine.support.wording import listed
 from logit_engine.table.buffers import is_text, picked, to_numpy
 from logit_engine.table.columns import Column, Table
@@ -27,7 +28,7 @@ _STAND_IN_ROWS = 14_000
 _ROWS_A_CELL = 25  # enough for the reader to see that a level recurs
 
 
-@dataclass(frozen=True)
+@record
 class _FirstSeen(Places):
     """A stand-in's rows have no lines, but each cell's first file is known."""
 

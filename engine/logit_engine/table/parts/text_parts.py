@@ -4,12 +4,13 @@ import codecs
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pyarrow as pa
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.table.buffers import matching
 from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.part import Part
@@ -23,7 +24,7 @@ _HEAD_BYTES = 2**22
 _MOST_TRIES = 40
 
 
-@dataclass(frozen=True)
+@record
 class TextPart(Part):
     start: int  # in the unpacked bytes
     length: int

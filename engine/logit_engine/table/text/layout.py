@@ -5,11 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
+from logit_engine.support.records import record
 from logit_engine.table.endings import READABLE
 from logit_engine.table.limits import check_width
 from logit_engine.table.reading import Places, Reading
@@ -26,7 +26,7 @@ _COMMENTS = re.compile(rb"(?:#.*\n){1,2000}(?=[^#])")
 csv.field_size_limit(2**31 - 1)
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     delimiter: str
     headers: tuple[str, ...]  # one for each field of a data row

@@ -4,7 +4,7 @@ Arrow's reader works column by column, and takes three times as long on 15,000 o
 other columns are written out as a narrow text for it, so they are read as in any file.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from logit_engine.spec.options import Spec
 from logit_engine.support import progress
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 from logit_engine.table.batches import MANY
 from logit_engine.table.buffers import among, bitmap, matching, to_arrow
@@ -30,14 +31,14 @@ _LINE, _QUOTE, _ZERO = b'\n"0'
 Letters = NDArray[np.uint8]
 
 
-@dataclass(frozen=True)
+@record
 class Narrowed:
     text: bytes
     layout: Layout
     bulk: Bulk
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     letters: Letters
     edges: Ints  # where each cell begins, then where it ends

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Notice
+from logit_engine.support.records import record
 from logit_engine.table.buffers import Cells, decoded, strings, whole
 from logit_engine.table.columns import Column
 from logit_engine.table.reading import Reading
@@ -17,7 +18,7 @@ from logit_engine.table.types import dates, durations
 Maker = Callable[[str, Reading, bool], Column]
 
 
-@dataclass(frozen=True)
+@record
 class Untrimmed:
     """Of text or a sheet, whose rows need not all be data: what it takes to judge them."""
 
@@ -27,7 +28,7 @@ class Untrimmed:
     blank_among: Callable[[Ints], Ints] = lambda empty: empty[:0]  # lines with no delimiter
 
 
-@dataclass(frozen=True)
+@record
 class Bulk:
     """A wide text's columns of plain numbers, which were never held as cells."""
 

@@ -1,13 +1,14 @@
 """Finished runs, kept to be drawn faintly behind the present one."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.fit.sgd import TEXTBOOK_RATE
 from logit_engine.fit.training import Training
 from logit_engine.results.parts import Series
 from logit_engine.results.training import by_epoch, gaps
 from logit_engine.spec.options import Spec
+from logit_engine.support.records import record
 from logit_tui.drawing.text import shortened
 from logit_tui.views.film import Setting
 from logit_tui.views.runs import difference
@@ -16,7 +17,7 @@ _MOST_SHOWN = 3
 _LONGEST_LABEL = 28
 
 
-@dataclass(frozen=True)
+@record
 class EarlierRun:
     task: object
     loss: Series  # of the test rows, if there were any

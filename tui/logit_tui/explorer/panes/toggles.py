@@ -1,6 +1,6 @@
 """Taking variables out of the Model pane's tables, and showing how far the others move."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from logit_engine.analysis import Analysis
 from logit_engine.explain.coefficients import Coefficient
@@ -11,18 +11,19 @@ from logit_engine.results.overview import has_odds
 from logit_engine.results.parts import Listing
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_tui.explorer.panes.compared import Compared
 from logit_tui.explorer.state import edits
 
 
-@dataclass(frozen=True)
+@record
 class Out:
     """A variable that was taken out here. It stays listed, so that space can put it back."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Move:
     """The table as it was before a variable went out or came back."""
 

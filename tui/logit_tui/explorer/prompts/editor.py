@@ -7,7 +7,6 @@ stays until its successor is there.
 import time
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -16,6 +15,7 @@ from logit_engine.expressions.completion import Completion
 from logit_engine.results.parts import Listing
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
+from logit_engine.support.records import record
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, beside, clipped, fitted, shortened, width_of, wrapped
 from logit_tui.explorer.prompts.base import Dialog
@@ -71,7 +71,7 @@ def _result_picture(analysis: Analysis, draft: Draft, text: str, most: int) -> L
     return draft.picture(tried(analysis, draft, text), most)
 
 
-@dataclass(frozen=True)
+@record
 class Earlier:
     """A line of the same kind that is in force."""
 

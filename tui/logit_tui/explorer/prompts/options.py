@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec import syntax
 from logit_engine.spec.options import ALL_COLUMNS, DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted
 from logit_engine.table.columns import Column
 from logit_tui.explorer.prompts import column_options, databases, shaping
@@ -31,7 +31,7 @@ from logit_tui.views.columns import Standing, standings
 _MOST_CLASSES = 50
 
 
-@dataclass(frozen=True)
+@record
 class Field:
     option: str
     label: str

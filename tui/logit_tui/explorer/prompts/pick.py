@@ -1,7 +1,6 @@
 """Picking from a list, and putting one in order."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from textual.style import Style
 from textual.visual import RenderOptions, Visual
 from textual.widgets import OptionList
 
+from logit_engine.support.records import record
 from logit_tui.drawing.text import Line, fitted, shortened, width_of, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.entry import Entry
@@ -21,7 +21,7 @@ from logit_tui.explorer.widgets.panel import Content, strip_of
 _MOST_LISTED = 2500
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     label: str
     value: Any

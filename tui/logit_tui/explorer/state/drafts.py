@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from logit_engine.analysis import Analysis
@@ -17,6 +16,7 @@ from logit_engine.rows.shaping import Derivation, derivations_of
 from logit_engine.spec import syntax
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.names import match
 from logit_tui.explorer.state import edits
@@ -66,7 +66,7 @@ def _put(items: tuple[Item, ...], at: int | None, new: Item | None) -> tuple[Ite
     return (*items[:at], *([new] if new else []), *items[at + 1 :])
 
 
-@dataclass(frozen=True)
+@record
 class Filter(Draft):
     at: int | None = None  # the one that is being changed
     option = "where"
@@ -81,7 +81,7 @@ class Filter(Draft):
         return kept_text(trial, -1 if self.at is None else self.at)
 
 
-@dataclass(frozen=True)
+@record
 class TestRows(Draft):
     option = "test_where"
 
@@ -95,7 +95,7 @@ class TestRows(Draft):
         return classes_by_side(trial, name, most) if (name := target_name(trial)) else None
 
 
-@dataclass(frozen=True)
+@record
 class Derive(Draft):
     at: int | None = None  # the one that is being changed
     instead_of: str | None = None  # a predictor that makes way for it
@@ -183,7 +183,7 @@ def _derivation(text: str, types: Schema) -> tuple[tuple[str, str], Derivation]:
     return (step.name, expression.strip()), step
 
 
-@dataclass(frozen=True)
+@record
 class Formula(Draft):
     """It takes the place of the choices that it can express. The others stay where they can."""
 
@@ -247,7 +247,7 @@ def _without_idle_terms(analysis: Analysis, spec: Spec) -> Spec:
     return spec
 
 
-@dataclass(frozen=True)
+@record
 class Verdict:
     text: str  # what the line does, or what is wrong with it
     changes: dict[str, Any] | None = None  # to the choices, unless it is refused

@@ -1,13 +1,14 @@
 """What could be typed next in the editor."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.completion import Completion, completions, function_at
 from logit_engine.expressions.grammar import parser
 from logit_engine.expressions.quoting import NAME, unquoted
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_tui.explorer.state.drafts import Derive, Draft, Formula, split_name
 
 _TERMS = {
@@ -17,7 +18,7 @@ _TERMS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Offers:
     completions: list[Completion] = field(default_factory=list)
     is_in_word: bool = False  # whether they go on from something that was begun

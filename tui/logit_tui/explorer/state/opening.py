@@ -2,13 +2,13 @@
 
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass
 
 from logit_engine.analysis import Analysis
 from logit_engine.rows.source import InMemory
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_engine.support.urls import is_url
 from logit_engine.support.writing import expanded
 from logit_engine.table.columns import Table
@@ -20,7 +20,7 @@ from logit_tui.views.glossary import glossary
 from logit_tui.views.runs import Stamp
 
 
-@dataclass(frozen=True)
+@record
 class Sample(Table):
     whole_rows: int = 0
 

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from logit_engine.spec.options import Spec
+from logit_engine.support.records import record
 from logit_tui.views.runs import Run
 
 VERSION = 2
@@ -60,7 +60,7 @@ class _Stored(msgspec.Struct):
     runs: list[Json]
 
 
-@dataclass(frozen=True)
+@record
 class Visit:
     ended: float  # as a timestamp
     spec: Spec

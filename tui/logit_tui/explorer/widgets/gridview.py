@@ -1,13 +1,13 @@
 """Rows of a table, of any number. Only the cells that can be seen are ever formatted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
 from logit_engine.results.parts import Col, Listing
 from logit_engine.support.arrays import Ints
+from logit_engine.support.records import record
 from logit_tui.drawing.text import Line, Span, fitted, shortened, width_of
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import Scroller
@@ -17,7 +17,7 @@ from logit_tui.views.likenesses import LateRows, Row
 _MOST_WIDTH = 24
 
 
-@dataclass(frozen=True)
+@record
 class GridColumn:
     name: str
     caption: Span  # under the name

@@ -1,7 +1,6 @@
 """Lines of toned text, in a frame or bare. A panel repaints only what has changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import takewhile
 
 from rich.segment import Segment
@@ -11,6 +10,7 @@ from textual.strip import Strip
 
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.support.notices import Refusal
+from logit_engine.support.records import record
 from logit_tui.drawing.palettes import shows_when_blank, style_of
 from logit_tui.drawing.text import Line, clipped, line_width, printable, wrapped
 from logit_tui.explorer.state.faults import explain
@@ -22,7 +22,7 @@ from logit_tui.explorer.widgets.looks import AsciiOnly
 Draw = Callable[[int, int], list[Line]]
 
 
-@dataclass(frozen=True)
+@record
 class Content:
     draw: Draw  # for a width and a height
     title: str = ""

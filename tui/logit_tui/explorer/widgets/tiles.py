@@ -1,14 +1,14 @@
 """A grid of shaded cells with a cursor. It scrolls both ways, and draws only what is in sight."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from logit_engine.support.records import record
 from logit_tui.drawing.text import Line, Span, middled, padded
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
 from logit_tui.explorer.widgets.listview import Scroller
 
 
-@dataclass(frozen=True)
+@record
 class Tiles:
     margin: int  # the width of the rows' names
     name: Callable[[int], Line]

@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from html import escape
 from threading import Lock
 from typing import Any, Literal
@@ -15,6 +14,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from logit_engine.support.records import record
 from logit_tui.drawing.text import shortened, width_of
 from logit_tui.export.pictures.fonts import fonts_for
 
@@ -52,7 +52,7 @@ _IN_PRINT: dict[Any, Any] = {
 _SETTINGS_IN_USE = Lock()  # matplotlib has one set for all threads
 
 
-@dataclass(frozen=True)
+@record
 class Picture:
     title: str
     note: str

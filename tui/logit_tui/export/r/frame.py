@@ -3,7 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -14,13 +14,14 @@ from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category, Number, Spline, Variable
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.records import record
 from logit_engine.table.buffers import strings, to_arrow
 from logit_tui.drawing.text import printable
 from logit_tui.export.r.layout import PARTS, Layout
 from logit_tui.export.r.syntax import new_name, vector
 
 
-@dataclass(frozen=True)
+@record
 class Field:
     header: str  # in the CSV
     name: str  # in R

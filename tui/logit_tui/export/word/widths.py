@@ -1,8 +1,7 @@
 """Fitting a table's columns to a page. All sizes are in points."""
 
-from dataclasses import dataclass
-
 from logit_engine.results.parts import Listing, is_heading, is_level, text_of
+from logit_engine.support.records import record
 from logit_tui.export.word.styles import MARGIN, PAGE, TABLE_POINTS
 from logit_tui.export.word.typography import ems
 
@@ -13,7 +12,7 @@ _BOLD = 1.08
 _LEAST_TEXT, _MOST_FIGURES = 11, 16  # ems, beyond which text and figures may wrap
 
 
-@dataclass(frozen=True)
+@record
 class Fitting:
     size: float  # of the type
     is_sideways: bool
