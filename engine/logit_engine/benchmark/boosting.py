@@ -19,6 +19,7 @@ from logit_engine.support.records import record
 _MOST_LEVELS = 250  # scikit-learn takes 255
 _FEWEST_TREES, _MOST_TREES, _PATIENCE = 20, 300, 15
 _LEAF = 20
+_LEAVES, _ROWS_FOR_SMALL_TREES = (4, 31), 10_000  # on few rows the usual 31 often overfit
 _CELLS_FOR_THREADS = 2_000_000
 _ROWS_TO_REFIT = 50_000  # with more, the fifth that was set aside would add little
 
@@ -55,7 +56,7 @@ class Boosting:
     def of(
         cls, features: Sequence[Feature], train: Rows, outcome: Outcome, seed: int
     ) -> "Boosting":
-        """A fifth of the training rows, in whole groups, tells how many trees to grow."""
+        """A fifth of the training rows, in whole groups, tells how many trees, and how large."""
         from sklearn.ensemble import HistGradientBoostingClassifier
 
         copies = train.counts.mean() if train.are_copies and train.counts is not None else 1
@@ -79,10 +80,15 @@ class Boosting:
             count = _FEWEST_TREES
             if len(aside) and len(np.unique(outcome.classes_of(most))) == len(outcome.classes):
                 held = arrays(aside, "X_val", "y_val", "sample_weight_val")
-                trees.fit(**arrays(most, "X", "y", "sample_weight"), **held)
+                tried = {}
+                for leaves in _LEAVES[len(train) > _ROWS_FOR_SMALL_TREES :]:
+                    trees.set_params(max_leaf_nodes=leaves)
+                    trees.fit(**arrays(most, "X", "y", "sample_weight"), **held)
+                    tried[leaves] = trees.validation_score_
                 if len(train) > _ROWS_TO_REFIT:
                     return
-                count = max(int(trees.validation_score_.argmax()), count)
+                trees.set_params(max_leaf_nodes=(best := max(tried, key=lambda n: tried[n].max())))
+                count = max(int(tried[best].argmax()), count)
             trees.set_params(early_stopping=False, max_iter=count)
             trees.fit(**arrays(train, "X", "y", "sample_weight"))
 

@@ -31,7 +31,7 @@ def benchmark_listing(analysis: Inference) -> Listing:
 def _verdict(found: Benchmark) -> str:
     test = f" ({p_clause(found.p)})" if found.p is not None else ""
     if found.gap <= 0:
-        return f"Gradient boosting does no better{test}, so a simple model loses nothing here."
+        return "Gradient boosting does no better, so a simple model loses nothing here."
     gain = f"Gradient boosting adds {fixed(found.gap)} to the AUC{test}"
     if not found.is_clear:
         return f"{gain}, which is no clear gain: little is lost by a simple model."
