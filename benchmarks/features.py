@@ -104,7 +104,7 @@ FEATURES = {
     ),
     "variable tests": _revised("tests", "Tests", tests=True),
     "profile intervals": _revised("coefficient_rows", "Coefficients", ci="profile"),
-    "crude odds ratios": _revised("odds", "Odds ratios", show="odds"),
+    "crude odds ratios": _revised("odds", "Odds", show="odds"),
     "Table 1": _revised("baseline", "Table 1", show="baseline"),
     "within": _revised("within", "Within", interact="x0:x1"),
     "spline curve": _revised("splines", "Splines", spline="x0"),

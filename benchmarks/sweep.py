@@ -1,6 +1,7 @@
 """Every feature on shapes of many kinds, through Python, the command line or the explorer."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,14 @@ from benchmarks.features import FEATURES, Feature, Subject
 from benchmarks.tables import invented
 from benchmarks.terminal import Terminal, program
 from logit_engine import Refusal
+from logit_engine.results.contents import views
+from logit_engine.results.section import EVALUATION
 from logit_engine.spec.options import arguments
 from logit_engine.support.progress import Cancelled, watching
 
 LIMIT = 10  # seconds for one figure
 OVER, REFUSED = f"over {LIMIT}", "–"
+_BUSY = re.compile("esc stops|Working…")
 SHAPES = {
     "200 rows": lambda: invented(200, 6, (4,)),
     "50k rows": lambda: invented(50_000, 10, (5, 20)),
@@ -66,7 +70,7 @@ def as_command(feature: Feature, subject: Subject) -> str:
 
 
 def in_explorer(feature: Feature, subject: Subject) -> str:
-    """From the start of the program until the view, found by the palette, has come to rest."""
+    """From the start of the program until the view has come to rest."""
     if feature.options is None or not feature.view:
         return ""
     words = [*program(), subject.parquet, *arguments(feature.options)]
@@ -75,13 +79,19 @@ def in_explorer(feature: Feature, subject: Subject) -> str:
         Terminal(list(map(str, words)), XDG_STATE_HOME=state) as terminal,
     ):
         terminal.wait_for("1 Data")
-        terminal.send(f":{feature.view}\r")
+        terminal.send(_keys_to(feature.view))
         while True:
             seconds = terminal.wait_until(lambda: True)
-            if not terminal.settle(0.5, 0.5)[1] and "esc stops" not in terminal.text:
+            if not terminal.settle(0.5, 0.5)[1] and not _BUSY.search(terminal.text):
                 return _text(seconds)
             if time.perf_counter() - terminal.started > LIMIT + 0.5:
                 return OVER
+
+
+def _keys_to(view: str) -> str:
+    if view == "Table 1":
+        return "1V"
+    return f"{5 if view in ('ROC', *views(EVALUATION)) else 4}/{view}\r"
 
 
 def _text(seconds: float) -> str:
