@@ -48,7 +48,7 @@ class Analysis(Inference):
     def coefficients(self) -> "pd.DataFrame":
         import pandas as pd
 
-        from logit_engine.results.coefficients import FIELDS, coefficient_records
+        from logit_engine.results.model.coefficients import FIELDS, coefficient_records
 
         records = coefficient_records(self.coefficient_rows)
         columns = {
@@ -62,7 +62,7 @@ class Analysis(Inference):
     @property
     def formula(self) -> str:
         """The fitted model, as R writes it."""
-        from logit_engine.results.flow import formula_of
+        from logit_engine.results.data.flow import formula_of
 
         return formula_of(self)
 
@@ -71,7 +71,7 @@ class Analysis(Inference):
         """How many rows were read, filtered, dropped, trained on and tested, and why."""
         import pandas as pd
 
-        from logit_engine.results.flow import flow_of
+        from logit_engine.results.data.flow import flow_of
 
         return pd.DataFrame(flow_of(self))
 
@@ -80,7 +80,7 @@ class Analysis(Inference):
         """Table 1, with a row for each variable, level and group."""
         import pandas as pd
 
-        from logit_engine.results.baseline import FIELDS, baseline_records
+        from logit_engine.results.data.baseline import FIELDS, baseline_records
 
         return pd.DataFrame(baseline_records(self.description), columns=list(FIELDS))
 
@@ -89,7 +89,7 @@ class Analysis(Inference):
         """The scorecard's bins, with their points. A score adds them to `scorecard.base`."""
         import pandas as pd
 
-        from logit_engine.results.scorecard import point_records
+        from logit_engine.results.scorecards.scorecard import point_records
 
         return pd.DataFrame(point_records(self))
 
@@ -104,7 +104,7 @@ class Analysis(Inference):
         """This as Model 1 and the others next to it, as texts. `attrs["note"]` goes under it."""
         import pandas as pd
 
-        from logit_engine.results.side_by_side import as_texts, side_by_side_listing
+        from logit_engine.results.model.side_by_side import as_texts, side_by_side_listing
 
         listing = side_by_side_listing([self, *others])
         names = [column.header for column in listing.columns[1:]]

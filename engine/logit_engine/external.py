@@ -12,9 +12,10 @@ from logit_engine.evaluate.calibration import Calibration, calibrations_of
 from logit_engine.evaluate.decision import Benefit, decision_curve
 from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.inference import Inference
-from logit_engine.results import calibration, curves, decision, evaluation, score_bands
-from logit_engine.results.drift import drift_data, drift_listing
+from logit_engine.results.judging import calibration, curves, decision, evaluation
+from logit_engine.results.judging.drift import drift_data, drift_listing
 from logit_engine.results.parts import Chart, Forest, Listing
+from logit_engine.results.scorecards import score_bands
 from logit_engine.results.section import Json, Section
 from logit_engine.results.summary import json_ready
 from logit_engine.scoring.known_rows import KnownRows

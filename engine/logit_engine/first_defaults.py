@@ -6,8 +6,8 @@ from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.roles import is_wanted, role_of
 from logit_engine.rows.signs import repeating_identifiers
 from logit_engine.rows.target import could_be_outcome
-from logit_engine.shaper import Shaper
 from logit_engine.spec.options import NO_GROUP, Spec
+from logit_engine.stages.shaper import Shaper
 from logit_engine.support.notices import Refusal
 from logit_engine.table.columns import Column, Kind
 from logit_engine.table.reading import Reading

@@ -1,13 +1,13 @@
 """All that can be asked of a fitted pipeline. The last stages: its notices and its predictor."""
 
-from logit_engine.describer import Describer
 from logit_engine.findings.collect import collect
 from logit_engine.findings.threshold import better_threshold, with_few_caught
 from logit_engine.fit.model import Model
-from logit_engine.scorecards import Scorecards
 from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
 from logit_engine.spec.stages import stage
+from logit_engine.stages.describer import Describer
+from logit_engine.stages.scorecards import Scorecards
 from logit_engine.support.notices import Notice
 from logit_engine.table.outputs import input_paths
 

@@ -6,8 +6,8 @@ import pytest
 from logit_engine import Refusal, analyze
 from logit_engine.explain import standardised
 from logit_engine.prepare import encoder
+from logit_engine.results.effects.risks import read_risk, risks_listing
 from logit_engine.results.parts import text_of
-from logit_engine.results.risks import read_risk, risks_listing
 from tests.contrasts.trial import DESIGNS, TRIAL, R, is_as_in_r, trial
 from tests.engine.tables import close, with_gaps
 from tests.impute.patients import each_completed, imputed

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from logit_engine.results import contents
+from logit_engine.results.effects.spline_charts import spline_chart
+from logit_engine.results.effects.splines import splines_listing
 from logit_engine.results.parts import text_of
-from logit_engine.results.spline_charts import spline_chart
-from logit_engine.results.splines import splines_listing
 from logit_engine.support.rounding import ratio_ticks
 from tests.contrasts.trial import TRIAL, R, is_as_in_r, trial
 from tests.engine.tables import close, with_gaps

@@ -6,8 +6,8 @@ import pytest
 
 from logit_engine import Refusal
 from logit_engine.explain import within
+from logit_engine.results.effects.within import read_within, within_forest, within_listing
 from logit_engine.results.parts import text_of
-from logit_engine.results.within import read_within, within_forest, within_listing
 from tests.contrasts.trial import DESIGNS, TRIAL, R, is_as_in_r, strata, trial
 from tests.engine.tables import close, said, with_gaps
 

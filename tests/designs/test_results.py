@@ -11,7 +11,7 @@ from logit_engine.comparison import compare
 from logit_engine.estimator import LogitClassifier
 from logit_engine.first_defaults import with_first_defaults
 from logit_engine.results.contents import charts, listings
-from logit_engine.results.overview import model_text
+from logit_engine.results.model.overview import model_text
 from logit_engine.scoring.cases import explain_case, typical_case
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.spec.options import Spec

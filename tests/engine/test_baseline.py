@@ -6,8 +6,8 @@ import pytest
 
 from logit_engine import Refusal, analyze
 from logit_engine.describe import fisher
-from logit_engine.results.baseline import baseline_listing
 from logit_engine.results.contents import listings
+from logit_engine.results.data.baseline import baseline_listing
 from logit_engine.results.parts import indented, text_of
 from tests.engine.r import ask_r
 from tests.engine.tables import close

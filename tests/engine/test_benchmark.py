@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from logit_engine import Refusal, analyze
-from logit_engine.results.benchmark import benchmark_listing
+from logit_engine.results.judging.benchmark import benchmark_listing
 
 
 def table(count=3000, bend=1.0, seed=0):

@@ -6,8 +6,8 @@ import pytest
 
 from logit_engine import LogitClassifier, Refusal, analyze
 from logit_engine.first_defaults import with_first_defaults
-from logit_engine.fitter import Fitter
 from logit_engine.rows.target import UnclearTarget
+from logit_engine.stages.fitter import Fitter
 from logit_tui.cli.main import main
 from tests.engine.tables import close, column, made_up, on_all_rows, said
 

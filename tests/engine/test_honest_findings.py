@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from logit_engine import analyze
 from logit_engine.findings.gathering import gathered
 from logit_engine.findings.pooling import RARE, pools_of
-from logit_engine.results.coefficients import coefficient_listing
-from logit_engine.results.odds import odds_listing
+from logit_engine.results.effects.odds import odds_listing
+from logit_engine.results.model.coefficients import coefficient_listing
 from logit_engine.support.notices import Fix, Notice
 from tests.engine.tables import made_up, said, with_gaps
 

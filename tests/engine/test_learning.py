@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import expit
 
 from logit_engine import analyze
-from logit_engine.results.learning import boundary_scene, curve_scene, variables_to_draw
-from logit_engine.results.trend import trend_of
+from logit_engine.results.fitting.learning import boundary_scene, curve_scene, variables_to_draw
+from logit_engine.results.fitting.trend import trend_of
 from tests.engine.tables import close
 
 

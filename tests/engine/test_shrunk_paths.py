@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from logit_engine import Refusal, analyze
 from logit_engine.design.dealing import held_weights
 from logit_engine.fit.shrunk import columns, descent, leading, problem, size, slabs, solver
-from logit_engine.results.coefficients import coefficient_listing
+from logit_engine.results.model.coefficients import coefficient_listing
 from logit_engine.support import threads
 from logit_engine.support.progress import Cancelled, watching
 from tests.engine.r import ask_r

@@ -5,11 +5,11 @@ import pyreadstat
 import pytest
 
 from logit_engine import Refusal, analyze, load_model
-from logit_engine.results.coefficients import coefficient_listing
-from logit_engine.results.odds import odds_listing
+from logit_engine.results.effects.odds import odds_listing
+from logit_engine.results.model.coefficients import coefficient_listing
+from logit_engine.results.model.sentences import read_odds
+from logit_engine.results.model.side_by_side import side_by_side_listing
 from logit_engine.results.parts import text_of
-from logit_engine.results.sentences import read_odds
-from logit_engine.results.side_by_side import side_by_side_listing
 from tests.engine.test_baseline import FRAME as PATIENTS
 
 FRAME = PATIENTS[["age", "smoke", "n", "y"]].rename(columns={"n": "race"})

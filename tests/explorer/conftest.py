@@ -1,7 +1,7 @@
 import pytest
 
 from logit_tui.explorer import frame, keyboard
-from logit_tui.explorer.panes import playhead
+from logit_tui.explorer.panes.train import playhead
 from logit_tui.explorer.state.faults import log
 
 

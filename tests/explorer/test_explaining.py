@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from logit_engine.results.evaluation import RATES, SCORES
-from logit_engine.results.overview import FIT
+from logit_engine.results.judging.evaluation import RATES, SCORES
+from logit_engine.results.model.overview import FIT
 from logit_engine.spec.options import OPTIONS
 from logit_tui.explorer import hangul
 from logit_tui.explorer.frame import PANES

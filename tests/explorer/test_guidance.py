@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from logit_engine import Refusal, fitter
+from logit_engine import Refusal
+from logit_engine.stages import fitter
 from logit_engine.support.notices import Fix
 from logit_tui.views.remedies import without_flags
 from tests.explorer.driver import explore

@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
-from logit_engine import Refusal, resampler
+from logit_engine import Refusal
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.results.numbers import figure, fixed
+from logit_engine.stages import resampler
 from logit_tui.explorer import keyboard
 from logit_tui.explorer.app import LogitApp
-from logit_tui.explorer.panes import evaluate
+from logit_tui.explorer.panes.evaluate import pane as evaluate
 from logit_tui.explorer.prompts.editor import Editor
 from logit_tui.explorer.state import workbench
 from logit_tui.explorer.widgets.keys import commands_of

@@ -5,10 +5,11 @@ import threading
 
 import pytest
 
-from logit_engine import analyze, fitter
+from logit_engine import analyze
 from logit_engine.fit import sgd
+from logit_engine.stages import fitter
 from logit_engine.support.progress import report
-from logit_tui.explorer.panes import playhead
+from logit_tui.explorer.panes.train import playhead
 from logit_tui.samples import sample_path
 from tests.explorer.driver import explore
 

@@ -3,8 +3,8 @@
 import pytest
 from textual import events
 
-from logit_engine import fitter
 from logit_engine.rows import source
+from logit_engine.stages import fitter
 from logit_tui.explorer import keyboard
 from tests.explorer.driver import explore
 from tests.explorer.test_work import hold

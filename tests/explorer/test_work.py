@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from logit_engine import analyze, fitter
+from logit_engine import analyze
 from logit_engine.results.numbers import fixed
 from logit_engine.rows import source
 from logit_engine.select.judge import Judge
 from logit_engine.spec.options import Spec
+from logit_engine.stages import fitter
 from logit_engine.support.progress import report
 from logit_engine.table import limits
 from logit_tui.explorer.state import opening

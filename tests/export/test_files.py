@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import Refusal, analyze
-from logit_engine.results.evaluation import auc_text
+from logit_engine.results.judging.evaluation import auc_text
 from logit_tui.export.files import KINDS, files_for, write_export
 from tests.engine.tables import SAMPLES, made_up, on_all_rows
 from tests.export.odd import odd_file

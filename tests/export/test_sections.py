@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from logit_engine.results import contents, evaluation, overview
+from logit_engine.results import contents
+from logit_engine.results.judging import evaluation
+from logit_engine.results.model import overview
 from logit_engine.results.parts import Chart, Col, Forest, Interval, Listing, Series, text_of
 from logit_engine.results.section import EFFECTS, EVALUATION, Figure, Section
 from logit_engine.spec.declared import EXTRAS

@@ -12,9 +12,9 @@ import pytest
 from PIL import Image
 
 from logit_engine import Refusal, analyze
-from logit_engine.results.coefficients import coefficient_listing
+from logit_engine.results.effects.risks import risks_listing
+from logit_engine.results.model.coefficients import coefficient_listing
 from logit_engine.results.parts import Chart, Col, Listing, Regions, Series, heading, level
-from logit_engine.results.risks import risks_listing
 from logit_tui import write_report
 from logit_tui.export.cells import tab_separated
 from logit_tui.export.pictures.drawn import picture_of

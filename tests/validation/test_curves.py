@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logit_engine import Refusal, analyze, resampler
+from logit_engine import Refusal, analyze
 from logit_engine.evaluate import smooth
 from logit_engine.evaluate.roc import Roc
 from logit_engine.results import contents
 from logit_engine.rows.split import folds
+from logit_engine.stages import resampler
 from tests.designs.studies import poll, trays, visits
 from tests.engine.tables import close, made_up
 from tests.validation.patients import PATIENTS, R, patients

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from logit_engine import Refusal, load_model
-from logit_engine.results.overview import model_text
+from logit_engine.results.model.overview import model_text
 from tests.engine.tables import close, column, said, with_gaps
 from tests.grouped.studies import by_clinic
 from tests.validation.patients import PATIENTS, patients

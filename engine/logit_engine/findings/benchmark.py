@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from logit_engine.spec.options import Spec
+from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Notice
-from logit_engine.validation import Validation
 
 
 def _is_asked_for(spec: Spec) -> bool:

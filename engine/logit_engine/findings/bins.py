@@ -6,10 +6,10 @@ import numpy as np
 
 from logit_engine.findings.phrases import fitted_row, leave_out
 from logit_engine.findings.pooling import RARE
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Bins, Category
 from logit_engine.spec.syntax import cuts_text
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 

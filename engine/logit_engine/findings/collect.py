@@ -19,9 +19,9 @@ from logit_engine.findings.shaping import shaping
 from logit_engine.rows.source import Source
 from logit_engine.spec.conflicts import Found, check_choices
 from logit_engine.spec.options import Spec
+from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.progress import report
-from logit_engine.validation import Validation
 
 
 def collect(run: Validation) -> list[Notice]:

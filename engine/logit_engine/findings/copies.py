@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.pipeline import Pipeline
 from logit_engine.rows.distinct import repeated_rows
 from logit_engine.rows.frequencies import copies_by_chance
 from logit_engine.rows.kept import kept_rows
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.trials import Dispersion
-from logit_engine.pipeline import Pipeline
 from logit_engine.rows import signs
 from logit_engine.rows.subset import Split
 from logit_engine.spec.design_conflicts import INDEPENDENT
 from logit_engine.spec.options import NO_GROUP
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Notice, Severity
-from logit_engine.validation import Validation
 
 
 def drifted(run: Validation) -> Iterator[Notice]:

@@ -8,8 +8,8 @@ from logit_engine.evaluate.binned import BinnedScores
 from logit_engine.findings.groups import matched_on
 from logit_engine.findings.phrases import SHRINK, are_idle, fitted_row
 from logit_engine.fit.exact import maximise
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Category
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from logit_engine.fit.grouped.batches import Groups
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
-from logit_engine.pipeline import Pipeline
 from logit_engine.scoring.grouped import averaged_over_groups
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 

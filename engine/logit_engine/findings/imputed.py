@@ -7,7 +7,7 @@ import numpy as np
 from logit_engine.findings.phrases import fitted_row
 from logit_engine.impute.draws import drawn_values
 from logit_engine.impute.fits import PooledFit
-from logit_engine.pipeline import Pipeline
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed

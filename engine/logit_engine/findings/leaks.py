@@ -5,9 +5,9 @@ from itertools import compress
 
 import numpy as np
 
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Category, reads_numbers
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.batches import batches
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from logit_engine.findings.phrases import fitted_row, leave_out_if_idle
 from logit_engine.findings.pooling import RARE, Pools, merge_fix, merging
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.variables import Category
 from logit_engine.rows.subset import Split
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed

@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 
 from logit_engine.findings.phrases import leave_out, sample_clause
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.variables import Number
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
 from logit_engine.support.notices import Fix, Notice, Severity

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Fix, Notice, Severity
-from logit_engine.validation import Validation
 
 _WORTH_SHRINKING = 0.95
 _TOO_EXTREME = 0.9  # Riley and others size a study so that the slope is at least this

@@ -8,8 +8,8 @@ from logit_engine.design.factor import Factor
 from logit_engine.design.joint import wald_statistic
 from logit_engine.design.products import Products
 from logit_engine.fit.model import Model
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.recipe import Block
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix
 from logit_engine.support.wording import listed
 

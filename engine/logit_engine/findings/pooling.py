@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from logit_engine.fit.separation import lacks_a_class
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Category
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.distributions import chi2_p
 from logit_engine.support.notices import Fix

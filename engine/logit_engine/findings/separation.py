@@ -15,10 +15,10 @@ from logit_engine.findings.phrases import (
 from logit_engine.findings.pooling import merging
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Number
 from logit_engine.rows.subset import Split
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
 from logit_engine.support.progress import step

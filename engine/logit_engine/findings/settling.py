@@ -6,7 +6,7 @@ import numpy as np
 
 from logit_engine.fit.sgd import TEXTBOOK_RATE
 from logit_engine.fit.training import mean_losses
-from logit_engine.pipeline import Pipeline
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 
 _RECENT_EPOCHS = 20

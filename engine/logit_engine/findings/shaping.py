@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from logit_engine.expressions.tree import Call, Expression
 from logit_engine.expressions.writing import written
-from logit_engine.pipeline import Pipeline
 from logit_engine.rows.markers import idle_markers
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
 

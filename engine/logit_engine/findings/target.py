@@ -6,10 +6,10 @@ import numpy as np
 
 from logit_engine.findings.numbers import may_mark_a_gap
 from logit_engine.findings.pooling import RARE
-from logit_engine.pipeline import Pipeline
 from logit_engine.prepare.levels import pooled
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import known_event
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed

@@ -1,6 +1,6 @@
 """A threshold that catches almost no events. It is kept apart, since a key moves it."""
 
-from logit_engine.pipeline import Pipeline
+from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 
 _FEW = 0.1  # of the events

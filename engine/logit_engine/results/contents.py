@@ -3,37 +3,24 @@
 from collections.abc import Iterator
 
 from logit_engine.inference import Inference
-from logit_engine.results import (
-    baseline,
+from logit_engine.results.data import baseline, flow, imputation
+from logit_engine.results.effects import odds, risks, splines, within
+from logit_engine.results.equation import text as equation
+from logit_engine.results.fitting import reduction, selection, training
+from logit_engine.results.judging import (
     benchmark,
-    bins,
     calibration,
-    coefficients,
     concordance,
     curves,
     decision,
-    design,
     drift,
     evaluation,
-    flow,
-    groups,
-    imputation,
-    inference,
-    odds,
-    overview,
-    reduction,
     resampling,
-    risks,
-    score_bands,
-    scorecard,
-    selection,
-    splines,
-    training,
-    within,
 )
-from logit_engine.results.equation import text as equation
 from logit_engine.results.methods import paragraph as methods
+from logit_engine.results.model import coefficients, design, groups, inference, overview
 from logit_engine.results.parts import Chart, Forest, Listing
+from logit_engine.results.scorecards import bins, score_bands, scorecard
 from logit_engine.results.section import Section
 from logit_engine.spec.declared import EXTRAS
 

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from logit_engine.external import Validated
-from logit_engine.results.drift import drift_data, drift_listing
-from logit_engine.results.evaluation import scores_verdict
-from logit_engine.results.overview import outcome_text
-from logit_engine.results.validated import model_text
+from logit_engine.results.judging.drift import drift_data, drift_listing
+from logit_engine.results.judging.evaluation import scores_verdict
+from logit_engine.results.judging.validated import model_text
+from logit_engine.results.model.overview import outcome_text
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.spec.options import Spec

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.overview import held_rows_text
+from logit_engine.results.model.overview import held_rows_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.json_text import json_file
 from logit_engine.support.wording import listed

@@ -7,8 +7,14 @@ from operator import itemgetter
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.contents import listings
-from logit_engine.results.evaluation import verdict
-from logit_engine.results.overview import SEVERITIES, file_text, model_text, outcome_text, rows_text
+from logit_engine.results.judging.evaluation import verdict
+from logit_engine.results.model.overview import (
+    SEVERITIES,
+    file_text,
+    model_text,
+    outcome_text,
+    rows_text,
+)
 from logit_engine.results.parts import Listing
 from logit_engine.results.section import EVALUATION
 from logit_engine.spec.options import arguments, flag

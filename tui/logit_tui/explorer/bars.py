@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.design import design_label
+from logit_engine.results.model.design import design_label
+from logit_engine.results.model.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.results.numbers import fixed
-from logit_engine.results.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.results.parts import Span
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal, Severity

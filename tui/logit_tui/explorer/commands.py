@@ -16,7 +16,7 @@ from logit_tui.explorer.frame import PANES, Frame
 from logit_tui.explorer.panes.base import Pane, PaneOfViews, term_key
 from logit_tui.explorer.panes.explained import terms_in_sight
 from logit_tui.explorer.panes.predict import PredictPane
-from logit_tui.explorer.panes.train import TrainPane
+from logit_tui.explorer.panes.train.pane import TrainPane
 from logit_tui.explorer.prompts import databases, shaping
 from logit_tui.explorer.prompts.options import choose_option
 from logit_tui.explorer.prompts.pick import Choice

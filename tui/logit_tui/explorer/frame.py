@@ -5,14 +5,14 @@ from contextlib import suppress
 from textual.app import ComposeResult
 
 from logit_tui.explorer import bars
-from logit_tui.explorer.panes.data import DataPane
-from logit_tui.explorer.panes.evaluate import EvaluatePane
-from logit_tui.explorer.panes.model import ModelPane
+from logit_tui.explorer.panes.data.pane import DataPane
+from logit_tui.explorer.panes.evaluate.pane import EvaluatePane
+from logit_tui.explorer.panes.model.pane import ModelPane
 from logit_tui.explorer.panes.predict import PredictPane
-from logit_tui.explorer.panes.prepare import PreparePane
+from logit_tui.explorer.panes.prepare.pane import PreparePane
 from logit_tui.explorer.panes.reduce import ReducePane
 from logit_tui.explorer.panes.select import SelectPane
-from logit_tui.explorer.panes.train import TrainPane
+from logit_tui.explorer.panes.train.pane import TrainPane
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.state.opening import load_charts
 from logit_tui.explorer.state.results import Waiting

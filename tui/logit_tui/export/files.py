@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.coefficients import FIELDS, coefficient_records
+from logit_engine.results.model.coefficients import FIELDS, coefficient_records
 from logit_engine.results.parts import Listing
 from logit_engine.results.section import EFFECTS
 from logit_engine.spec.options import Spec

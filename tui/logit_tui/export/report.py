@@ -4,9 +4,10 @@ from dataclasses import field, replace
 from importlib.metadata import version
 
 from logit_engine.analysis import Analysis
-from logit_engine.results import contents, overview
+from logit_engine.results import contents
 from logit_engine.results.equation.text import equation_listing
-from logit_engine.results.evaluation import verdict
+from logit_engine.results.judging.evaluation import verdict
+from logit_engine.results.model import overview
 from logit_engine.results.numbers import count
 from logit_engine.results.parts import (
     Cell,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from logit_engine.external import Validated
 from logit_engine.results.equation.text import equation_listing
-from logit_engine.results.evaluation import scores_verdict
+from logit_engine.results.judging.evaluation import scores_verdict
+from logit_engine.results.judging.validated import methods_text, model_text
+from logit_engine.results.model.overview import SEVERITIES, outcome_text
 from logit_engine.results.numbers import count
-from logit_engine.results.overview import SEVERITIES, outcome_text
 from logit_engine.results.parts import Cell
 from logit_engine.results.section import DATA, EVALUATION
-from logit_engine.results.validated import methods_text, model_text
 from logit_engine.support.json_text import json_file
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed

@@ -2,10 +2,10 @@
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Bins
-from logit_engine.results.bins import bin_names, bins_listing, rates_chart
+from logit_engine.results.model.sentences import event_text
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing
-from logit_engine.results.sentences import event_text
+from logit_engine.results.scorecards.bins import bin_names, bins_listing, rates_chart
 from logit_engine.support.wording import counted
 from logit_tui.views.columns import standings
 

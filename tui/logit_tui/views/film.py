@@ -7,8 +7,8 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.fit.model import Model
 from logit_engine.fit.training import Training
-from logit_engine.results.ratios import term_label
-from logit_engine.results.training import least_loss
+from logit_engine.results.fitting.training import least_loss
+from logit_engine.results.model.ratios import term_label
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 

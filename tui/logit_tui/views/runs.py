@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from logit_engine.analysis import Analysis
 from logit_engine.comparison import compare
-from logit_engine.results.curves import roc_frame, roc_series
-from logit_engine.results.evaluation import judged_rows
+from logit_engine.results.judging.curves import roc_frame, roc_series
+from logit_engine.results.judging.evaluation import judged_rows
+from logit_engine.results.model.overview import short_method
+from logit_engine.results.model.side_by_side import side_by_side_listing
 from logit_engine.results.numbers import fixed, p_clause
-from logit_engine.results.overview import short_method
 from logit_engine.results.parts import Cell, Chart, Col, Listing
-from logit_engine.results.side_by_side import side_by_side_listing
 from logit_engine.rows.kept import file_rows
 from logit_engine.spec.options import OPTIONS, Spec
 from logit_engine.support.notices import Refusal

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category
 from logit_engine.results.equation.steps import Equation
-from logit_engine.results.overview import outcome_text
+from logit_engine.results.model.overview import outcome_text
 from logit_engine.results.parts import Cell, Listing, is_formula, is_level, level, passage, text_of
 from logit_engine.results.section import MODEL, Section
 from logit_engine.rows.shaping import Shaping

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from logit_engine.inference import Inference
-from logit_engine.results import baseline, risks
+from logit_engine.results.data import baseline
+from logit_engine.results.effects import risks
 from logit_engine.results.numbers import brief
 from logit_engine.support.wording import listed
 

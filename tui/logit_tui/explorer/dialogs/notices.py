@@ -4,7 +4,7 @@ from functools import partial
 
 from logit_engine.analysis import Analysis
 from logit_engine.findings.threshold import with_few_caught
-from logit_engine.results.overview import SEVERITIES
+from logit_engine.results.model.overview import SEVERITIES
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.prompts.base import Dialog

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.overview import held_rows_text
+from logit_engine.results.model.overview import held_rows_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.wording import listed
 from logit_tui.explorer.prompts.databases import with_rows

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from logit_engine.analysis import Analysis
-from logit_engine.results.evaluation import scores_verdict
+from logit_engine.results.judging.evaluation import scores_verdict
 from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
 from logit_tui.explorer.prompts.databases import with_rows

@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
 from logit_engine.results.equation.text import equation_listing
-from logit_engine.results.inference import curve_chart
+from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
 from logit_engine.rows.kept import file_rows, kept_row

@@ -6,7 +6,7 @@ from textual.containers import Horizontal, Vertical
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.reduce import NetworkLosses
-from logit_engine.results import reduction
+from logit_engine.results.fitting import reduction
 from logit_engine.results.parts import Chart, Listing
 from logit_tui.explorer.panes.base import Pane, starters
 from logit_tui.explorer.panes.form import Form

@@ -4,8 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
+from logit_engine.results.fitting.selection import criterion_chart, shares_listing, steps_listing
 from logit_engine.results.parts import Chart, Mark
-from logit_engine.results.selection import criterion_chart, shares_listing, steps_listing
 from logit_engine.select.search import Search, Step
 from logit_engine.support.wording import listed
 from logit_tui.explorer.panes.base import Pane, starters

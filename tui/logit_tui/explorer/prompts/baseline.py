@@ -1,9 +1,9 @@
 """The choices of Table 1."""
 
 from logit_engine.analysis import Analysis
-from logit_engine.describer import MOST_GROUPS
 from logit_engine.rows.target import distinct_at_least
 from logit_engine.spec.options import BY_SIDE, NO_GROUP
+from logit_engine.stages.describer import MOST_GROUPS
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.batches import at_the_ends

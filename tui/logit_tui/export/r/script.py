@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.writing import written
 from logit_engine.prepare.variables import Category
-from logit_engine.results.overview import METHODS, model_text, outcome_text
+from logit_engine.results.model.overview import METHODS, model_text, outcome_text
 from logit_engine.support.notices import Fix, Refusal
 from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for

@@ -1,0 +1,1 @@
+"""What the estimates mean: odds ratios, risks and the curves of splines."""

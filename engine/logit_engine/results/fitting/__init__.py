@@ -1,0 +1,1 @@
+"""How a model was reached: its components, its search and its training."""

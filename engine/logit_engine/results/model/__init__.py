@@ -1,0 +1,1 @@
+"""The fitted model: its design, coefficients, tests and groups."""

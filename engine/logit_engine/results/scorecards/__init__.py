@@ -1,0 +1,1 @@
+"""Credit scoring: bins, points and bands of scores."""

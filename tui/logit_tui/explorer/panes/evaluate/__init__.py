@@ -1,0 +1,1 @@
+"""The Evaluate pane and its parts."""

@@ -1,0 +1,1 @@
+"""The Model pane and its parts."""

@@ -1,0 +1,1 @@
+"""The Prepare pane and its parts."""

@@ -1,0 +1,1 @@
+"""The Train pane and its parts."""
