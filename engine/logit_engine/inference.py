@@ -1,15 +1,21 @@
 """All that can be asked of a fitted pipeline. The last stages: its notices and its predictor."""
 
+from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.design import Design
 from logit_engine.findings.collect import collect
 from logit_engine.findings.threshold import better_threshold, with_few_caught
 from logit_engine.fit.model import Model
 from logit_engine.scoring.derived import Deriver
+from logit_engine.scoring.finding_relations import relations_of
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
+from logit_engine.scoring.relations import Relations
 from logit_engine.spec.stages import stage
 from logit_engine.stages.describer import Describer
 from logit_engine.stages.scorecards import Scorecards
 from logit_engine.support.notices import Notice
 from logit_engine.table.outputs import input_paths
+
+_MOST_CROSSED_TERMS = 2000  # that a penalised fit sets against each other, for a note
 
 
 class Inference(Scorecards, Describer):
@@ -36,6 +42,27 @@ class Inference(Scorecards, Describer):
     def spans(self) -> dict[str, Span]:
         return spans_of(self.acting.recipe, self.summary)
 
+    @stage
+    def relations(self) -> Relations:
+        """What held in every training row, and must hold in a new one."""
+        recipe, blocks, is_shrunk = self.recipe, self.blocks, self.spec.is_shrunk
+        if is_shrunk:  # a penalty lets the other terms depend on each other, and outnumber the rows
+            crossed = {name for block in blocks if block.parts[1:] for name in block.parts}
+            blocks = tuple(block for block in blocks if crossed.issuperset(block.parts))
+        terms = recipe.terms_of(blocks)
+        has_gaps = len(terms) > len(self.likelihood.design.terms)
+        if recipe.extraction or not (
+            1 < len(terms) <= _MOST_CROSSED_TERMS if is_shrunk else has_gaps
+        ):
+            return Relations()
+        rows: Design | None
+        if is_shrunk or self.is_matched:  # whose own aliasing asks another question
+            found = Aliasing(rows := self.whole.design.only(terms).compact()).dependencies(terms)
+        else:
+            found = self.aliasing.dependencies(terms)
+            rows = self._designs.of_complete_rows() if self.imputations else self.design
+        return relations_of(found, terms, recipe, self.acting.recipe.variables, rows, is_shrunk)
+
     @property
     def predictor(self) -> Predictor:
         """All that is needed to score new rows. It can be saved."""
@@ -43,12 +70,13 @@ class Inference(Scorecards, Describer):
             target=self.plan.target, unit=self.units, **dict(self.plan.design_options)
         )
         inputs = input_paths([self.source.data, spec.test])
-        names = [*self.acting.recipe.columns, spec.target, spec.weights, spec.trials]
+        recipe, relations = self.acting.recipe, self.relations
+        names = [*recipe.columns, *relations.left_out, spec.target, spec.weights, spec.trials]
         deriver = Deriver.of(self.shaping, list(filter(None, names)), self.file, self.file_types)
         spec = spec.but(
             title=self.column_titles.as_option({*filter(None, names), *deriver.sources})
         )
-        columns = columns_of(self.acting.recipe, spec.weights, deriver, self.file)
+        columns = columns_of(recipe, relations, spec.weights, deriver, self.file)
         method, threshold = self.fit.method, self.threshold
         return Predictor(
             self.scoring_model,
@@ -61,4 +89,5 @@ class Inference(Scorecards, Describer):
             deriver,
             self.population,
             self.scorecard if self.is_scorecard else None,
+            relations,
         )

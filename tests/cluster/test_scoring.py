@@ -10,6 +10,7 @@ from logit_engine.scoring.new_rows import score_file
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from tests.cluster.tables import PREDICTORS, people, write_parts
+from tests.scoring.test_combinations import CELLS, trial
 
 
 @pytest.fixture(scope="module", params=["bought", "grade"])
@@ -70,3 +71,11 @@ def test_the_auc_with_few_known_outcomes_is_told_as_in_memory(address, predictor
     parts = write_parts(rows, tmp_path / "parts", 3)
     told = score_parts(predictor, parts, Spec(), address, len)
     assert told[-1] == score_file(predictor, rows, Spec()).summary[-1]
+
+
+def test_a_cluster_learns_and_keeps_an_empty_cell(address, tmp_path):
+    parts = write_parts(trial("qw"), tmp_path / "parts", 2)
+    options = {"target": "y", "use": "a,b,x", "interact": "a:b", "cluster": address}
+    predictor = analyze(parts, **options).predictor
+    told = score_parts(predictor, write_parts(CELLS, tmp_path / "new", 2), Spec(), address, print)
+    assert told[0].startswith("Scored 16 of 18 rows.") and "a = 'q' with b = 'w'" in told[1]

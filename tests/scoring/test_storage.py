@@ -88,6 +88,7 @@ def test_a_migrated_file_is_what_this_version_would_save(path, tmp_path):
     load_model(path).save(tmp_path / "again.json")
     again = json.loads((tmp_path / "again.json").read_text("utf-8"))
     assert again.pop("version") == VERSION
+    assert again.pop("relations")["each"] == [] and migrated.pop("relations") is None
     # These pass through the centring and back.
     np.testing.assert_allclose(
         *(np.array(each.pop("covariance"), float) for each in (again, migrated)), 1e-9, 1e-12

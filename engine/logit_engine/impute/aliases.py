@@ -45,7 +45,11 @@ class SharedAliasing(Aliasing):
         return reduce(np.union1d, (each.entangled(terms) for each in self._each), terms[:0])
 
     def dependencies(self, terms: Ints) -> Floats:
-        return np.vstack([np.empty((0, len(terms))), *(e.dependencies(terms) for e in self._each)])
+        found = [each.dependencies(terms) for each in self._each]
+        if self._complete:
+            tied = np.setdiff1d(terms, self._complete.independent(terms))
+            found.append(self._complete.dependencies(terms)[np.isin(tied, self._evident)])
+        return np.vstack([np.empty((0, len(terms))), *found])
 
 
 def _well_seen(complete: Design, recipe: Recipe) -> Ints:

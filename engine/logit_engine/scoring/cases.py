@@ -9,7 +9,8 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Category, Inputs
-from logit_engine.scoring.predictor import Span
+from logit_engine.scoring.predictor import Predictor, Span
+from logit_engine.scoring.relations import Relation, Relations
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import critical_value
 from logit_engine.support.records import record
@@ -17,6 +18,7 @@ from logit_engine.support.records import record
 # A value for each variable: a number, or the position of a level.
 Case = Mapping[str, float]
 _GRID = 41
+_NONE = Relations()
 
 
 @record
@@ -56,6 +58,16 @@ def case_of_row(model: Model, inputs: Inputs, row: int, fallback: Case) -> dict[
 def settled(model: Model, case: Case) -> dict[str, float]:
     """With the values that follow from the others, as age² does from age."""
     return case_of_row(model, _inputs(model, [case], model.ties), 0, case)
+
+
+def unseen_combination(predictor: Predictor, case: Case) -> tuple[Relation, dict[str, str]] | None:
+    """What the case breaks among the model's own variables, and its levels of those."""
+    model = predictor.model
+    inputs, variables = _inputs(model, [case], model.ties), model.recipe.variables
+    for relation, _ in predictor.relations.broken(model.recipe, inputs, np.arange(1)):
+        own = (v for name in relation.variables if isinstance(v := variables[name], Category))
+        return relation, {each.name: each.levels[int(case[each.name])] for each in own}
+    return None
 
 
 def _inputs(model: Model, cases: list[Case], ties: Ties) -> Inputs:
@@ -106,28 +118,27 @@ def explain_case(model: Model, case: Case, typical: Case) -> Explained:
 
 
 def across(
-    model: Model, spans: Mapping[str, Span], name: str, has_levels: bool = False
+    model: Model,
+    spans: Mapping[str, Span],
+    name: str,
+    has_levels: bool = False,
+    relations: Relations = _NONE,
 ) -> tuple[Floats, Estimates]:
-    """One variable's values, and the probabilities there with the others at their typical value."""
+    """One variable's values, and the probabilities there with the others at their typical value.
+
+    They are NaN where the row breaks one of the `relations`.
+    """
     span = spans[name]
     is_category = has_levels or isinstance(model.recipe.variables[name], Category)
     values = np.linspace(
         span.low, span.high, min(int(span.high) + 1, 200) if is_category else _GRID
     )
-    encoder, chunk = encoded(model, *_varied(model, spans, name, values))
-    return values, _estimates(model, encoder, chunk, len(values))
-
-
-def terms_across(model: Model, spans: Mapping[str, Span], name: str, values: Floats) -> Floats:
-    """(terms without the intercept, values), for the same made-up rows."""
-    inputs = _inputs(model, *_varied(model, spans, name, values))
-    return model.recipe.matrix(inputs, np.arange(len(values)))
-
-
-def _varied(
-    model: Model, spans: Mapping[str, Span], name: str, values: Floats
-) -> tuple[list[Case], Ties]:
-    # A variable whose terms were all left out has no span.
-    typical = dict.fromkeys(model.recipe.variables, 0.0) | typical_case(spans)
+    cases: list[Case] = [typical_case(spans) | {name: value} for value in values]
     ties = Ties({own: tree for own, tree in model.ties.followers.items() if own != name})
-    return [{**typical, name: value} for value in values], ties
+    found = _estimates(model, *encoded(model, cases, ties), len(values))
+    inputs = _inputs(model, cases, ties)
+    for relation, rows in relations.broken(model.recipe, inputs, np.arange(len(values))):
+        if relation.stops or relation.interactions:
+            for part in (found.probabilities, found.lows, found.highs):
+                part[:, rows] = np.nan
+    return values, found

@@ -11,6 +11,7 @@ from sklearn.utils.validation import (
 )
 
 from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.scoring.combinations import remarks_on_combinations
 from logit_engine.scoring.declared_columns import declared_columns
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.arrays import Floats
@@ -38,6 +39,14 @@ def inputs_of(predictor: Predictor, frame: pd.DataFrame, missing: str, unseen: s
         if unseen == "error":
             raise Refusal(f"Training never saw {name} = {cells}. Try unseen='commonest'.")
         inputs[name][rows] = variable.value_of(int(predictor.spans[name].typical))
+    if unseen == "error":
+        for remarked in remarks_on_combinations(predictor, inputs, {}, np.ones(count, bool)):
+            if len(remarked.stopped_rows):
+                seen = listed((remark.detail for remark in remarked.remarks), 3, "or")
+                raise Refusal(
+                    f"Training never saw {seen}, so the data give no probability there. "
+                    "With unseen='commonest', the terms that are left give one."
+                )
     return inputs
 
 

@@ -40,4 +40,8 @@ def _from_2(model: Any) -> None:
             variable |= {"evidence": [], "binned": False}
 
 
-STEPS = (_from_1, _from_2)
+def _from_3(model: Any) -> None:
+    model["relations"] = None
+
+
+STEPS = (_from_1, _from_2, _from_3)

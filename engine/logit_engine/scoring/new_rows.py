@@ -14,6 +14,7 @@ import pyarrow as pa
 from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number, reads_numbers
+from logit_engine.scoring.combinations import remarks_on_combinations
 from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
 from logit_engine.scoring.grouped import against_typical, averaged_over_groups
 from logit_engine.scoring.population import scored_population
@@ -115,7 +116,8 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     markers, usual = dict(deriver.shaping.markers), Reading(reading.na)
     blanks = {name: (*usual.blanks, *markers.get(name, ())) for name in own}
     sources = deriver.read(own)
-    derived = deriver.derived([*recipe.columns, *_judged_by(predictor)], sources, count)
+    wanted = [*recipe.columns, *_judged_by(predictor), *predictor.relations.left_out]
+    derived = deriver.derived(wanted, sources, count)
     # A column that is derived in the place of its namesake is not the file's own.
     steps = {step.name for step in deriver.shaping.derivations}
     columns = {name: column for name, column in own.items() if name not in steps} | derived
@@ -135,6 +137,9 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
             found += remarks_on_source(sources[name], known, verbatim[name], blanks[name])
     usable = np.ones(count, bool)
     for remarked in found:
+        usable[remarked.stopped_rows] = False
+    for remarked in remarks_on_combinations(predictor, inputs, columns, usable):
+        found.append(remarked)
         usable[remarked.stopped_rows] = False
     if model.is_conditional:
         model = against_typical(model, predictor.spans)

@@ -11,6 +11,8 @@ from logit_engine.scoring.remarks import Reason, Remarked
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.table.columns import Column
 
+_NEW = Reason.UNSEEN, Reason.COMBINATION
+
 
 def scored_population(
     predictor: Predictor,
@@ -20,12 +22,12 @@ def scored_population(
     scored: Mask,
     probabilities: Floats,
 ) -> Population | None:
-    """Rows that training would have dropped are left out. Those with a new level are drift."""
+    """Rows that training would have dropped are left out. Those with new levels are drift."""
     if (like := predictor.population) is None:
         return None
     spec, counted, weights = predictor.spec, np.ones(len(scored), bool), None
     for remarked in found:
-        if any(remark.reason is not Reason.UNSEEN for remark in remarked.remarks):
+        if any(remark.reason not in _NEW for remark in remarked.remarks):
             counted[remarked.stopped_rows] = False
     for name in filter(columns.__contains__, filter(None, (spec.weights, spec.trials))):
         counted &= columns[name].numbers > 0

@@ -16,6 +16,7 @@ from logit_engine.prepare.term_titles import with_terms
 from logit_engine.prepare.variables import Category, reads_numbers
 from logit_engine.rows.summary import RowSummary
 from logit_engine.scoring.derived import Deriver
+from logit_engine.scoring.relations import Relations
 from logit_engine.scoring.scorecard import NO_SCORES, Scale, Scorecard, causes_of, obstacles_in
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
@@ -51,16 +52,17 @@ def spans_of(recipe: Recipe, summary: RowSummary) -> dict[str, Span]:
 
 
 def columns_of(
-    recipe: Recipe, weights: str | None, deriver: Deriver, file: Table
+    recipe: Recipe, relations: Relations, weights: str | None, deriver: Deriver, file: Table
 ) -> dict[str, ValueType]:
-    measured = {name for name, each in recipe.variables.items() if reads_numbers(each)}
+    variables = recipe.variables | relations.left_out
+    measured = {name for name, each in variables.items() if reads_numbers(each)}
     measured |= {name for name, known in deriver.sources.items() if known.type is not Type.TEXT}
     outcome, counts = recipe.outcome, [weights] if weights else []
     counts += [outcome.name, outcome.trials.name] if outcome.trials else []
     measured |= {*counts, *(set(recipe.columns) - set(recipe.variables))}
     return {
         name: file.columns[name].number_type if name in measured else ValueType.CATEGORY
-        for name in deriver.needs([*recipe.columns, outcome.name, *counts])
+        for name in deriver.needs([*recipe.columns, outcome.name, *counts, *relations.left_out])
     }
 
 
@@ -77,6 +79,7 @@ class Predictor:
     deriver: Deriver = field(default_factory=Deriver)
     population: Population | None = None  # of the training rows; older formats have none
     scorecard: Scorecard | None = None  # with one, rows also get a score and its reasons
+    relations: Relations = field(default_factory=Relations)
 
     @property
     def needs(self) -> tuple[str, ...]:

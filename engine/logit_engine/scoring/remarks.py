@@ -42,6 +42,7 @@ class Reason(Enum):
     UNSEEN = auto()
     WORD = auto()
     HUGE = auto()
+    COMBINATION = auto()
     FILLED = auto()
     WORD_FILLED = auto()
     FAR = auto()
@@ -53,10 +54,12 @@ class Reason(Enum):
     SOURCE_WORD = auto()
     SOURCE_UNSEEN = auto()
     UNDEFINED = auto()
+    COMBINATION_SCORED = auto()
+    DISAGREEING = auto()
 
     @property
     def stops_scoring(self) -> bool:
-        return self in (Reason.MISSING, Reason.UNSEEN, Reason.WORD, Reason.HUGE)
+        return self in (Reason.MISSING, Reason.UNSEEN, Reason.WORD, Reason.HUGE, Reason.COMBINATION)
 
 
 _NOTES = {
@@ -73,13 +76,16 @@ _NOTES = {
     Reason.SOURCE_WORD: "{column} is {detail}, which is read as missing",
     Reason.SOURCE_UNSEEN: "{column} has the unseen level {detail}",
     Reason.UNDEFINED: "{detail} has no finite value",
+    Reason.COMBINATION: "training never saw {detail}",
+    Reason.COMBINATION_SCORED: "training never saw {detail}",
+    Reason.DISAGREEING: "{column}, left out as aliased, no longer follows from {detail}",
 }
 
 
 class Remark(NamedTuple):
     reason: Reason
     column: str
-    detail: str = ""  # the cell, or the training range
+    detail: str = ""  # the cell, the training range, or what goes with the column
 
     @property
     def note(self) -> str:
@@ -126,7 +132,7 @@ def remarks_on(
             yield _alike(Remark(_gap_in(variable), name), values == MISSING)
         texts, rows, which = _distinct(cells, values == UNSEEN)
         unseen = _unseen_in(variable)
-        yield Remarked([Remark(unseen, name, _quoted(text)) for text in texts], rows, which)
+        yield Remarked([Remark(unseen, name, quoted(text)) for text in texts], rows, which)
         return
     gap, word = Reason.MISSING, Reason.WORD
     if variable.fill is not None:
@@ -162,7 +168,7 @@ def _no_numbers(
     remarks = [
         Remark(gap, name)
         if text in (*blanks, "nan") or is_number(text)
-        else Remark(word, name, _quoted(text))
+        else Remark(word, name, quoted(text))
         for text in texts
     ]
     return Remarked(remarks, rows, which)
@@ -197,13 +203,16 @@ def remarks_on_source(
         for text in texts
     ]
     told = ~np.array(is_blank, bool)[which]
-    remarks = [Remark(reason, column.name, _quoted(text)) for text in texts]
+    remarks = [Remark(reason, column.name, quoted(text)) for text in texts]
     yield Remarked(remarks, rows[told], which[told])
 
 
-def _alike(remark: Remark, applies: Mask) -> Remarked:
-    rows = np.flatnonzero(applies)
+def in_rows(remark: Remark, rows: Ints) -> Remarked:
     return Remarked([remark], rows, np.zeros(len(rows), np.int32))
+
+
+def _alike(remark: Remark, applies: Mask) -> Remarked:
+    return in_rows(remark, np.flatnonzero(applies))
 
 
 def _distinct(cells: Cells, wanted: Mask) -> tuple[list[str], Ints, Ints]:
@@ -215,7 +224,7 @@ def _distinct(cells: Cells, wanted: Mask) -> tuple[list[str], Ints, Ints]:
     return list(map(tidy, encoded.dictionary.to_pylist())), rows, to_numpy(encoded.indices)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}…'"
 
 

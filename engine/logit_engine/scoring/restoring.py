@@ -16,6 +16,7 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.ties import ties_among
 from logit_engine.rows.shaping import Shaping, derivations_of
 from logit_engine.scoring.derived import Deriver
+from logit_engine.scoring.old_relations import recovered
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.saved import (
     Saved,
@@ -23,7 +24,12 @@ from logit_engine.scoring.saved import (
     SavedMatrix,
     SavedShaping,
 )
-from logit_engine.scoring.soundness import is_population_of, is_scorecard_of, recipe_checks
+from logit_engine.scoring.soundness import (
+    are_relations_of,
+    is_population_of,
+    is_scorecard_of,
+    recipe_checks,
+)
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
@@ -47,6 +53,8 @@ def restored(saved: Saved) -> Predictor:
     require(saved.columns.keys() >= set(deriver.needs(saved.recipe.variables)), "the columns")
     require(is_population_of(saved.population, saved.recipe), "the population")
     require(is_scorecard_of(saved.scorecard, model), "the scorecard")
+    relations = saved.relations or recovered(model, spec)
+    require(are_relations_of(relations, saved.recipe), "the relations")
     return Predictor(
         model,
         spec,
@@ -58,6 +66,7 @@ def restored(saved: Saved) -> Predictor:
         deriver,
         saved.population,
         saved.scorecard,
+        relations,
     )
 
 

@@ -6,6 +6,7 @@ from logit_engine.evaluate.population import Population
 from logit_engine.expressions.schema import Known
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.scoring.predictor import Span
+from logit_engine.scoring.relations import Relations
 from logit_engine.scoring.scorecard import Scorecard
 from logit_engine.support.arrays import Floats
 from logit_engine.support.records import record
@@ -73,3 +74,4 @@ class Saved:
     df: Floats | None
     population: Population | None
     scorecard: Scorecard | None
+    relations: Relations | None

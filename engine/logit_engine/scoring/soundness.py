@@ -11,6 +11,7 @@ from logit_engine.prepare.extraction import Extraction
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Bins, Category, Spline, Variable
 from logit_engine.scoring.predictor import Span
+from logit_engine.scoring.relations import Relation, Relations
 from logit_engine.scoring.scorecard import Scorecard, obstacles_in
 
 Checks = Iterator[tuple[bool, str]]  # whether it holds, and the part that it is about
@@ -67,6 +68,22 @@ def is_scorecard_of(card: Scorecard | None, model: Model) -> bool:
     own = Scorecard.of(model, card.scale)
     pairs = zip(*([c.base, *chain(*c.points.values())] for c in (card, own)), strict=False)
     return card.bins == own.bins and all(abs(one - other) <= 1 for one, other in pairs)
+
+
+def are_relations_of(relations: Relations, recipe: Recipe) -> bool:
+    def fits(own: Relation) -> bool:
+        known = recipe.variables if own.stops else recipe.variables | relations.left_out
+        return (
+            set(own.variables) <= known.keys()
+            and all(len(parts) > 1 and {*parts} <= {*own.variables} for parts in own.interactions)
+            and own.weights.shape == (len(relations.recipe_of(own, recipe).term_names),)
+            and own.slack > 0
+        )
+
+    return all(
+        name == own.name and name not in recipe.variables and _is_sound(own)
+        for name, own in relations.left_out.items()
+    ) and all(map(fits, relations.each))
 
 
 def _is_sound(variable: Variable) -> bool:

@@ -69,6 +69,7 @@ def save_model(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
         df=model.df,
         population=predictor.population,
         scorecard=predictor.scorecard,
+        relations=predictor.relations,
     )
     rights = most_open(path, predictor.inputs) if predictor.rows_held else ANYONE
     with replacing(path, rights) as file:

@@ -17,6 +17,7 @@ _OPENINGS = {
     Reason.UNSEEN: "Not scored for a level that training never saw",
     Reason.WORD: "Not scored for a word among numbers",
     Reason.HUGE: "Not scored for a value too large to compute with",
+    Reason.COMBINATION: "Not scored for a combination that training never saw",
     Reason.FILLED: "Missing values were filled in",
     Reason.WORD_FILLED: "The median took the place of words among numbers",
     Reason.FAR: "Scored, but far outside the training range",
@@ -28,7 +29,13 @@ _OPENINGS = {
     Reason.SOURCE_WORD: "Scored, with a cell that was read as missing",
     Reason.SOURCE_UNSEEN: "Scored, with a level that training never saw",
     Reason.UNDEFINED: "Scored, with a stand-in for what has no finite value",
+    Reason.COMBINATION_SCORED: "Scored, with a combination that training never saw",
+    Reason.DISAGREEING: "Scored without an aliased column, which no longer follows from others",
 }
+_UNCHECKED = (
+    "This model left out aliased terms, and its earlier format does not say which combinations of "
+    "values training never saw. Such rows are scored, but not from the data. Fit and save it again."
+)
 
 
 @record
@@ -64,6 +71,7 @@ class Totals:
         share = "" if self.scored == self.rows else f"{self.scored:,} of "
         told = [f"Scored {share}{counted(self.rows, 'row')}. {_rule(predictor)}"]
         told += filter(None, map(self._about, Reason))
+        told += [_UNCHECKED] * (not predictor.relations.are_known)
         drift = self.drift(predictor)
         if drift and (sentence := drift.told("These rows", predictor.titles)):
             told.append(sentence)

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from logit_engine.explain.contrast import UNSEEN_MOVE
 from logit_engine.explain.diagnostics import Inflation
 from logit_engine.explain.effects import MarginalEffect
 from logit_engine.explain.tests import Test
@@ -30,7 +29,7 @@ from logit_engine.results.parts import (
 )
 from logit_engine.results.section import EFFECTS, MODEL, Json, Section
 from logit_engine.rows.kept import file_rows
-from logit_engine.scoring.cases import Estimates, across, terms_across
+from logit_engine.scoring.cases import Estimates, across
 from logit_engine.scoring.grouped import against_typical
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
@@ -117,11 +116,7 @@ def curve_chart(analysis: Inference, name: str, held: tuple[tuple[str, float], .
         spans[other] = replace(spans[other], typical=value)
     variable = analysis.exposures.get(name) or model.recipe.variables[name]
     shown = against_typical(model, spans) if model.is_conditional else model
-    x, estimates = across(shown, spans, name, isinstance(variable, Category))
-    if (blind := analysis.contraster.blind) is not None:  # an interaction has an empty cell
-        moves = blind[0] + blind[1:] @ terms_across(analysis.contraster.model, spans, name, x)
-        for part in (estimates.probabilities, estimates.lows, estimates.highs):
-            part[:, np.abs(moves) >= UNSEEN_MOVE] = np.nan
+    x, estimates = across(shown, spans, name, isinstance(variable, Category), analysis.relations)
     gaps = _GAPS * bool(np.isnan(estimates.probabilities).any())
     if model.is_conditional:
         chart = _ratio_chart(x, estimates, variable, titles)

@@ -16,6 +16,7 @@ from logit_engine.scoring.code.program import Output, Program
 from logit_engine.scoring.code.terms import Terms
 from logit_engine.scoring.grouped import against_typical
 from logit_engine.scoring.predictor import Predictor
+from logit_engine.scoring.relations import Relation
 from logit_engine.support.arrays import Floats
 from logit_engine.support.records import record
 from logit_engine.table.names import tidy
@@ -47,7 +48,8 @@ def script_of(predictor: Predictor, read: type[Cells] = Cells) -> Script:
     if model.is_conditional:
         model = against_typical(model, predictor.spans)
     terms = Terms(program, model.recipe.before_extraction, columns)
-    etas = _linear_predictors(program, terms, model)
+    checks = _checks(program, predictor, columns)
+    etas = _linear_predictors(program, terms, model, checks)
     if predictor.model.is_conditional:
         outputs = [Output("odds_ratio", _exp(program, "ratio", etas[0], math.log(1e300)))]
     else:
@@ -58,7 +60,7 @@ def script_of(predictor: Predictor, read: type[Cells] = Cells) -> Script:
             for name, variable in model.recipe.variables.items()
             if isinstance(variable, Category)
         )
-        total = program.total("score", [Literal(card.base), *points])
+        total = program.total("score", [Literal(card.base), *points, *checks])
         outputs.append(Output("score", total, is_whole=True))
     markers = tuple(tidy(marker) for _, own in shaping.markers for marker in own)
     spellings = {
@@ -81,7 +83,29 @@ def _about(predictor: Predictor) -> list[str]:
     return [what, *["It is for a typical group."] * (model.group_sd is not None)]
 
 
-def _linear_predictors(program: Program, terms: Terms, model: Model) -> list[Node]:
+def _checks(program: Program, predictor: Predictor, columns: dict[str, Values]) -> list[Node]:
+    """What to add to a sum, so that a row which the data cannot score has none."""
+    relations = predictor.relations
+
+    def check(relation: Relation) -> Node:
+        recipe = relations.recipe_of(relation, predictor.model.recipe)
+        about, weights = "_".join(relation.variables), relation.weights
+        gap = Terms(program, recipe, columns).weighted(
+            about, weights[0], np.append(0, weights[1:]), recipe.term_centres
+        )
+        remark = "This was 0 in every training row."
+        return case((abs(program.bind(about, "gap", gap, remark)) <= relation.slack, 0))
+
+    if not relations.stopping:
+        return []
+    remark = "Missing for a combination of values that training never saw, and otherwise 0."
+    total = program.total("combination", map(check, relations.stopping))
+    return [program.bind("combination", "check", total, remark)]
+
+
+def _linear_predictors(
+    program: Program, terms: Terms, model: Model, checks: list[Node]
+) -> list[Node]:
     recipe, family = model.recipe, model.family
     slopes = np.zeros((family.equations, len(recipe.term_names)))
     own = model.parameters[family.cut_count :].reshape(family.equations, -1)
@@ -93,9 +117,9 @@ def _linear_predictors(program: Program, terms: Terms, model: Model) -> list[Nod
             eta = _of_components(program, terms, model, row)
         else:
             eta = terms.weighted(about, row[0], np.append(0, row[1:]), recipe.term_centres)
-        if recipe.offset:
-            offset = terms.number(Number(name=recipe.offset.name))
-            eta = Sum((*(eta.terms if isinstance(eta, Sum) else [eta]), offset))
+        offsets = [terms.number(Number(name=recipe.offset.name))] if recipe.offset else []
+        if added := offsets + checks:
+            eta = Sum((*(eta.terms if isinstance(eta, Sum) else [eta]), *added))
         found.append(program.bind(about, "predictor", eta))
     return found
 

@@ -14,7 +14,14 @@ from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
 from logit_engine.rows.kept import file_rows, kept_row
-from logit_engine.scoring.cases import Explained, case_of_row, explain_case, settled, typical_case
+from logit_engine.scoring.cases import (
+    Explained,
+    case_of_row,
+    explain_case,
+    settled,
+    typical_case,
+    unseen_combination,
+)
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.support.notices import Refusal
 from logit_engine.support.rounding import round_step
@@ -101,6 +108,13 @@ class PredictPane(Pane):
             )
         return self._known
 
+    def _unseen(self) -> tuple[str, bool]:
+        """What training never saw of this case, and whether that leaves it no probability."""
+        predictor, case, _ = self._explained()
+        if not (found := unseen_combination(predictor, case)):
+            return "", False
+        return f"Training never saw {found[0].words(found[1])}", found[0].stops
+
     def draw(self) -> None:
         self.fill(self._list, self._values_content)
         room = self.app.size.height - 11
@@ -144,13 +158,17 @@ class PredictPane(Pane):
             return centred("Move to a variable to see the probability across its values.")
         others = tuple((other, value) for other, value in case.items() if other != name)
         chart = self.bench.need(curve_chart, name, others)
-        two = len(predictor.model.recipe.outcome.classes) == 2
+        two = len(predictor.model.recipe.outcome.classes) == 2 and not self._unseen()[0]
         height = float(explained.estimates.probabilities[1, 0]) if two else None
         return self.charted(chart, [Mark(case[name], height)], "the other values as above")
 
     def _chain_content(self) -> Content:
         predictor, _, explained = self._explained()
-        analysis = self.bench.fitted()
+        analysis, (unseen, stops) = self.bench.fitted(), self._unseen()
+        if stops:
+            self._chain.styles.height = 7
+            text = f"{unseen}. Change a value, or press n for a row of the file."
+            return paragraph((text, "warn"), title="No probability")
         listing = cases.chain_listing(
             predictor.model, analysis.class_titles, explained, analysis.threshold
         )
@@ -159,13 +177,13 @@ class PredictPane(Pane):
             # Where not all classes fit, the likeliest must.
             order = (-explained.estimates.probabilities[:, 0]).argsort(kind="stable")
             listing = replace(listing, rows=[listing.rows[at] for at in order])
-        return still(listing)
+        return replace(still(listing), hint="! an unseen combination" if unseen else "")
 
     def _curve_content(self) -> Content:
         predictor, _, explained = self._explained()
         score, probability, about = cases.place_on_curve(predictor.model, explained)
         chart = cases.sigmoid_chart(predictor.model.family.link.name, self._all_sigmoids)
-        return self.charted(chart, [Mark(score, probability)], about)
+        return self.charted(chart, [] if self._unseen()[1] else [Mark(score, probability)], about)
 
     def _equation_text(self) -> str:
         predictor, _, explained = self._explained()
@@ -173,7 +191,7 @@ class PredictPane(Pane):
 
     def _equation_content(self) -> Content:
         predictor, case, _ = self._explained()
-        if predictor.scorecard:
+        if predictor.scorecard and not self._unseen()[1]:
             score, reasons = cases.score_texts(predictor, case)
             return paragraph((reasons, ""), title=score, hint="= shows the equation")
         text, cut = self._equation_text(), False
