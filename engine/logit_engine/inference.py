@@ -50,10 +50,10 @@ class Inference(Scorecards, Describer):
             crossed = {name for block in blocks if block.parts[1:] for name in block.parts}
             blocks = tuple(block for block in blocks if crossed.issuperset(block.parts))
         terms = recipe.terms_of(blocks)
-        has_gaps = len(terms) > len(self.likelihood.design.terms)
-        if recipe.extraction or not (
-            1 < len(terms) <= _MOST_CROSSED_TERMS if is_shrunk else has_gaps
-        ):
+        may_have = len(terms) > len(self.likelihood.design.terms)
+        if is_shrunk:
+            may_have = 1 < len(terms) <= _MOST_CROSSED_TERMS
+        if recipe.extraction or not may_have:
             return Relations()
         rows: Design | None
         if is_shrunk or self.is_matched:  # whose own aliasing asks another question

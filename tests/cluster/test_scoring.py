@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from logit_engine import analyze
+from logit_engine.analysis import analyze_on_cluster
 from logit_engine.distributed.scoring import score_parts
 from logit_engine.scoring.new_rows import score_file
 from logit_engine.spec.options import Spec
@@ -75,7 +76,8 @@ def test_the_auc_with_few_known_outcomes_is_told_as_in_memory(address, predictor
 
 def test_a_cluster_learns_and_keeps_an_empty_cell(address, tmp_path):
     parts = write_parts(trial("qw"), tmp_path / "parts", 2)
-    options = {"target": "y", "use": "a,b,x", "interact": "a:b", "cluster": address}
-    predictor = analyze(parts, **options).predictor
+    spec = Spec().but(target="y", use="a,b,x", interact="a:b")
+    with analyze_on_cluster(str(parts), spec, address) as analysis:
+        predictor = analysis.predictor
     told = score_parts(predictor, write_parts(CELLS, tmp_path / "new", 2), Spec(), address, print)
     assert told[0].startswith("Scored 16 of 18 rows.") and "a = 'q' with b = 'w'" in told[1]

@@ -214,7 +214,8 @@ async def test_the_pane_gives_no_probability(tmp_path):
     (rows := trial("qw")).to_csv(path := tmp_path / "trial.csv", index=False)
     row = rows.index[(rows.a == "p") & (rows.b == "w")][0] + 1
     async with explore(path, target="y", use=("a", "b"), interact=(("a", "b"),)) as app:
-        await app.press("8", "d", *str(row), "enter")
+        await app.press("8 d")
+        await app.type(str(row))
         assert "P(1) =" in app.screen
         await app.press("right")
         assert "No probability" in app.screen and "P(1) =" not in app.screen
