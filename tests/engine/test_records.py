@@ -1,6 +1,8 @@
 from dataclasses import field, replace
+from inspect import signature
 
 import numpy as np
+import pytest
 
 from logit_engine.support.records import record
 
@@ -28,3 +30,17 @@ def test_records_compare_and_hash_as_frozen_dataclasses_do():
     assert Point(1) != Other(1) and Lone(1) != Lone(1)
     assert Point(values := np.ones(3)) == Point(values)
     assert repr(replace(Other(1), note="b")) == "Other(x=1, tags=[], note='b')"
+
+
+def test_a_record_is_made_as_its_dataclass_would_be():
+    @record(kw_only=True)
+    class Checked(Point):
+        size: int
+
+        def __post_init__(self):
+            self.tags.append(self.size)
+
+    assert str(signature(Checked)).count("*, size: int") == 1
+    assert [Checked(0, size=size).tags for size in (1, 2)] == [[1], [2]]
+    with pytest.raises(TypeError, match=r"Checked.__init__.. missing .* 'size'"):
+        Checked(0)

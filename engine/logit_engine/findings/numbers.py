@@ -1,7 +1,7 @@
 """Numbers that are no measurements: codes for a missing value or a category, and identifiers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from logit_engine.findings.phrases import leave_out, sample_clause
 from logit_engine.prepare.variables import Number
 from logit_engine.stages.pipeline import Pipeline
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.distributions import chi2_p
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
@@ -39,6 +39,13 @@ _NAMES_A_CODE = re.compile(f".*({_CODE_WORDS.pattern}).*")
 
 def may_mark_a_gap(value: float) -> bool:
     return value in _CODES or value in _SURVEY_CODES
+
+
+def _is_among(values: Floats, codes: Iterable[float]) -> Mask:
+    """`np.isin` would import masked arrays."""
+    ordered = np.array([*sorted(codes), np.nan])
+    found: Mask = ordered[np.searchsorted(ordered, values)] == values
+    return found
 
 
 def suspect_numbers(run: Pipeline) -> Iterator[Notice]:
@@ -83,7 +90,7 @@ def _doubtful(columns: dict[str, Column]) -> dict[str, Column]:
     names, doubted = list(columns), set(named_like(_NAMES_A_CODE, columns))
     for part, values in batches([column.numbers for column in columns.values()]):
         lows, highs = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-        is_odd = np.isin(lows, list(_CODES)) | np.isin(highs, [*_CODES, *_SURVEY_CODES])
+        is_odd = _is_among(lows, _CODES) | _is_among(highs, [*_CODES, *_SURVEY_CODES])
         ordered = np.sort(values[lows == 0])
         is_varied = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) >= _LEAST_BESIDE_ZERO
         least = np.where(ordered > 0, ordered, np.inf).min(axis=1)
@@ -118,7 +125,7 @@ def _gap_markers(column: Column) -> list[float]:
     some = values[:: len(values) // _SAMPLE + 1]
     far = _far_codes(values) if _CODES.intersection(ends) else []
     return sorted(
-        {*far, *_after_a_scale(some[~np.isin(some, far) | (some < 10)]), *_lone_zero(some)}
+        {*far, *_after_a_scale(some[~_is_among(some, far) | (some < 10)]), *_lone_zero(some)}
     )
 
 
@@ -184,7 +191,7 @@ def _is_crooked(counts: Floats) -> bool:
 def _far_codes(values: Floats) -> list[float]:
     """The well-known codes that lie beyond a wide gap, at either end."""
     seen = distinct(values)
-    if len(usual := seen[~np.isin(seen, list(_CODES))]) < 2:
+    if len(usual := seen[~_is_among(seen, _CODES)]) < 2:
         return []
     (low, high), gaps = usual[[0, -1]], np.diff(seen)
     # Below values that are never negative, a narrower gap tells.

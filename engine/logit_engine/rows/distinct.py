@@ -44,8 +44,11 @@ def repeated_rows(table: Table) -> Mask:
 
 
 def _recurring(hashes: np.typing.NDArray[np.uint64]) -> Mask:
-    order = np.argsort(hashes)
-    ordered, found = hashes[order], np.zeros(len(hashes), bool)
+    """By their high bits. The low ones carry the places, as sorting is quicker than ranking."""
+    bits = len(hashes).bit_length()
+    packed = np.sort(hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64))
+    order, ordered = packed.view(np.int64) & (2**bits - 1), packed >> bits
+    found = np.zeros(len(hashes), bool)
     equal = ordered[1:] == ordered[:-1]
     found[order[1:][equal]] = found[order[:-1][equal]] = True
     return found

@@ -148,12 +148,13 @@ class InMemory(Source):
     split: Split | None = None  # takes the place of the rule, as in a fold
     test_frame: "TableSource | None" = None  # stands in for the file TEST_FRAME
     split_units: Units | None = None  # by which the groups of `split` are numbered
+    read: Table | None = None  # `data`, if it has been read, by choices that will not change
     has_all_rows = True
 
     def schema(self, spec: Spec) -> Table:
         if isinstance(self.data, Table):
             return self.data
-        return read_table(self.data, spec.about(Topic.READING))
+        return self.read or read_table(self.data, spec.about(Topic.READING))
 
     def test_schema(self, spec: Spec) -> Table:
         reading = reading_of_test_file(self.data, spec)

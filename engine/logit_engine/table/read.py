@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
@@ -31,6 +31,11 @@ class ArrowStream(Protocol):
 
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | ArrowStream"
+Call: TypeAlias = Callable[[], object]
+
+
+def _nothing() -> None:
+    pass
 
 
 def snapshot(source: TableSource) -> TableSource:
@@ -41,15 +46,18 @@ def snapshot(source: TableSource) -> TableSource:
     return source.copy(deep=False) if _is_pandas(source) else _arrow_table(source)
 
 
-def read_table(source: TableSource, spec: Spec) -> Table:
-    """`-` stands for standard input."""
+def read_table(source: TableSource, spec: Spec, beside_parser: Call = _nothing) -> Table:
+    """`-` stands for standard input.
+
+    `beside_parser` is called as a text goes to the parser, which leaves the interpreter free.
+    """
     with _within_memory(source):
         if _is_pandas(source):
             from logit_engine.table.formats.frames import read_frame
 
             check_no_database("A data frame", spec)
             return read_frame(source, spec)
-        table = type_grid(data_rows(read_grid(source, spec)))
+        table = type_grid(data_rows(read_grid(source, spec, (), beside_parser)))
     pa.default_memory_pool().release_unused()
     return table
 
@@ -68,7 +76,9 @@ def read_verbatim(
         return type_grid(grid), cells
 
 
-def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Grid:
+def read_grid(
+    where: TableSource, spec: Spec, known: Collection[str] = (), beside_parser: Call = _nothing
+) -> Grid:
     """The untyped cells. Names that are `known` to be there help to find the header."""
     if not isinstance(where, str | os.PathLike):
         from logit_engine.table.formats.columnar import arrow_grid
@@ -96,7 +106,7 @@ def read_grid(where: TableSource, spec: Spec, known: Collection[str] = ()) -> Gr
         return read_statistical(source, spec)
     from logit_engine.table.text.delimited import read_text
 
-    return read_text(source, spec, known)
+    return read_text(source, spec, known, beside_parser)
 
 
 def tables_of(database: str) -> dict[str, str]:

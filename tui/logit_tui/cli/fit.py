@@ -5,18 +5,21 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from logit_engine.analysis import Analysis
-from logit_engine.results.model.overview import held_rows_text
+from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import Spec
 from logit_engine.support.json_text import json_file
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
+from logit_engine.table.read import read_table
 from logit_tui.cli.console import Console
+from logit_tui.cli.hurry import importing, making_lasting_objects
 from logit_tui.cli.streams import print_bytes, tell
-from logit_tui.cli.summary import notice_lines, summary_lines
-from logit_tui.drawing.text import wrapped
 from logit_tui.export.files import check_kind, check_model, files_for, unnamed_files, write_export
+
+if TYPE_CHECKING:
+    from logit_engine.analysis import Analysis
 
 
 def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
@@ -30,6 +33,8 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
     written: list[Path] = []
     try:
         with messages.progress(), _analysing(source, spec, options.cluster) as analysis:
+            from logit_tui.cli.summary import held_rows_lines, notice_lines, summary_lines
+
             if options.json:
                 data, lines = analysis.to_dict(), []
             else:
@@ -38,8 +43,7 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
                 line for each in analysis.notices for line in notice_lines(each, messages.width)
             ]
             if options.save:
-                if held := analysis.predictor.rows_held:
-                    messages.write(wrapped([(held_rows_text(held), "warn")], messages.width))
+                messages.write(held_rows_lines(analysis, messages.width))
                 analysis.predictor.save(options.save)
                 written.append(options.save)
             for path in reports:
@@ -54,9 +58,14 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
             tell(f"Wrote {listed(written, len(written))}.")
 
 
-def _analysing(source: str, spec: Spec, cluster: str | None) -> AbstractContextManager[Analysis]:
+def _analysing(source: str, spec: Spec, cluster: str | None) -> AbstractContextManager["Analysis"]:
     if cluster:
         from logit_engine.analysis import analyze_on_cluster
 
         return analyze_on_cluster(source, spec, cluster)
-    return nullcontext(Analysis(source, spec))
+    with making_lasting_objects(), importing("logit_tui.cli.summary") as start:
+        table = read_table(source, spec.about(Topic.READING), beside_parser=start)
+    from logit_engine.analysis import Analysis
+    from logit_engine.rows.source import InMemory
+
+    return nullcontext(Analysis(InMemory(source, read=table), spec))

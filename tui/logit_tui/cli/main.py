@@ -1,15 +1,13 @@
 """The entry point. It imports little until it knows which command to run."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 
 from logit_engine.spec.options import with_test_database
 from logit_engine.support.notices import Refusal
 from logit_engine.support.urls import without_password, word_without_password
+from logit_tui.cli.hurry import making_lasting_objects
 from logit_tui.cli.options import parser_for, spec_from
 from logit_tui.samples import source_from
 
@@ -72,28 +70,10 @@ def _run(words: list[str], can_print: bool) -> None:
         raise Refusal(f"{command} needs a file, or --sample NAME. See logit-tui {command} --help.")
     if not (can_print or any(vars(arguments).get(name) for name in ("save", "report", "output"))):
         raise Refusal("Standard output is closed, and no file is named. Redirect it to one.")
-    if command == "fit":
-        with _importing_the_engine():
-            from logit_tui.cli.fit import fit
-
-        return fit(source, spec, arguments)
-    with _importing_the_engine():
-        from logit_tui.cli.predict import predict
-
-    return predict(source, spec, arguments)
-
-
-@contextmanager
-def _importing_the_engine() -> Iterator[None]:
-    """Modules last as long as the process, so no collection need visit them, not even at exit."""
-    gc.disable()
-    try:
+    with making_lasting_objects():
         # These do the most work, which is slower at the foot of a long chain of imports: there
         # Python maps and unmaps a block of its stack for call after call.
         import_module("numpy")
         import_module("logit_engine.table.read")
-        yield
-        gc.freeze()
-        gc.set_threshold(200_000)  # a wide table makes many objects, and none is garbage
-    finally:
-        gc.enable()
+        run = getattr(import_module(f"logit_tui.cli.{command}"), command)
+    run(source, spec, arguments)

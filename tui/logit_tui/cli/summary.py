@@ -11,6 +11,7 @@ from logit_engine.results.judging.evaluation import verdict
 from logit_engine.results.model.overview import (
     SEVERITIES,
     file_text,
+    held_rows_text,
     model_text,
     outcome_text,
     rows_text,
@@ -36,6 +37,11 @@ def summary_lines(analysis: Analysis, width: int) -> Iterator[Line]:
             yield from ([], [(verdict(analysis), "title")])
         for _, listing in own:
             yield from listing_lines(listing, width)
+
+
+def held_rows_lines(analysis: Analysis, width: int) -> list[Line]:
+    held = analysis.predictor.rows_held
+    return wrapped([(held_rows_text(held), "warn")], width) if held else []
 
 
 def listing_lines(listing: Listing, width: int) -> Iterator[Line]:

@@ -6,19 +6,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logit_engine.analysis import Analysis
-from logit_engine.results.model.coefficients import FIELDS, coefficient_records
-from logit_engine.results.parts import Listing
-from logit_engine.results.section import EFFECTS
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.support.writing import ANYONE, replacing
 from logit_engine.table.outputs import check_outputs, most_open
 from logit_tui.drawing.text import printable
-from logit_tui.export.r.checksum import belong_together
 
 if TYPE_CHECKING:
+    from logit_engine.analysis import Analysis
+    from logit_engine.results.parts import Listing
     from logit_tui.export.report import Report
 
 # On import it would remark on its font cache, in the middle of the screen.
@@ -63,17 +60,19 @@ def files_for(path: Path) -> list[Path]:
 
 def unnamed_files(path: Path) -> list[Path]:
     """What this export would replace beside `path`, unless it is as the same export left it."""
+    from logit_tui.export.r.checksum import belong_together
+
     return [
         rows for rows in files_for(path)[1:] if rows.exists() and not belong_together(path, rows)
     ]
 
 
 def write_export(
-    analysis: Analysis,
+    analysis: "Analysis",
     path: Path,
     source: str,
     confirmed: bool = False,
-    more: Sequence[Listing] = (),
+    more: Sequence["Listing"] = (),
 ) -> None:
     """`confirmed` tells that the user has agreed to replace each of `files_for(path)`.
 
@@ -95,10 +94,11 @@ def write_export(
 
 
 def _contents(
-    analysis: Analysis, paths: list[Path], source: str, more: Sequence[Listing]
+    analysis: "Analysis", paths: list[Path], source: str, more: Sequence["Listing"]
 ) -> list[str | bytes]:
     kind = paths[0].suffix.lower()
     if kind == ".csv":
+        from logit_engine.results.model.coefficients import FIELDS, coefficient_records
         from logit_engine.scoring.csv_text import csv_bytes
 
         records = coefficient_records(analysis.coefficient_rows)
@@ -112,6 +112,7 @@ def _contents(
         from logit_tui.export.r.script import script_and_rows
 
         return [*script_and_rows(analysis, source, paths[1].name)]
+    from logit_engine.results.section import EFFECTS
     from logit_tui.export.report import report_of
 
     report = report_of(analysis, source, with_charts=kind != ".md")

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -41,12 +41,15 @@ _ROWS_WORTH_ENCODING = 5000
 Ragged = dict[int, list[str]]  # the rows with too few or too many fields, by position
 
 
-def read_text(source: FileBytes, spec: Spec, known: Collection[str]) -> Grid:
+def read_text(
+    source: FileBytes, spec: Spec, known: Collection[str], beside_parser: Callable[[], object]
+) -> Grid:
     name, text = source.name, source.take()
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec, known)
     in_full = partial(parse_rows, name, memoryview(text)[layout.start :], layout, spec)
+    beside_parser()
     wide = _wide_grid(name, text, layout, spec)
     grid = replace(wide, unabridged=in_full) if wide else in_full()
     return replace(
