@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from logit_engine.support.arrays import Floats
+from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import report
 from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _PREFIXES = {"pca": "PC", "isomap": "Isomap", "lle": "LLE", "tsne": "tSNE", "autoencoder": "Code"}
 NEIGHBOURS = 10
-_BATCH = 512
+_BATCH, _TILE = 4096, 128  # rows. A tile's distances stay in the cache
+_BUNDLE = 12  # landmarks
 
 
 @record
@@ -55,22 +56,43 @@ class Extraction:
 
 def _among_neighbours(landmarks: Landmarks, rows: Floats) -> Floats:
     """The mean of the nearest landmarks' places, weighted by the inverse square of distance."""
-    count = min(NEIGHBOURS, len(landmarks.rows))
-    lengths = np.square(landmarks.rows).sum(axis=1)
+    known, count = landmarks.rows, min(NEIGHBOURS, len(landmarks.rows))
+    # A row, with a 1 added, times this is its squared distances, less its own squared length.
+    measure = np.vstack([-2 * known.T, np.square(known).sum(axis=1)])
+
+    def tile(own: Floats) -> Floats:
+        nearest = _least(np.column_stack([own, np.ones(len(own))]) @ measure, count)
+        gaps = known.take(nearest, axis=0)
+        gaps -= own[:, None]
+        pull = 1 / np.maximum(np.einsum("ink,ink->in", gaps, gaps), 1e-18)
+        pull /= pull.sum(axis=1, keepdims=True)
+        return np.asarray((pull[:, None] @ landmarks.places.take(nearest, axis=0))[:, 0])
 
     def place(batch: Floats) -> Floats:
-        ranking = batch @ landmarks.rows.T
-        ranking *= -2
-        ranking += lengths
-        nearest = np.argpartition(ranking, count - 1, axis=1)[:, :count]
-        distances = np.square(landmarks.rows[nearest] - batch[:, None]).sum(axis=2)
-        pull = 1 / np.maximum(distances, 1e-18)
-        pull /= pull.sum(axis=1, keepdims=True)
-        return np.asarray(np.einsum("in,inc->ic", pull, landmarks.places[nearest]))
+        return np.concatenate([tile(batch[at : at + _TILE]) for at in range(0, len(batch), _TILE)])
 
-    batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
+    size = max(_BATCH * 32 // max(rows.shape[1], 32), _TILE)
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
     placed: list[Floats] = [np.empty((0, landmarks.places.shape[1]))]
     for part in in_parallel(place, batches):
         report("Placing rows", len(placed), len(batches))
         placed.append(part)
     return np.concatenate(placed)
+
+
+def _least(values: Floats, count: int) -> Ints:
+    """The places of each row's least values. Of equal ones the first are taken.
+
+    None of them is above the `count`th least of the bundles' minima, which leaves few to sort.
+    """
+    rows, size = values.shape
+    each = min(_BUNDLE, size // count)
+    minima = values[:, : size - size % each].reshape(rows, each, -1).min(axis=1)
+    bounds = np.partition(minima, count - 1)[:, count - 1, None]
+    cells = np.flatnonzero(~(values > bounds))  # so that a row with NaN has some too
+    owners, places = np.divmod(cells, size)
+    firsts = owners.searchsorted(np.arange(rows))
+    ranks = np.arange(len(cells)) - firsts[owners]
+    offered = np.full((rows, ranks.max() + 1), np.nan)
+    offered[owners, ranks] = values.take(cells)
+    return np.asarray(places[firsts[:, None] + offered.argsort(kind="stable")[:, :count]])

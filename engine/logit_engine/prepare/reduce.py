@@ -35,7 +35,7 @@ def learn_extraction(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
     inputs, rows, weights = recipe.read(training.table), training.positions, training.counts
     method, count = str(spec.extract), spec.components
     own_weights = np.ones(len(rows)) if weights is None else weights
-    means, covariance = _covariance(recipe, inputs, rows, own_weights)
+    means, covariance = _covariance(recipe, inputs, rows, own_weights, method == "pca")
     spreads = np.sqrt(covariance.diagonal())
     varying = spreads > 1e-13 * np.abs(means)
     if not varying.any():
@@ -91,8 +91,9 @@ def _are_dummies(recipe: Recipe) -> list[bool]:
 
 
 def _covariance(
-    recipe: Recipe, inputs: Inputs, rows: Ints, weights: Floats
+    recipe: Recipe, inputs: Inputs, rows: Ints, weights: Floats, is_whole: bool
 ) -> tuple[Floats, Floats]:
+    """The means and the covariance, of which only the diagonal is filled unless `is_whole`."""
     size = _BATCH_CELLS // len(recipe.term_names)
 
     def batches() -> Iterator[tuple[Floats, Floats]]:
@@ -104,7 +105,10 @@ def _covariance(
     products = np.zeros((len(means), len(means)))
     for matrix, own in batches():
         deviations = (matrix - means[:, None]) * np.sqrt(own)
-        products += deviations @ deviations.T
+        if is_whole:
+            products += deviations @ deviations.T
+        else:
+            products[np.diag_indices(len(means))] += np.vecdot(deviations, deviations)
     return means, products / max(float(weights.sum()) - 1, 1)
 
 
