@@ -5,6 +5,8 @@ from sklearn.metrics import roc_auc_score
 
 from logit_engine import Refusal, analyze
 from logit_engine.results.judging.benchmark import benchmark_listing
+from logit_engine.stages.benchmark.trees import ReportingTrees
+from logit_engine.support.progress import Cancelled, watching
 
 
 def table(count=3000, bend=1.0, seed=0):
@@ -76,3 +78,17 @@ def test_matched_sets_say_why_not():
     rows = table(300).assign(set=np.arange(300) // 6)
     with pytest.raises(Refusal, match="--show benchmark"):
         analyze(rows, target="y", group="set", grouping="matched", show="benchmark").check()
+
+
+def test_boosting_can_be_stopped_between_trees():
+    numbers = np.random.default_rng(0).normal(size=(200, 2))
+    trees, reports = ReportingTrees(max_iter=60), []
+
+    def cancel_late(progress):
+        reports.append(progress)
+        if len(reports) == 30:
+            raise Cancelled
+
+    with watching(cancel_late), pytest.raises(Cancelled):
+        trees.fit(numbers, numbers[:, 0] > 0)
+    assert 20 < trees.n_iter_ <= 30

@@ -13,7 +13,7 @@ from logit_engine.prepare.variables import reads_numbers
 from logit_engine.rows.sides import fold_splits
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.progress import report, waiting_for
+from logit_engine.support.progress import waiting_for
 from logit_engine.support.records import record
 
 _MOST_LEVELS = 250  # scikit-learn takes 255
@@ -57,10 +57,10 @@ class Boosting:
         cls, features: Sequence[Feature], train: Rows, outcome: Outcome, seed: int
     ) -> "Boosting":
         """A fifth of the training rows, in whole groups, tells how many trees, and how large."""
-        from sklearn.ensemble import HistGradientBoostingClassifier
+        from logit_engine.stages.benchmark.trees import ReportingTrees
 
         copies = train.counts.mean() if train.are_copies and train.counts is not None else 1
-        trees = HistGradientBoostingClassifier(
+        trees = ReportingTrees(
             max_iter=_MOST_TREES,
             min_samples_leaf=max(round(_LEAF / copies), 1),
             categorical_features=[each.is_category for each in features],
@@ -76,7 +76,6 @@ class Boosting:
         @_threads_for(len(train) * len(features))
         def grow() -> None:
             most, aside = next(fold_splits(train, outcome.name, 5, seed))
-            report("Boosting")  # or the split's last report would stand for all of it
             count = _FEWEST_TREES
             if len(aside) and len(np.unique(outcome.classes_of(most))) == len(outcome.classes):
                 held = arrays(aside, "X_val", "y_val", "sample_weight_val")
