@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from logit_engine import Refusal, analyze
 from logit_engine.prepare.monotone import best_starts
+from logit_engine.support.compiled import Loop
 from logit_engine.support.rounding import roundest
 from logit_tui.samples import sample_path
 
@@ -55,6 +56,18 @@ def test_no_allowed_partition_is_likelier(slices, least):
     assert found in allowed
     best = max(log_likelihood(counts, starts) for starts in allowed)
     assert log_likelihood(counts, found) == pytest.approx(best)
+
+
+def test_the_compiled_search_finds_the_same_bins(monkeypatch):
+    random = np.random.default_rng(0)
+    rates = np.linspace(0.1, random.random(40), 100).T
+    tables = [np.column_stack([30 - (own := random.binomial(30, r)), own]) * 1.0 for r in rates]
+    found = []
+    for patience in (np.inf, 0):
+        monkeypatch.setattr(Loop, "patience", patience)
+        found.append([best_starts(counts, 10 * at) for at, counts in enumerate(tables)])
+    assert found[0] == found[1]
+    assert max(map(len, found[0])) > 4
 
 
 @settings(max_examples=300, derandomize=True)

@@ -22,7 +22,8 @@ def roundest(above: float, at_most: float) -> float:
             continue
         # One more, in case the division has fallen just short of a whole number.
         for digits in ((units + 1) // 5 * 5, units // 5 * 5, units + 1, units):
-            if above < (number := float(f"{digits}e{exponent}")) <= at_most:
+            is_near = above - slack < digits * unit <= at_most + slack  # spelling it out is slow
+            if is_near and above < (number := float(f"{digits}e{exponent}")) <= at_most:
                 return number
     return at_most
 
