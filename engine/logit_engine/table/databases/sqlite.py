@@ -26,6 +26,7 @@ from logit_engine.table.limits import MEMORY_PER_BYTE
 from logit_engine.table.memory import available_memory
 
 _MOST_CELLS_AT_ONCE = 2**16  # so few Python objects stay in the processor's cache
+_ROWS_TO_PAY = 1024  # for making each column of a batch, however wide the table is
 _EXACT = 2**53
 _RELATIONS = """SELECT name, CASE type WHEN 'view' THEN sql END FROM sqlite_master AS own
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY rowid"""
@@ -66,7 +67,8 @@ class Sqlite(Database):
                 cells, width = list(chain.from_iterable(rows)), len(rows[0])
                 yield (batch := [_column(cells[k::width], mark) for k in range(width)])
                 fitting = count * BATCH_BYTES // sum(column.nbytes for column in batch)
-                count = max(min(4 * count, fitting, _MOST_CELLS_AT_ONCE // width), 1)
+                most = max(_MOST_CELLS_AT_ONCE // width, _ROWS_TO_PAY)
+                count = max(min(4 * count, fitting, most), 1)
 
     def interrupt(self) -> None:
         self._connection.interrupt()
