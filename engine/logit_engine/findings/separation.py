@@ -14,6 +14,7 @@ from logit_engine.findings.phrases import (
 )
 from logit_engine.findings.pooling import merging
 from logit_engine.fit.exact import maximise
+from logit_engine.fit.grouped.random_intercept import RandomIntercept
 from logit_engine.fit.separation import PureLevels, Splitters, splitters
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Number
@@ -108,7 +109,9 @@ def _causes(run: Pipeline) -> Iterator[Cause]:
     rest = [block for block in run.blocks if block.names and not named & set(block.parts)]
     where = "in some imputations " * bool(run.imputations)
     for own in run.as_fitted():
-        found = list(splitters(own.whole, run.recipe, run.aliasing, rest))
+        # What separates the rows does so in every group, and is found far sooner without them.
+        whole = own.whole.ungrouped if isinstance(own.whole, RandomIntercept) else own.whole
+        found = list(splitters(whole, run.recipe, run.aliasing, rest))
         for cause in found:
             columns = tuple(dict.fromkeys(part for block in cause.blocks for part in block.parts))
             named.update(columns)

@@ -1,5 +1,6 @@
 """Chunks that hold whole groups, each group's rows side by side."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,11 +11,13 @@ from numpy.typing import NDArray
 
 from logit_engine.design.chunk import Chunk, joined
 from logit_engine.design.design import Design, chunk_slices
+from logit_engine.design.products import Sparse, sparse
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _MOST_CELLS = 2_000_000  # groups × slots in one batch
+_SPARSE_COST = 50  # of a multiplication, against one in a dense product
 
 
 @record
@@ -54,6 +57,28 @@ class Batch:
         for cells in self._level_cells:
             np.add.at(totals.ravel(), cells, values)
         return totals
+
+    def paired(self, pairs: Sequence[tuple[Floats, Floats]]) -> Floats | Sparse:
+        """Over the pairs and the groups, the sum of one's `slot_totals` times the other's.
+
+        It is sparse where a group has few of very many levels.
+        """
+        chunk, sides = self.chunk, zip(*pairs, strict=True)
+        filled = np.minimum(len(chunk.numbers) + self.sizes * len(chunk.codes), chunk.width)
+        if _SPARSE_COST * np.square(filled).mean() > chunk.width**2 or not chunk.many_levels:
+            left, right = (np.hstack(list(map(self.slot_totals, side))) for side in sides)
+        else:
+            left, right = map(self._sparse_totals, sides)
+        return left @ right.T
+
+    def _sparse_totals(self, each: Sequence[Floats]) -> Sparse:
+        """Their `slot_totals`, side by side."""
+        chunk, count = self.chunk, len(self.sizes)
+        groups = np.arange(len(each) * count).reshape(len(each), count)
+        values, shape = chunk.weighted(np.array(each)), (chunk.width, groups.size)
+        numeric = np.add.reduceat(chunk.numbers[:, None] * values, self.starts, -1)
+        levels = sparse(values, chunk.codes[:, None], self.to_rows(groups), shape)
+        return levels + sparse(numeric, np.arange(len(numeric))[:, None, None], groups, shape)
 
     @cached_property
     def _level_cells(self) -> Ints:

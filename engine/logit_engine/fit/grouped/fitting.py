@@ -8,10 +8,11 @@ from logit_engine.design.factor import Factor
 from logit_engine.fit.exact import fit_exactly, fit_of, maximise
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.fit.grouped.random_intercept import RandomIntercept
-from logit_engine.fit.likelihood import Likelihood
-from logit_engine.fit.newton import minimise
+from logit_engine.fit.newton import EXACT, NewtonStepper, Objective, Solution, minimise
+from logit_engine.fit.onward import by_gradients, maximum_from
 from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
+from logit_engine.support.arrays import Floats
 
 
 def fit_grouped(likelihood: GroupedLikelihood, penalty: str) -> Fit:
@@ -21,18 +22,31 @@ def fit_grouped(likelihood: GroupedLikelihood, penalty: str) -> Fit:
 
 def _fit(likelihood: GroupedLikelihood, penalty: str) -> Fit:
     # What separates the rows does so in every group, and is found far sooner without them.
-    separated = (
-        isinstance(likelihood, RandomIntercept)
-        and maximise(Likelihood(likelihood.design, likelihood.family)).diverged
-    )
+    rows, is_random = likelihood.ungrouped, isinstance(likelihood, RandomIntercept)
+    is_wide = isinstance(likelihood, RandomIntercept) and likelihood.is_wide
+    plain = maximise(rows) if is_random else None
+    separated = bool(plain and plain.diverged)
     if penalty == "none" or not separated:
-        fit = fit_exactly(likelihood, "none", separated)
+        found = None
+        if plain and is_wide and not separated:
+            found = maximum_from(likelihood, _nearly_best(Objective(likelihood), plain), None)
+        fit = found or fit_exactly(likelihood, "none", separated)
         separated = fit.separated
     if penalty == "auto" and separated:
-        solution = minimise(weak_prior(likelihood), likelihood.null_parameters())
+        prior, start = weak_prior(likelihood), likelihood.null_parameters()
+        if is_wide:
+            start = _nearly_best(prior, minimise(replace(prior, likelihood=rows), start, None, 1))
+        solution = minimise(prior, start)
         assert solution.hessian is not None
         covariance = Factor.of(solution.hessian).inverse()
         fit = fit_of("prior", likelihood, solution, covariance=covariance, separated=True)
     if isinstance(likelihood, RandomIntercept):
         fit = replace(fit, group_sd=likelihood.spread_at(fit.parameters))
     return replace(fit, degrees_of_freedom=len(fit.parameters) + likelihood.hidden_parameters)
+
+
+def _nearly_best(objective: Objective, ungrouped: Solution) -> Floats:
+    """From the fit without groups, whose Hessian is at hand and keeps many levels apart."""
+    assert isinstance(ungrouped.stepper, NewtonStepper)
+    guess = NewtonStepper(ungrouped.stepper.factor)
+    return by_gradients(objective, ungrouped.parameters, guess, EXACT).parameters

@@ -45,27 +45,28 @@ class Laplace:
         second = (stretch_vv - stretch_v**2 / stretch) / stretch - 2 * slope * information * mode_v
         return float(loss), first.sum() / 2, second.sum() / 2, information.sum()
 
-    def by_slots(self) -> Sums:
-        """The gradient in β, its derivative by v, and the Hessian as a Gram matrix and the rest."""
-        batch, chunk, modes, third = self.batch, self.batch.chunk, self.modes, self._third
-        held, mode_v = self.mode_variances, self.modes_v
-        _, pulls, bends = modes.tail
-        seconds, thirds, fourths = map(batch.slot_totals, (bends, self._thirds, self._fourths))
-        moves = -held * seconds  # of the modes with β
-        changes = thirds + third * moves  # of W
-        gradient = changes @ held / 2
-        gradient -= chunk.transposed_times(chunk.weighted(pulls * batch.signs)[None])[0]
+    def by_slots(self, with_hessian: bool) -> Sums:
+        """The gradient in β, its derivative by v and, if asked, the Hessian in two parts.
 
-        held_v = (1 - self.variance**2 * third * mode_v) / self._stretch**2
-        on_seconds = mode_v - held * (held * self._fourth * mode_v + third * held_v) / 2
-        crossed = seconds @ on_seconds + changes @ held_v / 2
-        crossed += (fourths - held * third * thirds) @ (held * mode_v) / 2
-
+        Those are a Gram matrix, and the rest, which is yet to be added to its transpose.
+        """
+        batch, chunk, third, rows = self.batch, self.batch.chunk, self._third, self.batch.to_rows
+        held, mode_v, (_, pulls, bends) = self.mode_variances, self.modes_v, self.modes.tail
+        # Each of these, times the rows' terms, adds up to a group's derivative by β.
         half, lean = held / 2, held * third
-        extra = batch.to_rows(half) * self._fourths - batch.to_rows(half * lean) * self._thirds
-        extras = half * (fourths - lean * thirds)
-        paired = (extras + (extras[0] * moves + seconds) / 2) @ moves.T
-        rest = paired + paired.T - (changes * (half * held)) @ changes.T
+        changes = self._thirds - rows(lean) * bends  # of W
+        extra = rows(half) * (self._fourths - rows(lean) * self._thirds)
+        held_v = (1 - self.variance**2 * third * mode_v) / self._stretch**2
+        on_bends = mode_v - held * (held * self._fourth * mode_v + third * held_v) / 2
+        by_v = rows(on_bends) * bends + rows(held_v / 2) * changes + rows(mode_v) * extra
+        slopes = rows(half) * changes - pulls * batch.signs
+        gradient, crossed = chunk.transposed_times(chunk.weighted(np.array([slopes, by_v])))
+        if not with_hessian:
+            return gradient, crossed
+
+        moves = -rows(held) * bends  # of the modes
+        partners = extra + (rows(batch.total(extra)) * moves + bends) / 2
+        rest = batch.paired([(partners, moves), (changes, -rows(half * half) * changes)])
         return gradient, crossed, chunk.gram(chunk.weighted(bends + extra)), rest
 
     def moves(self) -> Floats:

@@ -24,6 +24,10 @@ class GroupedLikelihood(Likelihood):
     def batches(self) -> list[Batch]:
         return self.groups.batches(self.design, [np.arange(len(self.groups))])
 
+    @property
+    def ungrouped(self) -> Likelihood:
+        return Likelihood(self.design, self.family)
+
     def only(self, terms: Ints) -> Self:
         design = self.design.only(terms).compact()
         fewer = replace(self, design=design)

@@ -27,6 +27,7 @@ WIDEST = 50.0
 _TOLERANCE = 1e-5  # on the variance's last step, which is taken but not checked
 _LONGEST_STEP = 2.0
 _MOST_ITERATIONS = 60
+_MOST_FOR_HESSIANS = 300  # terms
 
 
 @record
@@ -61,6 +62,11 @@ class RandomIntercept(GroupedLikelihood):
     def of(cls, design: Design, family: Family) -> "RandomIntercept":
         return cls(design, family, groups=Groups.of(design))
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether a Hessian costs very many gradients. Groups link even a category's levels."""
+        return len(self.terms) > _MOST_FOR_HESSIANS
+
     def holding(self, variance: float) -> "RandomIntercept":
         other = replace(self, held_variance=variance)
         vars(other).update(batches=self.batches, _start=_Start(modes=self._start.modes))
@@ -77,24 +83,27 @@ class RandomIntercept(GroupedLikelihood):
         return minimise(Objective(null), null.null_parameters(), None, CLOSE).point.loss
 
     def at(self, parameters: Floats, matrix: Matrix | None = None) -> Point:
-        """Always with the Hessian, which adds little to the cost of the modes."""
+        """With the Hessian even unasked, where it adds little to the cost of the modes."""
         assert matrix != "outer"
         if not self.admits(parameters):
             return super().at(parameters)
-        return self.profiled(parameters).point
+        return self.profiled(parameters, bool(matrix) or not self.is_wide).point
 
     def spread_at(self, parameters: Floats) -> float:
         batches, *_, step = self._best_variance(parameters)
         return math.sqrt(batches[0].variance + step)
 
-    def profiled(self, parameters: Floats) -> Profiled:
+    def profiled(self, parameters: Floats, with_hessian: bool = False) -> Profiled:
         batches, loss, slope, curvature, step = self._best_variance(parameters)
-        gradient, crossed, gram, rest = add_up(in_parallel(Laplace.by_slots, batches))
+        gradient, crossed, *parts = add_up(in_parallel(lambda b: b.by_slots(with_hessian), batches))
         gradient, crossed = gradient[self.design.slots], crossed[self.design.slots]
         variance = batches[0].variance + step
         is_free = self.held_variance is None and 0 < variance < WIDEST**2 and curvature > 0
         drift = -crossed / curvature if is_free else np.zeros_like(crossed)
-        hessian = _convex(self._of_terms(gram, rest) + np.outer(crossed, drift))
+        hessian = None
+        if parts:
+            gram, rest = (own if isinstance(own, np.ndarray) else own.toarray() for own in parts)
+            hessian = _convex(self._of_terms(gram, rest + rest.T) + np.outer(crossed, drift))
         loss += step * slope / 2
         point = Point(parameters, loss, loss, gradient + step * crossed, hessian)
         if self._start.point is None or loss < self._start.point.loss:

@@ -11,6 +11,7 @@ from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.grouped.random_intercept import WIDEST, Profiled, RandomIntercept
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import Objective, Solution, minimise
+from logit_engine.fit.onward import CovarianceStepper, by_gradients
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.distributions import Z_95, chi2_p
@@ -63,7 +64,7 @@ class GroupSpread:
         """The likelihood-ratio statistic against no spread."""
         if not self.sd:
             return 0.0
-        ungrouped = Likelihood(self._likelihood.design, self._likelihood.family)
+        ungrouped = self._likelihood.ungrouped
         return self._ratio(self._solved(ungrouped, ungrouped.null_parameters()))
 
     @property
@@ -89,7 +90,7 @@ class GroupSpread:
         groups, errors = likelihood.groups, np.sqrt(np.concatenate(variances).clip(min=0))
         return GroupEffects(groups.labels, groups.class_weights, np.concatenate(effects), errors)
 
-    @property
+    @cached_property
     def _covariance(self) -> Floats:
         assert self._fit.covariance is not None
         return np.nan_to_num(self._fit.covariance)
@@ -108,7 +109,10 @@ class GroupSpread:
         return self._objective.at(self._fit.parameters, False).value
 
     def _solved(self, likelihood: Likelihood, start: Floats) -> Solution:
-        return minimise(replace(self._objective, likelihood=likelihood), start, None, _TOLERANCE)
+        objective = replace(self._objective, likelihood=likelihood)
+        if isinstance(likelihood, RandomIntercept) and likelihood.is_wide:
+            return by_gradients(objective, start, CovarianceStepper(self._covariance), _TOLERANCE)
+        return minimise(objective, start, None, _TOLERANCE)
 
     def _ratio(self, solution: Solution) -> float:
         return max(2 * (solution.point.value - self._least), 0)
