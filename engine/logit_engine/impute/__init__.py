@@ -1,5 +1,5 @@
 """Multiple imputation: completed copies of the training rows, and the pooling of their results.
 
-`subjects` → `gaps` → `equations` (`donors`) → `chain` (`matching`, `levels`) → `imputations`
-→ `designs` → `fits`, `judge`, `estimates` (`pooling`)
+`subjects` → `gaps` → `equations` (`donors`, `matrix`) → `chain` (`matching`, `levels`)
+→ `imputations` → `designs` → `fits`, `judge`, `estimates` (`pooling`)
 """

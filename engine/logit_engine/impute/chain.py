@@ -25,7 +25,7 @@ class Chain:
         self._equations, self._generator = equations, generator
         self._weights = equations.subjects.resampled(generator)
         self._matrix = equations.matrix.copy()
-        self._gram = self._matrix.T @ (self._matrix * self._weights[:, None])
+        self._gram = self._matrix.gram(self._weights)
         self._stiffness = WEAK_PRIOR_SPREAD**-2 + _RIDGE * self._gram[0, 0]
         self._inputs: Inputs = dict(equations.inputs)
         self._unfilled = set(equations.chain)
@@ -49,7 +49,7 @@ class Chain:
 
     def _visit(self, equation: Equation) -> None:
         quantity = equation.quantity
-        rows = self._matrix.take(quantity.gaps, axis=0)
+        rows = self._matrix.rows(quantity.gaps)
         undecided = self._derive(quantity) if quantity.formula else slice(None)
         if len(gaps := quantity.gaps[undecided]):
             donors = self._donors(equation, rows)[undecided]
@@ -64,7 +64,7 @@ class Chain:
         for later in equation.followers:
             if later not in self._unfilled:
                 self._derive(later)
-                self._encode(self._equations.chain[later], self._matrix.take(later.gaps, axis=0))
+                self._encode(self._equations.chain[later], self._matrix.rows(later.gaps))
 
     def _derive(self, quantity: Quantity) -> Mask:
         """Tells the gaps that the sources leave open, as a 0 does for its logarithm."""
@@ -89,13 +89,13 @@ class Chain:
                 levels = quantity.variable.codes(self._inputs[quantity.variable.name], donors)
                 self._level_models[quantity] = LevelModel(levels, weights[donors], len(self._gram))
             model = self._level_models[quantity]
-            model.fit(self._matrix.take(donors, 0).take(terms, 1), terms, gram, self._stiffness)
+            model.fit(self._matrix.rows(donors).take(terms, 1), terms, gram, self._stiffness)
             return donors[model.drawn(rows, self._generator)]
         crossed = self._gram[terms] @ equation.response - weighted @ (rows @ equation.response)
         gram.flat[len(terms) + 1 :: len(terms) + 1] += self._stiffness
         beta = np.zeros(len(self._gram))
         beta[terms] = np.linalg.solve(gram, crossed)
-        scores, found = self._matrix @ beta, np.empty(len(rows), np.intp)
+        scores, found = self._matrix.times(beta), np.empty(len(rows), np.intp)
         for donors, places in equation.pools:
             offered, wanted = scores.take(donors), scores[quantity.gaps[places]]
             found[places] = donors[matched(offered, weights.take(donors), wanted, self._generator)]
@@ -107,6 +107,7 @@ class Chain:
         after = self._equations.encoded(equation.blocks, self._inputs, gaps)
         weights = self._weights[gaps]
         crossed = self._gram[changed] - (rows[:, changed].T * weights) @ rows
-        rows[:, changed] = self._matrix[gaps[:, None], changed] = after.T
+        rows[:, changed] = after.T
+        self._matrix.write(gaps, changed, after.T)
         crossed += (after * weights) @ rows
         self._gram[changed], self._gram[:, changed] = crossed, crossed.T

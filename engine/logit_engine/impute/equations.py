@@ -1,17 +1,20 @@
 """The terms from which gaps are predicted, and each incomplete column's choice among them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from logit_engine.impute.donors import Pool, donor_counts, leaders_of, pools_of
 from logit_engine.impute.gaps import Quantities, Quantity
+from logit_engine.impute.matrix import Matrix
 from logit_engine.impute.subjects import Subjects
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number, Variable
 from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.progress import report
 from logit_engine.support.records import record
 from logit_engine.support.threads import CORES
 from logit_engine.table.memory import available_memory
@@ -35,6 +38,13 @@ class Equation:
     followers: tuple[Quantity, ...]  # that are derived from it
     leaders: Ints | None
 
+    def among(self, used: Ints) -> "Equation":
+        """For a matrix of these terms alone."""
+        places = np.empty(len(self.response), np.intp)
+        places[used] = np.arange(len(used))
+        terms, changed = places[self.terms], places[self.changed]
+        return replace(self, response=self.response[used], terms=terms, changed=changed)
+
 
 class Equations:
     def __init__(self, subjects: Subjects, model: Recipe) -> None:
@@ -53,8 +63,13 @@ class Equations:
         self._peers = {each: self._peers_of(each) for each in incomplete}
         self.recipe = Recipe(model.outcome, self._variables, self._interactions(model))
         self._check_memory()
-        self.matrix = self._standardised()
-        self.chain = {each: self._equation(each, incomplete) for each in incomplete}
+        terms = self._standardised()
+        chain = [self._equation(terms, each, incomplete) for each in incomplete]
+        # Of very many terms, the equations may need only a few.
+        drawn = np.unique(np.concatenate([np.arange(0), *(each.changed for each in chain)]))
+        whole = np.setdiff1d(np.concatenate([[0], *(each.terms for each in chain)]), drawn)
+        self.matrix = Matrix(*(np.ascontiguousarray(terms[own].T) for own in (whole, drawn)))
+        self.chain = {each.quantity: each.among(np.append(whole, drawn)) for each in chain}
 
     def encoded(self, blocks: tuple[Block, ...], inputs: Inputs, rows: Ints) -> Floats:
         """(the blocks' terms, rows), scaled as in `matrix`."""
@@ -115,7 +130,7 @@ class Equations:
             )
 
     def _standardised(self) -> Floats:
-        """(rows, terms). Dummies keep their scale, so that the prior holds rare ones firmly."""
+        """(terms, rows). Dummies keep their scale, so that the prior holds rare ones firmly."""
         count = len(self.subjects.classes)
         terms = np.vstack([np.ones(count), self.recipe.matrix(self.inputs, np.arange(count))])
         self._centres, self._spreads = terms.mean(axis=1), terms.std(axis=1)
@@ -124,9 +139,11 @@ class Equations:
             self._spreads[block.terms] = 1
         terms -= self._centres[:, None]
         terms /= self._spreads[:, None]
-        return np.ascontiguousarray(terms.T)
+        self._squares = np.vecdot(terms, terms)
+        return terms
 
-    def _equation(self, quantity: Quantity, incomplete: list[Quantity]) -> Equation:
+    def _equation(self, every: Floats, quantity: Quantity, incomplete: list[Quantity]) -> Equation:
+        report("Imputing")
         known, blocks = self._known(quantity), self._blocks_with([quantity.variable.name])
         followers = tuple(q for q in incomplete if q is not quantity and q.needs(quantity))
         barred = [each.variable.name for each in (quantity, *followers)]
@@ -137,14 +154,14 @@ class Equations:
         if isinstance(quantity.variable, Number):
             # A spline's terms add up to the number itself.
             own, values = blocks[0].terms, self._values(quantity)[known]
-            terms = self.matrix[:, own][known]
+            terms = every[own].T[known]
             centred = terms - terms.mean(axis=0), (values - values.mean()) / (values.std() or 1)
             response[own] = np.linalg.lstsq(*centred)[0]
         return Equation(
             quantity,
             known,
             response,
-            self._strongest(np.flatnonzero(allowed), quantity, known),
+            self._strongest(every, np.flatnonzero(allowed), quantity, known),
             blocks,
             self.recipe.terms_of(blocks)[1:],
             pools_of(self.subjects, quantity.variable, known, bool(followers)),
@@ -164,18 +181,21 @@ class Equations:
         blocks = {block for name in names for block in self._blocks_by_part[name]}
         return tuple(sorted(blocks, key=lambda block: block.start))
 
-    def _strongest(self, terms: Ints, quantity: Quantity, known: Mask) -> Ints:
+    def _strongest(self, every: Floats, terms: Ints, quantity: Quantity, known: Mask) -> Ints:
         """Where the donors are too few for all terms: the outcome, and the closest others."""
         first = self.recipe.terms_of(self._blocks_with(self._context) + self.recipe.blocks[:1])
         most = min(int(donor_counts(self.subjects, known).sum()) // _DONORS_PER_TERM, _MOST_TERMS)
         if len(terms) <= max(most, len(first)):
             return terms
-        own = self.matrix[known]
-        own -= own.mean(axis=0)
-        squares = np.maximum(np.einsum("ij,ij->j", own, own), 1e-9)
-        responses = _as_numbers(self._values(quantity)[known])
-        strengths = sum(np.square((r - r.mean()) @ own) / (r.var() or 1) for r in responses)
-        strengths = strengths / squares
+        responses = np.array(_as_numbers(self._values(quantity)[known]))
+        mixes = np.zeros((len(responses), len(known)))
+        mixes[:, known] = (responses - responses.mean(axis=1, keepdims=True)) / [
+            [each.std() or 1] for each in responses
+        ]
+        # The terms are centred, so the donors' sums follow from the gaps', and need no copy.
+        absent = every[:, quantity.gaps]
+        squares = self._squares - np.vecdot(absent, absent) - absent.sum(axis=1) ** 2 / known.sum()
+        strengths = np.square(every @ mixes.T).sum(axis=1) / np.maximum(squares, 1e-9)
         strengths[first] = np.inf
         return np.sort(terms[np.argsort(-strengths[terms], kind="stable")[: max(most, len(first))]])
 

@@ -1,8 +1,9 @@
 """Several completed copies of the training rows, of which only the filled-in cells are kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -14,15 +15,15 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Inputs, Variable
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Ints
-from logit_engine.support.progress import step
+from logit_engine.support.progress import Cancelled, Progress, report, step, waiting_for, watching
 from logit_engine.support.records import record
-from logit_engine.support.threads import in_parallel, one_blas_thread
+from logit_engine.support.threads import CORES, in_parallel, one_blas_thread
 from logit_engine.table.columns import Column, Levels
 
 Result = TypeVar("Result")
 
 _STREAM = 1  # apart from all else that the seed starts
-_FEWEST_FOR_THREADS, _MOST_FOR_THREADS = 4000, 300_000  # rows
+_FEWEST_FOR_THREADS, _MOST_AT_ONCE = 4000, 6_000_000  # rows
 
 
 @record
@@ -84,19 +85,38 @@ def _imputed(
             inputs = Chain(equations, np.random.default_rng([seed, _STREAM, number])).run()
             return {name: inputs[q.variable.name][q.gaps] for name, q in filled.items()}
 
-        draws = list(each_number("Imputing", drawn, count, len(rows)))
+        draws = each_number("Imputing", drawn, range(count), len(rows))
     gaps = {name: quantity.gaps for name, quantity in filled.items()}
     return Imputations(equations.subjects, recipe.variables, gaps, draws)
 
 
 def each_number(
-    task: str, work: Callable[[int], Result], count: int, rows: int
-) -> Iterator[Result]:
-    """A result for each imputation, in order."""
-    # Threads pay once the arrays are long, and until one piece of work is too long to wait for.
-    is_shared = _FEWEST_FOR_THREADS < rows < _MOST_FOR_THREADS
-    results = (in_parallel if is_shared else map)(work, range(count))
-    for number in range(count):
-        with step(task, number, count):
-            result = next(results)
-        yield result
+    task: str, work: Callable[[int], Result], numbers: range, rows: int
+) -> list[Result]:
+    """A result for each of these imputations, in order."""
+    # Threads pay once the arrays are long, and until their copies take too much memory.
+    threads = min(CORES, len(numbers))
+    is_shared = threads > 1 and _FEWEST_FOR_THREADS < rows < _MOST_AT_ONCE / threads
+    is_over = Event()
+
+    def heed(_: Progress) -> None:
+        if is_over.is_set():
+            raise Cancelled
+
+    def heedfully(number: int) -> Result:
+        with watching(heed):
+            report(task)
+            return work(number)
+
+    def gathered() -> list[Result]:
+        results = in_parallel(heedfully, numbers) if is_shared else map(work, numbers)
+        found = []
+        for number in numbers:
+            with step(task, number, numbers.stop):
+                found.append(next(results))
+        return found
+
+    try:
+        return waiting_for(task, gathered) if is_shared else gathered()
+    finally:
+        is_over.set()

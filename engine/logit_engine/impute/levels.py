@@ -6,23 +6,15 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, LocalChunks
 from logit_engine.design.factor import Factor
 from logit_engine.fit.families import family_named
-from logit_engine.fit.likelihood import Likelihood, Point
-from logit_engine.fit.newton import NewtonStepper, minimise
+from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.newton import NewtonStepper
+from logit_engine.fit.onward import by_gradients
 from logit_engine.fit.penalties import Ridge
 from logit_engine.impute.matching import by_weight
 from logit_engine.support.arrays import Floats, Ints
 
 # The deviance left to gain, for each parameter. A draw from the posterior is off by about 1.
 _TOLERANCE = 0.01
-
-
-class _ByGradients(Ridge):
-    """A Hessian would cost the square of the levels times that of the terms."""
-
-    exact_hessian = False
-
-    def at(self, parameters: Floats, with_hessian: bool) -> Point:
-        return super().at(parameters, False)
 
 
 class _NullStepper(NewtonStepper):
@@ -64,8 +56,9 @@ class LevelModel:
         design = Design(LocalChunks([chunk]), every, every, width, width, count, self._sizes)
         likelihood = Likelihood(design, self._family)
         scales = (likelihood.terms > 0).astype(float)
-        solution = minimise(
-            _ByGradients(likelihood, scales=scales, strength=stiffness / total),
+        # A Hessian would cost the square of the levels times that of the terms.
+        solution = by_gradients(
+            Ridge(likelihood, scales=scales, strength=stiffness / total),
             self._beta[:, terms].ravel(),
             _NullStepper(gram * (total / gram[0, 0]), self._sizes / total, stiffness),
             _TOLERANCE * len(scales),

@@ -10,6 +10,7 @@ import numpy as np
 
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.onward import maximum_near
 from logit_engine.fit.result import Fit
 from logit_engine.impute.aliases import SharedAliasing
 from logit_engine.impute.designs import CompletedDesigns
@@ -25,9 +26,11 @@ from logit_engine.spec.conflicts import FILL_ONCE
 from logit_engine.spec.stages import Staged, large_stage, stage
 from logit_engine.stages.penaliser import Penaliser
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.progress import step
 
 Result = TypeVar("Result")
 
+_DEAR_HESSIAN = 2e7  # rows × terms², above which the other fits go on from the first
 # What all imputations have in common, so that their estimates are of the same terms.
 _SHARED = (
     "file",
@@ -82,10 +85,10 @@ class Imputer(Penaliser):
         )
         return run
 
-    def _each(self, task: str, work: Callable[[int], Result]) -> list[Result]:
+    def _each(self, task: str, work: Callable[[int], Result], first: int = 0) -> list[Result]:
         assert self.imputations
         _ = self._designs
-        return list(each_number(task, work, len(self.imputations), self.summary.row_count))
+        return each_number(task, work, range(first, len(self.imputations)), self.summary.row_count)
 
     def each_completed(self, task: str, work: Callable[[Self], Result]) -> list[Result]:
         """A result for each imputation, from an analysis of its rows that has its fit at hand."""
@@ -111,8 +114,11 @@ class Imputer(Penaliser):
     def _aliasing(self) -> Aliasing:
         if not self.imputations or self.is_wide:
             return super()._aliasing()
-        each = self._each("Preparing", lambda number: Aliasing(self._designs[number]))
-        return SharedAliasing(each, self._designs.of_complete_rows(), self.recipe)
+        # All share the complete rows, and terms that are independent there are so in each.
+        complete, each = self._designs.of_complete_rows(), []
+        if not complete or complete.row_count < len(complete.terms) or Aliasing(complete).found:
+            each = self._each("Preparing", lambda number: Aliasing(self._designs[number]))
+        return SharedAliasing(each, complete, self.recipe)
 
     def _judge(self) -> Judge:
         if not self.imputations:
@@ -143,13 +149,21 @@ class Imputer(Penaliser):
         self, terms: Ints, keep: Callable[[Self, Fit], Result], is_separated: bool = False
     ) -> list[Result]:
         """Estimates pool only if one method made them, so separation in any counts in all."""
+        found, first = list[tuple[str, Result]](), list[Fit]()
 
         def fitted(number: int) -> tuple[str, Result]:
             run = self._completed(number)
-            fit = run._exactly(Likelihood(run.design, run.family).only(terms), is_separated)
+            likelihood = Likelihood(run.design, run.family).only(terms)
+            fit = maximum_near(likelihood, first[0]) if first else None
+            fit = fit or run._exactly(likelihood, is_separated)
+            if is_dear and not number:
+                first.append(fit)
             return fit.method, keep(run, fit)
 
-        found = self._each("Fitting", fitted)
+        if is_dear := self.summary.row_count * len(terms) ** 2 > _DEAR_HESSIAN:
+            with step("Fitting", 0, len(self.imputations or ())):
+                found.append(fitted(0))
+        found += self._each("Fitting", fitted, len(found))
         if len({method for method, _ in found}) > 1 and not is_separated:
             return self._each_alike(terms, keep, True)
         return [kept for _, kept in found]
