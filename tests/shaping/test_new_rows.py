@@ -131,6 +131,12 @@ def test_splines_are_named_alone_or_with_their_terms():
     assert analysis.revise(spline={"dose=5": 4}).choices.splines == {"dose=5": 4}
 
 
+@pytest.mark.parametrize("again", ["a=5", "A=5"])
+def test_a_spline_that_is_named_again_takes_the_later_terms(again):
+    analysis = analyze(FRAME, target="y", spline=["a", "b", again])
+    assert analysis.choices.splines == {"a": 5, "b": 3}
+
+
 def test_the_report_has_the_flow_the_formula_and_a_command_that_repeats_it(tmp_path, capsys):
     FRAME[:200].to_csv(train := tmp_path / "train.csv", index=False)
     FRAME[200:].to_csv(test := tmp_path / "test.csv", index=False)

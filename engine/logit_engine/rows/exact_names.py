@@ -6,7 +6,7 @@ from logit_engine.rows.study_plan import ROLES
 from logit_engine.spec.options import ALL_COLUMNS, NO_GROUP, Spec
 from logit_engine.spec.syntax import USUAL_SPLINE_TERMS, spline_parts, spline_text
 from logit_engine.table.columns import Table
-from logit_engine.table.names import find, find_all, match
+from logit_engine.table.names import find, find_all, find_each, match
 
 _LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe")
 
@@ -44,7 +44,7 @@ def _exact_splines(typed: tuple[str, ...], names: list[str]) -> tuple[str, ...]:
         name, count = (item, USUAL_SPLINE_TERMS) if match(item, names) else spline_parts(item)
         waiting.append(name)
         if name != item or item is typed[-1]:
-            *earlier, last = find_all(waiting, names)
+            *earlier, last = find_each(waiting, names)
             terms |= dict.fromkeys(earlier, USUAL_SPLINE_TERMS) | {last: count}
             waiting = []
     return tuple(spline_text(name, count) for name, count in terms.items())

@@ -105,9 +105,12 @@ def find(typed: str, names: Iterable[str], what: str = "column") -> str:
 
 
 def find_all(typed: Sequence[str], names: Iterable[str], what: str = "column") -> tuple[str, ...]:
-    """Each name once. Neighbours are rejoined where a name was split at its own comma."""
-    if not typed:
-        return ()
+    """Each name once."""
+    return distinct_names(find_each(typed, names, what)) if typed else ()
+
+
+def find_each(typed: Sequence[str], names: Iterable[str], what: str = "column") -> list[str]:
+    """Neighbours are rejoined where a name was split at its own comma."""
     known = list(names)
     exact = set(known)
     with_commas = {",".join(map(tidy, name.split(","))): name for name in known if "," in name}
@@ -122,4 +125,4 @@ def find_all(typed: Sequence[str], names: Iterable[str], what: str = "column") -
                 break
         found.append(name if name in exact else find(name, known, what))
         start = end
-    return distinct_names(found)
+    return found
