@@ -138,7 +138,7 @@ def _ratio_test(first: Inference, second: Inference) -> Test | str:
     if first.fit.method != "mle" or second.fit.method != "mle":
         return "it needs two maximum-likelihood fits"
     modelled = {
-        (run.spec.grouping, run.spec.grouping != "clustered" and run.plan.study.group)
+        (run.spec.grouping, run.spec.models_groups and run.plan.study.group)
         for run in (first, second)
     }
     if len(modelled) > 1:

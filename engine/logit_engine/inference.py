@@ -9,9 +9,9 @@ from logit_engine.scoring.derived import Deriver
 from logit_engine.scoring.finding_relations import relations_of
 from logit_engine.scoring.predictor import Predictor, Span, columns_of, spans_of
 from logit_engine.scoring.relations import Relations
-from logit_engine.spec.stages import stage
 from logit_engine.stages.describer import Describer
 from logit_engine.stages.scorecards import Scorecards
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Notice
 from logit_engine.table.outputs import input_paths
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from logit_engine import Refusal, Spec, analyze
 from logit_engine.analysis import Analysis
-from logit_engine.spec.conflicts import check_choices, making_way
+from logit_engine.spec.conflicts.checks import check_choices, making_way
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import DEFAULTS, OPTIONS
 from tests.engine.tables import INPUTS, made_up, with_gaps

@@ -27,7 +27,7 @@ class Cohort:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.ones(len(self.rows)) if self.rows.counts is None else self.rows.counts
+        return self.rows.weights
 
     @cached_property
     def subjects(self) -> Floats:

@@ -32,8 +32,12 @@ class Spread:
         return int(self.present.sum())
 
     @property
+    def strata(self) -> int:
+        return int(np.count_nonzero(self.present))
+
+    @property
     def df(self) -> int:
-        return self.units - int(np.count_nonzero(self.present))
+        return self.units - self.strata
 
     def residual_df(self, terms: int) -> int:
         """R takes one off for each slope. Where that leaves none, the design's own still hold."""

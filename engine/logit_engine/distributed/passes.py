@@ -1,4 +1,4 @@
-"""An analysis's parts, and the workers that works through them."""
+"""An analysis's parts, and the workers that work through them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

@@ -19,10 +19,9 @@ from logit_engine.support.records import record
 from logit_engine.table.columns import MISSING, Column, Kind, Levels
 from logit_engine.table.parts.census import MOST_DISTINCT, SAMPLE_ROWS
 from logit_engine.table.parts.column_types import CountedType
+from logit_engine.table.parts.settling import STAND_IN_ROWS
 from logit_engine.table.types import kinds
 from logit_engine.table.types.spellings import in_level_order
-
-_STAND_IN_ROWS = 14_000
 
 
 @dataclass
@@ -121,7 +120,7 @@ def stand_ins(
             continue
         types[name] = kind = like.counted(name, counts, seen[name].numbers)
         sizes = np.array([counts[level] for level in (*kind.levels.names, "")])
-        repeats = np.ceil(sizes * min(_STAND_IN_ROWS / sizes.sum(), 1)).astype(np.int64)
+        repeats = np.ceil(sizes * min(STAND_IN_ROWS / sizes.sum(), 1)).astype(np.int64)
         columns[name] = kind.held(np.repeat(kind.levels.codes, repeats))
         columns[name].order, columns[name].declared = like.order, like.declared
     return columns, types

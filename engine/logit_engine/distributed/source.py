@@ -31,6 +31,7 @@ from logit_engine.rows.source import Division, Source
 from logit_engine.rows.split import SplitRule
 from logit_engine.rows.units import Units
 from logit_engine.spec.declared import Topic
+from logit_engine.spec.fixes import leave_out
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Mask
 from logit_engine.support.notices import Fix, Refusal
@@ -123,7 +124,7 @@ class OnCluster(Source):
                 raise Refusal(
                     f"{name} has over {MOST_DISTINCT:,} different values, too many for a "
                     "category. Leave it out with --drop, or name it in --numeric.",
-                    Fix(f"leave out {name}", {"drop": (name,)}),
+                    leave_out([name]),
                     Fix("treat it as a number", {"numeric": (name,)}),
                 )
         labels = set(plan.study.labels) - {role.name for role in plan.predictors}

@@ -2,7 +2,7 @@
 
 from logit_engine.evaluate.roc import Roc
 from logit_engine.evaluate.scores import Scores
-from logit_engine.spec.validation_conflicts import NO_DECISION
+from logit_engine.spec.conflicts.validation import NO_DECISION
 from logit_engine.support.notices import Refusal
 from logit_engine.support.records import record
 

@@ -99,4 +99,4 @@ def _sums(model: Model, moves: Floats, shifts: Floats, split: Split) -> Sums:
         shifted = replace(model, parameters=model.parameters + shift @ moves)
         own = np.column_stack(add_up(in_parallel(partial(shifted.sensitivity, encoder), chunks)))
         sums.append(own[-len(told_classes(model)) :])
-    return float(len(rows) if rows.counts is None else rows.counts.sum()), np.array(sums)
+    return rows.total, np.array(sums)

@@ -35,6 +35,12 @@ class Reach:
         return self.recipe.matrix(tied, np.arange(len(cases))).T
 
 
+def highest_interactions(blocks: Sequence[Block]) -> list[Block]:
+    """Those that lie within no other."""
+    crossed = [block for block in blocks if len(block.parts) > 1]
+    return [block for block in crossed if not any(other.contains(block) for other in crossed)]
+
+
 class Reaches:
     def __init__(self, recipe: Recipe, ties: Ties) -> None:
         self._recipe, self.ties = recipe, ties
@@ -56,9 +62,7 @@ class Reaches:
         return is_spline or bool(self.ties.following([name]).followers)
 
     def interactions(self, name: str) -> list[Block]:
-        """The variable's, without those that lie within another."""
-        crossed = [block for block in self._moved[name] if len(block.parts) > 1]
-        return [block for block in crossed if not any(o.contains(block) for o in crossed)]
+        return highest_interactions(self._moved[name])
 
     def of(self, name: str) -> Reach:
         whole, moved = self._recipe, self._moved[name]

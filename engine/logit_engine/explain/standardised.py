@@ -109,8 +109,7 @@ def _sums(model: Model, blind: Floats | None, settings: list[Setting], split: Sp
     for start in range(0, len(settings), size):
         report(TASK, start, len(settings))
         batches.append(averager.sums(settings[start : start + size], pieces))
-    weight = len(rows) if rows.counts is None else rows.counts.sum()
-    return float(weight), *map(np.concatenate, zip(*batches, strict=True))
+    return rows.total, *map(np.concatenate, zip(*batches, strict=True))
 
 
 class _Averager:

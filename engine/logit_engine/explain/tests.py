@@ -34,8 +34,6 @@ _TOLERANCE = 1e-9
 
 @record
 class Test:
-    __test__ = False  # not for pytest to collect
-
     chi2: float
     df: int
     denominator_df: float = math.inf  # if finite, chi2 / df is tested as an F

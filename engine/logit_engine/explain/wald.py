@@ -37,11 +37,8 @@ def wald_model_test(model: Model) -> Test | None:
 def wald_variable_tests(model: Model, tested: Sequence[Block]) -> dict[str, Test]:
     """Type II, as `car::Anova`: a main effect is tested as if its interactions were not there."""
 
-    def among(blocks: list[Block]) -> Mask:
-        return np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
-
     def test(block: Block) -> Test:
-        own, above = among([block]), among([b for b in model.blocks if b.contains(block)])
+        own, above = model.parameters_of([block]), model.parameters_above(block)
         statistic = _statistic(model, own | above) - _statistic(model, above)
         return Test(abs(statistic), int(own.sum()), _df(model, own))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from logit_engine.expressions.functions import FUNCTIONS, WEEKDAYS, Function, function_named
 from logit_engine.expressions.quoting import KEYWORDS, NAME, quoted_name, quoted_text, unquoted
-from logit_engine.expressions.schema import Schema
+from logit_engine.expressions.schema import MOST_LEVELS_SEARCHED, Schema
 from logit_engine.support.records import record
 from logit_engine.table.names import folded, match
 
@@ -16,7 +16,6 @@ _TOKEN = re.compile(
 )
 _TESTS = ("==", "=", "!=", "~=", "<", "<=", ">", ">=", "in", "%in%")
 _JOINS = {"and": "both are true", "or": "either is true", "in": 'one of several: x in ("a", "b")'}
-_MOST_LEVELS_SEARCHED = 5000
 
 
 @record
@@ -54,7 +53,7 @@ def completions(text: str, cursor: int, schema: Schema, most: int = 50) -> list[
 
     if words and _ends_a_value(words[-1]):
         return offered("word", ((w, w + " ", _JOINS[w]) for w in ranked(_JOINS))) * (not mark)
-    levels = () if mark == "`" else _levels_compared(words, schema)[:_MOST_LEVELS_SEARCHED]
+    levels = () if mark == "`" else _levels_compared(words, schema)[:MOST_LEVELS_SEARCHED]
     found = offered("level", ((level, quoted_text(level), "") for level in ranked(levels)))
     if mark in ("", "`"):
         found += offered("column", ((name, quoted_name(name), "") for name in ranked(schema)))

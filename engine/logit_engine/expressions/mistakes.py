@@ -1,5 +1,6 @@
 """A refusal that knows its place in the text. Imports nothing heavy."""
 
+from logit_engine.spec.options import flag
 from logit_engine.support.notices import Fix, Refusal
 
 _SHOWN = 60  # characters on either side of a mistake
@@ -35,9 +36,9 @@ class Mistake(Refusal):
 
     def of_option(self, option: str) -> "Mistake":
         """The same mistake, with the option in which it was made, and an offer to retype that."""
-        flag = f"--{option.replace('_', '-')} "
-        mistake = self._told(flag, self.text, self.start, self.end, self.reason, self.suggestion)
-        mistake.fixes = (Fix.choose(option, f"change {flag.strip()}"),)
+        place = self.text, self.start, self.end
+        mistake = self._told(f"{flag(option)} ", *place, self.reason, self.suggestion)
+        mistake.fixes = (Fix.choose(option, f"change {flag(option)}"),)
         return mistake
 
     @property

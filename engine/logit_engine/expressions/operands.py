@@ -7,14 +7,12 @@ from typing import NamedTuple
 from logit_engine.expressions.grammar import Phrase
 from logit_engine.expressions.mistakes import Mistake
 from logit_engine.expressions.quoting import quoted_name, quoted_text
-from logit_engine.expressions.schema import Known, Schema, known_of
+from logit_engine.expressions.schema import MOST_LEVELS_SEARCHED, Known, Schema, known_of
 from logit_engine.expressions.tree import Call, Constant, Expression, Type
 from logit_engine.expressions.writing import days_of, name_of
 from logit_engine.support.notices import Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.names import as_number, find, folded, match
-
-_MOST_LEVELS_SEARCHED = 5000
 
 
 class Operand(NamedTuple):
@@ -55,7 +53,7 @@ class Operands:
         levels, word = self.known(of).levels, name_of(typed.value)
         if levels is None or word in levels:
             return Constant(word, Type.TEXT)
-        some = levels[:_MOST_LEVELS_SEARCHED]
+        some = levels[:MOST_LEVELS_SEARCHED]
         if found := match(word, some):
             return Constant(found, Type.TEXT)
         near = _nearest(word, list(some))

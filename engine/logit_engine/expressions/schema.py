@@ -15,6 +15,8 @@ from logit_engine.table.columns import Column, Kind
 from logit_engine.table.types import dates, numerals
 from logit_engine.table.types.spellings import in_level_order
 
+MOST_LEVELS_SEARCHED = 5000  # for one that is like what was typed
+
 
 @record
 class Known:

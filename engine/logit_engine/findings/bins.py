@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.findings.phrases import fitted_row, leave_out
+from logit_engine.findings.phrases import fitted_row
 from logit_engine.findings.pooling import RARE
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.variables import Bins, Category
+from logit_engine.spec.fixes import leave_out
 from logit_engine.spec.syntax import cuts_text
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity

@@ -17,7 +17,7 @@ from logit_engine.findings.separation import leaks_and_separation
 from logit_engine.findings.settling import unsettled
 from logit_engine.findings.shaping import shaping
 from logit_engine.rows.source import Source
-from logit_engine.spec.conflicts import Found, check_choices
+from logit_engine.spec.conflicts.checks import Found, check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Fix, Notice, Refusal

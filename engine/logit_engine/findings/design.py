@@ -9,7 +9,7 @@ from logit_engine.fit.grouped.spread import row_by_row
 from logit_engine.fit.trials import Dispersion
 from logit_engine.rows import signs
 from logit_engine.rows.subset import Split
-from logit_engine.spec.design_conflicts import INDEPENDENT
+from logit_engine.spec.fixes import CLUSTERED, INDEPENDENT, OWN_INTERCEPTS
 from logit_engine.spec.options import NO_GROUP
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Ints
@@ -56,7 +56,7 @@ def _found_group(run: Pipeline) -> Iterator[Notice]:
             f"{run.present.units:,} groups, and each stays on one side of a split.",
             fixes=(
                 *(Fix(f"group by {name}", {"group": name}) for name in others),
-                Fix("give each group its own intercept", {"grouping": "random"}),
+                OWN_INTERCEPTS,
                 INDEPENDENT,
             ),
         )
@@ -168,7 +168,7 @@ def _kind_of_weights(run: Pipeline) -> Iterator[Notice]:
 
 def _few_units(run: Pipeline) -> Iterator[Notice]:
     study, terms = run.plan.study, len(run.fitted.terms)
-    if not study.has_units or run.fit.covariance is None or run.spec.grouping != "clustered":
+    if not study.has_units or run.fit.covariance is None or run.spec.models_groups:
         return
     present = run.present
     if study.is_survey and present.df < terms:
@@ -185,7 +185,7 @@ def _few_units(run: Pipeline) -> Iterator[Notice]:
             f"under {max(FEW_GROUPS, 2 * terms)}, clustered errors tend to be too small.",
             Severity.CAUTION,
             (
-                Fix("give each group its own intercept", {"grouping": "random"}),
+                OWN_INTERCEPTS,
                 Fix("use t tests, as for a survey", {"weight_kind": "sampling"}),
             )[: 1 if run.plan.weights or study.trials else 2],
         )
@@ -205,7 +205,7 @@ def _overdispersion(run: Pipeline) -> Iterator[Notice]:
             Severity.CAUTION,
             (
                 Fix("scale the errors", {"se": "quasi"}),
-                Fix("use clustered errors", {"grouping": None}),
+                CLUSTERED,
             ),
         )
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from logit_engine.evaluate.binned import BinnedScores
 from logit_engine.findings.groups import matched_on
-from logit_engine.findings.phrases import SHRINK, are_idle, fitted_row
+from logit_engine.findings.phrases import are_idle, fitted_row
 from logit_engine.fit.exact import maximise
 from logit_engine.prepare.variables import Category
+from logit_engine.spec.fixes import RIDGE
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
@@ -27,10 +28,9 @@ def aliased_terms(run: Pipeline) -> Iterator[Notice]:
     fitted = run.likelihood.design.terms
     aliased = [names[term] for term in np.setdiff1d(varying, fitted, assume_unique=True)]
     variables = run.recipe.variables.items()
+    # These have a notice of their own.
     one_bin = {n for n, v in variables if isinstance(v, Category) and v.binned and not v.levels[1:]}
-    if constant := [
-        name for name in constant if name not in one_bin
-    ]:  # those have their own notice
+    if constant := [name for name in constant if name not in one_bin]:
         yield Notice(f"Left out as constant in the {fitted_row(run)}s: {listed(constant, 12)}.")
     if cells := run.empty_cells:
         told = listed((" and ".join(f"{n} = {v}" for n, v in cell.items()) for cell in cells), 3)
@@ -52,7 +52,6 @@ def trust(run: Pipeline) -> Iterator[Notice]:
     terms, weights = len(design.terms) - 1, design.class_weights
     ordinal = run.family.name == "ordinal"
     events = float(weights.sum() - weights.max() if ordinal else weights.min())
-    selected = spec.select or spec.adopt is not None
     # Under separation its own notice has said as much, and Firth's fit or a ridge is the remedy.
     if (
         terms > 1
@@ -69,15 +68,15 @@ def trust(run: Pipeline) -> Iterator[Notice]:
         # Selection does harm unless it has many idle terms to remove.
         model = run.fitted
         earning = sum(len(b.names) for b in model.blocks if not are_idle(model, [b]))
-        helps = not selected and earning <= min(terms / 2, events / _EVENTS_PER_TERM)
+        helps = not spec.is_selected and earning <= min(terms / 2, events / _EVENTS_PER_TERM)
         fixes = [Fix("select variables", {"select": "backward"})] * helps
         yield Notice(
             f"Few events: {events:,.0f} {what} for {terms} terms, where about {_EVENTS_PER_TERM} "
             "a term are advised. The model may overfit.",
             Severity(events < _EVENTS_PER_TERM / 2 * terms),
-            (SHRINK, *fixes),
+            (RIDGE, *fixes),
         )
-    if selected and fit.covariance is not None:
+    if spec.is_selected and fit.covariance is not None:
         yield Notice(
             "The variables were selected on these rows, so p-values and intervals are optimistic."
         )
@@ -91,7 +90,7 @@ def convergence(run: Pipeline) -> Iterator[Notice]:
             f"The fit stopped{when} without converging, so "
             "its figures may be wrong. Look for huge values and nearly identical columns.",
             Severity.ALARM,
-            (SHRINK,),
+            (RIDGE,),
         )
     if fit.method == "sgd" and not spec.early_stopping and not run.pure_levels:
         optimum = maximise(run.likelihood)

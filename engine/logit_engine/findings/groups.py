@@ -7,6 +7,7 @@ import numpy as np
 from logit_engine.fit.grouped.batches import Groups
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.scoring.grouped import averaged_over_groups
+from logit_engine.spec.fixes import CLUSTERED
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted, listed
@@ -14,7 +15,6 @@ from logit_engine.support.wording import counted, listed
 _FEW_GROUPS = 10
 _WIDE = 4  # a spread at which Laplace's approximation can be far out
 _NOTABLE_GAP = 1.25  # between the typical group's rate of the rarer class and that of all groups
-_CLUSTERED = Fix("use clustered errors", {"grouping": None})
 
 
 def group_findings(run: Pipeline) -> Iterator[Notice]:
@@ -71,7 +71,7 @@ def _spread(run: Pipeline, groups: Groups, sd: float) -> Iterator[Notice]:
             f"{int((groups.rarer == 0).sum()):,} of {len(groups):,} have only one class. Laplace's "
             "approximation is poor there, and the estimates may be far too large.",
             Severity.ALARM,
-            (_CLUSTERED, Fix("compare only within groups", {"grouping": "matched"})),
+            (CLUSTERED, Fix("compare only within groups", {"grouping": "matched"})),
         )
     else:
         yield from _typical_group(run, sd)

@@ -25,7 +25,7 @@ def leaks(run: Pipeline) -> Iterator[tuple[str, float]]:
     strides = np.array([len(rows) // _SAMPLE + 1 for rows in by_class])
     picks = np.concatenate([rows[::stride] for rows, stride in zip(by_class, strides, strict=True)])
     rows, y = train[picks], y[picks]
-    row_weights = strides[y] * (1.0 if rows.counts is None else rows.counts)
+    row_weights = strides[y] * rows.weights
     variables = run.fitted.recipe.variables
     numbers = {n: rows.table.columns[n].numbers for n, v in variables.items() if reads_numbers(v)}
     harmless = set(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from logit_engine.expressions.quoting import quoted_name
 from logit_engine.findings.imputed import imputed_values
-from logit_engine.findings.phrases import fitted_row, leave_out, leave_out_if_idle
+from logit_engine.findings.phrases import fitted_row, leave_out_if_idle
 from logit_engine.findings.pooling import RARE
 from logit_engine.prepare.levels import pooled
 from logit_engine.prepare.variables import MISSING_LEVEL, Category
 from logit_engine.rows.usable import LostRows
-from logit_engine.spec.conflicts import IMPUTE_MULTIPLY
+from logit_engine.spec.fixes import IMPUTE_MULTIPLY, leave_out
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.distributions import Z_95
 from logit_engine.support.notices import Fix, Notice, Severity

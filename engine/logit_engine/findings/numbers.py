@@ -6,8 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from logit_engine.findings.phrases import leave_out, sample_clause
+from logit_engine.findings.phrases import sample_clause
 from logit_engine.prepare.variables import Number
+from logit_engine.spec.fixes import leave_out
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.distributions import chi2_p
@@ -170,9 +171,7 @@ def _codes(run: Pipeline, column: Column) -> list[int]:
     likely = _CODE_WORDS.search(column.name)
     if not likely and numbered and not tails_off:
         table = np.zeros((len(values), len(run.outcome.classes)))
-        np.add.at(
-            table, (places, run.outcome.classes_of(rows)), 1 if rows.counts is None else rows.counts
-        )
+        np.add.at(table, (places, run.outcome.classes_of(rows)), rows.weights)
         return [int(value) for value in values] if _is_crooked(table) else []
     return [int(value) for value in values] if likely else []
 

@@ -11,7 +11,7 @@ _MANY_FAILURES = 0.1
 
 
 def optimism(run: Validation) -> Iterator[Notice]:
-    if not (run.spec.bootstrap or run.spec.shrink):
+    if not run.spec.wants_bootstrap:
         return
     found = run.bootstrap
     if found.failed:

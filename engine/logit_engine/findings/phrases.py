@@ -9,15 +9,9 @@ from logit_engine.design.joint import wald_statistic
 from logit_engine.design.products import Products
 from logit_engine.fit.model import Model
 from logit_engine.prepare.recipe import Block
+from logit_engine.spec.fixes import leave_out
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.notices import Fix
-from logit_engine.support.wording import listed
-
-SHRINK = Fix("shrink with a ridge", {"penalty": "ridge"})
-
-
-def leave_out(names: Collection[str]) -> Fix:
-    return Fix(f"leave out {listed(names, 4)}", {"drop": tuple(names)})
 
 
 def leave_out_if_idle(run: Pipeline, names: Collection[str]) -> list[Fix]:
@@ -30,7 +24,7 @@ def are_idle(model: Model, blocks: Collection[Block]) -> bool:
     """Whether they earn less than their terms cost by AIC, so that the model is better without."""
     if model.covariance is None:
         return False
-    own = np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
+    own = model.parameters_of(blocks)
     if isinstance(model.covariance, Products):
         return (
             not own.any() or wald_statistic(model.covariance, own, model.parameters) < 2 * own.sum()

@@ -6,12 +6,7 @@ from functools import partial
 import numpy as np
 
 from logit_engine.findings.leaks import leaks
-from logit_engine.findings.phrases import (
-    SHRINK,
-    leave_out,
-    leave_out_if_idle,
-    sample_clause,
-)
+from logit_engine.findings.phrases import leave_out_if_idle, sample_clause
 from logit_engine.findings.pooling import merging
 from logit_engine.fit.exact import maximise
 from logit_engine.fit.grouped.random_intercept import RandomIntercept
@@ -19,6 +14,7 @@ from logit_engine.fit.separation import PureLevels, Splitters, splitters
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.prepare.variables import Number
 from logit_engine.rows.subset import Split
+from logit_engine.spec.fixes import RIDGE, leave_out
 from logit_engine.stages.pipeline import Pipeline
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Notice, Refusal, Severity
@@ -81,10 +77,10 @@ def _remedies(run: Pipeline, causes: list[Cause], leaked: list[Cause]) -> list[F
     if len(pure) == len(causes):
         merges = merging(run, ((each.category, each.at_fault) for each in pure))
         merges = [fix for fix in merges if leaked or _ends_it(run, fix)]
-        return [*leave_out_if_idle(run, columns), *merges, SHRINK]
+        return [*leave_out_if_idle(run, columns), *merges, RIDGE]
     # A number that splits the classes by itself is likelier a leak than a predictor.
     is_alone = not run.recipe.extraction and all(len(cause.columns) == 1 for cause in causes)
-    return [SHRINK, *[leave_out(columns)] * is_alone]
+    return [RIDGE, *[leave_out(columns)] * is_alone]
 
 
 def _ends_it(run: Pipeline, fix: Fix) -> bool:

@@ -1,5 +1,6 @@
 """A fitted model: a Recipe and its coefficients. It needs none of the training rows."""
 
+from collections.abc import Collection
 from dataclasses import field
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Inputs
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel, one_blas_thread
 
@@ -111,6 +112,13 @@ class Model:
         rows, block = self.uncentring[:, own], np.nan_to_num(self.covariance[np.ix_(own, own)])
         variances[self.parameter_terms == 0] = (rows @ block * rows).sum(axis=1)
         return np.sqrt(np.abs(variances))
+
+    def parameters_of(self, blocks: Collection[Block]) -> Mask:
+        return np.isin(self.parameter_terms, self.recipe.terms_of(blocks)[1:])
+
+    def parameters_above(self, block: Block) -> Mask:
+        """Those of the interactions that contain it."""
+        return self.parameters_of([other for other in self.blocks if other.contains(block)])
 
     def layout(self, encoder: Encoder) -> Parameters:
         return Parameters(self.family, encoder.slots[self.terms], encoder.width)

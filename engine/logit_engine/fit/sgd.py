@@ -16,6 +16,7 @@ from logit_engine.fit.averaged import Epoch, averaged_sgd
 from logit_engine.fit.head_start import HeadStart
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.result import Fit
+from logit_engine.spec.fixes import USE_SGD
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import is_watched
@@ -121,7 +122,7 @@ def _single_layer(
             raise Refusal(
                 "The single layer needs whole weights that sum to 10 million at most. "
                 "Use --solver sgd.",
-                Fix("use SGD", {"solver": "sgd"}),
+                USE_SGD,
             )
         rows = rows.take(np.repeat(np.arange(len(rows)), rows.weights.astype(int)))
     slots, count = design.slots, design.numeric_count

@@ -11,7 +11,7 @@ from logit_engine.impute.matrix import Matrix
 from logit_engine.impute.subjects import Subjects
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number, Variable
-from logit_engine.spec.conflicts import FILL_ONCE
+from logit_engine.spec.fixes import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import report

@@ -65,14 +65,8 @@ class PooledModel:
     def variable_tests(self, tested: Sequence[Block]) -> dict[str, Test]:
         """Type II: a main effect is tested as if its interactions were not there."""
         model = self.like
-
-        def among(blocks: list[Block]) -> Mask:
-            return np.isin(model.parameter_terms, model.recipe.terms_of(blocks)[1:])
-
         return {
-            block.name: self._test(
-                among([block]), among([other for other in model.blocks if other.contains(block)])
-            )
+            block.name: self._test(model.parameters_of([block]), model.parameters_above(block))
             for block in tested
         }
 

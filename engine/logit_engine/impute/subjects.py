@@ -8,7 +8,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import MISSING, Category, Values, Variable
 from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.subset import Rows
-from logit_engine.spec.conflicts import FILL_ONCE
+from logit_engine.spec.fixes import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.records import record

@@ -8,6 +8,7 @@ from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.rows.summary import RowSummary
 from logit_engine.rows.usable import LostRows
+from logit_engine.spec.fixes import leave_out
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
@@ -46,7 +47,7 @@ def _regaining(cause: str, lost: LostRows) -> Refusal:
     return Refusal(
         f"{cause} {lost.told()} Use --missing impute, or --drop such columns.",
         Fix("impute", {"missing": "impute"}),
-        Fix(f"leave out {worst}", {"drop": (worst,)}),
+        leave_out([worst]),
     )
 
 

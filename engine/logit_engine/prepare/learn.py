@@ -16,7 +16,7 @@ from logit_engine.rows.plan import Plan
 from logit_engine.rows.roles import Role
 from logit_engine.rows.subset import Rows
 from logit_engine.rows.summary import Moments, RowSummary, moments_of
-from logit_engine.spec.conflicts import check_choices
+from logit_engine.spec.conflicts.checks import check_choices
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Fix, Refusal

@@ -51,11 +51,8 @@ class KeptColumn(ColumnView):
 
     def _kind(self) -> Kind:
         if self.whole.kind is Kind.NUMBER:
-            numbers = self.whole.numbers
-            if (
-                len({each for each in numbers.take(self.rows[:_GLANCE]).tolist() if each == each})
-                > 1
-            ):
+            first = self.whole.numbers.take(self.rows[:_GLANCE]).tolist()
+            if len({each for each in first if each == each}) > 1:
                 return Kind.NUMBER
         return super()._kind()
 

@@ -49,6 +49,10 @@ class Plan:
         return bool(self.weights or self.study.trials) and not self.study.has_units
 
     @property
+    def has_sampling_weights(self) -> bool:
+        return bool(self.weights and self.study.is_survey)
+
+    @property
     def learns_from_outcome(self) -> bool:
         """Whether the terms themselves have seen the outcome, as bins and evidence have."""
         return any(role.binned or role.woe for role in self.predictors)

@@ -9,6 +9,7 @@ from logit_engine.expressions.tree import Constant, Expression, Type, columns_in
 from logit_engine.expressions.writing import name_of, written
 from logit_engine.rows.shaped import Shaped
 from logit_engine.rows.shaping import Shaping
+from logit_engine.spec.options import flag
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Table
@@ -63,7 +64,7 @@ def check_rows_left(shaped: Shaped, second: Table | None) -> None:
 
 
 def _other(option: str) -> tuple[Fix, Fix]:
-    return Fix.choose(option, f"change --{option.replace('_', '-')}"), Fix.without(option)
+    return Fix.choose(option, f"change {flag(option)}"), Fix.without(option)
 
 
 def _ranges(test: Expression, table: Table, shaping: Shaping) -> Iterator[str]:

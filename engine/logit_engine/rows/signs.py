@@ -53,11 +53,8 @@ def repeating_identifiers(
     table: Table, taken: Collection[str], count: Counting = Repeats.of
 ) -> list[str]:
     """The likeliest to be the study's subjects comes first."""
-    found, named, identifier = (
-        {},
-        set(kinds.named_like(kinds.SUBJECT, table.columns)),
-        Kind.IDENTIFIER,
-    )
+    found, named = {}, set(kinds.named_like(kinds.SUBJECT, table.columns))
+    identifier = Kind.IDENTIFIER  # looked up once, for a table of very many columns
     for name, column in table.columns.items():
         if not ((is_named := name in named) or column.kind is identifier) or name in taken:
             continue

@@ -147,7 +147,6 @@ class InMemory(Source):
     data: "TableSource | Table"
     split: Split | None = None  # takes the place of the rule, as in a fold
     test_frame: "TableSource | None" = None  # stands in for the file TEST_FRAME
-    split_units: Units | None = None  # by which the groups of `split` are numbered
     read: Table | None = None  # `data`, if it has been read, by choices that will not change
     has_all_rows = True
 
@@ -177,7 +176,7 @@ class InMemory(Source):
         return Repeats.of(column, surely)
 
     def units(self, shaped: Shaped, plan: Plan) -> Units:
-        return self.split_units or Units(plan.study, census_of(shaped, plan))
+        return Units(plan.study, census_of(shaped, plan))
 
     def divided(self, shaped: Shaped, plan: Plan, rule: SplitRule, units: Units | None) -> Division:
         if self.split:

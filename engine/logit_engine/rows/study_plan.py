@@ -39,7 +39,7 @@ def study_of(
         crossed = [name for names in spec.interact for name in names]
         taken = {*filter(None, roles.values()), *spec.drop, *as_terms, *crossed}
         group = next(iter(signs.repeating_identifiers(table, taken, count)), None)
-    if spec.grouping != "clustered" and not group:
+    if spec.models_groups and not group:
         raise Refusal(
             f"--grouping {spec.grouping} needs the column of the groups. Name it with --group.",
             Fix.choose("group"),

@@ -39,6 +39,15 @@ class Rows:
         return {name: own for name, own in arrays if own is not None}
 
     @property
+    def weights(self) -> Floats:
+        """The counts, or ones."""
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    @property
+    def total(self) -> float:
+        return float(len(self) if self.counts is None else self.counts.sum())
+
+    @property
     def are_copies(self) -> bool:
         """Whether each row stands for so many like it, which a split may part."""
         return self.counts is not None and self.strata is None

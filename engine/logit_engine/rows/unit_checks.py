@@ -4,7 +4,7 @@ import numpy as np
 
 from logit_engine.design.sampling import Spread
 from logit_engine.rows.units import Units
-from logit_engine.spec.design_conflicts import INDEPENDENT
+from logit_engine.spec.fixes import INDEPENDENT
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import listed
 

@@ -93,12 +93,9 @@ class LostRows:
     """What missing values cost, in counts that add across the parts of a table."""
 
     rows: int
-    unusable: Counter[
-        str
-    ]  # rows without a target, a weight or a part of the design, by that column
+    unusable: Counter[str]  # rows that lack the target, the weight or a part of the design
     lost: int  # the other rows with a gap
     costs: Counter[str]  # of those, the rows that each predictor lacks
-    sole_costs: Counter[str]  # and those that lack nothing else
     classes: Floats  # (lost and kept, the target's levels), weighted
 
     @classmethod
@@ -109,19 +106,17 @@ class LostRows:
             if name in masks:
                 unusable[name] = int(np.count_nonzero(masks[name]))
                 known &= ~masks.pop(name)
-        lacking = np.zeros(len(known), np.int16)
+        lost = np.zeros(len(known), bool)
         for name, mask in masks.items():
-            costs[name] = int(np.count_nonzero(mask & known))
-            lacking += mask
-        lost, alone = known & (lacking > 0), known & (lacking == 1)
-        sole_costs = Counter({n: int(np.count_nonzero(mask & alone)) for n, mask in masks.items()})
+            costs[name] = int(np.count_nonzero(own := mask & known))
+            lost |= own
         rows = rows_at(table, plan, None, np.flatnonzero(known))
         levels = rows.levels_of(plan.target)
         cells = levels.codes + np.int32(len(levels.names)) * ~lost.take(rows.positions)
         # Sampling weights would pass a few rows off as thousands.
         weights = None if plan.study.is_survey else rows.counts
         classes = np.bincount(cells, weights, 2 * len(levels.names)).astype(float).reshape(2, -1)
-        return cls(len(known), unusable, int(np.count_nonzero(lost)), costs, sole_costs, classes)
+        return cls(len(known), unusable, int(np.count_nonzero(lost)), costs, classes)
 
     def plus(self, other: "LostRows") -> "LostRows":
         return LostRows(*(mine + vars(other)[name] for name, mine in vars(self).items()))

@@ -92,6 +92,19 @@ class Spec(Declared):
     def is_stochastic(self) -> bool:
         return self.solver != "newton"
 
+    @property
+    def models_groups(self) -> bool:
+        """Whether the likelihood has the groups: as a random intercept, or as matched sets."""
+        return self.grouping != "clustered"
+
+    @property
+    def is_selected(self) -> bool:
+        return bool(self.select) or self.adopt is not None
+
+    @property
+    def wants_bootstrap(self) -> bool:
+        return bool(self.bootstrap or self.shrink)
+
     def family_for(self, class_count: int) -> str:
         unordered = "binomial" if class_count == 2 else "multinomial"
         return self.family or ("ordinal" if self.order else unordered)

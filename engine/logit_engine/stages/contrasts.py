@@ -23,7 +23,7 @@ from logit_engine.explain.exposures import as_exposure
 from logit_engine.explain.level_means import ManyLevels
 from logit_engine.explain.odds import OddsRow, odds_table
 from logit_engine.explain.profile import profile_margins
-from logit_engine.explain.reach import Reaches
+from logit_engine.explain.reach import Reaches, highest_interactions
 from logit_engine.explain.settings import Axis, Comparison, axis_of
 from logit_engine.explain.splines import SplineCurve, spline_curves
 from logit_engine.explain.standardised import TASK, Means, standardised, told_classes
@@ -37,8 +37,8 @@ from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.ties import Ties
 from logit_engine.prepare.variables import Category
 from logit_engine.rows.exact_names import exact_units
-from logit_engine.spec.stages import stage
 from logit_engine.stages.estimates import Estimates
+from logit_engine.stages.staged import stage
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Notice, Refusal
 from logit_engine.support.progress import report
@@ -123,9 +123,7 @@ class Contrasts(Estimates):
 
     @stage
     def interaction_tests(self) -> dict[str, Test]:
-        """Of those that lie within no other."""
-        crossed = [block for block in self.fitted.blocks if len(block.parts) > 1]
-        highest = [block for block in crossed if not any(o.contains(block) for o in crossed)]
+        highest = highest_interactions(self.fitted.blocks)
         return self._tests_of(highest) if highest else {}
 
     @stage

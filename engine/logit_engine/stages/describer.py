@@ -11,8 +11,8 @@ from logit_engine.rows.source import RowsNeeded
 from logit_engine.rows.subset import Rows
 from logit_engine.rows.usable import lost_rows, usable_rows
 from logit_engine.spec.options import ALL_COLUMNS, BY_SIDE, NO_GROUP
-from logit_engine.spec.stages import stage
 from logit_engine.stages.fitter import Fitter
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.records import record
 from logit_engine.table.columns import Levels

@@ -23,22 +23,18 @@ from logit_engine.impute.estimates import (
     pooled_tests,
 )
 from logit_engine.prepare.recipe import Block
-from logit_engine.spec.stages import stage
+from logit_engine.stages.staged import stage
 from logit_engine.stages.validation import Validation
 from logit_engine.support.notices import Refusal
 
 
 class Estimates(Validation):
     @property
-    def is_selected(self) -> bool:
-        return bool(self.spec.select) or self.spec.adopt is not None
-
-    @property
     def optimistic_after(self) -> str:
         """What has used the outcome before the tests do, if anything."""
         steps = ["binning"] * any(role.binned for role in self.plan.predictors)
         steps = steps or ["weighing the evidence"] * self.plan.learns_from_outcome
-        return " and ".join(steps + ["selection"] * self.is_selected)
+        return " and ".join(steps + ["selection"] * self.spec.is_selected)
 
     @stage
     def model(self) -> Model:

@@ -31,9 +31,9 @@ from logit_engine.rows.unit_checks import check_units
 from logit_engine.select.charge import Charge
 from logit_engine.select.judge import Judge
 from logit_engine.select.search import Search, Searcher
-from logit_engine.spec.conflicts import check_choices
-from logit_engine.spec.stages import stage
+from logit_engine.spec.conflicts.checks import check_choices
 from logit_engine.stages.preparer import Preparer
+from logit_engine.stages.staged import stage
 from logit_engine.support.arrays import Ints
 from logit_engine.support.notices import Fix
 from logit_engine.table.names import find_all
@@ -48,12 +48,10 @@ class Fitter(Preparer):
     @stage
     def whole(self) -> Likelihood:
         """Of every candidate term."""
-        if self.spec.grouping == "clustered":
-            return Likelihood(self.design, self.family)
-        return self._grouped()
+        return self._grouped() if self.spec.models_groups else Likelihood(self.design, self.family)
 
     @RowsNeeded(
-        lambda spec: spec.grouping != "clustered",
+        lambda spec: spec.models_groups,
         "--grouping {grouping}",
         "It needs each group's rows in one place. Use clustered errors.",
         Fix.without("grouping"),
@@ -191,8 +189,7 @@ class Fitter(Preparer):
     @stage
     def training(self) -> Training:
         # A loss of groups and one of single test rows would not be comparable.
-        is_by_row = self.spec.grouping == "clustered"
-        return Training.of(self.fit, self._test_likelihood if is_by_row else None)
+        return Training.of(self.fit, None if self.spec.models_groups else self._test_likelihood)
 
     @stage
     def fitted(self) -> Model:

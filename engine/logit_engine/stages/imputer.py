@@ -22,9 +22,9 @@ from logit_engine.prepare.variables import Category
 from logit_engine.rows.source import InMemory, RowsNeeded
 from logit_engine.rows.subset import Split
 from logit_engine.select.judge import Judge
-from logit_engine.spec.conflicts import FILL_ONCE
-from logit_engine.spec.stages import Staged, large_stage, stage
+from logit_engine.spec.fixes import FILL_ONCE
 from logit_engine.stages.penaliser import Penaliser
+from logit_engine.stages.staged import Staged, large_stage, stage
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.progress import step
 

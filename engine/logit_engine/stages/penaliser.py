@@ -13,9 +13,9 @@ from logit_engine.fit.shrunk.leading import Leading
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.ties import ties_among
 from logit_engine.rows.source import RowsNeeded
-from logit_engine.spec.stages import stage
 from logit_engine.spec.syntax import ONE_SE
 from logit_engine.stages.fitter import Fitter
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.batches import MANY
 

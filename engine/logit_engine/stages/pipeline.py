@@ -18,8 +18,8 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.rows.sides import shares_of_rows
 from logit_engine.rows.subset import Split
 from logit_engine.spec.options import USUAL_TEST_SHARE, Spec
-from logit_engine.spec.stages import stage
 from logit_engine.stages.imputer import Imputer
+from logit_engine.stages.staged import stage
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import step
@@ -136,7 +136,7 @@ class Pipeline(Imputer):
             scores = self._scored(part, likelihood, lambda: self.threshold)
         else:
             scores = self.train_scores
-        if self.outcome.trials or (self.plan.study.is_survey and self.plan.weights):
+        if self.outcome.trials or self.plan.has_sampling_weights:
             scores = replace(scores, noun="trials" if self.outcome.trials else "weighted rows")
         return units.given_to(scores) if (units := self._by_units) else scores
 

@@ -22,8 +22,8 @@ from logit_engine.rows.subset import Split
 from logit_engine.rows.summary import RowSummary
 from logit_engine.rows.units import Units
 from logit_engine.spec.options import USUAL_TEST_SHARE
-from logit_engine.spec.stages import stage
 from logit_engine.stages.shaper import Shaper
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix
 from logit_engine.support.progress import report
 from logit_engine.table.titles import Titles
@@ -72,7 +72,7 @@ class Preparer(Shaper):
     @property
     def error_sampling(self) -> Sampling | None:
         """Those units, unless the likelihood itself allows for them."""
-        return self.sampling if self.sampling and self.spec.grouping == "clustered" else None
+        return self.sampling if self.sampling and not self.spec.models_groups else None
 
     @stage
     def division(self) -> Division:

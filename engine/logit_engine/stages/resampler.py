@@ -29,8 +29,8 @@ from logit_engine.rows.subset import Split
 from logit_engine.rows.usable import usable_rows
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import NO_GROUP, USUAL_DRAWS, Spec
-from logit_engine.spec.stages import stage
 from logit_engine.stages.pipeline import Pipeline
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Table
 

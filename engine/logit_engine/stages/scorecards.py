@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from logit_engine.browse.correlations import nearest_to_first
 from logit_engine.prepare.binning import Binner
 from logit_engine.prepare.information import Information
@@ -20,8 +18,8 @@ from logit_engine.scoring.scorecard import (
     remedy_for,
 )
 from logit_engine.spec.options import Spec
-from logit_engine.spec.stages import stage
 from logit_engine.stages.contrasts import Contrasts
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.progress import report
 from logit_engine.support.threads import for_columns
@@ -68,8 +66,7 @@ class Scorecards(Contrasts):
             return list(variables)
         columns = [rows.table.columns[name].numbers.take(rows.positions) for name in numbers]
         events = self.outcome.classes_of(rows).astype(float)
-        weights = np.ones(len(rows)) if rows.counts is None else rows.counts
-        kept = nearest_to_first([events, *columns], weights, True, 1 + _MOST_TRIED)
+        kept = nearest_to_first([events, *columns], rows.weights, True, 1 + _MOST_TRIED)
         idle = set(numbers) - {numbers[at - 1] for at in kept[1:]}
         return [name for name in variables if name not in idle]
 

@@ -21,9 +21,9 @@ from logit_engine.rows.shaping import (
 )
 from logit_engine.rows.source import InMemory, RowsNeeded, Source
 from logit_engine.rows.titled import table_titles
-from logit_engine.spec.conflicts import check_test_rows
+from logit_engine.spec.conflicts.checks import check_test_rows
 from logit_engine.spec.options import Spec
-from logit_engine.spec.stages import Staged, large_stage, stage
+from logit_engine.stages.staged import Staged, large_stage, stage
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.notices import Fix
 from logit_engine.support.urls import without_password

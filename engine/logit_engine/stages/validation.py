@@ -11,9 +11,9 @@ from logit_engine.fit.families import NO_PROBABILITIES
 from logit_engine.rows.source import RowsNeeded
 from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import USUAL_TEST_SHARE
-from logit_engine.spec.stages import stage
 from logit_engine.stages.benchmark.contest import Benchmark, benchmark
 from logit_engine.stages.resampler import Resampler
+from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.columns import Kind
 

@@ -6,6 +6,7 @@ from logit_engine.fit.families import Family
 from logit_engine.fit.grouped.likelihood import GroupedLikelihood
 from logit_engine.fit.grouped.matched import MatchedSets
 from logit_engine.fit.grouped.random_intercept import RandomIntercept
+from logit_engine.spec.fixes import CLUSTERED
 from logit_engine.support.notices import Fix, Refusal
 
 
@@ -25,7 +26,7 @@ def grouped_likelihood(
         raise Refusal(
             f"No group of {group} has rows of both classes, so {lack}. Use clustered errors, or "
             "choose another --group.",
-            Fix("use clustered errors", {"grouping": None}),
+            CLUSTERED,
             Fix.choose("group"),
         )
     return likelihood

@@ -125,7 +125,7 @@ def _about_figures(analysis: Inference) -> Iterator[str]:
     forms = {entry.form for entry in found.entries}
     shown = [text for form, text in (_FORMS | {"counts": "n (%)"}).items() if form in forms]
     yield f"Figures are {listed(shown, last='or')}, of the values that are known."
-    if analysis.plan.study.is_survey and analysis.plan.weights:
+    if analysis.plan.has_sampling_weights:
         yield "Counts are of the sample, and all else is weighted."
     if found.groups:
         pairs = ", averaged over all pairs of groups" * (len(found.groups) > 2)

@@ -169,5 +169,5 @@ def _run_chart(analysis: Inference) -> Chart:
 SECTIONS = [
     Section("", ROUTE, chart=path_chart, when=_has_path),
     Section("", ROUTE, chart=strength_chart, when=_has_path),
-    Section("", ROUTE, chart=_run_chart, when=lambda a: a.spec.solver != "newton"),
+    Section("", ROUTE, chart=_run_chart, when=lambda a: a.spec.is_stochastic),
 ]

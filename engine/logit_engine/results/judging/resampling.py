@@ -150,7 +150,7 @@ SECTIONS = [
         _bootstrap_table,
         _bootstrap_chart,
         "Bootstrap",
-        lambda analysis: analysis.spec.bootstrap or analysis.spec.shrink,
+        lambda analysis: analysis.spec.wants_bootstrap,
         for_sets=True,
     ),
 ]

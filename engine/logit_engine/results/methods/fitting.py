@@ -48,7 +48,7 @@ def _estimator(analysis: Inference) -> str:
         return f"with a weak normal prior (SD 2.5) on the standardised coefficients{why}"
     if fit.separated:
         return "by maximum likelihood, although the outcome was separated and no maximum exists"
-    if analysis.plan.study.is_survey and analysis.plan.weights:
+    if analysis.plan.has_sampling_weights:
         return "by maximum pseudo-likelihood"
     return "by maximum likelihood" + " with Laplace's approximation" * (spec.grouping == "random")
 
@@ -81,7 +81,7 @@ def _design(analysis: Inference) -> Iterator[str]:
 
     if study.is_survey:
         present = analysis.present
-        strata = counted(present.units - present.df, "stratum", "strata")
+        strata = counted(present.strata, "stratum", "strata")
         parts = [f"sampling weights ({name(weights)})"] * bool(weights)
         parts += [f"{strata} ({name(study.strata)})"] * bool(study.strata)
         parts += [f"{counted(present.units, 'sampling unit')} ({name(study.group)})"] * bool(
@@ -91,7 +91,7 @@ def _design(analysis: Inference) -> Iterator[str]:
         yield f"The analysis allowed for the survey's {listed(parts)}{domain}."
     elif weights:
         yield f"Each row counted as often as its frequency weight ({name(weights)})."
-    if analysis.spec.grouping != "clustered":
+    if analysis.spec.models_groups:
         units = analysis.present.units
         if analysis.is_matched:
             yield f"It was conditional on {counted(units, 'matched set')} ({name(study.group)})."
@@ -106,7 +106,7 @@ def _design(analysis: Inference) -> Iterator[str]:
 
 def _selection(analysis: Inference) -> Iterator[str]:
     spec = analysis.spec
-    if not analysis.is_selected:
+    if not analysis.spec.is_selected:
         return
     kept = named(analysis, (block.name for block in analysis.blocks)) or "none of them"
     if not spec.select:

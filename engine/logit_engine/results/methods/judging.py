@@ -21,7 +21,7 @@ def validation(analysis: Inference) -> Iterator[str]:
         whole = " of whole groups" * bool(analysis.plan.study.group)
         yield f"We also repeated every modelling step in {folds}-fold cross-validation{whole}."
     yield from _measures(analysis)
-    if analysis.spec.bootstrap or analysis.spec.shrink:
+    if analysis.spec.wants_bootstrap:
         yield _bootstrap(analysis)
 
 

@@ -21,7 +21,7 @@ def description(analysis: Inference) -> Iterator[str]:
     ways += [f"numeric {'ones' if ways else 'variables'} by {measures}"] * bool(measures)
     if not ways:
         return
-    is_weighted = bool(analysis.plan.study.is_survey and analysis.plan.weights)
+    is_weighted = analysis.plan.has_sampling_weights
     yield f"We described {', and '.join(ways)}{', weighting all but the counts' * is_weighted}."
     tests = dict.fromkeys(entry.test.name for entry in found.entries if entry.test)
     if found.groups:

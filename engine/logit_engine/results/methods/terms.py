@@ -30,7 +30,7 @@ def predictors(analysis: Inference) -> Iterator[str]:
     if not (names := list(recipe.variables)):
         yield "There were no predictors."
         return
-    noun = "candidate " * analysis.is_selected + "predictor" + "s" * (len(names) > 1)
+    noun = "candidate " * analysis.spec.is_selected + "predictor" + "s" * (len(names) > 1)
     crossed = [" × ".join(map(analysis.titles.variable, parts)) for parts in recipe.interactions]
     more = f", with the interaction{'s' * (len(crossed) > 1)} {listed(crossed, MOST_NAMES)}"
     yield f"The {noun} {_were(names)} {named(analysis, names)}{more * bool(crossed)}."

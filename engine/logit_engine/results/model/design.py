@@ -28,7 +28,7 @@ def design_text(analysis: Inference) -> str:
     if study.is_survey:
         present = analysis.present
         units = f"{counted(present.units, 'unit')} of {study.group}" if study.group else ""
-        strata = counted(present.units - present.df, "stratum", "strata")
+        strata = counted(present.strata, "stratum", "strata")
         frame = " in ".join(filter(None, [units, study.strata and f"{strata} of {study.strata}"]))
         weights = f"sampling weights {plan.weights}" if plan.weights else ""
         words.append(f"for a survey with {' and '.join(filter(None, [weights, frame]))}")

@@ -113,7 +113,7 @@ def model_text(analysis: Inference) -> str:
     if fit.strength is not None:
         rule = " by cross-validation" + " (1 SE)" * (spec.strength == ONE_SE)
         text += f", λ = {fit.strength:.3g}" + (rule if fit.path else "")
-    if spec.solver != "newton":
+    if spec.is_stochastic:
         text += f", {counted(len(fit.loss), 'epoch')}"
     if analysis.imputations:
         text += f", pooled over {len(analysis.imputations)} imputations"
@@ -156,7 +156,7 @@ def inference_note(analysis: Inference) -> str:
     note = f"{'Profile' if spec.ci == 'profile' else kind} 95% intervals."
     if analysis.imputations:
         note = f"{note[:-1]}, pooled by Rubin's rules."
-    if spec.grouping != "clustered":
+    if spec.models_groups:
         note += f" Effects are within a {'set' if analysis.is_matched else 'group'}."
     if steps := analysis.optimistic_after:
         note += f" After {steps}, p-values and intervals are optimistic."

@@ -102,7 +102,7 @@ def _read(
     else:
         subject = f"Each extra {brief(unit or 1)} in {name}"
     where = f", where {at}" if (at := baseline_of(analysis.model, block, titles)) else ""
-    if analysis.spec.grouping != "clustered":
+    if analysis.spec.models_groups:
         where += f", within a {'set' if analysis.is_matched else 'group'}"
     odds = has_odds(analysis)
     value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))

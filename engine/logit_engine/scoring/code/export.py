@@ -8,6 +8,7 @@ from logit_engine.prepare.variables import Category
 from logit_engine.scoring.code.python import python_of
 from logit_engine.scoring.code.sql import sql_of
 from logit_engine.scoring.predictor import Predictor
+from logit_engine.spec.fixes import leave_out
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.writing import expanded, write_text
@@ -42,7 +43,7 @@ def code_of(predictor: Predictor, ending: str) -> str:
             raise Refusal(
                 f"{name} has a level so long that only a checksum of it is kept, so it cannot be "
                 f"written as {ending}. Shorten it, or leave the column out with --drop.",
-                Fix(f"leave out {name}", {"drop": (name,)}),
+                leave_out([name]),
             )
     _check_dates(predictor, ending)
     return _WRITERS[ending](predictor)

@@ -24,7 +24,7 @@ from logit_engine.table.reading import Places
 from logit_engine.table.types.typed import column_of
 from logit_engine.table.types.vocabulary import Vocabulary
 
-_STAND_IN_ROWS = 14_000
+STAND_IN_ROWS = 14_000
 _ROWS_A_CELL = 25  # enough for the reader to see that a level recurs
 
 
@@ -57,7 +57,7 @@ class Outline:
         heading, counted, rows = self._census.heading, own.counted, self._census.row_count
         cells = stacked(own.sample, name)
         if len(cells) < rows and counted:
-            shrink = min(max(_STAND_IN_ROWS, _ROWS_A_CELL * len(counted.cells)) / rows, 1)
+            shrink = min(max(STAND_IN_ROWS, _ROWS_A_CELL * len(counted.cells)) / rows, 1)
             repeats = np.ceil(counted.counts * shrink).astype(np.int64)
             cells = picked(counted.cells, np.repeat(np.arange(len(repeats)), repeats))
         elif len(cells) < rows:

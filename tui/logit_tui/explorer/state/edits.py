@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from logit_engine.rows.roles import is_wanted
 from logit_engine.rows.study_plan import ROLES
-from logit_engine.spec.conflicts import making_way
+from logit_engine.spec.conflicts.checks import making_way
 from logit_engine.spec.declared import ENCODINGS
 from logit_engine.spec.options import Spec
 

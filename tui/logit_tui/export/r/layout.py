@@ -43,7 +43,7 @@ class Layout:
 
     @property
     def counts(self) -> Floats:
-        return self.each(lambda rows: np.ones(len(rows)) if rows.counts is None else rows.counts)
+        return self.each(attrgetter("weights"))
 
     def numbers(self, role: str) -> Floats:
         """One of the arrays of `Rows`."""

@@ -48,7 +48,7 @@ def script_and_rows(analysis: Analysis, source: str, rows_name: str) -> tuple[st
 
 def _function(analysis: Analysis) -> str:
     family, fit = analysis.outcome.family, analysis.fit.unshrunk
-    if analysis.spec.grouping != "clustered":
+    if analysis.spec.models_groups:
         return "clogit" if analysis.is_matched else "glmmTMB"
     if fit.strength is None:
         if len(analysis.outcome.classes) == 2:
@@ -137,12 +137,10 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "Label-encoded categories are codes from 0.": spec.categories == "label" or spec.label,
         f"Numbers have been scaled ({spec.scale}) on the training rows.": spec.scale != "none",
         f"The predictors are components, by {spec.extract}.": spec.extract,
-        "The formula is the result of the search for variables.": analysis.is_selected,
+        "The formula is the result of the search for variables.": analysis.spec.is_selected,
         "Terms that a formula cannot single out, as where others are aliased, have columns of "
         "their own.": frame.written_out,
-        f"R gives the optimum, which {METHODS[fit.method]} only approaches.": (
-            spec.solver != "newton"
-        ),
+        f"R gives the optimum, which {METHODS[fit.method]} only approaches.": spec.is_stochastic,
         "The classes are separated, so there is no maximum, and R stops at other large values.": (
             fit.separated and fit.method == "mle"
         ),

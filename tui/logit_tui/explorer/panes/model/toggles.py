@@ -51,7 +51,7 @@ class Toggles:
         self._move: Move | None = None
 
     def toggled(self, analysis: Analysis, spec: Spec, name: str) -> Spec:
-        if analysis.is_selected or spec.extract:
+        if analysis.spec.is_selected or spec.extract:
             return spec.but(adopt=_adopted(analysis, name))
         present = {":".join(names): names for names in analysis.plan.interactions}
         if names := present.get(name) or self._crossed.get(name):

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 
-from logit_engine.spec.bin_conflicts import bin_conflicts
-from logit_engine.spec.conflict import Conflict
-from logit_engine.spec.design_conflicts import INDEPENDENT, design_conflicts
-from logit_engine.spec.grouping_conflicts import grouping_conflicts
+from logit_engine.spec.conflicts.bins import bin_conflicts
+from logit_engine.spec.conflicts.conflict import Conflict
+from logit_engine.spec.conflicts.design import design_conflicts
+from logit_engine.spec.conflicts.grouping import grouping_conflicts
+from logit_engine.spec.conflicts.validation import validation_conflicts
+from logit_engine.spec.fixes import (
+    FILL_ONCE,
+    IMPUTE_MULTIPLY,
+    INDEPENDENT,
+    KEEP_ORDER,
+    RIDGE,
+    USE_SGD,
+)
 from logit_engine.spec.options import DEFAULTS, Spec, flag
-from logit_engine.spec.validation_conflicts import validation_conflicts
 from logit_engine.support.notices import Fix, Refusal
-
-IMPUTE_MULTIPLY = Fix("use multiple imputation", {"missing": "multiple"})
-FILL_ONCE = Fix("fill in once", {"missing": "impute", "imputations": None})
 
 Found = tuple[tuple[str, str], ...]  # options that the table or a formula has settled
 
@@ -62,19 +67,17 @@ def making_way(spec: Spec, *chosen: str) -> Spec:
 
 def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Conflict]:
     """Without a family, only those that hold whatever it is."""
-    ridge = Fix("shrink with a ridge", {"penalty": "ridge"})
-    ordinal = Fix("keep the classes' order", {"family": "ordinal"})
     for_many = family in ("multinomial", "ordinal")
     if spec.penalty == "firth" and for_many:
         reason = f"Firth's fit is for two classes, and this model is {family}. Use --penalty ridge."
-        yield Conflict(("penalty", "family"), reason, (ridge,))
+        yield Conflict(("penalty", "family"), reason, (RIDGE,))
     if spec.link == "probit" and family == "multinomial":
         reason = "A multinomial model has no probit link. Use --link logit, or --family ordinal."
-        yield Conflict(("link", "family"), reason, (ordinal,))
+        yield Conflict(("link", "family"), reason, (KEEP_ORDER,))
     if spec.solver == "single-layer" and (for_many or spec.link != "logit"):
         reason = "The single layer is one logistic neuron, for two classes. Use --solver sgd."
         options = ("solver", "family" if for_many else "link")
-        yield Conflict(options, reason, (Fix("use SGD", {"solver": "sgd"}),))
+        yield Conflict(options, reason, (USE_SGD,))
     if spec.is_stochastic and spec.penalty not in ("auto", "none"):
         yield Conflict(
             ("solver", "penalty"),
@@ -85,7 +88,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
         yield Conflict(
             ("strength", "penalty"),
             "--strength is that of a penalty. Add --penalty ridge, lasso or elastic.",
-            (ridge, Fix("use the lasso", {"penalty": "lasso"})),
+            (RIDGE, Fix("use the lasso", {"penalty": "lasso"})),
         )
     if spec.mix is not None and spec.penalty != "elastic":
         reason = "--mix is that of an elastic net. Add --penalty elastic."

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from logit_engine.spec.conflict import Conflict
+from logit_engine.spec.conflicts.conflict import Conflict
+from logit_engine.spec.fixes import OWN_INTERCEPTS
 from logit_engine.spec.options import NO_GROUP, Spec, arguments
-from logit_engine.support.notices import Fix
 
 # All else that --show offers rests on probabilities.
 _SHOWN_FOR_SETS = (
@@ -14,12 +14,12 @@ _SHOWN_FOR_SETS = (
 
 
 def grouping_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
-    if spec.grouping == "clustered":
+    if not spec.models_groups:
         if "groups" in spec.show:
             yield Conflict(
                 ("show", "grouping"),
                 "--show groups lists the groups' own intercepts. Add --grouping random.",
-                (Fix("give each group its own intercept", {"grouping": "random"}),),
+                (OWN_INTERCEPTS,),
             )
         return
     typed = f"--grouping {spec.grouping}"

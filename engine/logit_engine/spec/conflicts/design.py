@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from logit_engine.spec.conflict import Conflict
+from logit_engine.spec.conflicts.conflict import Conflict
+from logit_engine.spec.fixes import KEEP_ORDER, USE_SGD
 from logit_engine.spec.options import NO_GROUP, Spec
-from logit_engine.support.notices import Fix
-
-INDEPENDENT = Fix("treat the rows as independent", {"group": NO_GROUP})
 
 
 def design_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
-    is_grouped = spec.group not in (None, NO_GROUP) and spec.grouping == "clustered"
+    is_grouped = spec.group not in (None, NO_GROUP) and not spec.models_groups
     if spec.strata and spec.weight_kind == "frequency":
         reason = "Strata belong to a survey, whose weights are sampling weights. Leave out one."
         yield Conflict(("strata", "weight_kind"), reason)
@@ -35,14 +33,13 @@ def design_conflicts(spec: Spec, family: str | None) -> Iterator[Conflict]:
         reason = (
             "A multinomial model has an equation for each class, and no place for one --offset."
         )
-        ordinal = Fix("keep the classes' order", {"family": "ordinal"})
-        yield Conflict(("offset", "family"), reason, (ordinal,))
+        yield Conflict(("offset", "family"), reason, (KEEP_ORDER,))
     if spec.offset and spec.is_stochastic:
         reason = f"--solver {spec.solver} takes no --offset. Use --solver newton."
         yield Conflict(("solver", "offset"), reason)
     if spec.solver == "single-layer" and spec.weight_kind == "sampling" and spec.weights:
         reason = "The single layer visits whole rows, so it takes no sampling weights. Use SGD."
-        yield Conflict(("solver", "weight_kind"), reason, (Fix("use SGD", {"solver": "sgd"}),))
+        yield Conflict(("solver", "weight_kind"), reason, (USE_SGD,))
 
 
 def _of_trials(spec: Spec) -> Iterator[Conflict]:

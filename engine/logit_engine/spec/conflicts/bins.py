@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logit_engine.spec.conflict import Conflict
+from logit_engine.spec.conflicts.conflict import Conflict
 from logit_engine.spec.options import ALL_COLUMNS, DEFAULTS, Spec, flag
 from logit_engine.support.notices import Fix
 

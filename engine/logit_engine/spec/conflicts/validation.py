@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logit_engine.spec.conflict import Conflict
+from logit_engine.spec.conflicts.conflict import Conflict
 from logit_engine.spec.options import Spec, flag
 
 NO_DECISION = "A decision curve weighs one event against the rest, so it needs two classes."
@@ -17,7 +17,7 @@ def validation_conflicts(spec: Spec, class_count: int) -> Iterator[Conflict]:
     for option, is_given, why in (
         ("penalty", spec.is_shrunk, "would shrink a second time"),
         ("solver", spec.is_stochastic, "starts from the exact fit"),
-        ("grouping", spec.grouping != "clustered", "takes no model with the groups in it"),
+        ("grouping", spec.models_groups, "takes no model with the groups in it"),
         ("ci", spec.ci == "profile", unsure),
         ("se", spec.se != "model", unsure),
         ("tests", spec.tests, unsure),

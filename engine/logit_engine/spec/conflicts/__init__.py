@@ -1,0 +1,1 @@
+"""Choices that do not go together. `checks` asks all the others."""
