@@ -9,10 +9,9 @@ from markdown_it import MarkdownIt
 
 from logit_engine import analyze
 from logit_engine.results.numbers import figure
-from logit_tui.export.markdown import markdown_report
-from logit_tui.export.web_page import html_report
 from tests.engine.tables import INPUTS, SAMPLES, class_count, made_up, on_all_rows
 from tests.export.odd import LEVELS, NUMBERS, odd_file
+from tests.export.reports import html_report, markdown_report
 
 ALWAYS = ["Forest plot", "ROC", "Calibration", "Decision curve"]
 

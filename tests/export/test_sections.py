@@ -15,9 +15,8 @@ from logit_engine.results.section import EFFECTS, EVALUATION, Figure, Section
 from logit_engine.spec.declared import EXTRAS
 from logit_engine.support.notices import Fix, Notice
 from logit_tui.cli.summary import notice_lines, summary_lines
-from logit_tui.export.markdown import markdown_report
-from logit_tui.export.web_page import html_report
 from tests.engine.tables import SAMPLES, made_up, on_all_rows
+from tests.export.reports import html_report, markdown_report
 
 UNGROUPED = tuple(name for name in EXTRAS if name != "groups")
 

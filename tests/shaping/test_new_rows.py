@@ -13,8 +13,8 @@ from sklearn.base import clone
 from logit_engine import LogitClassifier, Refusal, Spec, analyze, load_model
 from logit_engine.spec.options import arguments
 from logit_tui.cli.main import main
-from logit_tui.export.markdown import markdown_report
 from tests.engine.tables import SAMPLES, close, column, made_up
+from tests.export.reports import markdown_report
 
 FRAME = made_up(rows=300)
 FRAME = FRAME.assign(

@@ -148,6 +148,10 @@ def text_of(cell: Cell) -> str:
     return cell if isinstance(cell, str) else cell[0] if isinstance(cell, tuple) else ""
 
 
+def tone_of(cell: Cell) -> str:
+    return cell[1] if isinstance(cell, tuple) else ""
+
+
 def heading(text: str) -> Span:
     """As a row's first cell, it makes the row a heading of the levels below it."""
     return text, "group"
@@ -159,11 +163,11 @@ def level(text: str, tone: str = "") -> Span:
 
 
 def is_heading(cell: Cell) -> bool:
-    return isinstance(cell, tuple) and cell[1].startswith("group")
+    return tone_of(cell).startswith("group")
 
 
 def is_level(cell: Cell) -> bool:
-    return isinstance(cell, tuple) and cell[1].startswith("level")
+    return tone_of(cell).startswith("level")
 
 
 def indented(cell: Cell, space: str = "  ") -> str:
@@ -171,7 +175,7 @@ def indented(cell: Cell, space: str = "  ") -> str:
 
 
 def is_formula(cell: Cell) -> bool:
-    return isinstance(cell, tuple) and cell[1].endswith("formula")
+    return tone_of(cell).endswith("formula")
 
 
 def passage(title: str, paragraphs: Sequence[Cell], note: str = "") -> Listing:

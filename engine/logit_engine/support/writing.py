@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from logit_engine.support.leftovers import temporary
 from logit_engine.support.notices import Refusal
+from logit_engine.support.wording import listed
 
 ANYONE, OWNER = 0o777, 0o700  # the most that a file's permissions may allow
 
@@ -88,3 +89,12 @@ def _keep_mode(old: Path, draft: Path, most_open: int) -> None:
     """The umask is for new files only."""
     if old.exists():
         draft.chmod(_mode_of(old, 0) & (most_open | stat.S_ISGID))
+
+
+def ending_of(path: Path, known: Collection[str], purpose: str = "what to write") -> str:
+    """In lower case. One that is not `known` is refused."""
+    if (ending := path.suffix.lower()) not in map(str.lower, known):
+        raise Refusal(
+            f"{path.name} must end in {listed(known, len(known), 'or')}, to tell {purpose}."
+        )
+    return ending

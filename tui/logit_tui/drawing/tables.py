@@ -15,6 +15,7 @@ from logit_engine.results.parts import (
     indented,
     is_level,
     text_of,
+    tone_of,
 )
 from logit_tui.drawing.text import Line, bar, fitted, gauge, shortened, width_of, wrapped
 from logit_tui.drawing.upright import spark
@@ -114,7 +115,7 @@ def natural_widths(listing: Listing) -> list[int]:
 def prose_lines(listing: Listing, width: int) -> list[Line]:
     lines: list[Line] = []
     for (cell,) in listing.rows:
-        indent, tone = "    " * is_level(cell), cell[1] if isinstance(cell, tuple) else ""
+        indent, tone = "    " * is_level(cell), tone_of(cell)
         lines += [[]] * bool(lines and not indent)
         lines += [
             [(indent, ""), *line] for line in wrapped([(text_of(cell), tone)], width - len(indent))

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal
-from logit_engine.support.wording import listed
-from logit_engine.support.writing import ANYONE, replacing
+from logit_engine.support.writing import ANYONE, ending_of, replacing
 from logit_engine.table.outputs import check_outputs, most_open
 from logit_tui.drawing.text import printable
 
@@ -35,11 +34,7 @@ KINDS = {
 
 
 def check_kind(path: Path, on_cluster: bool = False) -> None:
-    if path.suffix.lower() not in map(str.lower, KINDS):
-        raise Refusal(
-            f"{path.name} must end in {listed(KINDS, len(KINDS), 'or')}, to tell what to write."
-        )
-    if on_cluster and path.suffix.lower() == ".r":
+    if ending_of(path, KINDS) == ".r" and on_cluster:
         raise Refusal("The R export needs the rows at hand. Leave out --cluster.")
 
 

@@ -5,9 +5,7 @@ import os
 from logit_engine.analysis import Analysis
 from logit_engine.external import Validated
 from logit_engine.rows.source import TEST_FRAME
-from logit_engine.support.notices import Refusal
-from logit_engine.support.wording import listed
-from logit_engine.support.writing import expanded
+from logit_engine.support.writing import ending_of, expanded
 from logit_tui.export.files import REPORTS, write_export
 from logit_tui.export.validation import write_validation
 
@@ -18,10 +16,7 @@ def write_report(analysis: Analysis | Validated, path: "str | os.PathLike[str]")
     if isinstance(analysis, Validated):
         return write_validation(analysis, out)
     data = analysis.source.data
-    if out.suffix.lower() not in REPORTS:
-        raise Refusal(
-            f"{out.name} must end in {listed(REPORTS, last='or')}, to tell what to write."
-        )
+    ending_of(out, REPORTS)
     if isinstance(data, str | os.PathLike) and analysis.spec.test != TEST_FRAME:
         return write_export(analysis, out, os.fspath(data))
     write_export(analysis, out, "")

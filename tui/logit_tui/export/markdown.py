@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
-from logit_engine.analysis import Analysis
 from logit_engine.results.parts import Cell, Listing, is_heading, is_level, text_of
 from logit_tui.drawing.text import printable
 from logit_tui.export.rendering import render
-from logit_tui.export.report import Report, for_page, paragraphs_of, report_of
+from logit_tui.export.report import Report, for_page, paragraphs_of
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~$&#@^{}]
@@ -16,10 +15,6 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$)")
-
-
-def markdown_report(analysis: Analysis, source: str) -> str:
-    return markdown(report_of(analysis, source))
 
 
 def markdown(report: Report) -> str:

@@ -19,6 +19,7 @@ from logit_engine.results.parts import (
     is_formula,
     is_level,
     text_of,
+    tone_of,
 )
 from logit_engine.results.section import CHAPTERS, DATA
 from logit_engine.spec.options import OPTIONS
@@ -28,6 +29,16 @@ from logit_tui.drawing.text import printable
 from logit_tui.export.command import command_for
 
 _CHOICES_ALWAYS_SHOWN = ("categories", "scale", "missing", "test_size", "seed", "penalty")
+_TOLD_ELSEWHERE = {
+    "target",
+    "formula",
+    "tests",
+    "show",
+    "title",
+    "by",
+    "describe",
+    "baseline_tests",
+}
 # Where an option's own name would not tell a reader enough.
 _CHOICES = {
     "na": "Markers of missing values",
@@ -122,7 +133,7 @@ def for_page(listing: Listing) -> Listing:
     """Without the terminal's graphics and padding, and with a tone in every cell."""
 
     def toned(cell: Cell) -> Cell:
-        return text_of(cell).strip(), cell[1] if isinstance(cell, tuple) else ""
+        return text_of(cell).strip(), tone_of(cell)
 
     kept = [at for at, column in enumerate(listing.columns) if column.kind != "graphic"]
     columns = [listing.columns[at] for at in kept]
@@ -152,16 +163,7 @@ def _data(analysis: Analysis) -> Listing:
 
 def _choices(analysis: Analysis) -> Listing:
     spec = analysis.spelled_out.but(test_size=analysis.test_share)
-    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - {
-        "target",
-        "formula",
-        "tests",
-        "show",
-        "title",
-        "by",
-        "describe",
-        "baseline_tests",
-    }
+    shown = {*_CHOICES_ALWAYS_SHOWN, *spec.changes()} - _TOLD_ELSEWHERE
     shown -= {"test_size"} if spec.chooses_test_rows else set()
     pairs: list[tuple[str, Cell]] = []
     for name, option in OPTIONS.items():

@@ -6,16 +6,14 @@ from pathlib import Path
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.support.notices import Refusal
 from logit_engine.support.progress import report
-from logit_engine.support.writing import replacing
+from logit_engine.support.writing import ending_of, replacing
 from logit_engine.table.outputs import most_open
 
 _MOST_CELLS_IN_WORD = 30_000
 
 
 def check_table_file(listing: Listing, path: Path) -> None:
-    if (ending := path.suffix.lower()) not in (".csv", ".docx"):
-        raise Refusal(f"{path.name} must end in .docx or .csv, to tell what to write.")
-    if ending == ".docx" and not fits_word(listing):
+    if ending_of(path, (".docx", ".csv")) == ".docx" and not fits_word(listing):
         raise Refusal(f"Over {_MOST_CELLS_IN_WORD:,} cells are too many for Word. Use .csv.")
 
 
@@ -43,8 +41,7 @@ def write_table(listing: Listing, path: Path, inputs: Sequence[str]) -> None:
 
 
 def check_picture_file(path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".svg"):
-        raise Refusal(f"{path.name} must end in .png or .svg, to tell what to write.")
+    ending_of(path, (".png", ".svg"))
 
 
 def write_picture(chart: Chart | Forest, path: Path) -> str:

@@ -12,9 +12,7 @@ from logit_engine.results.numbers import count
 from logit_engine.results.parts import Cell
 from logit_engine.results.section import DATA, EVALUATION
 from logit_engine.support.json_text import json_file
-from logit_engine.support.notices import Refusal
-from logit_engine.support.wording import listed
-from logit_engine.support.writing import ANYONE, replacing
+from logit_engine.support.writing import ANYONE, ending_of, replacing
 from logit_engine.table.outputs import check_outputs
 from logit_tui.export.files import REPORTS, report_bytes
 from logit_tui.export.report import Report, described
@@ -23,9 +21,7 @@ ENDINGS = (*REPORTS, ".json")
 
 
 def check_ending(path: Path) -> None:
-    if path.suffix.lower() not in ENDINGS:
-        endings = listed(ENDINGS, len(ENDINGS), "or")
-        raise Refusal(f"{path.name} must end in {endings}, to tell how to write the evaluation.")
+    ending_of(path, ENDINGS, "how to write the evaluation")
 
 
 def write_validation(

@@ -2,17 +2,12 @@
 
 from collections.abc import Callable
 
-from logit_engine.analysis import Analysis
 from logit_engine.results.section import EFFECTS
 from logit_engine.support.progress import step
 from logit_tui.drawing.text import printable
 from logit_tui.export.pictures.drawn import picture_of
 from logit_tui.export.rendering import render
-from logit_tui.export.report import Report, for_page, paragraphs_of, report_of
-
-
-def html_report(analysis: Analysis, source: str) -> str:
-    return web_page(report_of(analysis, source, with_charts=True))
+from logit_tui.export.report import Report, for_page, paragraphs_of
 
 
 def web_page(report: Report) -> str:

@@ -1,6 +1,5 @@
 """The crude and adjusted odds ratios, and their forest plot."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from operator import attrgetter
@@ -11,8 +10,13 @@ from logit_engine.prepare.variables import Spline
 from logit_engine.results.model.coefficients import baseline_note, baselines_of, for_scale
 from logit_engine.results.model.overview import fitted_rows, has_odds, inference_note, p_header
 from logit_engine.results.model.ratios import (
+    ABOUT_LINES,
     MOST_IN_FOREST,
+    clearest,
+    effects_axis,
+    effects_title,
     forest,
+    interval_of,
     p_cell,
     qualified,
     ratio_fields,
@@ -27,7 +31,6 @@ from logit_engine.results.parts import (
     Col,
     Columns,
     Forest,
-    Interval,
     Listing,
     tabulated,
 )
@@ -100,43 +103,26 @@ def odds_listing(analysis: Inference) -> Listing:
     columns += [(Col(scale, "graphic", 3), lambda r: place(r.adjusted) if r.adjusted else "")]
     notes = ["Crude: the variable alone. Adjusted: with all the others, on the same rows."]
     telling = [r for r in rows if not isinstance(lone_variable(analysis.model, r.block), Spline)]
+    baselines = baselines_of(analysis.model, analysis.titles)
     notes += [
-        inference_note(analysis) + baseline_note(analysis, baselines_of(analysis)),
-        *(read_odds(analysis, r) for r in _clearest(telling, 1)),
+        inference_note(analysis) + baseline_note(baselines, analysis.titles),
+        *(read_odds(analysis, r) for r in clearest(telling, attrgetter("adjusted"), 1)),
     ]
     note = " ".join(notes) if rows else "The model has no variables."
-    return tabulated(
-        f"{'Odds ratios' if odds else 'Probit effects'} · {fitted_rows(analysis)}",
-        columns,
-        rows,
-        note,
-    )
-
-
-def _clearest(rows: Sequence[OddsRow], most: int) -> list[OddsRow]:
-    """The effects with the least p-values, or else the largest ones, in their own order."""
-    ranks = sorted(
-        (row.adjusted.p or 0, -abs(row.adjusted.value), at)
-        for at, row in enumerate(rows)
-        if row.adjusted
-    )
-    return [rows[at] for at in sorted(at for *_, at in ranks[:most])]
+    return tabulated(f"{effects_title(analysis)} · {fitted_rows(analysis)}", columns, rows, note)
 
 
 def _odds_forest(analysis: Inference) -> Forest | None:
-    rows, odds = _clearest(analysis.odds, MOST_IN_FOREST), has_odds(analysis)
-    if not rows:
+    if not (rows := clearest(analysis.odds, attrgetter("adjusted"), MOST_IN_FOREST)):
         return None
     series = {
-        name: [Interval(e.value, e.low, e.high) if e else None for e in map(attrgetter(name), rows)]
-        for name in ("adjusted", "crude")
+        name: [interval_of(getattr(row, name)) for row in rows] for name in ("adjusted", "crude")
     }
-    note = "Lines are 95% intervals, where there are any. An arrow marks one beyond the axis."
+    note = f"{ABOUT_LINES} An arrow marks one beyond the axis."
     if len(rows) < (estimated := sum(bool(row.adjusted) for row in analysis.odds)):
         note += f" These are the {len(rows)} clearest of {estimated:,} effects."
-    label = "odds ratio (log scale)" if odds else "effect on the probit"
     names = [_odds_label(analysis, row) for row in rows]
-    return Forest("Forest plot", label, names, series, odds, note)
+    return Forest("Forest plot", effects_axis(analysis), names, series, has_odds(analysis), note)
 
 
 SECTIONS = [

@@ -18,9 +18,18 @@ from logit_engine.results.model.comparisons import (
     wald_note,
 )
 from logit_engine.results.model.overview import fitted_rows, p_header
-from logit_engine.results.model.ratios import MOST_IN_FOREST, forest, p_cell, qualified, ratio_text
+from logit_engine.results.model.ratios import (
+    ABOUT_LINES,
+    MOST_IN_FOREST,
+    clearest,
+    forest,
+    interval_of,
+    p_cell,
+    qualified,
+    ratio_text,
+)
 from logit_engine.results.numbers import brief, exp, fixed
-from logit_engine.results.parts import Cell, Col, Columns, Forest, Interval, Listing, tabulated
+from logit_engine.results.parts import Cell, Col, Columns, Forest, Listing, tabulated
 from logit_engine.results.section import EFFECTS, Json, Section
 from logit_engine.support.records import record
 
@@ -119,8 +128,8 @@ def risks_listing(analysis: Inference) -> Listing:
     ]
     note = (
         "The mean predicted risk if every row had this value, and kept its others. Differences "
-        "are in percentage points, and p is theirs. "
-    ).replace(", and p is theirs" * (not has_errors), "")
+        f"are in percentage points{', and p is theirs' * has_errors}. "
+    )
     note += _numbers_note(analysis) + f"{wald_note(analysis)} {_CAUSES}"
     title = f"Standardised risks · {fitted_rows(analysis)}"
     return tabulated(title, columns, rows, note if rows else "The model has no variables.")
@@ -155,18 +164,15 @@ def read_risk(analysis: Inference, row: RiskRow) -> str:
 
 
 def risks_forest(analysis: Inference) -> Forest | None:
-    known = [(each, each.log_ratio) for each in analysis.risks if each.log_ratio]
-    ranks = sorted(
-        range(len(known)), key=lambda at: (known[at][1].p or 0, -abs(known[at][1].value))
-    )
-    if not (shown := [known[at] for at in sorted(ranks[:MOST_IN_FOREST])]):
+    known = [each for each in analysis.risks if each.log_ratio]
+    if not (shown := clearest(known, lambda each: each.log_ratio, MOST_IN_FOREST)):
         return None
     labels = [
         qualified(analysis, comparison_text(analysis, each.comparison), _class_of(analysis, each))
-        for each, _ in shown
+        for each in shown
     ]
-    series = {"": [Interval(e.value, e.low, e.high) for _, e in shown]}
-    note = "Lines are 95% intervals, where there are any."
+    series = {"": [interval_of(each.log_ratio) for each in shown]}
+    note = ABOUT_LINES
     note += f" These are the {len(shown)} clearest of {len(known):,}." * (len(known) > len(shown))
     return Forest("Risk ratios", "risk ratio (log scale)", labels, series, True, note)
 

@@ -16,7 +16,7 @@ from logit_engine.results.model.comparisons import (
     test_record,
 )
 from logit_engine.results.model.overview import fitted_rows, has_odds, inference_note
-from logit_engine.results.model.ratios import forest, p_cell
+from logit_engine.results.model.ratios import effects_title, forest, p_cell
 from logit_engine.results.parts import (
     Cell,
     Col,
@@ -46,8 +46,7 @@ class SplineRow:
 
 
 def splines_listing(analysis: Inference) -> Listing:
-    curves, title = analysis.splines, "Odds ratios" if has_odds(analysis) else "Probit effects"
-    title += " along the splines"
+    curves, title = analysis.splines, f"{effects_title(analysis)} along the splines"
     if not curves:
         return Listing(title, [], [], "The model has no spline. Add one with --spline.")
     rows = [

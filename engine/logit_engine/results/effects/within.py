@@ -14,7 +14,16 @@ from logit_engine.results.model.comparisons import (
     test_record,
 )
 from logit_engine.results.model.overview import fitted_rows, has_odds, inference_note, p_header
-from logit_engine.results.model.ratios import MOST_IN_FOREST, forest, p_cell, qualified
+from logit_engine.results.model.ratios import (
+    ABOUT_LINES,
+    MOST_IN_FOREST,
+    effects_axis,
+    effects_title,
+    forest,
+    interval_of,
+    p_cell,
+    qualified,
+)
 from logit_engine.results.numbers import fixed, p_clause
 from logit_engine.results.parts import (
     Cell,
@@ -46,7 +55,7 @@ def _rows(analysis: Inference) -> list[WithinRow]:
 
 
 def _title(analysis: Inference) -> str:
-    return f"{'Odds ratios' if has_odds(analysis) else 'Probit effects'} within the interactions"
+    return f"{effects_title(analysis)} within the interactions"
 
 
 def _group_text(analysis: Inference, group: Within) -> str:
@@ -133,13 +142,12 @@ def within_forest(analysis: Inference) -> Forest | None:
         intervals += [None]
         for each in group.strata:
             labels.append(cell_text(analysis, each.at) + " (not estimable)" * (not each.estimate))
-            intervals.append(Interval(e.value, e.low, e.high) if (e := each.estimate) else None)
+            intervals.append(interval_of(each.estimate))
     if not any(shown := intervals[:MOST_IN_FOREST]):
         return None
-    note = "Lines are 95% intervals, where there are any." + _footnote(analysis)
+    note = ABOUT_LINES + _footnote(analysis)
     note += f" These are the first {len(shown)} rows of the table." * (len(labels) > len(shown))
-    odds = has_odds(analysis)
-    axis = "odds ratio (log scale)" if odds else "effect on the probit"
+    odds, axis = has_odds(analysis), effects_axis(analysis)
     headings = {at for at, each in enumerate(_rows(analysis)) if each.stratum is None}
     return Forest(
         _title(analysis), axis, labels[: len(shown)], {"": shown}, odds, note,

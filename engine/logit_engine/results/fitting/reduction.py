@@ -16,10 +16,10 @@ _MOST_LOADINGS = 8
 
 
 def scatter_chart(analysis: Inference, extraction: Extraction, first: int, second: int) -> Chart:
-    train = analysis.rows.train.positions
+    train = analysis.rows.train
     rows = train[:: len(train) // _MOST_POINTS + 1]
-    places = analysis.recipe.matrix(analysis.inputs, rows)
-    y = analysis.outcome.classes_of(analysis.rows.train[:: len(train) // _MOST_POINTS + 1])
+    places = analysis.recipe.matrix(analysis.inputs, rows.positions)
+    y = analysis.outcome.classes_of(rows)
     series = [
         Series(places[first, y == k], places[second, y == k], name, "points")
         for k, name in enumerate(analysis.class_titles)

@@ -2,6 +2,7 @@
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import Effect, baseline_of, effect_of
+from logit_engine.fit.model import Model
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.results.model.overview import fitted_rows, has_odds, inference_note, p_header
@@ -21,6 +22,7 @@ from logit_engine.results.parts import (
     tabulated,
 )
 from logit_engine.results.section import MODEL, Json, Section
+from logit_engine.table.titles import Titles
 
 _FMI = " FMI, the fraction of missing information, is the share of the variance that gaps cause."
 FIELDS = ("term", "estimate", "se", "z", "p", "ci_low", "ci_high", "odds_ratio")
@@ -40,7 +42,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
             rows, key=lambda r: (r.block is None, -abs((r.z if tested else r.estimate) or 0))
         )
     scale, place = forest(for_scale(analysis, [effect_of(r, 1) for r in rows if r.block]), odds)
-    baselines = baselines_of(analysis)
+    baselines = baselines_of(analysis.model, analysis.titles)
 
     def interval(row: Coefficient) -> str:
         if not odds:
@@ -80,7 +82,7 @@ def coefficient_listing(analysis: Inference, ranked: bool = False) -> Listing:
         f"Coefficients{order} · {fitted_rows(analysis)}",
         columns,
         rows,
-        inference_note(analysis) + _FMI * is_pooled + baseline_note(analysis, baselines),
+        inference_note(analysis) + _FMI * is_pooled + baseline_note(baselines, analysis.titles),
     )
 
 
@@ -89,15 +91,13 @@ def for_scale(analysis: Inference, effects: list[Effect]) -> list[Effect]:
     return sorted(effects, key=lambda e: -abs(e.value))[:10] if analysis.leading else effects
 
 
-def baselines_of(analysis: Inference) -> dict[Block, str]:
-    model, titles = analysis.model, analysis.titles
+def baselines_of(model: Model, titles: Titles) -> dict[Block, str]:
     blocks = model.blocks if model.recipe.interactions else ()
     return {block: at for block in blocks if (at := baseline_of(model, block, titles))}
 
 
-def baseline_note(analysis: Inference, baselines: dict[Block, str]) -> str:
-    called = analysis.titles.variable
-    told = "; ".join(f"{called(block.name)} at {at}" for block, at in baselines.items())
+def baseline_note(baselines: dict[Block, str], titles: Titles) -> str:
+    told = "; ".join(f"{titles.variable(block.name)} at {at}" for block, at in baselines.items())
     return f" † In an interaction, so only for {told}." if told else ""
 
 

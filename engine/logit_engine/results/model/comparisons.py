@@ -9,9 +9,9 @@ from logit_engine.explain.tests import Test
 from logit_engine.expressions.writing import EPOCH
 from logit_engine.inference import Inference
 from logit_engine.results.model.overview import has_odds, inference_note
-from logit_engine.results.model.ratios import ratio_fields, ratio_text
+from logit_engine.results.model.ratios import as_shown, ratio_fields, ratio_text
 from logit_engine.results.model.sentences import action_text, event_text
-from logit_engine.results.numbers import brief, clear_of_one, exp, figure, span
+from logit_engine.results.numbers import brief, clear_of_one, figure, span
 from logit_engine.results.parts import Cell
 from logit_engine.results.section import Json
 from logit_engine.support.wording import listed
@@ -43,8 +43,8 @@ def setting_text(analysis: Inference, setting: Setting, with_note: bool = False)
     return analysis.titles.variable(setting.variable) + sign + value_text(analysis, setting) + note
 
 
-def cell_text(analysis: Inference, cell: Sequence[Setting], with_notes: bool = False) -> str:
-    return ", ".join(setting_text(analysis, each, with_notes) for each in cell)
+def cell_text(analysis: Inference, cell: Sequence[Setting]) -> str:
+    return ", ".join(setting_text(analysis, each) for each in cell)
 
 
 def comparison_text(analysis: Inference, comparison: Comparison) -> str:
@@ -79,8 +79,7 @@ def read_ratio(
     subject = f"{name} being {own} and not {other}"
     if comparison.unit:
         subject = f"{'each' if where else 'Each'} extra {brief(comparison.unit)} in {name}"
-    ends = estimate.value, estimate.low, estimate.high
-    value, low, high = (exp(each) if odds else each for each in ends)
+    value, low, high = as_shown(estimate, odds)
     action = action_text(event_text(analysis, outcome), odds)
     decimals = clear_of_one(2, low, high)
     interval = "" if low is None and high is None else f" (95%: {span(low, high, decimals)})"

@@ -1,7 +1,7 @@
 """What all tables of effects share: labels, ratios with their intervals, p-values and forests."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,12 +19,14 @@ from logit_engine.results.numbers import (
 from logit_engine.results.parts import (
     Cell,
     Interval,
+    Item,
     Scale,
 )
 from logit_engine.results.section import Json
 from logit_engine.support.rounding import round_step
 
 MOST_IN_FOREST = 45  # what one printed page holds
+ABOUT_LINES = "Lines are 95% intervals, where there are any."
 _ROUND_RATIOS = (1.1, 1.25, 2, 5, 10, 20, 50, 100)
 
 
@@ -66,10 +68,36 @@ def forest(effects: Sequence[Effect], as_odds: bool) -> tuple[Scale, Callable[[E
     return Scale(labels), place
 
 
+def as_shown(effect: Effect, as_odds: bool) -> Iterator[float | None]:
+    """Its value and the ends of its interval."""
+    return (exp(each) if as_odds else each for each in (effect.value, effect.low, effect.high))
+
+
+def effects_title(analysis: Inference) -> str:
+    return "Odds ratios" if has_odds(analysis) else "Probit effects"
+
+
+def effects_axis(analysis: Inference) -> str:
+    return "odds ratio (log scale)" if has_odds(analysis) else "effect on the probit"
+
+
+def interval_of(effect: Effect | None) -> Interval | None:
+    return Interval(effect.value, effect.low, effect.high) if effect else None
+
+
+def clearest(
+    items: Sequence[Item], effect_of: Callable[[Item], Effect | None], most: int
+) -> list[Item]:
+    """Those with the least p-values, or else the largest effects, in their own order."""
+    effects = enumerate(map(effect_of, items))
+    ranks = sorted((each.p or 0, -abs(each.value), at) for at, each in effects if each)
+    return [items[at] for at in sorted(at for *_, at in ranks[:most])]
+
+
 def ratio_text(effect: Effect | None, as_odds: bool) -> str:
     if effect is None:
         return NONE
-    value, low, high = ((exp(v) if as_odds else v) for v in (effect.value, effect.low, effect.high))
+    value, low, high = as_shown(effect, as_odds)
     if low is None and high is None:
         return figure(value, 2)
     # An end that only happens to lie very near 1 keeps its many digits to itself.

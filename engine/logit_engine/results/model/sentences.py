@@ -13,7 +13,8 @@ from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
 from logit_engine.results.model.overview import has_odds, outcome_text
-from logit_engine.results.numbers import brief, clear_of_one, exp, figure, span
+from logit_engine.results.model.ratios import as_shown
+from logit_engine.results.numbers import brief, clear_of_one, figure, span
 
 
 def read_coefficient(analysis: Inference, row: Coefficient) -> str:
@@ -105,7 +106,7 @@ def _read(
     if analysis.spec.models_groups:
         where += f", within a {'set' if analysis.is_matched else 'group'}"
     odds = has_odds(analysis)
-    value, low, high = ((exp(v) if odds else v) for v in (effect.value, effect.low, effect.high))
+    value, low, high = as_shown(effect, odds)
     action = action_text(event, odds)
     text = f"{subject} {action} {figure(value, clear_of_one(3, low, high))}"
     if effect.low is None or effect.high is None:

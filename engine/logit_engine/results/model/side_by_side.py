@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import groupby, pairwise
 from operator import attrgetter
 
@@ -12,6 +11,7 @@ from logit_engine.explain.odds import baseline_of, effect_of, lone_variable, uni
 from logit_engine.inference import Inference
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.variables import Category
+from logit_engine.results.model.coefficients import baseline_note, baselines_of
 from logit_engine.results.model.overview import (
     fitted_count,
     has_odds,
@@ -172,10 +172,7 @@ def _auc_note(run: Inference) -> str:
 
 
 def _crossing_note(run: Inference, titles: Titles) -> str:
-    where = partial(baseline_of, run.model, titles=titles)
-    blocks = run.model.blocks if run.model.recipe.interactions else ()
-    told = "; ".join(f"{titles.variable(b.name)} at {at}" for b in blocks if (at := where(b)))
-    return told and f"† In an interaction, so only for {told}."
+    return baseline_note(baselines_of(run.model, titles), titles).lstrip()
 
 
 def _of_each(texts: Sequence[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from logit_engine.scoring.predictor import Predictor
 from logit_engine.spec.fixes import leave_out
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
-from logit_engine.support.writing import expanded, write_text
+from logit_engine.support.writing import ending_of, expanded, write_text
 from logit_engine.table.columns import ValueType
 from logit_engine.table.names import is_cut
 from logit_engine.table.outputs import check_outputs
@@ -62,7 +62,6 @@ def _check_dates(predictor: Predictor, ending: str) -> None:
 
 
 def write_code(predictor: Predictor, path: "str | os.PathLike[str]") -> None:
-    if (ending := (path := expanded(path)).suffix.lower()) not in _WRITERS:
-        raise Refusal(f"{path.name} must end in .sql or .py, to tell what to write.")
+    ending = ending_of(path := expanded(path), _WRITERS)
     check_outputs([path], predictor.inputs)
     write_text(path, code_of(predictor, ending))

@@ -8,7 +8,7 @@ from docx.enum.section import WD_ORIENT
 from docx.shared import Inches
 from docx.text.paragraph import Paragraph
 
-from logit_engine.results.parts import Cell, Chart, Forest, Listing, text_of
+from logit_engine.results.parts import Cell, Chart, Forest, Listing, text_of, tone_of
 from logit_engine.support.wording import listed
 from logit_tui.drawing.text import printable, shortened
 from logit_tui.export.report import for_page, paragraphs_of
@@ -90,9 +90,7 @@ class Writer:
     def _set(self, listing: Listing) -> Listing:
         def cell(raw: Cell, kind: str) -> Cell:
             text = shortened(text_of(raw), _LONGEST_CELL)
-            return set_figures(text) if kind == "number" else text, raw[1] if isinstance(
-                raw, tuple
-            ) else ""
+            return set_figures(text) if kind == "number" else text, tone_of(raw)
 
         headers = (shortened(text_of(column.header), _LONGEST_CELL) for column in listing.columns)
         kinds = [column.kind for column in listing.columns]
