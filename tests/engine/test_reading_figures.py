@@ -7,8 +7,8 @@ from scipy.stats import binomtest
 
 from logit_engine import analyze
 from logit_engine.explain.odds import Effect
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.effects.odds import odds_listing
-from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.model.ratios import ratio_text
 from logit_engine.results.model.sentences import read_odds
 from logit_engine.results.parts import text_of

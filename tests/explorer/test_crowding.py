@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from logit_engine import analyze
-from logit_engine.results.model.inference import curve_chart
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.parts import Chart, Series
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.samples import sample_path

@@ -7,8 +7,8 @@ import pytest
 from logit_engine import analyze
 from logit_engine.explain.odds import Effect
 from logit_engine.external import Validated
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.effects.companions import interaction_chart
-from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.model.ratios import ratio_text
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal

@@ -7,7 +7,7 @@ from scipy import integrate, special, stats
 from logit_engine import Refusal, load_model
 from logit_engine.comparison import compare
 from logit_engine.results.contents import charts, listings
-from logit_engine.results.model.inference import curve_chart
+from logit_engine.results.effects.across import curve_chart
 from tests.engine.tables import close, column, said
 from tests.grouped.studies import CLINICS, SETS, by_clinic, by_set
 

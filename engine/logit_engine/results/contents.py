@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from logit_engine.inference import Inference
 from logit_engine.results.data import baseline, flow, imputation
-from logit_engine.results.effects import odds, risks, splines, within
+from logit_engine.results.effects import marginal, odds, risks, splines, within
 from logit_engine.results.equation import text as equation
 from logit_engine.results.fitting import reduction, selection, training
 from logit_engine.results.judging import (
@@ -18,7 +18,7 @@ from logit_engine.results.judging import (
     resampling,
 )
 from logit_engine.results.methods import paragraph as methods
-from logit_engine.results.model import coefficients, design, groups, inference, overview
+from logit_engine.results.model import coefficients, design, diagnostics, groups, overview, tests
 from logit_engine.results.parts import Chart, Forest, Listing
 from logit_engine.results.scorecards import bins, score_bands, scorecard
 from logit_engine.results.section import Section
@@ -39,7 +39,9 @@ _TOPICS = (
     splines,
     risks,
     groups,
-    inference,
+    marginal,
+    tests,
+    diagnostics,
     overview,
     scorecard,
     concordance,

@@ -24,7 +24,7 @@ _REACH = 6.0
 _MOST_TERMS = 200
 
 
-def equation_of(model: Model, explained: Explained) -> int:
+def equation_of(explained: Explained) -> int:
     """In a multinomial model, that of the likeliest class other than the base."""
     return int(explained.linear.argmax())
 
@@ -37,7 +37,7 @@ def leaders_of(model: Model, name: str) -> str:
 def values_listing(
     model: Model, titles: Titles, case: Case, typical: Case, explained: Explained, title: str
 ) -> Listing:
-    equation = equation_of(model, explained)
+    equation = equation_of(explained)
     pushes = {name: push.item(equation) for name, push in explained.pushes.items()}
     reach = max([1.0, *map(abs, pushes.values())])
     names = list(dict.fromkeys([*model.recipe.variables, *pushes]))
@@ -156,7 +156,7 @@ def sigmoid_chart(link: str, all_three: bool) -> Chart:
 
 def place_on_curve(model: Model, explained: Explained) -> tuple[float, float, str]:
     """The score, its probability, and what that is the probability of."""
-    classes, equation = model.recipe.outcome.classes, equation_of(model, explained)
+    classes, equation = model.recipe.outcome.classes, equation_of(explained)
     score, about = float(explained.linear[equation]), ""
     if model.family.cut_count:
         score, about = (

@@ -7,9 +7,9 @@ import numpy as np
 from logit_engine.explain.within import Cell
 from logit_engine.inference import Inference
 from logit_engine.prepare.variables import Category
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.effects.risks import risk_rows
 from logit_engine.results.model.comparisons import cell_text, value_text
-from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.parts import SERIES_TONES, Chart, Series
 
 

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, Vertical
 
 from logit_engine.analysis import Analysis
 from logit_engine.prepare.variables import Category
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.equation.text import equation_listing
-from logit_engine.results.model.inference import curve_chart
 from logit_engine.results.numbers import brief
 from logit_engine.results.parts import Mark
 from logit_engine.rows.kept import file_rows, kept_row
@@ -187,7 +187,7 @@ class PredictPane(Pane):
 
     def _equation_text(self) -> str:
         predictor, _, explained = self._explained()
-        return cases.equation_text(predictor.model, cases.equation_of(predictor.model, explained))
+        return cases.equation_text(predictor.model, cases.equation_of(explained))
 
     def _equation_content(self) -> Content:
         predictor, case, _ = self._explained()

@@ -7,8 +7,8 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.effects.splines import SplineRow
-from logit_engine.results.model import inference
 from logit_engine.results.parts import Chart, Listing
 from logit_engine.support.notices import Refusal
 from logit_tui.drawing.text import Line, wrapped
@@ -161,7 +161,7 @@ class ModelPane(PaneOfViews):
         block = getattr(item, "block", None)
         if (name := block.parts[0] if block else name_of(item)) not in variables:
             return centred("Move to a variable to see the probability across its values.")
-        return self.charted(self.bench.need(inference.curve_chart, name))
+        return self.charted(self.bench.need(curve_chart, name))
 
     def _sentence_content(self) -> Content:
         view, analysis = self.view, self.bench.fitted()

@@ -5,7 +5,7 @@ from typing import Any
 
 from logit_engine.explain.coefficients import Coefficient
 from logit_engine.explain.odds import OddsRow
-from logit_engine.results.model import inference
+from logit_engine.results.effects.across import curve_chart
 from logit_engine.results.model.comparisons import wald_note
 from logit_engine.results.model.overview import fit_facts, inference_note, model_text
 from logit_engine.results.model.sentences import read_coefficient, read_odds
@@ -37,7 +37,7 @@ def sentence(bench: Workbench, view: str, listing: Listing, item: Any, caveat: s
         text = compared.read_aloud(analysis, item)
         hint = (wald_note if view == "Risks" else inference_note)(analysis)
     elif view == "Curves" and item:
-        text = bench.need(inference.curve_chart, item).note
+        text = bench.need(curve_chart, item).note
     hint = caveat or hint
     if analysis.spec.is_stochastic:
         title = "No p-values from learned weights. Press E for the exact fit"

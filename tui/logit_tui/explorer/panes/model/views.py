@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from logit_engine.analysis import Analysis
 from logit_engine.results.contents import views
-from logit_engine.results.model import inference
+from logit_engine.results.model.diagnostics import influence_listing
 from logit_engine.results.parts import Col, Listing
 from logit_engine.results.section import EFFECTS, MODEL
 from logit_engine.spec.options import Spec
@@ -25,7 +25,7 @@ def _variables(analysis: Analysis) -> Listing:
 DECLARED = views(MODEL, EFFECTS)
 OWN: dict[str, Callable[[Analysis], Listing | None]] = {
     "Curves": _variables,
-    "Influence": inference.influence_listing,
+    "Influence": influence_listing,
 }
 _ORDER = (
     "Coefficients",
