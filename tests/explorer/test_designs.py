@@ -1,5 +1,7 @@
 """The explorer shows the study's design, and gives a column its role with one key."""
 
+import re
+
 from tests.designs.studies import FOLDER
 from tests.explorer.driver import explore
 
@@ -15,6 +17,13 @@ async def test_a_found_group_is_named_and_can_be_declined():
         await give_role(driver, "patient_id", "none")
         assert driver.spec.group == "none"
         assert "clustered by" not in driver.words
+
+
+async def test_a_column_with_a_role_names_the_key_that_changes_it():
+    async with explore(FOLDER / "visits.csv", target="y", use="x,arm") as driver:
+        await driver.press("2 home" + " down" * [*driver.bench.table.columns].index("patient_id"))
+        await driver.press(re.search(r"Press (\w) to change", driver.words)[1])
+        assert "Role of patient_id" in driver.words
 
 
 async def test_a_survey_is_put_together_column_by_column():

@@ -146,9 +146,8 @@ def test_r_gives_our_numbers(runs, name):
     ours = np.sort(estimates[estimates != 0])
     np.testing.assert_allclose(np.sort(theirs["estimates"]), ours, rtol=1e-4, atol=2e-5)
     if analysis.fit.covariance is not None:
-        tolerance = 0.05 if name == "ordinal-probit" else 1e-4
         errors = np.sort(column(analysis, "se"))
-        np.testing.assert_allclose(np.sort(theirs["errors"]), errors, rtol=tolerance)
+        np.testing.assert_allclose(np.sort(theirs["errors"]), errors, rtol=1e-4)
     if analysis.pooled:
         np.testing.assert_allclose(np.sort(theirs["df"]), np.sort(column(analysis, "df")), 1e-2)
     confusion = np.ravel(analysis.to_dict()["evaluation"]["confusion"])

@@ -150,3 +150,8 @@ def test_json_needs_nothing_of_the_interface():
 def test_a_fix_that_asks_names_its_option():
     notice = Notice("Few rows.", fixes=(Fix.choose("test_size"),))
     assert text(notice_lines(notice, 80)).endswith("To choose the test size: --test-size")
+
+
+def test_a_fix_that_only_unsets_options_names_them():
+    notice = Notice("Slow.", fixes=(Fix("settle", {"epochs": None, "learning_rate": None}),))
+    assert text(notice_lines(notice, 80)).endswith("leave out --epochs and --learning-rate")

@@ -20,6 +20,7 @@ from logit_engine.results.parts import Listing
 from logit_engine.results.section import EVALUATION
 from logit_engine.spec.options import arguments, flag
 from logit_engine.support.notices import Notice, Severity
+from logit_engine.support.wording import listed
 from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, wrapped
 
@@ -57,6 +58,7 @@ def notice_lines(notice: Notice, width: int) -> Iterator[Line]:
     lines = wrapped([(notice.text, "muted" if notice.severity is Severity.NOTE else "")], width - 9)
     for fix in notice.fixes:
         words = [*arguments(fix.edit), *([flag(fix.asks)] if fix.asks else [])]
-        lines.append([(f"To {fix.label}: ", "muted"), (shlex.join(words), "accent")])
+        told = shlex.join(words) or f"leave out {listed(map(flag, fix.edit))}"
+        lines.append([(f"To {fix.label}: ", "muted"), (told, "accent")])
     for number, line in enumerate(lines):
         yield [(("" if number else word).ljust(9), tone), *line]

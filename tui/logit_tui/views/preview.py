@@ -68,7 +68,7 @@ def preview_listing(analysis: Analysis, standing: Standing) -> Listing:
 def _why_out(column: Standing) -> str:
     name = column.name
     if column.role in MEANINGS:
-        return f"{name} {MEANINGS[column.role]}. Press R to change its role."
+        return f"{name} {MEANINGS[column.role]}. Press a to change its role."
     if column.part == "weights" and column.is_sampled:
         return f"{name} says how much of the population each row stands for."
     if column.part == "weights":

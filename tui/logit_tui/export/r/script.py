@@ -144,8 +144,5 @@ def _remarks(analysis: Analysis, frame: Frame) -> Iterator[str]:
         "The classes are separated, so there is no maximum, and R stops at other large values.": (
             fit.separated and fit.method == "mle"
         ),
-        "R's polr takes standard errors from the observed information, so they differ a little.": (
-            analysis.outcome.family == "ordinal" and spec.link == "probit"
-        ),
     }
     return (remark for remark, applies in remarks.items() if applies)
