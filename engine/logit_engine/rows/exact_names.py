@@ -8,7 +8,7 @@ from logit_engine.spec.syntax import USUAL_SPLINE_TERMS, spline_parts, spline_te
 from logit_engine.table.columns import Table
 from logit_engine.table.names import find, find_all, find_each, match
 
-_LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe")
+LISTS_OF_COLUMNS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe")
 
 
 def exact_units(spec: Spec, table: Table) -> dict[str, float]:
@@ -18,7 +18,7 @@ def exact_units(spec: Spec, table: Table) -> dict[str, float]:
 def exact_names(spec: Spec, table: Table) -> dict[str, Any]:
     """The options that shape the model, with the table's own names for those that were typed."""
     names = list(table.columns)
-    exact: dict[str, Any] = {o: find_all(getattr(spec, o), names) for o in _LISTS_OF_COLUMNS}
+    exact: dict[str, Any] = {o: find_all(getattr(spec, o), names) for o in LISTS_OF_COLUMNS}
     for option in ("target", "weights", *ROLES):
         typed = getattr(spec, option)
         is_none = option == "group" and str(typed).lower() == NO_GROUP

@@ -51,6 +51,10 @@ class Spec(Declared):
         return bool(self.test or self.test_where)
 
     @property
+    def chooses_rows(self) -> bool:
+        return bool(self.where or self.distinct or self.chooses_test_rows)
+
+    @property
     def wants_baseline(self) -> bool:
         """Any option of Table 1 asks for it."""
         return bool("baseline" in self.show or self.by or self.describe or self.baseline_tests)

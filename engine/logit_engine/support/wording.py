@@ -14,3 +14,8 @@ def listed(items: Iterable[object], most: int = 6, last: str = "and") -> str:
 def counted(count: float, noun: str, plural: str = "") -> str:
     """'1 row', '1,200 rows'."""
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def upper_first(text: str) -> str:
+    """With a capital first letter. Unlike `str.capitalize`, it leaves the others as they are."""
+    return text[:1].upper() + text[1:]

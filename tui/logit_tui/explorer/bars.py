@@ -10,7 +10,6 @@ from logit_engine.results.model.design import design_label
 from logit_engine.results.model.overview import SEVERITIES, outcome_text, rows_text, short_method
 from logit_engine.results.numbers import fixed
 from logit_engine.results.parts import Span
-from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal, Severity
 from logit_engine.support.urls import name_of_source
 from logit_engine.support.wording import counted
@@ -47,10 +46,6 @@ def tabs(titles: Sequence[str], current: str, bench: Workbench) -> Content:
         return [_spread(line, name if line_width(line) + line_width(name) < width else [], width)]
 
     return Content(draw)
-
-
-def has_chosen_rows(spec: Spec) -> bool:
-    return bool(spec.where or spec.distinct or spec.chooses_test_rows)
 
 
 def _rows_kept(analysis: Analysis) -> str:

@@ -72,7 +72,7 @@ class Frame(QuickScreen, inherit_bindings=False):
         bench, top, (width, height) = self.bench, self.app.screen, self.app.size
         self.is_stale = False
         bench.spell_out()
-        self._rows.display = bars.has_chosen_rows(bench.spec)
+        self._rows.display = bench.spec.chooses_rows
         if self._rows.display:
             self._rows.show(bars.chosen_rows(bench))
         self.set_class(self.pane.is_wide, "wide")

@@ -102,11 +102,6 @@ def derived_of(analysis: Inference) -> list[dict[str, str]]:
     return [{"name": step.name, "expression": written(step.expression)} for step in steps]
 
 
-def _is_shaped(analysis: Inference) -> bool:
-    spec = analysis.spec
-    return bool(spec.where or spec.distinct or spec.chooses_test_rows)
-
-
 SECTIONS = [
     Section(
         "",
@@ -114,6 +109,6 @@ SECTIONS = [
         lambda a: {"flow": flow_of(a), "formula": formula_of(a), "derived": derived_of(a)},
     ),
     # Without a filter, the summary's first lines say as much.
-    Section("", DATA, table=flow_listing, when=_is_shaped, reported="never"),
+    Section("", DATA, table=flow_listing, when=lambda a: a.spec.chooses_rows, reported="never"),
     Section("flow", DATA, table=flow_listing, view="Rows", reported="only"),
 ]

@@ -6,6 +6,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.findings.threshold import with_few_caught
 from logit_engine.results.model.overview import SEVERITIES
 from logit_engine.support.notices import Fix, Notice, Severity
+from logit_engine.support.wording import upper_first
 from logit_tui.drawing.text import Line, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.options import choose_option
@@ -29,7 +30,7 @@ def notices_of(bench: Workbench) -> list[Notice]:
 
 def apply_fix(bench: Workbench, fix: Fix) -> None:
     if fix.edit:
-        bench.edit(mended(bench.exact_spec, dict(fix.edit)))
+        bench.edit(mended(bench.exact_spec, fix.edit))
     if fix.asks:
         choose_option(bench, fix.asks)
     else:
@@ -63,7 +64,7 @@ class Notices(Dialog):
                 lines.append([(("" if at else word).ljust(8), tone), (sign, "key"), *line])
             for fix in notice.fixes:
                 sign, tone = ("▸ ", "cursor") if here and fix is focused_fix else ("", "accent")
-                label = f"→ {fix.label[0].upper()}{fix.label[1:]}"
+                label = f"→ {upper_first(fix.label)}"
                 lines.append([(sign.rjust(10), "key"), (label, tone)])
             focus = range(start, len(lines)) if here else focus
             lines.append([])

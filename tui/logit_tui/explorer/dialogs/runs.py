@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import zip_longest
 
 from logit_engine.results.parts import Listing
 from logit_engine.support.wording import counted
 from logit_tui.drawing.charts import chart_lines
 from logit_tui.drawing.tables import natural_widths, table_lines
-from logit_tui.drawing.text import Line, clipped, line_width, wrapped
+from logit_tui.drawing.text import Line, beside, clipped, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, sideways
@@ -147,9 +146,7 @@ class Comparison(Dialog):
             if not chart:
                 return right
             left = [clipped([(found.chart.title, "title")], room), *chart]
-            empty: Line = []
-            pairs = zip_longest(left, right, fillvalue=empty)
-            return [[*a, (" " * (room + 3 - line_width(a)), ""), *b] for a, b in pairs]
+            return beside(left, room + 3, right)
 
         title = "Run {} against run {}".format(*self._numbers)
         return Content(draw, title, "", True, lambda: found.figures, lambda: found.chart)

@@ -9,11 +9,12 @@ from logit_engine.analysis import Analysis
 from logit_engine.prepare.order import natural_order
 from logit_engine.prepare.outcome import Outcome
 from logit_engine.rows.study_plan import ROLES
+from logit_engine.rows.target_checks import MOST_CLASSES
 from logit_engine.spec import syntax
 from logit_engine.spec.options import ALL_COLUMNS, DEFAULTS, OPTIONS, Spec
 from logit_engine.support.notices import Refusal
 from logit_engine.support.records import record
-from logit_engine.support.wording import counted
+from logit_engine.support.wording import counted, upper_first
 from logit_engine.table.columns import Column
 from logit_tui.explorer.prompts import column_options, databases, shaping
 from logit_tui.explorer.prompts.ask import Ask
@@ -27,8 +28,6 @@ from logit_tui.explorer.state.edits import with_option
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.views.columns import Standing, standings
-
-_MOST_CLASSES = 50
 
 
 @record
@@ -80,7 +79,7 @@ def ask_by_syntax(bench: Workbench, field: Field) -> None:
     # Several entries of a repeatable option are parted by semicolons.
     many = option.syntax.grows and option.syntax.metavar != syntax.NAMES.metavar
     text = "" if value is None else "; ".join(option.syntax.write(value))
-    prompt = f"{option.help[0].upper()}{option.help[1:]}. Leave it empty for the default."
+    prompt = f"{upper_first(option.help)}. Leave it empty for the default."
     names = None
     if option.syntax.grows or option.syntax is syntax.COLUMN:
         with suppress(Waiting, Refusal):
@@ -102,7 +101,7 @@ def outcome_of(analysis: Analysis) -> Outcome:
 
 def _target_column(bench: Workbench) -> Column:
     for each in bench.need(standings, browsing=True):
-        if each.part == "target" and len(each.column.levels.names) <= _MOST_CLASSES:
+        if each.part == "target" and len(each.column.levels.names) <= MOST_CLASSES:
             return each.column
     raise Refusal("Choose a target with a few classes first.")
 
@@ -168,8 +167,7 @@ def _columns(option: str, bench: Workbench) -> None:
     choices = [Choice(each.name, each.name, each.kind) for each in found if each.part != "target"]
     choices[:0] = [Choice(ALL_COLUMNS, ALL_COLUMNS, "every column")] * (option == "bin")
     about, marked = OPTIONS[option].help, getattr(bench.exact_spec, option)
-    title = about[0].upper() + about[1:]
-    PickMany(title, choices, partial(set_option, bench, option), marked).open()
+    PickMany(upper_first(about), choices, partial(set_option, bench, option), marked).open()
 
 
 def _is_in(column: Standing) -> bool:

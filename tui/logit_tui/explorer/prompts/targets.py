@@ -106,7 +106,7 @@ def ask_if_unclear(bench: Workbench, more: Sequence[Choice] = ()) -> None:
     likely = [
         columns.pop(fix.edit["target"])
         if fix.edit.keys() == {"target"} and fix.edit["target"] in columns
-        else Choice(fix.label, partial(bench.edit, edits.mended(bench.exact_spec, dict(fix.edit))))
+        else Choice(fix.label, partial(bench.edit, edits.mended(bench.exact_spec, fix.edit)))
         for fix in fixes
     ]
     others = [Choice("another column…", partial(choose_target, bench))] * bool(columns)

@@ -1,6 +1,6 @@
 """Changes to a Spec that keep its choices consistent with each other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 from logit_engine.rows.roles import is_wanted
@@ -71,7 +71,7 @@ def with_spline(spec: Spec, name: str, terms: int) -> Spec:
     return spec.but(spline={n: df for n, df in (spec.splines | {name: terms}).items() if df})
 
 
-def mended(spec: Spec, edit: dict[str, Any]) -> Spec:
+def mended(spec: Spec, edit: Mapping[str, Any]) -> Spec:
     """A notice's fix."""
     fixed = spec.mended(edit)
     for name in fixed.drop:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
+from logit_engine.rows.exact_names import LISTS_OF_COLUMNS
 from logit_engine.spec import syntax
 from logit_engine.spec.options import OPTIONS, Spec
-
-_LISTS = ("use", "drop", "categorical", "numeric", "dummy", "label", "woe", "bin")
 
 
 def renamed(spec: Spec, old: str, new: str | None) -> Spec:
@@ -30,7 +29,7 @@ def renamed(spec: Spec, old: str, new: str | None) -> Spec:
         value = getattr(spec, name)
         if option.syntax is syntax.COLUMN:
             changes[name] = value and swap(value)
-        elif name in _LISTS:
+        elif name in (*LISTS_OF_COLUMNS, "bin"):
             changes[name] = [*filter(None, map(swap, value))]
         elif name in ("keep", "adopt") and value:
             changes[name] = [*filter(None, (terms.get(term, term) for term in value))]

@@ -55,9 +55,6 @@ class GridView(Scroller):
         self.go_to(self.cursor)
         self.go_to_column(self.column)
 
-    def empty(self) -> None:
-        self.count = 0
-
     @property
     def row(self) -> int:
         return self.cursor if self.order is None else int(self.order[self.cursor])

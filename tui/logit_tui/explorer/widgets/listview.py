@@ -40,6 +40,9 @@ class Scroller(Panel):
     cursor = top = count = 0
     _page = 10
 
+    def empty(self) -> None:
+        self.count = 0
+
     def go_to(self, row: int) -> None:
         if self.count:
             self.cursor = max(0, min(row, self.count - 1))

@@ -32,9 +32,6 @@ class TileView(Scroller):
         self.go_to(self.cursor)
         self.action_move_across(0)
 
-    def empty(self) -> None:
-        self.count = 0
-
     def action_move_across(self, step: int) -> None:
         self.column = max(0, min(self.column + step, self.column_count - 1))
 

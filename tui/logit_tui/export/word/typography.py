@@ -2,6 +2,7 @@
 
 import re
 
+from logit_engine.support.wording import upper_first
 from logit_tui.drawing.text import printable, width_of
 
 _HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(\[])-(?=[\d.]|inf)")
@@ -43,7 +44,7 @@ def capitalised(text: str, names: frozenset[str]) -> str:
     is_plain = (
         len(word) > 1 and word != "df" and word.isascii() and word.isalpha() and word.islower()
     )
-    return text[0].upper() + text[1:] if is_plain and names.isdisjoint((word, text)) else text
+    return upper_first(text) if is_plain and names.isdisjoint((word, text)) else text
 
 
 def ems(text: str) -> float:

@@ -116,9 +116,8 @@ class CorrelationsView(TileView):
             if row == column or math.isnan(value := float(r[row, column])):
                 return "" if row == column else NONE, "faint"
             shade, text = _shade(value), f"{value:z.2f}".replace("0.", ".").replace("1.00", "1.0")
-            return text.rjust(
-                4
-            ), f"{'cool' if value > 0 else 'warm'}{shade}{' muted' * (not shade)}"
+            tone = f"{'cool' if value > 0 else 'warm'}{shade}{' muted' * (not shade)}"
+            return text.rjust(4), tone
 
         tiles = Tiles(margin, name, heads, tile, (_LEAST_TILE, 12), most_height=3)
         return self.lines(tiles, width, height)

@@ -141,28 +141,14 @@ class Matrix(TileView):
             is_named = max(map(width_of, classes)) < size
             texts = (classes[at] if is_named else str(at + 1) for at in shown)
             numbers = [(" " + middled(text, size - 1), "heading") for text in texts]
-            return [
-                [
-                    (
-                        fitted(
-                            "actual ↓ pred. →" if margin > 16 else "predicted →", margin - 1, True
-                        )
-                        + " ",
-                        "muted",
-                    ),
-                    *numbers,
-                ]
-            ]
+            corner = "actual ↓ pred. →" if margin > 16 else "predicted →"
+            return [[(fitted(corner, margin - 1, True) + " ", "muted"), *numbers]]
 
         def tile(row: int, column: int) -> Span:
-            size = confusion.counts[row, column]
+            size, tone = confusion.counts[row, column], _shade(confusion, (row, column))[2]
             if len(classes) == 2:
-                return f"{_KINDS[2 * row + column][0]} {count(size)}", _shade(
-                    confusion, (row, column)
-                )[2]
-            return (
-                (count(size), _shade(confusion, (row, column))[2]) if size else ("·", "cool0 faint")
-            )
+                return f"{_KINDS[2 * row + column][0]} {count(size)}", tone
+            return (count(size), tone) if size else ("·", "cool0 faint")
 
         return Tiles(
             margin, name, heads, tile, (max(least + 3 * (len(classes) == 2), 3), 12), most_height=3

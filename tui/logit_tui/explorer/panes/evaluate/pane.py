@@ -37,7 +37,6 @@ from logit_tui.explorer.panes.evaluate.views import (
     awaits_draws,
     chart_of,
     curve_scores,
-    has_draws,
     table_content,
     views_for,
 )
@@ -255,14 +254,14 @@ class EvaluatePane(PaneOfViews):
 
     def action_bootstrap(self) -> None:
         self.show_view(BOOTSTRAP)
-        if not has_draws(self.bench.spec):
+        if not self.bench.spec.wants_bootstrap:
             self.bench.edit(self.bench.spec.but(bootstrap=USUAL_DRAWS))
 
     def action_benchmark(self) -> None:
         if "benchmark" not in (spec := self.bench.spec).show:
             self.bench.edit(spec.but(show=(*spec.show, "benchmark")))
         elif fix := self.bench.need(_benchmark).fix:
-            self.bench.edit(mended(self.bench.exact_spec, dict(fix.edit)))
+            self.bench.edit(mended(self.bench.exact_spec, fix.edit))
             self.bench.say("Added to the model. Press u to undo.")
         else:
             raise Refusal("Nothing was found that is worth adding.")
@@ -277,7 +276,7 @@ class EvaluatePane(PaneOfViews):
             "bootstrap": True,
             "benchmark": self.view == BENCHMARK,
             "number": self.view in ("Folds", BOOTSTRAP),
-            "shrink": self.view == BOOTSTRAP and has_draws(self.bench.spec),
+            "shrink": self.view == BOOTSTRAP and self.bench.spec.wants_bootstrap,
             "list_rows": not (self._has_table or isinstance(self._focus, str)),
         }
         return offered.get(action, not self._has_table)

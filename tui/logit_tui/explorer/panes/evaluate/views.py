@@ -44,13 +44,9 @@ def views_for(spec: Spec) -> Sequence[str]:
     return _FOR_SETS if spec.grouping == "matched" else near_at_hand("Bands", [*VIEWS[:-1]], spec)
 
 
-def has_draws(spec: Spec) -> bool:
-    return bool(spec.bootstrap or spec.shrink)
-
-
 def awaits_draws(spec: Spec, view: str) -> bool:
     """They may take long, so merely passing the view starts none."""
-    return view == BOOTSTRAP and not has_draws(spec)
+    return view == BOOTSTRAP and not spec.wants_bootstrap
 
 
 def curve_scores(analysis: Analysis) -> Scores:

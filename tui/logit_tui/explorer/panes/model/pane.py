@@ -245,7 +245,6 @@ class ModelPane(PaneOfViews):
         view, item = self.view, self._list.item
         has_errors = view in ("Coefficients", "Odds", "Within", "Splines", "Risks", "Effects")
         has_unit = view == "Coefficients" or getattr(item, "unit", None) or compared.has_unit(item)
-        is_modelled = self.bench.spec.grouping != "clustered"
         offered = {
             "toggle_variable": name_of(item) and view in _TOGGLING,
             "scale_points": view == "Scorecard",
@@ -255,7 +254,7 @@ class ModelPane(PaneOfViews):
             "reference": compared.has_reference(item),
             "values": compared.valued(item),
             "compare_with_row": isinstance(item, SplineRow) and item.point,
-            "flip": has_errors and not ("se" in parameters and is_modelled),
+            "flip": has_errors and not ("se" in parameters and self.bench.spec.models_groups),
             "show_row": view == "Influence" and item is not None,
         }
         return bool(offered.get(action, True))

@@ -9,6 +9,7 @@ from logit_engine.analysis import Analysis
 from logit_engine.results.data.flow import flow_listing, flow_of
 from logit_engine.results.parts import BARS, Bar, Cell, Listing
 from logit_engine.spec.options import OPTIONS, Spec
+from logit_engine.support.wording import upper_first
 from logit_tui.drawing.text import wrapped
 from logit_tui.explorer.panes.form import Form
 from logit_tui.explorer.prompts.options import Field
@@ -52,7 +53,7 @@ def missing_fields(spec: Spec) -> list[Field]:
 
 def explained(field: Field) -> Content:
     about = field.about or OPTIONS[field.option].help + "."
-    return paragraph((about[0].upper() + about[1:], ""), title=field.label)
+    return paragraph((upper_first(about), ""), title=field.label)
 
 
 def _fields(spec: Spec) -> list[Field]:

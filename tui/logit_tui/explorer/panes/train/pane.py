@@ -229,7 +229,7 @@ class TrainPane(PaneOfViews):
 
     def action_mend(self) -> None:
         if (notice := self.bench.need(_trouble)) and notice.fixes:
-            self.bench.edit(mended(self.bench.exact_spec, dict(notice.fixes[0].edit)))
+            self.bench.edit(mended(self.bench.exact_spec, notice.fixes[0].edit))
 
     def action_turn_x(self, step: int) -> None:
         self._projector.turn_axis(0, step, self.view == BOUNDARY)

@@ -32,9 +32,6 @@ def _bar(share: float, target: float | None, half: int) -> Line:
 
 
 class Weights(Scroller):
-    def empty(self) -> None:
-        self.count = 0
-
     def content(self, film: Film, parameters: Floats, active: bool) -> Content:
         setting = film.setting
         title, self.count = "Weights" + " per SD" * setting.per_sd, len(setting.names)
