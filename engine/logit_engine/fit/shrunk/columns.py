@@ -12,6 +12,7 @@ from logit_engine.support.records import record
 
 _SPARSE = 0.06  # the share of a term's values that are not zero, below which BLAS is the slower
 _ZEROS_WORTH_SKIPPING = 3e6
+_LONG = 60_000  # with any number of rows, a few dozen such terms are quicker through BLAS
 _ROWS_TO_LOOK_AT = 256
 
 
@@ -32,7 +33,7 @@ class Columns:
         counts, rows = design.chunks.total(_filled)
         filled = counts[design.slots] / rows
         is_sparse = filled < _SPARSE
-        is_sparse &= is_sparse.sum() * design.row_count > _ZEROS_WORTH_SKIPPING
+        is_sparse &= is_sparse.sum() * min(design.row_count, _LONG) > _ZEROS_WORTH_SKIPPING
         means[0], spreads[0], spreads[spreads == 0] = 0, 1, 1
         order = np.argsort(is_sparse, kind="stable")
         own = design.slots[order], means[order], spreads[order], filled[order]

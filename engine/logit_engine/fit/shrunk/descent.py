@@ -13,13 +13,15 @@ _MOST_FACES = 20
 def _sweep_numpy(
     beta: Floats, slope: Floats, hessian: Floats, l1: Floats, l2: Floats, gains: Floats
 ) -> None:
-    for j, row in enumerate(hessian):
-        free = beta[:, j] * row[j] - slope[:, j]
-        value = (free - np.minimum(np.maximum(free, -l1), l1)) / (row[j] + l2)
-        change = value - beta[:, j]
-        beta[:, j] = value
-        slope += change[:, None] * row
-        gains += change * change * row[j]
+    # The time is in the number of calls, so all that can be is done outside the loop.
+    bends, before, slopes, low = hessian.diagonal()[:, None], beta.T.copy(), slope.T.copy(), -l1
+    steps = hessian[:, :, None], slopes, before, before * bends, bends + l2, beta.T
+    for row, own, old, pull, divisor, new in zip(*steps, strict=True):
+        free = pull - own
+        np.divide(free - np.minimum(np.maximum(free, low), l1), divisor, out=new)
+        slopes += row * (new - old)
+    slope[:] = slopes.T
+    gains[:] = np.cumsum([gains, *(np.square(beta.T - before) * bends)], axis=0)[-1]
 
 
 def _sweep(

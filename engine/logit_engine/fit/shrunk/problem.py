@@ -204,6 +204,6 @@ def _curvature_sums(
         for b in range(a):
             rows[:, ends[b] : ends[b + 1]] = blocks[a] @ (blocks[b] * weighted(a, b)).T
         blocks[a] *= np.sqrt(bends[a])
-        rows[:, ends[a] : ends[a + 1]] = blocks[a] @ blocks[a].T
+        rows[:, ends[a] : ends[a + 1]] = np.dot(blocks[a], blocks[a].T)
     by_column = (own.transposed_times(bends[family.cut_count :]) for own in (slab, slab.squared()))
     return lower, *(each.astype(float) for each in by_column)

@@ -15,7 +15,7 @@ from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
-_PREDICTORS = 160_000  # in one slab, for all fits and equations
+_PREDICTORS = 320_000  # in one slab, for all fits and equations
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -38,7 +38,8 @@ class Slab:
         return eta
 
     def transposed_times(self, values: Floats) -> Floats:
-        sums = self.dense @ values.T
+        # `@` would keep the GIL for so small a result, and `dot` would copy a view.
+        sums = (np.dot if self.dense.flags.c_contiguous else np.matmul)(self.dense, values.T)
         return (sums if self.sparse is None else np.concatenate([sums, self.sparse @ values.T])).T
 
     def squared(self) -> "Slab":
