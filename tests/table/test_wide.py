@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logit_engine import Refusal, Spec
+from logit_engine.scoring.csv_text import lines_beside
 from logit_engine.table.formats import frames
-from logit_engine.table.read import read_grid, read_table
+from logit_engine.table.read import read_grid, read_table, read_verbatim
 from logit_engine.table.text import wide
 from logit_engine.table.types import typed
 
@@ -18,6 +19,7 @@ RANDOM = np.random.default_rng(0)
 NUMBERS = [[f"{value:.2f}" for value in row] for row in RANDOM.normal(size=(ROWS, WIDTH))]
 ODD_CELLS = ["", "NA", "nan", "inf", "1e999", "007", "x1", " 1.5", '"2.5"', '"a{}b"', "1.", "-99"]
 ODD_CELLS += ["<0.1", "1e3", "+4", "12345678901234567890", "2020-01-31", '5" pipe', "1{}2", "é"]
+ODD_CELLS += ["=1+1", "-"]
 ODD_COLUMNS = {
     "count": [str(k * k % 97) for k in range(ROWS)],
     "id": [str(k * 7 + 3) for k in range(ROWS)],
@@ -50,7 +52,15 @@ def seen(source, spec):
         (c.name, c.kind, np.nan_to_num(c.numbers, nan=-1234).tolist(), c.notices, c.missing is None)
         for c in table.columns.values()
     ]
-    return table.notices, table.read_as, columns, [c.levels.names for c in table.columns.values()]
+    levels = [c.levels.names for c in table.columns.values()]
+    return table.notices, table.read_as, columns, levels, written_back(source, spec)
+
+
+def written_back(source, spec):
+    table, cells = read_verbatim(source, spec)
+    added = pa.table({"number": range(table.row_count)})
+    some = cells.select([100, 0, len(table.columns) - 1, 41]).to_pydict()
+    return cells.column_names, repr(some), b"".join(lines_beside(cells, added))
 
 
 def one_by_one(source, spec):
@@ -81,7 +91,9 @@ def test_text(tmp_path_factory, cells, columns, signs, ending, newline, markers)
     text = "\n".join(map(delimiter.join, [names, *rows])) + ending.format(delimiter)
     path, spec = tmp_path_factory.getbasetemp() / "wide.csv", Spec(na=markers)
     path.write_bytes(text.replace("\n", newline).encode())
-    assert seen(path, spec) == one_by_one(path, spec)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wide, "_PIECE_BYTES", 0)
+        assert seen(path, spec) == one_by_one(path, spec)
 
 
 def test_a_table_as_r_writes_it_is_read_in_bulk(tmp_path):

@@ -1,11 +1,13 @@
 """CSV in which text stays text when a spreadsheet opens it, and numbers stay numbers."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from logit_engine.support.threads import CORES, in_parallel
 from logit_engine.table.batches import MANY
@@ -19,9 +21,15 @@ from logit_engine.table.buffers import (
     whole,
 )
 from logit_engine.table.types import numerals
+from logit_engine.table.types.grid import Verbatim
+from logit_engine.table.wide_cells import Stretch, WideCells
+
+Part = TypeVar("Part")
 
 _FORMULA = r"^(?:[\t\r]|[\s\x{a0}\x{3000}]*[-+=@－＋＝＠])"
 _FORMULA_BYTES = b"-+=@\t\r\xef"  # the wide signs all begin with 0xEF
+_ODD_BEGINNINGS = np.zeros(256, bool)
+_ODD_BEGINNINGS[list(_FORMULA_BYTES + b" \n\f\xc2\xe3")] = True  # and those of the spaces
 _HARMLESS = "|".join((*numerals.PATTERNS.values(), "^[-+]$"))
 # Some spreadsheets also split at semicolons and tabs.
 _NEEDS_QUOTES = ',"\r\n;\t'
@@ -55,13 +63,39 @@ def row_lines(columns: Sequence[Cells]) -> Iterator[bytes]:
     def lines_from(start: int) -> bytes:
         if is_wide:
             return _wide_lines([column.slice(start, step) for column in columns])
-        *fields, last = (_fields(whole(column.slice(start, step))) for column in columns)
-        return _letters(pc.binary_join_element_wise(*fields, _joined(last, _NEWLINE), _COMMA))
+        return _lines([_fields(whole(column.slice(start, step))) for column in columns])
 
-    starts = range(0, len(columns[0]), step)
-    # A few at a time, so that a slow reader never has the whole output waiting in memory.
-    for first in range(0, len(starts), 4 * CORES):
-        yield from in_parallel(lines_from, starts[first : first + 4 * CORES])
+    yield from _in_turn(lines_from, range(0, len(columns[0]), step))
+
+
+def lines_beside(cells: Verbatim, added: pa.Table) -> Iterator[bytes]:
+    """As `row_lines`, of a file's own cells and further columns."""
+    if not isinstance(cells, WideCells):
+        return row_lines([*cells.columns, *added.columns])
+
+    def lines_of(stretch: Stretch) -> bytes:
+        own = _by_rows(_fields(cells.by_row(stretch)), stretch.count)
+        more = added.slice(stretch.first, stretch.count).columns
+        return _lines([own, *(_fields(whole(column)) for column in more)])
+
+    return _in_turn(lines_of, cells.stretches)
+
+
+def _in_turn(lines_of: Callable[[Part], bytes], parts: Sequence[Part]) -> Iterator[bytes]:
+    """A few at a time, so that a slow reader never has the whole output waiting in memory."""
+    for first in range(0, len(parts), 4 * CORES):
+        yield from in_parallel(lines_of, parts[first : first + 4 * CORES])
+
+
+def _lines(columns: Sequence[pa.Array]) -> bytes:
+    *fields, last = columns
+    return _letters(pc.binary_join_element_wise(*fields, _joined(last, _NEWLINE), _COMMA))
+
+
+def _by_rows(fields: pa.Array, rows: int) -> pa.Array:
+    """One text for each row, of fields that come row by row."""
+    starts = np.arange(rows + 1, dtype=np.int32) * (len(fields) // rows)
+    return pc.binary_join(pa.ListArray.from_arrays(to_arrow(starts), fields), _COMMA)
 
 
 def _wide_lines(columns: Sequence[Cells]) -> bytes:
@@ -72,8 +106,7 @@ def _wide_lines(columns: Sequence[Cells]) -> bytes:
         pa.concat_arrays([own if own.type == text else as_text(own) for own in chunks])
     )
     by_row = fields.take(to_arrow(np.arange(width * rows).reshape(width, rows).T.ravel()))
-    lines = pa.ListArray.from_arrays(to_arrow(np.arange(rows + 1, dtype=np.int32) * width), by_row)
-    return _letters(_joined(pc.binary_join(lines, _COMMA), _NEWLINE))
+    return _lines([_by_rows(by_row, rows)])
 
 
 def as_text(cells: pa.Array) -> pa.Array:
@@ -104,17 +137,27 @@ def _fields(cells: pa.Array) -> pa.Array:
 
 
 def without_formulas(texts: pa.Array) -> pa.Array:
-    is_formula = matching(texts, _FORMULA).copy()
-    if is_formula.any():
-        suspects = pc.utf8_trim(texts.filter(to_arrow(is_formula)), " ")
-        if (numbers := numerals.cast_bare(suspects, "point")) is not None and np.isfinite(
-            numbers
-        ).all():
-            return texts
-        is_formula[np.flatnonzero(is_formula)] = ~matching(suspects, _HARMLESS)
+    """Patterns are slow, so they see only the cells that begin oddly, unless all are numbers."""
+    is_formula = _ODD_BEGINNINGS[_first_bytes(texts)]
+    suspects = texts.filter(to_arrow(is_formula))
+    if (numbers := numerals.cast_bare(suspects, "point")) is not None and np.isfinite(
+        numbers
+    ).all():
+        return texts
+    is_harmless = matching(pc.utf8_trim(suspects, " "), _HARMLESS)
+    is_formula[np.flatnonzero(is_formula)] = matching(suspects, _FORMULA) & ~is_harmless
     if not is_formula.any():
         return texts
     return pc.if_else(to_arrow(is_formula), _joined(_APOSTROPHE, texts), texts)
+
+
+def _first_bytes(texts: pa.Array) -> NDArray[np.uint8]:
+    """Zero for an empty cell."""
+    _, offsets, data = texts.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    letters = np.frombuffer(data or b"\0", np.uint8)
+    first: NDArray[np.uint8] = letters.take(edges[:-1], mode="clip") * (edges[1:] > edges[:-1])
+    return first
 
 
 def _joined(*pieces: pa.Array | pa.Scalar) -> pa.Array:

@@ -15,7 +15,7 @@ from logit_engine.evaluate.drift import Drift
 from logit_engine.evaluate.scores import Scores, predicted
 from logit_engine.prepare.variables import Inputs, Number, reads_numbers
 from logit_engine.scoring.combinations import remarks_on_combinations
-from logit_engine.scoring.csv_text import for_spreadsheets, header_line, row_lines
+from logit_engine.scoring.csv_text import for_spreadsheets, header_line, lines_beside
 from logit_engine.scoring.grouped import against_typical, averaged_over_groups
 from logit_engine.scoring.population import scored_population
 from logit_engine.scoring.predictor import Predictor, Span
@@ -41,6 +41,7 @@ from logit_engine.table.names import tidy
 from logit_engine.table.outputs import most_open
 from logit_engine.table.read import TableSource, read_verbatim
 from logit_engine.table.reading import Reading
+from logit_engine.table.types.grid import Verbatim
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +52,7 @@ _ANY_OFFSET = Span(-1e100, 1e100, 0)  # its coefficient holds beyond the trainin
 @record
 class Scored:
     predictor: Predictor
-    cells: pa.Table  # as they came
+    cells: Verbatim  # as they came
     added: pa.Table  # the probabilities, the prediction and the note
     totals: Totals
     cautions: tuple[str, ...] = ()  # from reading the file
@@ -78,7 +79,7 @@ class Scored:
         """UTF-8 with no byte order mark."""
         if header:
             yield header_line(self.header)
-        yield from row_lines([*self.cells.columns, *self.added.columns])
+        yield from lines_beside(self.cells, self.added)
 
     def write(self, path: Path, source: str) -> None:
         """`source` is where the rows came from. The file is no more open than that."""
@@ -103,7 +104,7 @@ def reading_for(predictor: Predictor, reading: Spec) -> Spec:
     return replace(reading, na=predictor.spec.na) if reading.na is None else reading
 
 
-def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Spec) -> Scored:
+def score_table(predictor: Predictor, table: Table, cells: Verbatim, reading: Spec) -> Scored:
     """Scores a file or any part of one. `cells` has the table's rows and columns as they came."""
     model, count = predictor.model, table.row_count
     deriver, recipe = predictor.deriver, model.recipe
@@ -111,8 +112,9 @@ def score_table(predictor: Predictor, table: Table, cells: pa.Table, reading: Sp
     if offset := recipe.offset:
         variables[offset.key], spans[offset.key] = Number(name=offset.name), _ANY_OFFSET
     own = deriver.marked(_columns_for(predictor, table), count)
-    by_name = dict(zip(table.columns, cells.columns, strict=True))
-    verbatim = {name: by_name[column.name] for name, column in own.items()}
+    places = {name: at for at, name in enumerate(table.columns)}
+    needed = cells.select([places[column.name] for column in own.values()])
+    verbatim = dict(zip(own, needed.columns, strict=True))
     markers, usual = dict(deriver.shaping.markers), Reading(reading.na)
     blanks = {name: (*usual.blanks, *markers.get(name, ())) for name in own}
     sources = deriver.read(own)

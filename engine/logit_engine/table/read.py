@@ -17,7 +17,7 @@ from logit_engine.table.columns import Table
 from logit_engine.table.file_bytes import FileBytes, check_no_database, load
 from logit_engine.table.limits import out_of_memory
 from logit_engine.table.text.trimming import data_rows, every_row
-from logit_engine.table.types.grid import Grid
+from logit_engine.table.types.grid import Grid, Verbatim
 from logit_engine.table.types.typed import type_grid
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def read_table(source: TableSource, spec: Spec, beside_parser: Call = _nothing) 
 
 def read_verbatim(
     source: TableSource, spec: Spec, known: Collection[str] = ()
-) -> tuple[Table, pa.Table]:
+) -> tuple[Table, Verbatim]:
     """Every row as a Table, and with its cells and headers as they came."""
     with _within_memory(source):
         if _is_pandas(source):
@@ -72,7 +72,7 @@ def read_verbatim(
 
             return read_table(source, spec), frame_cells(source)
         grid = every_row(read_grid(source, spec, known))
-        cells = (every_row(grid.unabridged()) if grid.unabridged else grid).verbatim()
+        cells = grid.verbatim()
         return type_grid(grid), cells
 
 

@@ -48,10 +48,9 @@ def read_text(
     encoding, guessed = decoding.find_encoding(name, text, spec.encoding)
     text = decoding.as_utf8(name, text, encoding)
     layout = find_layout(name, text, spec, known)
-    in_full = partial(parse_rows, name, memoryview(text)[layout.start :], layout, spec)
     beside_parser()
-    wide = _wide_grid(name, text, layout, spec)
-    grid = replace(wide, unabridged=in_full) if wide else in_full()
+    body = memoryview(text)[layout.start :]
+    grid = _wide_grid(name, text, layout, spec) or parse_rows(name, body, layout, spec)
     return replace(
         grid,
         read_as=f"CSV · {encoding} · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",

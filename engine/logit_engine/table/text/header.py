@@ -147,6 +147,8 @@ def locate(
 
 def _holding(names: Collection[str], rows: Sequence[Row], likeliest: int) -> int | None:
     """The row that has all these names."""
+    if names and set(names) <= set(rows[likeliest]):  # spares folding 100,000 names
+        return likeliest
     wanted, tried = set(map(folded, names)), (likeliest, *range(likeliest))
     return next((k for k in tried if wanted and wanted <= set(map(folded, rows[k]))), None)
 

@@ -154,7 +154,7 @@ def _likeliest_delimiter(lines: list[str]) -> str:
         if delimiter == " ":
             return 0.5 * (agreeing >= len(rows) - 1 and len(rows[0]) > 1)
         # Cut at the wrong sign, quotes end up inside the cells.
-        torn = sum(any('"' in cell for cell in row) for row in rows)
+        torn = sum('"' in "".join(row) for row in rows)
         return agreeing - torn / 2 if 3 * widths.total() > len(rows) else 0
 
     scores = {delimiter: agreement(delimiter) for delimiter in DELIMITERS}

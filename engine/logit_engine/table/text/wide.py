@@ -24,6 +24,7 @@ from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text.header import COLUMNS_JUDGED
 from logit_engine.table.text.layout import Layout
 from logit_engine.table.types.grid import Bulk
+from logit_engine.table.wide_cells import Stretch
 
 _PIECE_BYTES, _LEAST_ROWS = 2**19, 8
 _BARE = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
@@ -83,6 +84,11 @@ def narrowed(name: str, text: bytes, layout: Layout, spec: Spec) -> Narrowed | N
         [values[at] for at in own],
         np.searchsorted(others, own),
         any((each.has_na & is_plain).any() for each in pieces),
+        np.flatnonzero(is_plain),
+        [
+            Stretch(first, end - first, _cells(each.letters, each.edges))
+            for each, (first, end) in zip(pieces, pairwise(cuts), strict=True)
+        ],
     )
     narrow = b"".join(_rows_of(each, others, width) for each in pieces)
     headers = tuple(layout.headers[at] for at in others)

@@ -1,7 +1,8 @@
 """What each format gives: headers and cells that are yet to be typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,10 @@ from logit_engine.table.buffers import Cells, decoded, strings, whole
 from logit_engine.table.columns import Column
 from logit_engine.table.reading import Reading
 from logit_engine.table.types import dates, durations
+from logit_engine.table.wide_cells import Stretch, WideCells
 
+Item = TypeVar("Item")
+Verbatim: TypeAlias = pa.Table | WideCells
 # Makes a column from its name, the file's conventions, and whether it comes first.
 Maker = Callable[[str, Reading, bool], Column]
 
@@ -36,6 +40,13 @@ class Bulk:
     values: list[Floats]
     after: Ints  # how many of the grid's own columns come before each
     has_na: bool
+    fields: Ints  # where each is in a row of the text
+    stretches: list[Stretch]
+
+    def among(self, others: Sequence[Item], own: Sequence[Item]) -> list[Item]:
+        """What is told of the grid's columns and of these, in the file's order."""
+        places, both = np.append(np.arange(len(others)), self.after - 0.5), [*others, *own]
+        return [both[k] for k in np.argsort(places, kind="stable").tolist()]
 
 
 @dataclass
@@ -55,15 +66,18 @@ class Grid:
     written: list[Cells] | None = None  # the cells as they came, where `cells` differ
     untrimmed: Untrimmed | None = None
     bulk: Bulk | None = None
-    unabridged: "Callable[[], Grid] | None" = None  # parses the bulk's cells too
     labels: dict[str, str] = field(default_factory=dict)  # variable labels, by header
 
     @property
     def row_count(self) -> int:
         return len(self.cells[0]) if self.cells else 0
 
-    def verbatim(self) -> pa.Table:
-        return pa.Table.from_arrays(list(map(_written, self.written or self.cells)), self.headers)
+    def verbatim(self) -> Verbatim:
+        cells = list(map(_written, self.written or self.cells))
+        if not (bulk := self.bulk):
+            return pa.Table.from_arrays(cells, self.headers)
+        places = np.array(bulk.among(range(-1, -1 - len(cells), -1), bulk.fields.tolist()))
+        return WideCells(bulk.among(self.headers, bulk.headers), places, bulk.stretches, cells)
 
 
 def _written(cells: Cells) -> Cells:

@@ -65,10 +65,8 @@ def type_grid(grid: Grid) -> Table:
     rows, is_wide = grid.row_count, len(grid.cells) >= MANY
     makers = list(map(maker, range(len(grid.cells))))
     if bulk := grid.bulk:
-        places = np.append(np.arange(len(makers)), bulk.after - 0.5)
-        order = np.argsort(places, kind="stable").tolist()
-        headers, both = [*grid.headers, *bulk.headers], [*makers, *bulk.values]
-        grid, makers = replace(grid, headers=[headers[k] for k in order]), [both[k] for k in order]
+        makers = bulk.among(makers, bulk.values)
+        grid = replace(grid, headers=bulk.among(grid.headers, bulk.headers))
     return assemble(grid, makers, rows)
 
 
