@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from logit_engine.rows.summary import moments_of, quantiles
+from logit_engine.rows.quantiles import quantiles
+from logit_engine.rows.summary import moments_of
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 from logit_engine.support.rounding import round_step

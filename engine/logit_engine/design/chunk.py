@@ -11,9 +11,9 @@ from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 
 _BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
-# A weighted copy of this size stays in a core's own cache. With more numbers the product
-# outweighs the copy, and BLAS does better on long tiles.
-_TILE_CELLS, _LONG_TILE = 24_000, 8192
+# A weighted copy of this size stays in the cache. With more numbers the product outweighs
+# the copy, and BLAS does better on long tiles.
+_TILE_CELLS, _LONG_TILE = 100_000, 8192
 
 
 @record
@@ -78,7 +78,8 @@ class Chunk:
         for start in range(0, len(self), tile):
             part = slice(start, start + tile)
             left = np.multiply(self.numbers[:, part], factors[part], room[:, : len(self) - start])
-            gram[:count, :count] += left @ (left if sign else self.numbers[:, part]).T
+            # On so small a result `@` would keep the GIL, and threads would take turns.
+            gram[:count, :count] += np.dot(left, (left if sign else self.numbers[:, part]).T)
         gram[:count, :count] *= sign or 1
         if len(self.codes):
             kernels.cross_tabulate(gram, self.codes, self.numbers, weights)

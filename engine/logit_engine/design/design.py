@@ -10,7 +10,7 @@ import numpy as np
 from logit_engine.design.bordered import Bordered, Symmetric
 from logit_engine.design.chunk import Chunk, joined, symmetric
 from logit_engine.design.factor import Factor
-from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.arrays import Floats, Ints, Mask, class_sizes
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
@@ -57,7 +57,7 @@ class LocalChunks:
 def chunk_slices(row_count: int, numeric_count: int, width: int) -> list[slice]:
     """Sizes depend on the data alone, so the number of cores never changes a result."""
     # Each chunk returns a width² matrix, which many rows must pay for.
-    target = min(max(400_000 // numeric_count, width * width // 2, 8_000), 65_000)
+    target = min(max(1_000_000 // numeric_count, width * width // 2, 8_000), 65_000)
     count = 1 if row_count * numeric_count < 60_000 else 2 * -(-row_count // (2 * target))
     size = -(-row_count // count) or 1
     return [slice(start, start + size) for start in range(0, row_count, size)]
@@ -138,7 +138,9 @@ class Design:
         if self.row_count < max(20_000, 160 * len(self.terms)):
             return None
         stride = max(16, self.row_count * self.numeric_count // _SAMPLE_CELLS)
-        pieces = list(self.chunks.each(partial(_thin, stride)))
+        runs = max(2000, 20 * len(self.terms))  # enough to meet each level of sorted rows
+        run = min(max(8, self.row_count // (stride * runs)), 64)
+        pieces = list(self.chunks.each(partial(_thin, stride, run)))
         rows = sum(map(len, pieces))
         count = min(len(chunk_slices(rows, self.numeric_count, self.width)), len(pieces))
         groups = [pieces[start::count] for start in range(count)]
@@ -196,14 +198,14 @@ def _refuse_overflow(squares: Floats) -> None:
 
 def _count(class_count: int, chunk: Chunk) -> Sums:
     offsets = (0, 0.0) if chunk.offsets is None else (1, float(chunk.weighted(chunk.offsets).sum()))
-    return len(chunk), np.bincount(chunk.y, chunk.weights, class_count).astype(float), *offsets
+    return len(chunk), class_sizes(chunk.y, chunk.weights, class_count), *offsets
 
 
-def _thin(stride: int, chunk: Chunk) -> Chunk:
-    # Runs of eight rows share a cache line. The jitter keeps clear of a cycle in the rows.
-    starts = np.arange(0, len(chunk), 8 * stride)
-    starts += np.random.default_rng(len(chunk)).integers(0, stride, len(starts)) * 8
-    picks = (starts[:, None] + np.arange(8)).ravel()
+def _thin(stride: int, run: int, chunk: Chunk) -> Chunk:
+    # Rows in a run share cache lines. The jitter keeps clear of a cycle in the rows.
+    starts = np.arange(0, len(chunk), run * stride)
+    starts += np.random.default_rng(len(chunk)).integers(0, stride, len(starts)) * run
+    picks = (starts[:, None] + np.arange(run)).ravel()
     return chunk.take(picks[picks < len(chunk)])
 
 

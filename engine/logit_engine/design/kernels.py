@@ -9,6 +9,8 @@ import numpy as np
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.compiled import Loop
 
+_BLOCK = 64  # rows
+
 
 def _add_effects_numpy(eta: Floats, codes: Ints, effects: Floats) -> None:
     for category in codes:
@@ -49,16 +51,18 @@ def _cross_tabulate_numpy(gram: Floats, codes: Ints, numbers: Floats, weights: F
 def _cross_tabulate(gram: Floats, codes: Ints, numbers: Floats, weights: Floats) -> None:
     count = numbers.shape[0]
     # Kept apart from the wide Gram matrix, these sums stay in the nearest cache.
-    by_level = np.zeros((gram.shape[0], count))
-    weighted = np.empty(count)
-    for i in range(codes.shape[1]):
-        weight = weights[i]
+    padded = (count + 3) // 4 * 4  # to whole vector registers
+    by_level, weighted = np.zeros((gram.shape[0], padded)), np.zeros((_BLOCK, padded))
+    for start in range(0, len(weights), _BLOCK):
+        own = weights[start : start + _BLOCK]
         for k in range(count):
-            weighted[k] = numbers[k, i] * weight
+            for i in range(len(own)):
+                weighted[i, k] = numbers[k, np.uint64(start + i)] * own[i]
         for j in range(codes.shape[0]):
-            slot = np.uint32(codes[j, i])
-            for k in range(count):
-                by_level[slot, k] += weighted[k]
+            for i in range(len(own)):
+                slot = np.uint32(codes[j, np.uint64(start + i)])
+                for k in range(padded):
+                    by_level[slot, k] += weighted[i, k]
     for j in range(codes.shape[0]):
         for k in range(j):
             for i in range(codes.shape[1]):

@@ -6,8 +6,8 @@ import numpy as np
 
 from logit_engine.design.design import Sums, add_up
 from logit_engine.distributed.passes import Passes
+from logit_engine.rows.quantiles import quantiles
 from logit_engine.rows.subset import Rows, Split
-from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.table.types.kinds import distinct
 

@@ -8,7 +8,7 @@ from logit_engine.evaluate.roc import Roc
 from logit_engine.evaluate.scores import Scores
 from logit_engine.evaluate.smooth import Histogram, Smooth, histogram, smooth
 from logit_engine.fit.exact import inverse_information, maximise
-from logit_engine.rows.summary import quantiles
+from logit_engine.rows.quantiles import quantiles
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import chi2_p
 from logit_engine.support.records import record

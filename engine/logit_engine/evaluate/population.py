@@ -8,9 +8,9 @@ import numpy as np
 
 from logit_engine.fit.model import Model
 from logit_engine.prepare.variables import MISSING, Category, Inputs, Values
+from logit_engine.rows.quantiles import quantiles
 from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Rows, Side, Split
-from logit_engine.rows.summary import quantiles
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.records import record
 from logit_engine.support.threads import for_columns

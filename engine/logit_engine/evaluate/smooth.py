@@ -8,7 +8,7 @@ from logit_engine.evaluate.design_errors import ByUnits
 from logit_engine.evaluate.on_log_odds import LOGIT, Regression, log_odds_of, straight
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.exact import fit_exactly
-from logit_engine.rows.summary import quantiles
+from logit_engine.rows.quantiles import quantiles
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
 from logit_engine.support.records import record

@@ -54,7 +54,10 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
         # A level often lacks one of several classes in a sample, so it is held more firmly.
         scales[np.isin(small.terms, sample.terms[sample.slots >= sample.numeric_count])] = 1
     faint = Ridge(small, scales=scales, strength=1 / sample.row_count)
-    rough = minimise(faint, small.null_parameters(), None, 0.02 * len(small.terms))
+    # Its own optimum is far from the whole's, so there is no use in coming close.
+    rough = minimise(faint, small.null_parameters(), _first_stepper(small), 0.3 * len(small.terms))
+    if rough.hessian is None:
+        rough = minimise(faint, rough.parameters, None, np.inf)
     share = sample.total_weight / likelihood.design.total_weight
     guess = NewtonStepper(_factor_of(rough), 1 / share)
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
@@ -64,7 +67,8 @@ def _first_stepper(likelihood: Likelihood) -> NewtonStepper | None:
     """With no effects the Hessian is a multiple of XᵀX, which the aliasing check has factored."""
     design, family = likelihood.design, likelihood.family
     is_plain = likelihood.has_independent_rows and design.mean_offset is None
-    if not (is_plain and family.name == "binomial" and hessian_dearness(likelihood) > 1):
+    is_at_hand = design.known_squares or hessian_dearness(likelihood) > 1
+    if not (is_plain and family.name == "binomial" and is_at_hand):
         return None
     factor, information = (
         design.squares[1],
@@ -86,7 +90,7 @@ def _fit(likelihood: Likelihood, penalty: str, known_separated: bool) -> Fit:
     if not known_separated:
         solution = maximise(likelihood)
         if not solution.diverged:
-            return fit_of("mle", likelihood, solution, covariance=_covariance(likelihood, solution))
+            return at_maximum(likelihood, solution)
     if penalty == "none":
         solution = replace(maximise(likelihood, CLOSE), converged=True)
         covariance = inverse_information(likelihood, solution.parameters)
@@ -138,11 +142,13 @@ def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
     return inner, basis
 
 
-def _covariance(likelihood: Likelihood, solution: Solution) -> Covariance:
+def at_maximum(likelihood: Likelihood, solution: Solution) -> Fit:
     # Under the logit link the observed information, which is at hand, is the expected one.
     if likelihood.family.link.name == "logit" and isinstance(solution.stepper, NewtonStepper):
-        return solution.stepper.factor.covariance()
-    return inverse_information(likelihood, solution.parameters)
+        covariance = solution.stepper.factor.covariance()
+    else:
+        covariance = inverse_information(likelihood, solution.parameters)
+    return fit_of("mle", likelihood, solution, covariance=covariance)
 
 
 def _firth(likelihood: Likelihood, separated: bool) -> Fit:

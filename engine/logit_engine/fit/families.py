@@ -38,6 +38,11 @@ class Family(ABC):
         return type(self).__name__.lower()
 
     @property
+    def is_logit(self) -> bool:
+        """Of two classes."""
+        return (self.name, self.link.name) == ("binomial", "logit")
+
+    @property
     def equations(self) -> int:
         return 1
 

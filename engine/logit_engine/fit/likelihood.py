@@ -12,6 +12,7 @@ from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance
 from logit_engine.fit.families import Family, Information
+from logit_engine.fit.fused import fused_sums, pays_for
 from logit_engine.fit.parameters import Parameters
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
@@ -48,8 +49,7 @@ class Likelihood:
 
     @property
     def is_plain_logit(self) -> bool:
-        is_logit = (self.family.name, self.family.link.name) == ("binomial", "logit")
-        return is_logit and self.has_independent_rows
+        return self.family.is_logit and self.has_independent_rows
 
     def only(self, terms: Ints) -> "Likelihood":
         return Likelihood(self.design.only(terms).compact(), self.family)
@@ -75,6 +75,8 @@ class Likelihood:
         if not self.admits(parameters):
             return Point(parameters, np.inf, np.inf, np.zeros_like(parameters), None)
         work = partial(_chunk_sums, self.family, cuts, beta, matrix)
+        if self.family.is_logit and matrix != "outer" and pays_for(self.design):
+            work = partial(fused_sums, beta, bool(matrix))
         loss, by_cut, by_slot, *second = self.design.chunks.total(work)
         hessian = self._assemble(*second) if matrix else None
         return Point(parameters, loss, loss, self.layout.pack(by_slot, by_cut), hessian)

@@ -131,6 +131,7 @@ def minimise(
     stepper, dearness = None if cheap else guess, hessian_dearness(objective.likelihood)
     point = objective.at(start, stepper is None)
     history: list[tuple[Floats, float]] = []
+    rates: list[float] = []
     hessian, before, verdict = None, np.inf, None
     for iteration in range(_MOST_ITERATIONS):
         report("Fitting", iteration)
@@ -140,6 +141,7 @@ def minimise(
         assert stepper is not None
         step, decrement = stepper.step(point)
         rate, before = decrement / before, max(decrement, 1e-300)
+        rates = [] if fresh else [*rates[-1:], rate]  # the last two of this Hessian
         # An outlier's tail hides what is left to gain, until many equal steps have passed it.
         creeping = objective.may_diverge and rate > 2 * _FAST_PROGRESS and decrement > EXACT
         if decrement < tolerance and (fresh or not exact) and not creeping:
@@ -152,12 +154,15 @@ def minimise(
             verdict = True
             break
         # Rates waver, and a dear Hessian must not be made a step too soon.
-        nearly_done = exact and decrement * min((rate or 1) * dearness**3, 1) < aim
+        likely = max(rates, default=rate) or 1
+        nearly_done = exact and decrement * min(likely * dearness**3, 1) < aim
         if objective.exact_hessian:
             # At this rate, would more gradients be needed than a new Hessian and its own cost?
             paced = min(rate, 1) ** dearness
             dragging = exact and not fresh and decrement * paced**_HESSIAN_WORTH > aim
-            slow = paced > _FAST_PROGRESS or dragging or (fresh and decrement > 0.01 * point.value)
+            # Far from the optimum a new Hessian would soon be stale.
+            is_far = decrement > 0.01 * point.value
+            slow = paced > _FAST_PROGRESS or (fresh if is_far else dragging)
         else:
             # Near the end, secant updates do better than an approximate Hessian made anew.
             # They cannot follow thousands of levels, though, while those still move.

@@ -8,7 +8,7 @@ from logit_engine.design.attended import attended
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance
 from logit_engine.fit.basis import is_blurred
-from logit_engine.fit.exact import fit_of, inverse_information
+from logit_engine.fit.exact import at_maximum
 from logit_engine.fit.likelihood import Likelihood, Point
 from logit_engine.fit.newton import NewtonStepper, Objective, Solution, Stepper, minimise
 from logit_engine.fit.result import Fit
@@ -52,12 +52,8 @@ def maximum_from(likelihood: Likelihood, start: Floats, guess: Stepper | None) -
         if solution.diverged or not solution.converged or solution.hessian is None:
             return None
         assert isinstance(solution.stepper, NewtonStepper)
-        if is_blurred(factor := solution.stepper.factor, solution.hessian):
-            return None
-        if likelihood.family.link.name == "logit":
-            return fit_of("mle", likelihood, solution, covariance=factor.covariance())
-        covariance = inverse_information(likelihood, solution.parameters)
-        return fit_of("mle", likelihood, solution, covariance=covariance)
+        is_clear = not is_blurred(solution.stepper.factor, solution.hessian)
+        return at_maximum(likelihood, solution) if is_clear else None
 
     return attended("Fitting", likelihood.design, fitted)
 

@@ -77,31 +77,35 @@ class Encoder:
 
     def chunk(self, inputs: Inputs, rows: Ints, room: Floats | None = None) -> Chunk:
         """The terms and offsets, with no outcome or weights. `room` is written to."""
-        recipe = self.recipe
+        recipe, run = self.recipe, _as_run(rows)
         shape = self.numeric_count, len(rows)
         numbers = np.empty(shape) if room is None else room.reshape(shape)
         numbers[0] = 1
         if recipe.extraction:
             np.subtract(recipe.matrix(inputs, rows), self._centres[1:], out=numbers[1:])
         else:
-            self._write_numbers(inputs, rows, numbers)
+            self._write_numbers(inputs, rows, run, numbers)
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
-            np.add(self._codes(block, inputs, rows), start, out=out)
+            first = recipe.variables[block.parts[0]]
+            if run and len(block.parts) == 1 and isinstance(first, Category):
+                (first.lookup + start).take(inputs[first.name][run], out=out, mode="wrap")
+            else:
+                np.add(self._codes(block, inputs, rows), start, out=out)
         offsets = inputs[recipe.offset.key].take(rows).astype(float) if recipe.offset else None
         y = np.zeros(len(rows), np.int32)
         chunk = Chunk(numbers, codes, self._starts, self.width, rows, y, offsets=offsets)
         return replace(chunk, many_levels=self.many_levels) if self.many_levels else chunk
 
-    def _write_numbers(self, inputs: Inputs, rows: Ints, numbers: Floats) -> None:
+    def _write_numbers(
+        self, inputs: Inputs, rows: Ints, run: slice | None, numbers: Floats
+    ) -> None:
         """A plain column is centred as it is copied, in one pass where the rows are a run."""
         if in_batches(len(self._written), len(rows)):
             self.recipe.write_all(self._written, inputs, rows, numbers[1:])
             numbers -= self._centres
             return
         plain, worked_out = self._by_kind
-        is_run = len(rows) > 0 and bool((np.diff(rows) == 1).all())
-        run = slice(int(rows[0]), int(rows[-1]) + 1) if is_run else None
         for name, slot, centre, fill in plain:
             if run and fill != fill:
                 np.subtract(inputs[name][run], centre, out=numbers[slot])
@@ -163,3 +167,8 @@ class Encoder:
         terms, classes = np.arange(len(self.slots)), np.zeros(len(self.recipe.outcome.classes))
         design = Design(chunks, terms, self.slots, self.numeric_count, self.width, 0, classes)
         return replace(design, many_levels=self.many_levels).recounted()
+
+
+def _as_run(rows: Ints) -> slice | None:
+    is_run = len(rows) > 0 and bool((np.diff(rows) == 1).all())
+    return slice(int(rows[0]), int(rows[-1]) + 1) if is_run else None

@@ -27,6 +27,7 @@ from logit_engine.rows.target_checks import OTHER_TARGET, check_target
 from logit_engine.spec.options import OPPOSITES, Spec
 from logit_engine.support.notices import Fix, Notice, Refusal
 from logit_engine.support.records import record
+from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import listed
 from logit_engine.table.columns import Column, Kind, Table
 
@@ -102,14 +103,12 @@ def make_plan(
     apart = {target, weights, study.group, *(set(study.columns) - set(spec.use))}
     roles, notices, unusable = [], [], []
     barred = barred_columns(spec, file, table, shaping, target)
-    role_for = role_maker(spec)
-    for name in wanted_among(table.columns, spec):
-        if name in apart:
-            continue
-        column = table.columns[name]
-        if name in barred:
-            notices.append(Notice(f"{name} is left out, since {barred[name]}."))
-        elif role := role_for(column):
+    wanted = [table.columns[n] for n in wanted_among(table.columns, spec) if n not in apart]
+    found = for_columns(role_maker(spec), wanted, table.row_count)
+    for column, role in zip(wanted, found, strict=True):
+        if column.name in barred:
+            notices.append(Notice(f"{column.name} is left out, since {barred[column.name]}."))
+        elif role:
             roles.append(role)
         else:
             unusable.append(column)

@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
+from logit_engine.rows.quantiles import quantiles
 from logit_engine.rows.slices import Slices, fine_edges, sliced
 from logit_engine.rows.subset import Rows
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats, Ints, class_sizes
 from logit_engine.support.records import record
 from logit_engine.table.batches import batches, in_batches
 
@@ -57,36 +58,6 @@ def moments_of(values: Floats, weights: Floats | None) -> Moments:
     mean = float(np.average(values, weights=weights))
     squares = float(np.average(np.square(values - mean), weights=weights)) * weight
     return Moments(weight, float(values.min()), float(values.max()), mean, squares)
-
-
-def quantiles(values: Floats, weights: Floats | None, shares: list[float]) -> list[float]:
-    """R's default kind, as if each value were written out `weights` times. Reorders `values`.
-
-    Missing values do not count. With no others, the quantiles are 0.
-    """
-    absent = np.isnan(values)
-    if not (count := len(values) - int(np.count_nonzero(absent))):
-        return [0.0] * len(shares)
-    if weights is None:
-        # Missing values go to the end, which is quicker than to leave them out.
-        places = [divmod(share * (count - 1), 1) for share in shares]
-        if len(places) > 1:
-            values.sort()
-        found = []
-        for place, part in places:
-            if len(places) == 1:
-                values.partition(int(place))
-            below, rest = values[int(place)], values[int(place) + 1 :]
-            above = np.fmin.reduce(rest if len(places) == 1 else rest[:1]) if part else below
-            found.append(float(below + part * (above - below)))
-        return found
-    values, weights = values[~absent], weights[~absent]
-    order = np.argsort(values)
-    ends = np.cumsum(weights[order] / min(1, weights.min()))
-    places, parts = np.divmod(np.array(shares) * (ends[-1] - 1), 1)
-    picks = np.searchsorted(ends, [places, places + 1], side="right").clip(max=len(values) - 1)
-    lower, upper = values[order[picks]]
-    return [float(value) for value in lower + parts * (upper - lower)]
 
 
 class RowSummary(Protocol):
@@ -140,7 +111,7 @@ class HeldSummary:
 
     @cached_property
     def class_weights(self) -> Floats:
-        return np.bincount(self._y, self._weights, len(self.classes)).astype(float)
+        return class_sizes(self._y, self._weights, len(self.classes))
 
     def tally(self, name: str) -> Tally:
         if name not in self._tallies:
@@ -162,9 +133,11 @@ class HeldSummary:
         if name in self._ahead and shares == [0.5] and fill != fill:
             return self._ahead[name][-1:]
         rows = self._whole.for_quantiles()
-        values = rows.table.columns[name].numbers.take(rows.positions, mode="clip")
+        values = rows.table.columns[name].numbers
+        if not self._is_all:
+            values = values.take(rows.positions, mode="clip")
         if not np.isnan(fill):
-            values[np.isnan(values)] = fill
+            values = np.where(np.isnan(values), fill, values)
         return quantiles(values, rows.counts, shares)
 
     def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:

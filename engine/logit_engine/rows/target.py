@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from logit_engine.rows.explained import explained_shares
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.records import record
+from logit_engine.support.threads import for_columns
 from logit_engine.support.wording import listed
 from logit_engine.table.batches import MANY, at_the_ends
+from logit_engine.table.buffers import sample_rows
 from logit_engine.table.columns import Column, Kind, Table
 from logit_engine.table.names import match
 from logit_engine.table.negation import affirmed
@@ -85,7 +88,7 @@ def candidates(
     # In a frequency table the last column before the counts is often just the last one crossed.
     is_before_counts = last in (spec.weights, *others)
     places = {c.name: 1.0 for c in free[:1]}
-    possible = [column for column in free if could_be_outcome(column)]
+    possible = list(compress(free, for_columns(could_be_outcome, free, table.row_count)))
     if not possible and columns is not table.columns:
         return candidates(spec, table, others, everywhere=True)
     if possible and (final := possible[-1]) is free[-1]:
@@ -163,6 +166,6 @@ def has_more_values(column: Column, most: int) -> bool:
 
 
 def distinct_at_least(column: Column) -> int:
-    """A look at the first rows spares sorting a long column of measurements."""
-    head = column.numbers[:2000]
-    return len(set(head[~np.isnan(head)].tolist()))
+    """A look at some rows spares sorting a long column of measurements."""
+    some = column.numbers[sample_rows(len(column.numbers))]
+    return len(set(some[~np.isnan(some)].tolist()))

@@ -94,7 +94,7 @@ def _days(series: "pd.Series[Any]") -> Any:
 def _cells(series: "pd.Series[Any]") -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
-        names = strings([_as_text(level) for level in series.cat.categories])
+        names = strings([_as_text(level) for level in series.cat.categories.tolist()])
         return pa.DictionaryArray.from_arrays(
             to_arrow(codes, codes >= 0), names, ordered=bool(series.cat.ordered), safe=False
         )

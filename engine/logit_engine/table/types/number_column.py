@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.arrays import Floats, Ints, Mask, class_sizes
 from logit_engine.support.lazy import lazy
 from logit_engine.support.notices import Notice
 from logit_engine.table.buffers import sample_rows, to_arrow, to_numpy
@@ -22,11 +22,13 @@ def recoded(codes: Ints, lookup: Ints) -> Ints:
 
 
 def levels_of(values: NDArray[Any], present: Mask | None, name: Callable[[Any], str]) -> Levels:
-    if values.dtype.kind == "i" and present is None and 0 <= values.min() <= values.max() < 1000:
-        # Small whole numbers, as in most outcomes, are their own index.
-        occurs = np.bincount(values) > 0
-        codes = (np.cumsum(occurs, dtype=np.int32) - 1).take(values)
-        return Levels(codes, tuple(map(name, np.flatnonzero(occurs))))
+    if (small := _as_small_whole_numbers(values, present)) is not None:
+        # As in most outcomes. They are their own index.
+        top = int(small.max())
+        occurs = class_sizes(small if present is None else small[present], None, top + 1) > 0
+        found = np.flatnonzero(occurs)
+        codes = small if occurs.all() else recoded(small, np.cumsum(occurs) - 1)
+        return Levels(codes, tuple(map(name, found.astype(values.dtype))))
     encoded = pc.dictionary_encode(to_arrow(values + 0, present))  # adding 0 makes -0.0 into 0.0
     found = to_numpy(encoded.dictionary)
     order = np.argsort(found)
@@ -35,6 +37,16 @@ def levels_of(values: NDArray[Any], present: Mask | None, name: Callable[[Any], 
     position = {text: k for k, text in enumerate(dict.fromkeys(names))}
     lookup = np.array([position[text] for text in names], np.int32)[np.argsort(order)]
     return Levels(recoded(to_numpy(encoded.indices, MISSING), lookup), tuple(position))
+
+
+def _as_small_whole_numbers(values: NDArray[Any], present: Mask | None) -> Ints | None:
+    """With MISSING for those that are not present."""
+    if not len(values) or not 0 <= np.fmin.reduce(values) <= np.fmax.reduce(values) < 1000:
+        return None
+    known = values if present is None else np.where(present, values, np.int8(MISSING))
+    small = known.astype(np.int32)
+    is_whole = values.dtype.kind != "f" or (small == known).all()
+    return small if is_whole and small.max() >= 0 else None
 
 
 class MeasuredColumn(Column):

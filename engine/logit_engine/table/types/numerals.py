@@ -61,6 +61,7 @@ def cast_bare(texts: pa.Array, mark: str) -> Floats | None:
             return None
         texts = pc.replace_substring(texts, ",", ".")
     try:
+        texts[:8].cast(pa.float64())  # each cell that fails is slow, and most words fail at once
         return to_numpy(texts.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None

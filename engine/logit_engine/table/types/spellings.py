@@ -45,7 +45,10 @@ def _style(spelling: str) -> int:
 
 def merged(counts: Mapping[str, int]) -> dict[str, str]:
     """The level of each spelling that gives way to another."""
-    alike = {key: group for key, group in case_groups(counts).items() if len(group) > 1}
+    by_key = case_groups(counts)
+    alike = {key: group for key, group in by_key.items() if len(group) > 1}
+    if not alike and by_key.keys().isdisjoint(_ANSWERS):
+        return {}
     groups = _slips(alike, counts)
     # One style for the whole column, or `no` would sort after `Yes` and become the event.
     styles: Counter[int] = Counter()
@@ -71,11 +74,13 @@ def merged(counts: Mapping[str, int]) -> dict[str, str]:
 
 def _answers(spellings: Iterable[str]) -> dict[str, float]:
     """The ways to say no (0) and yes (1). Beside S or 2, the likes of N and 1 are codes instead."""
-    keys = {spelling: _key(spelling) for spelling in spellings}
-    others = (key for key in keys.values() if key not in _ANSWERS)
-    if any((len(key) == 1 and key.isalpha()) or key[:1].isdigit() for key in others):
-        return {}
-    return {spelling: _ANSWERS[key] for spelling, key in keys.items() if key in _ANSWERS}
+    answers = {}
+    for spelling in spellings:
+        if (key := _key(spelling)) in _ANSWERS:
+            answers[spelling] = _ANSWERS[key]
+        elif key[:1].isdigit() or (len(key) == 1 and key.isalpha()):
+            return {}
+    return answers
 
 
 def _pairs(answers: Mapping[str, float]) -> list[tuple[str, str]]:

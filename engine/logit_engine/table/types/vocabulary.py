@@ -39,9 +39,9 @@ class Vocabulary:
         encoded = whole(cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode())
         size = len(encoded.dictionary)
         self.texts = pa.concat_arrays([trimmed(encoded.dictionary.cast(pa.string())), _EMPTY])
-        entries = to_numpy(encoded.indices.cast(pa.int32()), size)
-        self.counts: Ints = np.bincount(entries, minlength=size + 1)
-        self.entries: Ints = entries.astype(np.int16) if size < 2**15 else entries
+        width = pa.int16() if size < 2**15 else pa.int32()
+        self.entries: Ints = to_numpy(encoded.indices.cast(width, safe=False), size)
+        self.counts: Ints = np.bincount(self.entries, minlength=size + 1)
         blank = among(self.texts, reading.blanks) | to_numpy(self.texts.is_null())
         self.filled: Mask = ~blank & (self.counts > 0)
         self.present = only(self.texts, self.filled)

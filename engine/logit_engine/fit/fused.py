@@ -1,0 +1,159 @@
+"""The plain logit model's sums over a chunk, each from one compiled pass.
+
+They are what `Binomial.derivatives` and a `Chunk`'s products give, in about half the time. They
+add in another order, so the two ways agree to rounding and not to the bit. Which way a fit takes
+therefore never depends on a clock.
+"""
+
+import math
+
+import numpy as np
+
+from logit_engine.design import kernels
+from logit_engine.design.chunk import Chunk
+from logit_engine.design.design import Design, Sums
+from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.compiled import Loop, is_one_of_several_analyses
+
+_LONG = 50_000  # rows
+_WORTH_LOADING = 3_000_000  # rows, for which one fit saves the time that Numba takes to load
+_MOST_NUMBERS = 128  # with more, BLAS is as quick
+_TILE = 1000  # rows; a product of so many factors up to 2 cannot overflow
+_GRAM_TILE = 256
+_NONE = np.empty(0)
+_ROUNDER = 1.5 * 2.0**52 + 1023  # leaves a whole number, biased as an exponent, in the last bits
+_LOG_TWO = math.log(2)
+
+
+def pays_for(design: Design) -> bool:
+    least = _LONG if is_one_of_several_analyses() else _WORTH_LOADING
+    return design.row_count >= least and design.numeric_count <= _MOST_NUMBERS
+
+
+def fused_sums(beta: Floats, with_hessian: bool, chunk: Chunk) -> Sums:
+    """The loss, no cutpoints, the gradient by slot, and then the Gram matrix if it is wanted."""
+    gradient, bends = np.zeros(chunk.width), np.empty(len(chunk))
+    offsets, weights = (_NONE if own is None else own for own in (chunk.offsets, chunk.weights))
+    rows = chunk.numbers, chunk.codes, chunk.y, offsets, weights
+    sums = _slopes(gradient, bends, beta[0], *rows), np.empty(0), gradient[None]
+    if not with_hessian:
+        return sums
+    gram = np.zeros((chunk.width, chunk.narrow))
+    _gram(gram, chunk.numbers, np.sqrt(bends))
+    if len(chunk.codes):
+        kernels.cross_tabulate.compiled()(gram, chunk.codes, chunk.numbers, bends)
+    return *sums, gram[None], 0, 0
+
+
+def _add_numbers(eta: Floats, beta: Floats, numbers: Floats, rows: slice) -> None:
+    fours = len(numbers) // 4 * 4
+    for k in range(0, fours, 4):
+        a, b = numbers[k, rows], numbers[k + 1, rows]
+        c, d = numbers[k + 2, rows], numbers[k + 3, rows]
+        by_a, by_b, by_c, by_d = beta[k], beta[k + 1], beta[k + 2], beta[k + 3]
+        for i in range(len(eta)):
+            eta[i] += by_a * a[i] + by_b * b[i] + by_c * c[i] + by_d * d[i]
+    for k in range(fours, len(numbers)):
+        a, by_a = numbers[k, rows], beta[k]
+        for i in range(len(eta)):
+            eta[i] += by_a * a[i]
+
+
+def _exp(x: float) -> float:
+    """From −700 to 0, as a power of two times Padé's fraction. `math.exp` is not vectorised."""
+    twos = np.rint(x / _LOG_TWO)
+    r = x - twos * _LOG_TWO
+    even = 1 + r * r * (5 / 44 + r * r * (1 / 792 + r * r / 665280))
+    odd = r * (1 / 2 + r * r * (1 / 66 + r * r / 15840))
+    power = np.int64(np.float64(twos + _ROUNDER).view(np.int64) << 52).view(np.float64)
+    return power * (even + odd) / (even - odd)  # type: ignore[no-any-return]
+
+
+def _derive(eta: Floats, y: Ints, weights: Floats, bends: Floats) -> float:
+    """Turns the predictors into slopes, and gives the loss: one logarithm, of a product."""
+    totals, wrongs = np.empty(len(y)), np.empty(len(y))
+    product, loss = 1.0, 0.0
+    for i in range(len(y)):
+        sign = 1 - 2.0 * y[i]
+        against = eta[i] * sign
+        odds = _exp(max(-abs(against), -700.0))  # of the less likely class
+        likelier = 1 / (1 + odds)
+        eta[i] = sign * (likelier if against > 0 else odds * likelier)
+        bends[i] = odds * likelier * likelier
+        totals[i], wrongs[i] = 1 + odds, 0.0 if against < 0 else against
+        product *= totals[i]
+        loss += wrongs[i]
+    if not len(weights):
+        return loss + math.log(product)
+    loss = 0.0
+    for i in range(len(y)):
+        eta[i], bends[i] = eta[i] * weights[i], bends[i] * weights[i]
+        loss += weights[i] * (math.log(totals[i]) + wrongs[i])
+    return loss
+
+
+def _sum_slopes(
+    gradient: Floats,
+    bends: Floats,
+    beta: Floats,
+    numbers: Floats,
+    codes: Ints,
+    y: Ints,
+    offsets: Floats,
+    weights: Floats,
+) -> float:
+    """A tile of rows is read from memory for its predictors, and then again from the cache."""
+    loss = 0.0
+    for start in range(0, len(y), _TILE):
+        rows = slice(start, start + _TILE)
+        eta, own = np.empty(len(y[rows])), offsets[rows]
+        for i in range(len(eta)):
+            eta[i] = own[i] if len(own) else 0.0
+        _add_numbers(eta, beta, numbers, rows)
+        for j in range(len(codes)):
+            slots = codes[j, rows]
+            for i in range(len(eta)):
+                eta[i] += beta[np.uint32(slots[i])]
+        loss += _derive(eta, y[rows], weights[rows], bends[rows])
+        for k in range(len(numbers)):
+            values, total = numbers[k, rows], 0.0
+            for i in range(len(eta)):
+                total += values[i] * eta[i]
+            gradient[k] += total
+        for i in range(len(eta)):
+            for j in range(len(codes)):
+                gradient[np.uint32(codes[j, np.uint64(start + i)])] += eta[i]
+    return loss
+
+
+def _sum_squares(gram: Floats, numbers: Floats, roots: Floats) -> None:
+    """Among the numbers, given the weights' roots. On so few columns BLAS takes twice as long."""
+    count = len(numbers)
+    padded = (count + 3) // 4 * 4
+    sums, tile = np.zeros((padded, padded)), np.zeros((padded, _GRAM_TILE + 8))
+    for start in range(0, len(roots), _GRAM_TILE):
+        own = roots[start : start + _GRAM_TILE]
+        for k in range(count):
+            values, scaled = numbers[k, start : start + _GRAM_TILE], tile[k]
+            for i in range(len(own)):
+                scaled[i] = values[i] * own[i]
+        for k in range(0, count, 4):
+            a, b, c, d = tile[k], tile[k + 1], tile[k + 2], tile[k + 3]
+            for m in range(k, count, 2):
+                u, v = tile[m], tile[m + 1]
+                au = bu = cu = du = av = bv = cv = dv = 0.0  # eight sums fill the registers
+                for i in range(len(own)):
+                    au, av = au + a[i] * u[i], av + a[i] * v[i]
+                    bu, bv = bu + b[i] * u[i], bv + b[i] * v[i]
+                    cu, cv = cu + c[i] * u[i], cv + c[i] * v[i]
+                    du, dv = du + d[i] * u[i], dv + d[i] * v[i]
+                for at, (by_u, by_v) in enumerate(((au, av), (bu, bv), (cu, cv), (du, dv))):
+                    sums[m, k + at] += by_u
+                    sums[m + 1, k + at] += by_v
+    for m in range(count):
+        for k in range(m + 1):
+            gram[m, k] = gram[k, m] = sums[m, k]
+
+
+_slopes = Loop(_sum_slopes, helpers=(_add_numbers, _exp, _derive), in_any_order=True)
+_gram = Loop(_sum_squares, in_any_order=True)
