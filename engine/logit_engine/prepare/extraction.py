@@ -48,6 +48,7 @@ class Extraction:
         values = (rows - self.means) / self.spreads
         if self.landmarks:
             return _among_neighbours(self.landmarks, values)
+        report("Placing rows")
         for layer in self.layers:
             values = values @ layer.weights + layer.bias
             values = np.tanh(values) if layer.squashed else values

@@ -20,6 +20,7 @@ from logit_engine.table.batches import in_batches
 from logit_engine.table.columns import Kind, Table
 
 INTERCEPT = "(Intercept)"
+_PLACED_CELLS = 4_000_000  # at once, since their dummies are written out
 
 
 @record
@@ -201,7 +202,9 @@ class Recipe:
         If `terms` are given, only their blocks are.
         """
         if self.extraction:
-            return self.extraction.place(self.before_extraction.matrix(inputs, rows).T).T
+            before = self.before_extraction
+            parts = np.array_split(rows, 1 + len(rows) * len(before.term_names) // _PLACED_CELLS)
+            return np.hstack([self.extraction.place(before.matrix(inputs, p).T).T for p in parts])
         blocks = self.blocks if terms is None else self.blocks_with(terms)
         out = np.empty((sum(len(block.names) for block in blocks), len(rows)))
         self.write_all(blocks, inputs, rows, out)

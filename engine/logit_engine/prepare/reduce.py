@@ -1,16 +1,19 @@
 """Learning an Extraction from the training rows, with scikit-learn."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from logit_engine.design.attended import attended_if_large
+from logit_engine.design.design import LocalChunks
+from logit_engine.prepare.encoder import Encoder
+from logit_engine.prepare.enough import check_memory
 from logit_engine.prepare.extraction import NEIGHBOURS, Extraction, Landmarks, Layer
+from logit_engine.prepare.learn import centred
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import Inputs
 from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats, Ints
@@ -21,7 +24,6 @@ from logit_engine.support.records import record
 MOST_LANDMARKS = 2000
 _MOST_NETWORK_ROWS = 20_000
 _MOST_EPOCHS = 200
-_BATCH_CELLS = 2_000_000
 
 
 @record
@@ -32,11 +34,16 @@ class NetworkLosses:
 
 
 def learn_extraction(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
+    work = partial(_learned, recipe, training, spec)
+    return attended_if_large("Standardising", len(recipe.term_names) ** 2, work)
+
+
+def _learned(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
     inputs, rows, weights = recipe.read(training.table), training.positions, training.counts
     method, count = str(spec.extract), spec.components
     own_weights = np.ones(len(rows)) if weights is None else weights
-    means, covariance = _covariance(recipe, inputs, rows, own_weights, method == "pca")
-    spreads = np.sqrt(covariance.diagonal())
+    means, covariance = _moments(recipe, training, method == "pca")
+    spreads = np.sqrt((covariance.diagonal() if method == "pca" else covariance).clip(min=0))
     varying = spreads > 1e-13 * np.abs(means)
     if not varying.any():
         raise Refusal(
@@ -56,7 +63,8 @@ def learn_extraction(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
         base = replace(base, spreads=np.where(_are_dummies(recipe), 1, base.spreads))
 
     def standardised(picks: Ints) -> Floats:
-        return (recipe.matrix(inputs, picks).T - base.means) / base.spreads
+        """Row by row in memory, as the learners take them."""
+        return (np.ascontiguousarray(recipe.matrix(inputs, picks).T) - base.means) / base.spreads
 
     generator = np.random.default_rng(spec.seed)
     cap = _MOST_NETWORK_ROWS if method == "autoencoder" else MOST_LANDMARKS
@@ -90,26 +98,17 @@ def _are_dummies(recipe: Recipe) -> list[bool]:
     return [recipe.is_dummies(block) for block in recipe.blocks for _ in block.names]
 
 
-def _covariance(
-    recipe: Recipe, inputs: Inputs, rows: Ints, weights: Floats, is_whole: bool
-) -> tuple[Floats, Floats]:
-    """The means and the covariance, of which only the diagonal is filled unless `is_whole`."""
-    size = _BATCH_CELLS // len(recipe.term_names)
-
-    def batches() -> Iterator[tuple[Floats, Floats]]:
-        for start in range(0, len(rows), size):
-            report("Standardising", start, len(rows))
-            yield recipe.matrix(inputs, rows[start : start + size]), weights[start : start + size]
-
-    means = np.sum([matrix @ own for matrix, own in batches()], axis=0) / weights.sum()
-    products = np.zeros((len(means), len(means)))
-    for matrix, own in batches():
-        deviations = (matrix - means[:, None]) * np.sqrt(own)
-        if is_whole:
-            products += deviations @ deviations.T
-        else:
-            products[np.diag_indices(len(means))] += np.vecdot(deviations, deviations)
-    return means, products / max(float(weights.sum()) - 1, 1)
+def _moments(recipe: Recipe, training: Rows, is_whole: bool) -> tuple[Floats, Floats]:
+    """The terms' means, and their covariance if `is_whole`, or else their variances."""
+    report("Standardising")
+    encoder = Encoder(recipe := centred(recipe, training), len(training))
+    check_memory(encoder, len(training))
+    design = encoder.design(LocalChunks(encoder.chunks(training)))
+    total, (means, spreads) = design.total_weight, design.moments()
+    products = spreads[1:] ** 2 * total
+    if is_whole:
+        products = (np.asarray(design.gram()) - total * np.outer(means, means))[1:, 1:]
+    return (means + recipe.term_centres)[1:], products / max(total - 1, 1)
 
 
 def _principal_axes(base: Extraction, correlation: Floats, count: int) -> Extraction:
@@ -125,22 +124,23 @@ def _principal_axes(base: Extraction, correlation: Floats, count: int) -> Extrac
 
 
 def _embed(method: str, sample: Floats, count: int, seed: int) -> Floats:
-    from sklearn.manifold import TSNE, Isomap, LocallyLinearEmbedding
+    from sklearn.manifold import TSNE, LocallyLinearEmbedding
 
-    common = {"n_neighbors": min(max(30, 2 * count), len(sample) // 3), "eigen_solver": "dense"}
-    embedding: Any
-    if method == "isomap":
-        embedding = Isomap(n_components=count, **common)
-    elif method == "lle":
-        embedding = LocallyLinearEmbedding(n_components=count, reg=0.01, **common)
-    else:
+    from logit_engine.prepare.isomap import isomap
+
+    neighbours = min(max(30, 2 * count), len(sample) // 3)
+    embed = partial(isomap, neighbours=neighbours, count=count)
+    if method == "lle":
+        embed = LocallyLinearEmbedding(
+            n_neighbors=neighbours, n_components=count, reg=0.01, eigen_solver="dense"
+        ).fit_transform
+    elif method == "tsne":
         perplexity = min(30, (len(sample) - 1) / 3)
-        embedding = TSNE(count, perplexity=perplexity, max_iter=500, random_state=seed)
+        embed = TSNE(count, perplexity=perplexity, max_iter=500, random_state=seed).fit_transform
     # With one thread the number of cores changes no result, and a busy machine stalls nothing.
     with warnings.catch_warnings(), threadpool_limits(1, "openmp"):
-        # Isomap warns as it joins up separate clusters, which is what is wanted.
         warnings.simplefilter("ignore")
-        return np.asarray(embedding.fit_transform(sample), float)
+        return np.asarray(embed(sample), float)
 
 
 def _autoencoder(base: Extraction, sample: Floats, count: int, seed: int) -> Extraction:
