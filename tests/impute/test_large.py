@@ -9,8 +9,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from logit_engine import analyze
+from logit_engine.design.products import Products
 from logit_engine.impute import imputations
 from logit_engine.impute.equations import Equations
+from logit_engine.prepare import encoder
 from logit_engine.stages import imputer
 from logit_engine.support.progress import Cancelled, report, watching
 from logit_engine.support.threads import CORES
@@ -73,3 +75,15 @@ def test_imputations_in_other_threads_report_and_stop():
     with watching(cancel), pytest.raises(Cancelled):
         imputations.each_number("Imputing", endless, range(4), 500_000)
     assert stopped.wait(10)
+
+
+def test_covariances_of_many_levels_pool_as_if_written_out(monkeypatch):
+    frame = pd.concat([PATIENTS] * 10, ignore_index=True).assign(
+        c=[*map(chr, range(97, 122))] * 160
+    )
+    expected = figures(imputed(frame, imputations=3), "se")
+    monkeypatch.setattr(encoder, "MANY_LEVELS", 20)
+    monkeypatch.setattr(encoder, "_SMALL", 0)
+    analysis = imputed(frame, imputations=3)
+    assert isinstance(analysis.fit.parts[0].covariance, Products)
+    assert_allclose(figures(analysis, "se"), expected, 1e-6)

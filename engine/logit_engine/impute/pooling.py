@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from logit_engine.design.factor import Factor
-from logit_engine.design.products import Covariance
+from logit_engine.design.products import Covariance, Products
 from logit_engine.support.arrays import Floats
 from logit_engine.support.records import record
 
@@ -29,11 +31,8 @@ class Pooled:
     @classmethod
     def of(cls, fits: Iterable[tuple[Floats, Covariance]], complete_df: float) -> "Pooled":
         """From each imputation's estimates and their covariance."""
-        draws, total = [], np.zeros(())
-        for estimates, covariance in fits:
-            draws.append(estimates)
-            total = total + np.asarray(covariance)
-        return cls(np.array(draws), total / len(draws), complete_df)
+        draws, covariances = zip(*fits, strict=True)
+        return cls(np.array(draws), _total(covariances) / len(draws), complete_df)
 
     @property
     def estimates(self) -> Floats:
@@ -52,7 +51,7 @@ class Pooled:
     @property
     def _shares(self) -> Floats:
         """Of each variance, that is owed to missing values."""
-        between = self.between.diagonal()
+        between = self.draws.var(axis=0, ddof=1) * (1 + 1 / len(self.draws))
         total = self.within.diagonal() + between
         return np.asarray(between / np.where(total > 0, total, np.inf))
 
@@ -85,6 +84,22 @@ class Pooled:
         statistic = float(self.estimates @ factor.solve(self.estimates)) / size / (1 + increase)
         df = _reiter_df(increase, size, count, self.complete_df)
         return FTest(statistic, size, float(self.df.min()) if df is None else df)
+
+
+def _total(covariances: Sequence[Covariance]) -> Floats:
+    """Those of many levels are written out together, which costs little more than one."""
+    whole = [each for each in covariances if not isinstance(each, Products)]
+    pairs = [pair for each in covariances if isinstance(each, Products) for pair in each.pairs]
+    sparse, thin = [], []
+    for left, right in pairs:
+        if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+            thin.append((left, right))
+        else:
+            sparse.append(left @ right.T)
+    if thin:
+        left, right = map(np.hstack, zip(*thin, strict=True))
+        whole.append(left @ right.T)
+    return np.asarray(reduce(add, sparse + whole))
 
 
 def _adjusted(complete_df: float) -> float:
