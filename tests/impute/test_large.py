@@ -78,9 +78,8 @@ def test_imputations_in_other_threads_report_and_stop():
 
 
 def test_covariances_of_many_levels_pool_as_if_written_out(monkeypatch):
-    frame = pd.concat([PATIENTS] * 10, ignore_index=True).assign(
-        c=[*map(chr, range(97, 122))] * 160
-    )
+    frame = pd.concat([PATIENTS] * 10, ignore_index=True)
+    frame["town"] = [f"T{n % 23}" for n in range(len(frame))]
     expected = figures(imputed(frame, imputations=3), "se")
     monkeypatch.setattr(encoder, "MANY_LEVELS", 20)
     monkeypatch.setattr(encoder, "_SMALL", 0)

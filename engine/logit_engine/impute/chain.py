@@ -82,7 +82,7 @@ class Chain:
         terms = equation.terms[self._waiting[equation.terms] == 0]
         own = rows.take(terms, 1)
         weighted = own.T * weights[quantity.gaps]
-        gram = self._gram[terms[:, None], terms] - weighted @ own  # of the donors
+        gram = self._gram[terms[:, None], terms] - np.dot(weighted, own)  # of the donors
         if isinstance(quantity.variable, Category):
             ((donors, _),) = equation.pools
             if quantity not in self._level_models:
@@ -106,8 +106,8 @@ class Chain:
         gaps, changed = equation.quantity.gaps, equation.changed
         after = self._equations.encoded(equation.blocks, self._inputs, gaps)
         weights = self._weights[gaps]
-        crossed = self._gram[changed] - (rows[:, changed].T * weights) @ rows
+        crossed = self._gram[changed] - np.dot(rows[:, changed].T * weights, rows)
         rows[:, changed] = after.T
         self._matrix.write(gaps, changed, after.T)
-        crossed += (after * weights) @ rows
+        crossed += np.dot(after * weights, rows)
         self._gram[changed], self._gram[:, changed] = crossed, crossed.T

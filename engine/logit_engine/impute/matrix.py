@@ -38,5 +38,5 @@ class Matrix:
             part = slice(start, start + size)
             scaled = np.hstack([self.whole[part], self.drawn[part]])
             scaled *= roots[part]
-            gram += scaled.T @ scaled
+            gram += np.dot(scaled.T, scaled)  # `@` keeps the GIL where the result is small
         return gram
