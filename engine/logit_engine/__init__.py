@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from logit_engine.analysis import Analysis, analyze
     from logit_engine.estimator import LogitClassifier
     from logit_engine.external import validate
-    from logit_engine.scoring.storage import load_model
+    from logit_engine.scoring.saved.storage import load_model
 
 __all__ = ["Analysis", "LogitClassifier", "Refusal", "Spec", "analyze", "load_model", "validate"]
 
@@ -19,7 +19,7 @@ _HOMES = {
     "Analysis": "analysis",
     "analyze": "analysis",
     "LogitClassifier": "estimator",
-    "load_model": "scoring.storage",
+    "load_model": "scoring.saved.storage",
     "validate": "external",
 }
 

@@ -21,8 +21,8 @@ from logit_engine.results.summary import json_ready
 from logit_engine.scoring.known_rows import KnownRows
 from logit_engine.scoring.new_rows import reading_for, score_table
 from logit_engine.scoring.predictor import Predictor
+from logit_engine.scoring.saved.storage import load_model
 from logit_engine.scoring.score_bands import ScoreCounts
-from logit_engine.scoring.storage import load_model
 from logit_engine.scoring.thresholds import with_threshold
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import OPTIONS, Spec

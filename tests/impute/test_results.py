@@ -11,7 +11,7 @@ from logit_engine.analysis import analyze_on_cluster
 from logit_engine.estimator import LogitClassifier
 from logit_engine.impute import designs
 from logit_engine.impute.pooling import Pooled, pooled_chi2
-from logit_engine.scoring.storage import load_model
+from logit_engine.scoring.saved.storage import load_model
 from logit_engine.spec.conflicts.checks import making_way
 from tests.impute.patients import PATIENTS, each_completed, figures, imputed
 

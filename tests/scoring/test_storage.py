@@ -14,9 +14,9 @@ from scipy.interpolate import CubicSpline
 
 from logit_engine import Refusal, analyze, load_model
 from logit_engine.prepare.variables import Spline, Variable
-from logit_engine.scoring.migrations import STEPS
-from logit_engine.scoring.schema import from_values, to_values
-from logit_engine.scoring.storage import VERSION
+from logit_engine.scoring.saved.migrations import STEPS
+from logit_engine.scoring.saved.schema import from_values, to_values
+from logit_engine.scoring.saved.storage import VERSION
 from tests.scoring.models import CHOICES, fitted, patients, probabilities
 
 VERSION_1 = Path(__file__).parent / "version1"

@@ -131,7 +131,7 @@ class Predictor:
         return replace(self, spec=spec, scorecard=card)
 
     def save(self, path: "str | os.PathLike[str]") -> None:
-        from logit_engine.scoring.storage import save_model
+        from logit_engine.scoring.saved.storage import save_model
 
         save_model(self, path)
 

@@ -9,7 +9,7 @@ def export(words: list[str]) -> None:
     parser.add_argument("model", type=expanded, metavar="MODEL.json")
     parser.add_argument("output", type=expanded, metavar="OUT.sql|OUT.py")
     arguments = parser.parse_args(words)
-    from logit_engine.scoring.storage import load_model
+    from logit_engine.scoring.saved.storage import load_model
     from logit_engine.table.outputs import check_outputs
     from logit_tui.cli.streams import tell
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from logit_engine.scoring.new_rows import Scored, score_file
 from logit_engine.scoring.predictor import Predictor
-from logit_engine.scoring.storage import load_model
+from logit_engine.scoring.saved.storage import load_model
 from logit_engine.scoring.thresholds import with_threshold
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Refusal

@@ -12,10 +12,8 @@ from logit_engine.design.bordered import Bordered
 from logit_engine.design.products import Products
 from logit_engine.expressions.writing import written
 from logit_engine.scoring.derived import Deriver
-from logit_engine.scoring.migrations import STEPS
 from logit_engine.scoring.predictor import Predictor
-from logit_engine.scoring.restoring import Damage, require, restored
-from logit_engine.scoring.saved import (
+from logit_engine.scoring.saved.keys import (
     Saved,
     SavedCentred,
     SavedCoefficient,
@@ -23,7 +21,9 @@ from logit_engine.scoring.saved import (
     SavedManyLevels,
     SavedShaping,
 )
-from logit_engine.scoring.schema import from_values, to_values
+from logit_engine.scoring.saved.migrations import STEPS
+from logit_engine.scoring.saved.restoring import Damage, require, restored
+from logit_engine.scoring.saved.schema import from_values, to_values
 from logit_engine.support.json_text import readable_json
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.writing import ANYONE, expanded, replacing

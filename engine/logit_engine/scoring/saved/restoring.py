@@ -16,15 +16,10 @@ from logit_engine.fit.model import Model
 from logit_engine.prepare.ties import ties_among
 from logit_engine.rows.shaping import Shaping, derivations_of
 from logit_engine.scoring.derived import Deriver
-from logit_engine.scoring.old_relations import recovered
 from logit_engine.scoring.predictor import Predictor
-from logit_engine.scoring.saved import (
-    Saved,
-    SavedManyLevels,
-    SavedMatrix,
-    SavedShaping,
-)
-from logit_engine.scoring.soundness import (
+from logit_engine.scoring.saved.keys import Saved, SavedManyLevels, SavedMatrix, SavedShaping
+from logit_engine.scoring.saved.old_relations import recovered
+from logit_engine.scoring.saved.soundness import (
     are_relations_of,
     is_population_of,
     is_scorecard_of,

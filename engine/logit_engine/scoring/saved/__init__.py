@@ -1,0 +1,1 @@
+"""A model as a JSON file: its keys, the checks on loading, and the steps from earlier formats."""
