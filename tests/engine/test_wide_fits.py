@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose
 from logit_engine import analyze
 from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
-from logit_engine.fit import exact, likelihood, newton, singles
+from logit_engine.fit import exact, likelihood, newton, shifts, singles
 from logit_engine.fit.nearby import Held, Optimum
-from logit_engine.select import downdates, judge
+from logit_engine.select import downdates, entrants, judge
 from logit_engine.support.progress import Cancelled, report, watching
 
 
@@ -70,6 +70,7 @@ def test_dear_hessians_and_fits_together_change_no_figure(classes, options, monk
     for module in (downdates, exact, judge, newton):
         monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
     monkeypatch.setattr(likelihood, "_WIDE", 5)
+    monkeypatch.setattr(shifts, "_MANY_NUMBERS", 5)
     own_names, found = figures(table(classes), options)
     assert own_names == names
     assert_allclose(found, expected, 1e-6, 2e-6)
@@ -96,7 +97,7 @@ def test_one_hessian_for_many_steps_back_gives_sure_floors_and_the_same_steps(
         floors, here = least_changes(self, positions), self._anchor.subset
         changes = [self.trial(here - {p}).criterion - self.trial(here).criterion for p in positions]
         assert (floors <= changes).all()
-        lost.append(len(self._anchor.screen.downdates.lost_by_row))
+        lost.append(len(self._anchor.screen.downdates.covariance.lost))
         return floors
 
     for module in (downdates, judge):
@@ -104,6 +105,60 @@ def test_one_hessian_for_many_steps_back_gives_sure_floors_and_the_same_steps(
     assert steps() == expected
     monkeypatch.setattr(judge.Judge, "least_changes", checked)
     assert steps() == expected and max(lost) > 3
+
+
+@pytest.mark.parametrize("method", ["forward", "stepwise", "genetic"])
+def test_floors_for_gains_and_exchanges_are_sure_and_keep_the_steps(method, monkeypatch):
+    generator = np.random.default_rng(2)
+    frame = table(2)[:600].assign(
+        g=generator.choice(list("abc"), 600),
+        h=generator.choice(list("ab"), 600),
+        twin=lambda own: own.x1 + generator.normal(size=600) / 5,
+        rare=generator.random(600) < 0.03,
+    )
+    options = {"weights": "w", "weight_kind": "frequency", "offset": "x13", "criterion": "bic"}
+
+    def steps():
+        run = analyze(frame, target="y", test_size=0, select=method, **options)
+        return [(step.action, round(step.criterion, 4)) for step in run.search.steps]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(entrants, "_FEWEST", 99)
+        expected = steps()
+    least_with, gaps = judge.Judge.least_with, []
+
+    def checked(self, inside, outside):
+        floors, here = least_with(self, inside, outside), self._anchor.subset
+        for lost, row in zip([*inside, None], floors, strict=True):
+            tried = [self.trial(here - {lost} | {gained}).criterion for gained in outside]
+            gaps.extend(np.array(tried) - self.trial(here).criterion - row)
+        return floors
+
+    for module in (downdates, judge):
+        monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
+    monkeypatch.setattr(judge, "_FEW_CHANGES", 3)
+    assert steps() == expected
+    monkeypatch.setattr(judge.Judge, "least_with", checked)
+    assert steps() == expected and min(gaps) >= 0 and sorted(gaps)[3] < 1
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        (lambda own: own.x1, np.float32),
+        (lambda own: own.x0 + own.x1 / 5000, np.float64),
+        (lambda own: own.x1 * 1e40, np.float64),
+    ],
+)
+def test_single_precision_is_kept_for_terms_that_can_bear_it(change, kind):
+    fit = analyze(table(2).assign(x1=change), target="y", test_size=0).fit
+    variances = fit.covariance.diagonal()
+    near = shifts.Shifts.of(fit.likelihood, fit.parameters, variances)
+    points = fit.parameters + 2 * fit.covariance[:4] / np.sqrt(variances[:4, None])
+    (losses, gradients), exact = near.at_each(points), fit.likelihood.at_each(points)
+    assert near.rows[0].chunk.numbers.dtype == kind
+    assert_allclose(losses, exact[0], 0, 5e-7)
+    assert_allclose((gradients - exact[1]) * np.sqrt(variances), 0, 0, 1e-5)
 
 
 @pytest.mark.parametrize("options", [{}, {"offset": "x13", "se": "robust"}, {"select": "backward"}])

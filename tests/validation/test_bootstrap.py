@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logit_engine import Refusal, analyze
+from logit_engine.evaluate import refits
 from logit_engine.evaluate.refits import Refits
 from logit_engine.evaluate.resampling import Draws, draws_of
 from logit_engine.spec.declared import Topic
@@ -71,16 +72,37 @@ def test_no_option_lets_the_shortcut_skip_what_matters(choice):
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=8)
 @given(st.integers(0, 999), st.integers(40, 150), st.integers(3, 8))
-def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(seed, rows, rare):
+@pytest.mark.parametrize("few", [10**6, 0])
+def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(few, seed, rows, rare):
     frame = made_up(rows=rows, seed=seed)[["a", "noise", "h", "y"]]
     frame.loc[:rare, "h"] = "rare"
     analysis = analyze(frame, target="y", bootstrap=20, seed=seed)
-    quick, slow = analysis.bootstrap, without_the_shortcut(analysis)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(refits, "_FEW_TERMS", few)
+        patch.setattr(refits, "_FEW_CELLS", few)
+        quick, slow = analysis.bootstrap, without_the_shortcut(analysis)
     assert [(d.is_separated, d.unscored) for d in quick.fitted] == [
         (d.is_separated, d.unscored) for d in slow.fitted
     ]
     for name in ("slope", "brier"):
         close(quick.values(name), slow.values(name), 3e-4)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+def test_draws_and_folds_of_a_wide_model_need_no_hessians(link, monkeypatch):
+    random = np.random.default_rng(1)
+    frame = made_up(rows=700).assign(**{f"x{n}": random.normal(size=700) for n in range(60)})
+    slow = analyze(frame, target="y", bootstrap=4, cv=3, link=link)
+    expected = [fold.figures["log_loss"] for fold in slow.cross_validation.folds]
+    monkeypatch.setattr(refits, "_FEW_TERMS", 50)
+    monkeypatch.setattr(refits, "_FEW_CELLS", 0)
+    monkeypatch.setattr("logit_engine.stages.resampler._MANY_CELLS", 0)
+    quick = analyze(frame, target="y", bootstrap=4, cv=3, link=link)
+    assert all(Refits.of(quick.fit).draws(Draws(quick.rows.train, 1).counts, range(4)))
+    close([fold.figures["log_loss"] for fold in quick.cross_validation.folds], expected, 1e-7)
+    close(
+        corrected(quick), [f.corrected for f in without_the_shortcut(slow).figures.values()], 1e-4
+    )
 
 
 def test_the_shortcut_takes_many_chunks_and_coded_levels():

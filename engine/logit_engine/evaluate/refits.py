@@ -6,10 +6,12 @@ and has nearly its Hessian, so a few gradients find it. Those of many draws are 
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
+from logit_engine.design.attended import attended
 from logit_engine.design.chunk import Chunk, joined
 from logit_engine.design.design import Sums, add_up
 from logit_engine.design.factor import Factor
@@ -17,17 +19,21 @@ from logit_engine.evaluate.bootstrap import Draw, Figures
 from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.newton import CLOSE, EXACT
 from logit_engine.fit.result import Fit
+from logit_engine.fit.secants import ByFit, settled
+from logit_engine.fit.single_precision import in_single, is_single_enough
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Variable
 from logit_engine.support.arrays import Floats, Ints, Mask
-from logit_engine.support.threads import for_columns
+from logit_engine.support.lazy import lazy
+from logit_engine.support.threads import in_parallel
 from logit_engine.table.columns import Table
 
-_MOST_TERMS = 500
-_MOST_STEPS = 40
-_BEST_RATE = 1e-4
+_FEW_TERMS, _FEW_CELLS = 300, 400_000
+_MOST_STEPS, _MOST_WIDE_STEPS = 40, 200
+_WIDE_BATCH = 100
+_ASIDE, _SAME_PLACE = 2, 1e-4  # in standard errors, and in their squares
 _LEAST_INFORMATION = 0.005  # a draw's, as a share of the model's own, in any direction
-_MOST_CELLS = 8_000_000  # of the counts, or of the inverse Hessians, in one batch
+_MOST_CELLS = 8_000_000  # of the counts in one batch
 _CACHED_CELLS = 100_000
 
 
@@ -53,34 +59,31 @@ class Refits:
         is_plain = likelihood.family.name == "binomial" and likelihood.has_independent_rows
         if not (fit.method == "mle" and is_optimum and is_plain):
             return None
-        if not 1 < len(fit.parameters) <= _MOST_TERMS:
+        if len(fit.parameters) == 1 or likelihood.design.many_levels:
             return None
-        hessian = np.asarray(likelihood.matrix(fit.parameters, "observed"))
-        return cls(fit, hessian) if Factor.of(hessian, 1e-8).kept.all() else None
 
-    def __init__(self, fit: Fit, hessian: Floats) -> None:
+        def made() -> "Refits | None":
+            hessian = np.asarray(likelihood.matrix(fit.parameters, "observed"))
+            factor = Factor.of(hessian, 1e-8)
+            return cls(fit, hessian, factor) if factor.kept.all() else None
+
+        return attended("Fitting", likelihood.design, made)
+
+    def __init__(self, fit: Fit, hessian: Floats, factor: Factor) -> None:
         likelihood = fit.likelihood
         self._design, self._link = likelihood.design, likelihood.family.link
-        self._optimum, self._hessian = fit.parameters, hessian
-        self._inverse = Factor.of(hessian).inverse()
+        self._optimum, self._hessian, self._inverse = fit.parameters, hessian, factor.inverse()
         self._chunks = list(self._design.chunks.each(lambda chunk: chunk))
         ends = accumulate(map(len, self._chunks), initial=0)
-        self._parts = list(zip(self._chunks, starmap(slice, pairwise(ends)), strict=True))
+        self._places = list(starmap(slice, pairwise(ends)))
         self._is_event = np.concatenate([chunk.y for chunk in self._chunks]) == 1
-        self._signs = self._is_event * 2.0 - 1
+        self._signs = self._is_event * np.float32(2) - 1
         self._weights = np.concatenate([c.weighted(np.ones(len(c))) for c in self._chunks])
         rows, terms = len(self._signs), len(fit.parameters)
-        stride = min(max(rows // (40 * terms), 1), 16)
-        self._some = joined(
-            [
-                replace(chunk, rows=np.arange(own.start, own.stop)).take(
-                    np.arange(0, len(chunk), stride)
-                )
-                for chunk, own in self._parts
-            ]
-        )
-        cached = min(max(_CACHED_CELLS // len(self._chunks[0]), 8), 100)
-        self.size = max(min(cached, _MOST_CELLS // max(rows, terms**2)), 1)
+        self._is_wide = terms > _FEW_TERMS
+        self._aside = _ASIDE * factor.unwhiten(np.random.default_rng(0).standard_normal(terms))
+        cached = _WIDE_BATCH if self._is_wide else _CACHED_CELLS // len(self._chunks[0])
+        self.size = max(min(max(cached, 8), 100, _MOST_CELLS // rows), 1)
 
     def draws(self, counts_in: Callable[[int], Floats], numbers: range) -> list[Draw | None]:
         """None for a draw that lacks a level or a class, is separated, or is far from the model."""
@@ -100,10 +103,19 @@ class Refits:
 
     @np.errstate(all="ignore")
     def _optima(self, counts: Floats, tolerance: float) -> tuple[Floats, Mask]:
-        shares = counts.sum(axis=1) / self._design.total_weight
+        shares = counts.sum(axis=1, keepdims=True) / self._design.total_weight
         starts = np.tile(self._optimum, (len(counts), 1))
-        inverses = self._inverse / shares[:, None, None]
-        optima, is_found = self._settled(starts, inverses, counts, tolerance)
+
+        def solve(gradients: Floats, which: Ints) -> Floats:
+            return np.asarray(_times(gradients, self._matrices[0]) / shares[which])
+
+        optima, is_found = self._settled(starts, solve, counts, tolerance)
+        if self._is_wide:
+            # A Hessian would cost more than a second fit. Where the loss is flat or falls for
+            # ever in some direction, one from a random start ends elsewhere.
+            starts = np.where(is_found[:, None], optima + self._aside, np.nan)
+            others, is_found = self._settled(starts, solve, counts, CLOSE)
+            return optima, is_found & (self._lengths(others - optima) < _SAME_PLACE)
         for at in np.flatnonzero(is_found):
             is_found[at] = self._is_pinned(optima[at], counts[at])
         return optima, is_found
@@ -113,53 +125,69 @@ class Refits:
         beta[:, self._design.slots] = parameters
         return beta
 
-    def _gradients(self, parameters: Floats, counts: Floats, which: Ints | slice) -> Floats:
+    @lazy
+    def _quick_chunks(self) -> list[Chunk]:
+        """For fits that need only be close."""
+        reaches = self._inverse.diagonal() + self._optimum**2
+        is_large = len(self._signs) * len(reaches) > _FEW_CELLS
+        if is_large and is_single_enough(self._hessian.diagonal(), reaches):
+            return list(in_parallel(in_single, self._chunks))
+        return self._chunks
+
+    @lazy
+    def _matrices(self) -> list[Floats]:
+        """The inverse and the Hessian, which only steer."""
+        kind = self._quick_chunks[0].numbers.dtype if self._is_wide else float
+        return [each.astype(kind) for each in (self._inverse, self._hessian)]
+
+    def _gradients(
+        self, chunks: list[Chunk], counts: Floats, parameters: Floats, which: Ints
+    ) -> Floats:
         """`which` are the rows of `counts` for these parameters. A single row serves them all."""
         is_one = (parameters == parameters[:1]).all()
-        beta = self._in_slots(parameters[:1] if is_one else parameters)
-        which = slice(None) if len(counts) == 1 else which
+        beta = self._in_slots(parameters[:1] if is_one else parameters).astype(counts.dtype)
+        rows = slice(None) if len(counts) in (1, len(which)) else which
 
         @np.errstate(all="ignore")
         def of_chunk(part: tuple[Chunk, slice]) -> Sums:
             chunk, own = part
-            margins = chunk.linear(beta)
-            margins *= self._signs[own]
+            margins, signs = chunk.linear(beta), self._signs[own].astype(beta.dtype, copy=False)
+            margins *= signs
             if self._link.name == "logit":  # in place, and without the loss and the curvature
                 pulls = np.exp(margins, out=margins)
                 pulls += 1
-                np.divide(self._signs[own], pulls, out=pulls)
+                np.divide(signs, pulls, out=pulls)
             else:
-                pulls = self._link.tail(margins)[1] * self._signs[own]
-            pulls = np.multiply(pulls, counts[which, own], out=None if is_one else pulls)
+                pulls = (self._link.tail(margins)[1] * signs).astype(beta.dtype, copy=False)
+            pulls = np.multiply(pulls, counts[rows, own], out=None if is_one else pulls)
             return (chunk.transposed_times(pulls),)
 
-        (sums,) = add_up(for_columns(of_chunk, self._parts, len(self._signs)))
+        parts = list(zip(chunks, self._places, strict=True))
+        is_large = len(self._signs) * len(self._optimum) > _FEW_CELLS
+        (sums,) = add_up((in_parallel if is_large else map)(of_chunk, parts))
         return np.broadcast_to(-sums[:, self._design.slots], parameters.shape)
 
     def _lengths(self, steps: Floats) -> Floats:
         """Squared, in the model's standard errors."""
-        return np.asarray((steps @ self._hessian * steps).sum(axis=1))
+        return np.asarray(np.vecdot(_times(steps, self._matrices[1]), steps))
 
     def _settled(
-        self, starts: Floats, inverses: Floats, counts: Floats, tolerance: float
+        self, starts: Floats, solve: ByFit, counts: Floats, tolerance: float
     ) -> tuple[Floats, Mask]:
-        """By BFGS, whose steps stay within the span of the first `inverses`."""
-        found, is_found = starts.copy(), np.zeros(len(starts), bool)
-        going, gradients = np.arange(len(starts)), self._gradients(starts, counts, slice(None))
-        before = self._lengths(starts - self._optimum)
-        for _ in range(_MOST_STEPS):
-            steps = -(inverses @ gradients[..., None])[..., 0]
-            found[going] += steps
-            lengths = self._lengths(steps)
-            # The step is taken, so what counts is the next, if they go on falling at this rate.
-            is_found[going] = lengths * np.clip(lengths / before, _BEST_RATE, 1) < tolerance
-            if not (goes_on := ~is_found[going] & np.isfinite(lengths)).any():
-                break
-            going, steps, before = going[goes_on], steps[goes_on], lengths[goes_on]
-            reached = self._gradients(found[going], counts, going)
-            inverses = _updated(inverses[goes_on], steps, reached - gradients[goes_on])
-            gradients = reached
-        return found, is_found
+        chunks = self._chunks if tolerance < CLOSE else self._quick_chunks
+        gradients = partial(self._gradients, chunks, np.asarray(counts, chunks[0].numbers.dtype))
+        most = _MOST_WIDE_STEPS if self._is_wide else _MOST_STEPS
+        return settled(starts, gradients, solve, self._lengths, tolerance, most)
+
+    @lazy
+    def _some(self) -> Chunk:
+        """Rows that are mostly enough to pin every term down, each with its place."""
+        stride = min(max(len(self._signs) // (40 * len(self._optimum)), 1), 16)
+        placed = (
+            replace(chunk, rows=np.arange(own.start, own.stop))
+            for chunk, own in zip(self._chunks, self._places, strict=True)
+        )
+        return joined([chunk.take(np.arange(0, len(chunk), stride)) for chunk in placed])
 
     def _is_pinned(self, parameters: Floats, counts: Floats) -> bool:
         """With a gradient of almost nothing, curvature in every direction proves an optimum."""
@@ -178,18 +206,24 @@ class Refits:
 
         # What some of the rows pin down, all of them do.
         return bool(np.abs(parameters).max() < 1e100) and (
-            is_curved((self._some, self._some.rows)) or is_curved(*self._parts)
+            is_curved((self._some, self._some.rows))
+            or is_curved(*zip(self._chunks, self._places, strict=True))
         )
 
     @np.errstate(all="ignore")
     def _slopes(self, optima: Floats) -> Floats:
         """On all rows: the best model in the plane of the intercept and a draw's slopes."""
-        planes = np.zeros((*optima.shape, 2))
-        planes[:, 0, 0], planes[:, 1:, 1] = 1, optima[:, 1:]
-        across = planes.swapaxes(1, 2)
-        inverses = planes @ np.linalg.solve(across @ self._hessian @ planes, across)
-        starts = inverses @ (self._hessian @ self._optimum)
-        found, is_found = self._settled(starts, inverses, self._weights[None], CLOSE)
+        across = np.zeros((len(optima), 2, len(self._optimum)))
+        across[:, 0, 0], across[:, 1, 1:] = 1, optima[:, 1:]
+        bent = (across.reshape(-1, len(self._optimum)) @ self._hessian).reshape(across.shape)
+        solved = np.linalg.solve(bent @ across.swapaxes(1, 2), across)
+
+        def solve(gradients: Floats, which: Ints) -> Floats:
+            shares = np.vecdot(solved[which], gradients[:, None])
+            return np.asarray((shares[:, None] @ across[which])[:, 0])
+
+        starts = solve((self._hessian @ self._optimum)[None], np.arange(len(optima)))
+        found, is_found = self._settled(starts, solve, self._weights[None], CLOSE)
         slopes = (found * optima)[:, 1:].sum(axis=1) / np.square(optima[:, 1:]).sum(axis=1)
         return np.where(is_found, slopes, np.nan)
 
@@ -206,10 +240,6 @@ class Refits:
         return Draw(own, original | {"slope": slope})
 
 
-def _updated(inverses: Floats, steps: Floats, changes: Floats) -> Floats:
-    """The inverse Hessians that have learned how the gradients changed along the steps."""
-    scaled = steps / (steps * changes).sum(axis=1, keepdims=True)
-    guesses = (inverses @ changes[..., None])[..., 0]
-    errors = (steps + scaled * (guesses * changes).sum(axis=1, keepdims=True)) / 2 - guesses
-    half = scaled[:, :, None] * errors[:, None]
-    return np.asarray(inverses + half + half.swapaxes(1, 2))
+def _times(rows: Floats, matrix: Floats) -> Floats:
+    """In the matrix's precision."""
+    return np.asarray(np.dot(rows.astype(matrix.dtype, copy=False), matrix), float)

@@ -3,17 +3,22 @@
 A pass for one fit is bound by reading the rows. For a hundred at once it is one matrix product.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from logit_engine.design.products import Covariance
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.newton import CLOSE
+from logit_engine.fit.shifts import Shifts
 from logit_engine.support.arrays import Floats
+from logit_engine.support.lazy import lazy
 from logit_engine.support.progress import report
 from logit_engine.support.records import record
 
 _MOST_STEPS = 12
 _SLOWEST = 0.3  # rate at which the decrement may fall
+_LEAST_MISS = 0.1
 _NEAR_ENOUGH = 1e-3  # to the wanted root, for Newton's step to do the rest
 
 
@@ -41,10 +46,23 @@ class Optimum:
         numbers = self.likelihood.design.numeric_count
         return max(min(max(numbers, 8), 128) // self.likelihood.family.equations, 1)
 
+    @lazy
+    def at_each(self) -> Callable[[Floats], tuple[Floats, Floats]]:
+        if not Shifts.pay(self.likelihood):
+            return self.likelihood.at_each
+        return Shifts.of(self.likelihood, self.parameters, self.covariance.diagonal()).at_each
+
+    def _times_covariance(self, rows: Floats) -> Floats:
+        """Most contrasts weigh one parameter."""
+        used = np.flatnonzero(rows.any(axis=0))
+        if len(used) > len(rows) or self.likelihood.design.many_levels:
+            return np.asarray(rows @ self.covariance)
+        return rows[:, used] @ self.covariance[used]
+
     @np.errstate(all="ignore")
     def holding(self, contrasts: Floats, distances: Floats | None = None, root: float = 0) -> Held:
         """With each contrast moved by its distance, or until the likelihood ratio has this root."""
-        along = contrasts @ self.covariance
+        along = self._times_covariance(contrasts)
         variances = (along * contrasts).sum(axis=1)
         along /= variances[:, None]
         distances = root * np.sqrt(variances) if distances is None else distances.copy()
@@ -55,12 +73,14 @@ class Optimum:
             report("Fitting", done)
             if not len(going := going[[self.likelihood.admits(parameters[at]) for at in going]]):
                 break
-            values, gradients = self.likelihood.at_each(parameters[going])
+            values, gradients = self.at_each(parameters[going])
             pulls = (gradients * along[going]).sum(axis=1)
             steps = gradients @ self.covariance - along[going] * (pulls * variances[going])[:, None]
             decrements = np.abs((gradients * steps).sum(axis=1))
             values -= decrements / 2
-            is_done = decrements < CLOSE
+            # That is wrong by as much of the decrement as the last step missed its own aim.
+            misses = np.sqrt(decrements / before[going]).clip(_LEAST_MISS, 1) if done else 1
+            is_done = decrements * misses < CLOSE
             if root:
                 reached = np.sqrt(2 * (values - self.loss))
                 further = (root - reached) * reached / np.where(pulls > 0, pulls, np.nan)

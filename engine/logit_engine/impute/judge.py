@@ -41,3 +41,7 @@ class PooledJudge(Judge):
     def least_changes(self, positions: Sequence[int]) -> Floats:
         each = [judge.least_changes(positions) for judge in self._judges]
         return np.asarray(np.mean(each, axis=0) - self._added)
+
+    def least_with(self, inside: Sequence[int], outside: Sequence[int]) -> Floats:
+        each = [judge.least_with(inside, outside) for judge in self._judges]
+        return np.asarray(np.mean(each, axis=0) - self._added)

@@ -1,8 +1,9 @@
 """The model that a search stands at, and what it tells of its neighbours before they are fitted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.nearby import Optimum
 from logit_engine.select.downdates import Downdates
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.lazy import lazy
 from logit_engine.support.records import record
 
 Subset = frozenset[int]  # positions among the Recipe's blocks
@@ -38,49 +40,58 @@ class Anchor(Optimum):
     def stepped_back(
         self, likelihood: Likelihood, parameters: Floats, loss: float, subset: Subset
     ) -> "Anchor | None":
-        """At the optimum of a model with fewer blocks, if the same Hessian will do."""
-        if not (self.screen.downdates and subset < self.subset):
+        """At the optimum of a model with fewer blocks, if the same Hessian will do.
+
+        This anchor is then spent.
+        """
+        if not ((downdates := self.screen.downdates) and subset < self.subset):
             return None
         gone = np.flatnonzero(~np.isin(self.likelihood.terms, likelihood.terms))
-        if not (left := self.screen.downdates.at(likelihood, parameters, gone)):
+        if not downdates.move_to(parameters, gone):
             return None
-        place = likelihood, parameters, loss, left.covariance, subset
-        return Anchor(*place, self.factor, self.factored, replace(self.screen, downdates=left))
+        place = likelihood, parameters, loss, cast(Floats, downdates.covariance), subset
+        return Anchor(*place, self.factor, self.factored, self.screen)
+
+    @lazy
+    def at_each(self) -> Callable[[Floats], tuple[Floats, Floats]]:
+        return self.screen.downdates.shifts.at_each if self.screen.downdates else super().at_each
 
     def least_changes(self, owners: Ints, blocks: Ints, cost: float) -> Floats:
         """Floors for the criterion's change without each block. `owners` has each parameter's."""
         sizes = np.bincount(owners + 1, minlength=blocks.max() + 2)[blocks + 1]
-        order, lone = np.argsort(owners), np.flatnonzero(sizes == 1)
+        order, lone = np.argsort(owners), sizes == 1
         places = order[np.searchsorted(owners[order], blocks[lone])]
         walds = np.empty(len(blocks))
         walds[lone] = self.parameters[places] ** 2 / self.covariance.diagonal()[places]
-        for at in np.flatnonzero(sizes != 1):
+        for at in np.flatnonzero(~lone):
             walds[at] = wald_statistic(self.covariance, owners == blocks[at], self.parameters)
-        floors = self._least_ratios(walds)
-        if (downdates := self.screen.downdates) and len(lone):
-            # Closer floors cost a pass each, so they are for those that may rival the best.
-            is_near = floors[lone] <= 1.1 * min(walds[lone].min(), cost)
-            near, places = lone[is_near], places[is_near]
-            closer = downdates.least_ratios(places, self.parameters[places])
-            floors[near] = np.fmax(floors[near], closer)
+        floors, rough = walds / 4 - 2, np.ones(len(blocks), bool)
+        if lone.any() and (downdates := self._downdates()):
+            rival = 1.1 * min(walds[lone].min(), cost)
+            close = downdates.least_ratios(places, self.parameters[places], rival)
+            floors[lone], rough = np.fmax(floors[lone], close), ~lone
+        if rough.any() and self.likelihood.is_plain_logit:
+            floors[rough] = np.maximum(floors[rough], self._least_ratios(walds[rough]))
         return np.where(np.isnan(floors), -np.inf, floors - cost * sizes)
+
+    def _downdates(self) -> Downdates | None:
+        if not self.screen.downdates and Downdates.suit(self.likelihood):
+            covariance = np.asarray(self.covariance)
+            self.screen.downdates = Downdates(self.likelihood, self.parameters, covariance)
+        return self.screen.downdates
 
     def _least_ratios(self, walds: Floats) -> Floats:
         """Floors for the likelihood-ratio statistics that go with Wald statistics."""
-        floors, likelihood, screen = walds / 4 - 2, self.likelihood, self.screen
-        if not likelihood.is_plain_logit:
-            return floors
+        screen = self.screen
         if screen.largest_variance is None:
-            work = partial(_largest, likelihood.row_variances(self.factor))
-            screen.largest_variance = max(likelihood.design.chunks.each(work))
-            if Downdates.suit(likelihood):
-                covariance = np.asarray(self.covariance)
-                screen.downdates = Downdates.of(likelihood, self.parameters, covariance)
+            first = screen.downdates.shifts.likelihood if screen.downdates else self.likelihood
+            work = partial(_largest, first.row_variances(self.factor))
+            screen.largest_variance = max(first.design.chunks.each(work))
         # A row's curvature falls by a factor of e at most for each unit that its log odds move.
         reach = np.sqrt(walds.clip(min=0) * screen.largest_variance)
         sure = 2 * (np.expm1(-reach) + reach) / screen.largest_variance
         share = screen.downdates.least_share if screen.downdates else 1
-        return np.asarray(np.maximum(floors, share * sure - 1e-3))
+        return np.asarray(share * sure - 1e-3)
 
 
 def _largest(values: Callable[[Chunk], Floats], chunk: Chunk) -> float:

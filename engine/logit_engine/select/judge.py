@@ -11,7 +11,8 @@ from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.factor import Factor
 from logit_engine.design.joint import solve_among
 from logit_engine.fit.exact import maximise
-from logit_engine.fit.likelihood import Likelihood
+from logit_engine.fit.likelihood import Likelihood, Point
+from logit_engine.fit.nearby import Optimum
 from logit_engine.fit.newton import (
     CLOSE,
     NewtonStepper,
@@ -24,8 +25,12 @@ from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.anchor import Anchor, Subset
 from logit_engine.select.charge import Charge
-from logit_engine.support.arrays import Floats, Mask
+from logit_engine.select.entrants import Entrants
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.records import record
+
+_FEW_CHANGES = 20  # of parameters, from the anchor's
+_BLURRED = 1e-6
 
 
 @record
@@ -51,6 +56,7 @@ class Judge:
         self.cost = self._charge.cost(criterion)
         self.trials: dict[Subset, Trial] = {}
         self._anchor: Anchor | None = None
+        self._bowl: Point | None = None  # of all the terms, at some anchor
 
     def likelihood(self, subset: Subset) -> Likelihood:
         terms = self._recipe.terms_of([self.blocks[position] for position in subset])
@@ -117,26 +123,81 @@ class Judge:
         owners = self._recipe.block_of[anchor.likelihood.terms]
         return anchor.least_changes(owners, np.array(positions), self.cost)
 
+    def least_with(self, inside: Sequence[int], outside: Sequence[int]) -> Floats:
+        """The like as it gains each block of `outside`: for each of `inside`, and last for none."""
+        floors, anchor = np.full((len(inside) + 1, len(outside)), -np.inf), self._anchor
+        if anchor is None or self._aliasing.found or self._charge.sampling:
+            return floors
+        (rows, leaving), (columns, entering) = map(self._lone_terms, (inside, outside))
+        if not Entrants.suit(anchor, self._whole.design, len(columns)):
+            return floors
+        entrants = Entrants(self._fresh(anchor), self._whole.design, entering)
+        floors[-1, columns] = entrants.least_changes() + self.cost
+        if len(rows):
+            places = anchor.likelihood.terms.searchsorted(leaving)
+            floors[np.ix_(rows, columns)] = entrants.least_exchanges(places)
+        # Rounding must not reorder moves that tie, of which R takes the first.
+        return np.where(np.isnan(floors), -np.inf, np.floor(floors * 1024) / 1024)
+
+    def _lone_terms(self, positions: Sequence[int]) -> tuple[Ints, Ints]:
+        """Which of those blocks have just one term, and their terms."""
+        blocks = [self.blocks[position] for position in positions]
+        lone = [at for at, block in enumerate(blocks) if len(block.names) == 1]
+        return np.array(lone, int), np.array([blocks[at].start for at in lone], int)
+
+    @staticmethod
+    def _fresh(anchor: Anchor) -> Optimum:
+        """With the covariance of its own optimum."""
+        if len(anchor.factored) == len(anchor.parameters):
+            return anchor
+        hessian = anchor.likelihood.matrix(anchor.parameters, "observed")
+        covariance = Factor.of(hessian).covariance()
+        return Optimum(anchor.likelihood, anchor.parameters, anchor.loss, covariance)
+
     def _solve(self, likelihood: Likelihood) -> Solution:
-        anchor = self._anchor
-        if anchor is None:
-            return maximise(likelihood, CLOSE)
+        if self._anchor and (begun := self._from_anchor(self._anchor, likelihood)):
+            solution = minimise(Objective(likelihood), *begun, CLOSE)
+            if solution.stepper.complete:
+                return solution
+        return maximise(likelihood, CLOSE)
+
+    def _from_anchor(
+        self, anchor: Anchor, likelihood: Likelihood
+    ) -> tuple[Floats, NewtonStepper | None] | None:
+        """A start, and something to steer by. None if the model is too far away."""
         kept = np.isin(anchor.likelihood.terms, likelihood.design.terms)
         shared = np.isin(likelihood.terms, anchor.likelihood.design.terms)
+        is_part = shared.all() and kept[anchor.likelihood.sides[1]].all()
+        is_plain = likelihood.has_independent_rows and not self._whole.design.many_levels
+        is_dear = is_plain and hessian_dearness(likelihood) > 1
+        if is_dear and (~kept).sum() + (~shared).sum() > _FEW_CHANGES:
+            return self._from_bowl(anchor, likelihood)
         # The optimum of the anchor's quadratic model, with the lost coefficients at zero.
         pull = np.zeros(len(kept))
         pull[~kept] = solve_among(anchor.covariance, ~kept, anchor.parameters)
         if not pull @ anchor.parameters <= 0.05 * likelihood.null_loss:
-            return maximise(likelihood, CLOSE)
+            return None
         start = np.zeros(len(shared))
         start[shared] = (anchor.parameters - anchor.covariance @ pull)[kept]
         if not likelihood.admits(start):
-            return maximise(likelihood, CLOSE)
-        is_part = shared.all() and kept[anchor.likelihood.sides[1]].all()
+            return None
         left = np.isin(anchor.factored, likelihood.design.terms)
-        guess = NewtonStepper(anchor.factor.only(left)) if is_part else None
-        solution = minimise(Objective(likelihood), start, guess, CLOSE)
-        return solution if solution.stepper.complete else maximise(likelihood, CLOSE)
+        return start, NewtonStepper(anchor.factor.only(left)) if is_part else None
+
+    def _from_bowl(
+        self, anchor: Anchor, likelihood: Likelihood
+    ) -> tuple[Floats, NewtonStepper] | None:
+        """One Hessian of all the terms has a part for any subset."""
+        if self._bowl is None:
+            place = np.zeros(len(self._whole.terms))
+            place[np.isin(self._whole.terms, anchor.likelihood.terms)] = anchor.parameters
+            self._bowl = self._whole.at(place, "observed")
+        hessian = np.asarray(self._bowl.hessian)
+        chosen = np.isin(self._whole.terms, likelihood.terms)
+        factor = Factor.of(hessian[np.ix_(chosen, chosen)], _BLURRED)
+        start = factor.solve((hessian @ self._bowl.parameters - self._bowl.gradient)[chosen])
+        is_sound = factor.kept.all() and likelihood.admits(start)
+        return (start, NewtonStepper(factor, 1, True)) if is_sound else None
 
     def needs(self, subset: Subset) -> Subset:
         """The subset with the main effects of its interactions."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_engine.select.anchor import Subset
 from logit_engine.select.judge import Judge
-from logit_engine.support.arrays import Mask
+from logit_engine.support.arrays import Floats, Mask
 from logit_engine.support.progress import step
 from logit_engine.support.records import record
 
@@ -49,6 +49,24 @@ class _Move(NamedTuple):
 
     def made(self, subset: Subset) -> Subset:
         return subset.symmetric_difference(self.lost + self.gained)
+
+
+class _Moves:
+    """Those that may help, by their floors. They can be millions, of which a few are looked at."""
+
+    def __init__(self, floors: Floats, inside: list[int], outside: list[int]) -> None:
+        """`floors` has a row for each loss and then for none, and a column for no gain and each."""
+        hopeful = np.flatnonzero(floors < 0)
+        self._order = hopeful[floors.flat[hopeful].argsort(kind="stable")]
+        self._floors, self._inside, self._outside = floors, inside, outside
+
+    def after(self, count: int, highest: float = 0) -> Iterator[_Move]:
+        for cell in self._order[count:]:
+            row, column = divmod(int(cell), self._floors.shape[1])
+            if self._floors[row, column] > highest:
+                return
+            lost, gained = self._inside[row : row + 1], self._outside[max(column - 1, 0) : column]
+            yield _Move(float(self._floors[row, column]), tuple(lost), tuple(gained))
 
 
 class Searcher:
@@ -97,17 +115,17 @@ class Searcher:
         while len(self._search.variables) != self._stop_at:
             with step("Searching", 0, None, self._search):
                 here = judge.stand_at(subset)
-                moves = sorted(self._moves(subset, drop, add), key=lambda move: move.floor)
+                moves = self._moves(subset, drop, add)
             best, chosen = here.criterion - _NO_GAIN, None
-            for at, move in enumerate(moves):
+            for at, move in enumerate(moves.after(0)):
                 if here.criterion + move.floor > best:
                     break
                 if judge.needs(other := move.made(subset)) != other:
                     continue
                 if other not in judge.trials:
                     # Once one move is known, the floors tell which others may still beat it.
-                    rest = moves[at:] if chosen else [move]
-                    hopeful = (m.made(subset) for m in rest if here.criterion + m.floor <= best)
+                    rest = moves.after(at, best - here.criterion) if chosen else [move]
+                    hopeful = (each.made(subset) for each in rest)
                     with step("Searching", 0, None, self._search):
                         judge.try_together(hopeful)
                 score = self._score(other)
@@ -123,16 +141,15 @@ class Searcher:
             words = (f"{sign} {judge.blocks[at].name}" for sign, own in signed for at in own)
             self._record(" ".join(words), subset)
 
-    def _moves(self, subset: Subset, drop: bool, add: bool) -> Iterator[_Move]:
-        inside = [p for p in reversed(self._free) if p in subset and drop]
-        outside = [p for p in self._free if p not in subset]
-        for position, floor in zip(inside, self._judge.least_changes(inside).tolist(), strict=True):
-            yield _Move(floor, (position,))
-            # The genetic search ends with a climb that may also exchange two variables.
-            for other in outside if self._search.method == "genetic" else ():
-                yield _Move(-np.inf, (position,), (other,))
-        for position in outside if add else ():
-            yield _Move(-np.inf, (), (position,))
+    def _moves(self, subset: Subset, drop: bool, add: bool) -> _Moves:
+        inside = [p for p in reversed(self._free) if p in subset] if drop else []
+        outside = [p for p in self._free if p not in subset] if add else []
+        floors = np.full((len(inside) + 1, len(outside) + 1), np.inf)
+        floors[:-1, 0] = self._judge.least_changes(inside)
+        # The genetic search ends with a climb that may also exchange two variables.
+        exchanged = inside if self._search.method == "genetic" else []
+        floors[-1 - len(exchanged) :, 1:] = self._judge.least_with(exchanged, outside)
+        return _Moves(floors, inside, outside)
 
     def _evolve(self) -> Subset:
         judge, free = self._judge, np.array(self._free, int)

@@ -36,7 +36,7 @@ from logit_engine.table.columns import Table
 
 _SHARED = ("file", "shaping", "shaped", "_exact_names", "plan", "study_units")
 _FIXED = ("outcome", "recipe", "likelihood")  # for a fold that needed only a refit
-_MANY_ROWS = 20_000  # with fewer, the whole pipeline is as quick
+_MANY_ROWS, _MANY_CELLS = 20_000, 1_000_000  # with fewer, the whole pipeline is as quick
 
 
 class Resampler(Pipeline):
@@ -58,7 +58,8 @@ class Resampler(Pipeline):
             table = kept_rows(table, np.flatnonzero(~chosen))
         usable, spec = usable_rows(table, plan, self.study_units), self._procedure
         is_alike = not (self.division.test_count or plan.study.trials or chosen is not None)
-        refits = self._refits() if is_alike and len(usable) > _MANY_ROWS else None
+        is_large = len(usable) > _MANY_ROWS or len(usable) * len(plan.predictors) > _MANY_CELLS
+        refits = self._refits() if is_alike and is_large else None
 
         def learn(split: Split) -> Resampler:
             run, train = self._repeated_on(spec, table, split), split.train
