@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -127,6 +128,7 @@ def _summarise_part(share: float, job: Job, placed: PlacedPart, split: Split) ->
         train[np.sort(random.choice(len(train), size, replace=False))],
         train.for_quantiles().counts,
     )
+    lost = LostRows.of(table, plan)
     return _PartSummary(
         table.name,
         len(train),
@@ -139,7 +141,7 @@ def _summarise_part(share: float, job: Job, placed: PlacedPart, split: Split) ->
             if role.categorical
         },
         _moments(job, placed, split) if plan.scales else {},
-        LostRows.of(table, plan),
+        replace(lost, tested=lost) if placed.part.row_count is None else lost,
         [notice for column in table.columns.values() for notice in column.notices],
         job.pick(table, sample.positions),
         sample.roles,

@@ -59,12 +59,14 @@ def _lost(run: Pipeline, lost_rows: LostRows) -> Iterator[Notice]:
         yield Notice(f"{counted(count, 'row')} with {lack} {name} cannot be used.")
     if not lost_rows.lost:
         return
-    share = lost_rows.share
-    rates, differs = _event_rates(lost_rows, spellings, target)
-    severity = Severity.ALARM if share > 0.5 else Severity(share > 0.05 or differs)
+    trained, tested = lost_rows.trained, lost_rows.tested or lost_rows
+    share, kind = trained.share, "training rows" if lost_rows.tested else "rows"
+    rates, differs = _event_rates(trained, spellings, target, kind)
+    is_much = max(share, tested.share) > 0.05 or differs
+    severity = Severity.ALARM if share > 0.5 else Severity(is_much)
     fixes, costly = _imputing(run, lost_rows) if severity else [], list(+lost_rows.costs)
     if severity:
-        is_first = share > _MANY and lost_rows.rows <= _MOST_FOR_MULTIPLE
+        is_first = share > _MANY and trained.rows <= _MOST_FOR_MULTIPLE
         fixes.insert(0 if is_first else len(fixes), IMPUTE_MULTIPLY)
     if severity and len(costly) <= _MOST_LEFT_OUT:
         # Columns that cost most of the rows are worth less than those rows, whatever they tell.
@@ -84,7 +86,7 @@ def _imputing(run: Pipeline, lost_rows: LostRows) -> list[Fix]:
 
 
 def _event_rates(
-    lost_rows: LostRows, spellings: tuple[str, ...], target: Category
+    lost_rows: LostRows, spellings: tuple[str, ...], target: Category, kind: str
 ) -> tuple[str, bool]:
     sizes, events = (
         lost_rows.classes.sum(axis=1),
@@ -97,5 +99,5 @@ def _event_rates(
     differs = bool(gap > max(0.1 * min(both, 1 - both), Z_95 * error))
     verdict = ", so the rows that remain are not typical" * differs
     event = f"{target.name} is {target.levels[-1]}"
-    text = f" {event} in {lost:.1%} of those rows and {kept:.1%} of the others{verdict}."
+    text = f" {event} in {lost:.1%} of those {kind} and {kept:.1%} of the others{verdict}."
     return text, differs

@@ -26,7 +26,7 @@ def check_classes(
     if len(present) > 1:
         return
     left = f"Only the class {present[0]} of {target} is" if present else "No rows are"
-    if (lost := lost_rows()).lost:
+    if (lost := lost_rows().trained).lost:
         raise _regaining(f"{left} left for training.", lost)
     if spec.chooses_test_rows:
         option = "test" if spec.test else "test_where"
@@ -63,7 +63,7 @@ def check_rows(
     hint = f" ({largest.name} has {len(largest.names):,})" if len(largest.names) > 5 else ""
     sizes = f"{terms:,} terms{hint} for {counted(rows, 'training row')}"
     cause = f"There are more terms than rows: {sizes}."
-    if (lost := lost_rows()).share > 0.5:
+    if (lost := lost_rows().trained).share > 0.5:
         raise _regaining(cause, lost)
     fixes = [Fix.choose("drop", "leave columns out"), Fix("use the lasso", {"penalty": "lasso"})]
     advice = "Leave columns out with --drop, or use --penalty lasso,"

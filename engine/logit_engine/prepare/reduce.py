@@ -18,7 +18,7 @@ from logit_engine.rows.subset import Rows
 from logit_engine.spec.options import Spec
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.notices import Fix, Refusal
-from logit_engine.support.progress import report, waiting_for
+from logit_engine.support.progress import load_scikit_learn, report, waiting_for
 from logit_engine.support.records import record
 
 MOST_LANDMARKS = 2000
@@ -73,7 +73,7 @@ def _learned(recipe: Recipe, training: Rows, spec: Spec) -> Extraction:
         rows = generator.choice(rows, int(min(cap, max(own_weights.sum(), len(rows)))), p=shares)
     elif len(rows) > cap:
         rows = generator.choice(rows, cap, replace=False, p=shares)
-    report("Loading scikit-learn")
+    load_scikit_learn("neural_network" if method == "autoencoder" else "manifold")
     if method == "autoencoder":
         return _autoencoder(base, standardised(rows), count, spec.seed)
     # Twins would be each other's only neighbours.

@@ -12,7 +12,7 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, LocalChunks
 from logit_engine.expressions.schema import ColumnSchema, Schema
 from logit_engine.rows.dividing import usable_split
-from logit_engine.rows.kept import KeptColumn
+from logit_engine.rows.kept import KeptColumn, kept_rows
 from logit_engine.rows.plan import Plan
 from logit_engine.rows.second_file import stacked
 from logit_engine.rows.second_source import about_test_rows, read_test_file, reading_of_test_file
@@ -208,7 +208,11 @@ class _HeldDivision(Division):
 
     @lazy
     def lost(self) -> LostRows:
-        return LostRows.of(self._table, self._plan)
+        lost, is_test = LostRows.of(self._table, self._plan), self._shaped.is_test
+        if is_test is None or not self._shaped.tallies.from_test_file:
+            return lost
+        tested = kept_rows(self._table, np.flatnonzero(is_test))
+        return replace(lost, tested=LostRows.of(tested, self._plan))
 
     @property
     def sample(self) -> Rows:

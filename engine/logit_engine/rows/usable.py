@@ -2,6 +2,9 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import reduce
+from operator import add, sub
+from typing import Any
 
 import numpy as np
 
@@ -97,6 +100,7 @@ class LostRows:
     lost: int  # the other rows with a gap
     costs: Counter[str]  # of those, the rows that each predictor lacks
     classes: Floats  # (lost and kept, the target's levels), weighted
+    tested: "LostRows | None" = None  # the part of all that which is in a test file
 
     @classmethod
     def of(cls, table: Table, plan: Plan) -> "LostRows":
@@ -119,13 +123,30 @@ class LostRows:
         return cls(len(known), unusable, int(np.count_nonzero(lost)), costs, classes)
 
     def plus(self, other: "LostRows") -> "LostRows":
-        return LostRows(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+        both = [each.tested for each in (self, other) if each.tested]
+        return self._with(other, add, reduce(LostRows.plus, both) if both else None)
+
+    def _with(self, other: "LostRows", sign: Any, tested: "LostRows | None") -> "LostRows":
+        counts = (name for name in vars(self) if name != "tested")
+        return LostRows(**{n: sign(vars(self)[n], vars(other)[n]) for n in counts}, tested=tested)
+
+    @property
+    def trained(self) -> "LostRows":
+        """Without a test file's rows."""
+        return self._with(self.tested, sub, None) if self.tested else self
 
     @property
     def share(self) -> float:
-        return self.lost / self.rows
+        return self.lost / max(self.rows, 1)
 
     def told(self) -> str:
+        """A test file's gaps are not the training file's, so each has its own share."""
+        if not self.tested:
+            return self._told()
+        sides = {"the training file ": self.trained, "the test file ": self.tested}
+        return " ".join(own._told(file) for file, own in sides.items() if own.lost)
+
+    def _told(self, file: str = "") -> str:
         percent = f"{self.share:.0%}" if self.share > 0.005 else "under 1%"
         costs = listed((f"{name} lacks {n:,}" for name, n in (+self.costs).most_common()), 4)
-        return f"Missing values cost {counted(self.lost, 'row')} ({percent}): {costs}."
+        return f"Missing values cost {file}{counted(self.lost, 'row')} ({percent}): {costs}."

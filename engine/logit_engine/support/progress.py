@@ -1,10 +1,12 @@
 """Long work reports to whoever watches the current thread. The watcher cancels by raising."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
+from importlib import import_module
 from typing import TypeVar
 
 from logit_engine.support.records import record
@@ -93,3 +95,9 @@ def waiting_for(task: str, call: Callable[[], Result]) -> Result:
     finally:
         is_abandoned.set()
     return future.result()
+
+
+def load_scikit_learn(module: str) -> None:
+    """It takes seconds, which must show and can be stopped."""
+    if (name := f"sklearn.{module}") not in sys.modules:
+        waiting_for("Loading scikit-learn", lambda: import_module(name))

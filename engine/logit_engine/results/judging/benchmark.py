@@ -1,9 +1,10 @@
 """The model beside gradient boosting, and what would close the gap."""
 
 from logit_engine.inference import Inference
+from logit_engine.results.judging.curves import roc_frame, roc_series
 from logit_engine.results.judging.evaluation import judged_rows
 from logit_engine.results.numbers import count, fixed, p_clause
-from logit_engine.results.parts import BARS, Bar, Cell, Col, Listing, level
+from logit_engine.results.parts import BARS, Bar, Cell, Chart, Col, Listing, level
 from logit_engine.results.section import EVALUATION, Json, Section
 from logit_engine.stages.benchmark.contest import Benchmark
 
@@ -26,6 +27,15 @@ def benchmark_listing(analysis: Inference) -> Listing:
     width = len(columns) - (not found.additions)
     title = f"Benchmark · {judged_rows(found.own)}"
     return Listing(title, columns[:width], [own[:width] for own in rows], _verdict(found))
+
+
+def benchmark_chart(analysis: Inference) -> Chart:
+    found = analysis.benchmark
+    series = [roc_series(found.own.roc, "model"), roc_series(found.boosted.roc, "boosting")]
+    note = "The higher curve catches more events for as many false alarms."
+    if found.own.class_count > 2:
+        note += f" These are of {analysis.class_titles[-1]} against the rest."
+    return roc_frame("ROC of model and boosting", series, note)
 
 
 def _verdict(found: Benchmark) -> str:
@@ -54,4 +64,6 @@ def _data(analysis: Inference) -> Json:
     }
 
 
-SECTIONS = [Section("benchmark", EVALUATION, _data, benchmark_listing, view="Benchmark")]
+SECTIONS = [
+    Section("benchmark", EVALUATION, _data, benchmark_listing, benchmark_chart, view="Benchmark")
+]

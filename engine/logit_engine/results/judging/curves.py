@@ -112,7 +112,8 @@ def threshold_chart(judged: Evaluated) -> Chart:
         Series(thresholds, np.array([getattr(each, name) for each in figures], float), label)
         for name, label in labels.items()
     ]
-    title = f"{judged.class_titles[-1]} at each threshold"
+    rates = "Rates" if judged.curve_scores.class_count == 2 else judged.class_titles[-1]
+    title = f"{rates} at each threshold"
     return _square(title, "threshold", "", series, note="Each figure as the threshold moves.")
 
 

@@ -13,7 +13,7 @@ from logit_engine.prepare.variables import reads_numbers
 from logit_engine.rows.sides import fold_splits
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.progress import waiting_for
+from logit_engine.support.progress import load_scikit_learn, waiting_for
 from logit_engine.support.records import record
 
 _MOST_LEVELS = 250  # scikit-learn takes 255
@@ -57,6 +57,7 @@ class Boosting:
         cls, features: Sequence[Feature], train: Rows, outcome: Outcome, seed: int
     ) -> "Boosting":
         """A fifth of the training rows, in whole groups, tells how many trees, and how large."""
+        load_scikit_learn("ensemble")
         from logit_engine.stages.benchmark.trees import ReportingTrees
 
         copies = train.counts.mean() if train.are_copies and train.counts is not None else 1
