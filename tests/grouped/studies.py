@@ -21,11 +21,9 @@ CLINICS, TRAYS, SETS = (pd.read_csv(RECORDED / f"{n}.csv") for n in ("clinics", 
 def design_of(numbers, y, groups, weights=None, offsets=None):
     """`numbers` is (terms, rows), without the intercept."""
     numbers = np.vstack([np.ones(len(y)), numbers])
-    width, no_codes = len(numbers), np.empty((0, len(y)), np.int32)
     rows, y = np.arange(len(y)), np.asarray(y, np.int32)
-    chunk = Chunk(numbers, no_codes, no_codes[:, 0], width, rows, y, weights, offsets, groups)
-    terms = np.arange(width)
-    return Design(LocalChunks([chunk]), terms, terms, width, width, 0, np.zeros(2)).recounted()
+    chunk = Chunk.of_numbers(numbers, rows, y, weights, offsets, groups)
+    return Design.of_numbers(LocalChunks([chunk]), len(numbers), 2)
 
 
 def random_intercept(*arrays, link="logit", **roles):

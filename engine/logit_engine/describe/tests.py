@@ -95,11 +95,9 @@ def _rao_scott_p(counts: Floats, pearson: float, spread: Spread) -> float:
 def _spread_of_totals(cohort: Cohort, cells: Ints, values: Floats, size: int) -> Spread:
     """Of the weighted sum of the values in each cell."""
     assert cohort.sampling
-    rows, none = cohort.rows, np.empty((0, len(cells)), np.int32)
-    own = Chunk(
-        values[None], none, none[:, 0], 1, rows.positions, cells, rows.counts,
-        groups=rows.groups, strata=rows.strata,
-    )  # fmt: skip
+    rows = cohort.rows
+    roles = rows.counts, None, rows.groups, rows.strata
+    own = Chunk.of_numbers(values[None], rows.positions, cells, *roles)
 
     def totals(chunk: Chunk, places: Ints, count: int) -> Floats:
         sums = np.bincount(chunk.y * count + places, chunk.weighted(chunk.numbers[0]), size * count)

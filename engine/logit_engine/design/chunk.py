@@ -32,6 +32,17 @@ class Chunk:
     strata: Ints | None = None  # in any survey, whose weights are no counts of rows
     many_levels: int = 0  # the last category's slots, if they are too many to cross with themselves
 
+    @classmethod
+    def of_numbers(cls, numbers: Floats, rows: Ints, y: Ints, *roles: Any) -> "Chunk":
+        """With no category. The `roles` are the fields that follow `y`."""
+        codes = np.empty((0, numbers.shape[1]), np.int32)
+        return cls(numbers, codes, np.empty(0, np.int32), len(numbers), rows, y, *roles)
+
+    def with_only(self, numbers: Floats) -> "Chunk":
+        """The same rows, with these in the place of all their terms."""
+        roles = self.weights, self.offsets, self.groups, self.strata
+        return Chunk.of_numbers(numbers, self.rows, self.y, *roles)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -39,6 +50,11 @@ class Chunk:
     def narrow(self) -> int:
         """The slots that have a column in `gram`."""
         return self.width - self.many_levels
+
+    @property
+    def counts(self) -> Floats:
+        """A new array of the weights, with ones where there are none."""
+        return self.weighted(np.ones(len(self)))
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights

@@ -14,7 +14,7 @@ def held_weights(seed: int, folds: int, wanted: Ints, chunk: Chunk) -> Floats:
     Each class is dealt round the folds. A group, or a respondent of a survey, stays whole. A row
     with a count is shared out, as its copies would be.
     """
-    weights = chunk.weighted(np.ones(len(chunk)))
+    weights = chunk.counts
     if chunk.groups is not None:
         return np.asarray(weights * (_fold_of(chunk.groups, folds, seed) == wanted[:, None]))
     order = chunk.shuffled_by_class(seed)
@@ -32,7 +32,7 @@ def dealt(seed: int, folds: int, fold: int, held: bool, chunk: Chunk) -> Chunk:
     """The rows of one fold or, unless `held`, all rows with no weight on those."""
     (taken,) = held_weights(seed, folds, np.array([fold]), chunk)
     if not held:
-        return replace(chunk, weights=(chunk.weighted(np.ones(len(chunk))) - taken).clip(min=0))
+        return replace(chunk, weights=(chunk.counts - taken).clip(min=0))
     return replace(chunk, weights=taken).take(np.flatnonzero(taken))
 
 

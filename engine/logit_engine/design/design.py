@@ -75,6 +75,18 @@ class Design:
     mean_offset: float | None = None
     many_levels: int = 0  # as in a chunk
 
+    @classmethod
+    def of_numbers(cls, chunks: Chunks, size: int, class_count: int) -> "Design":
+        """Of chunks that have so many numbers, all of them terms, and no category."""
+        every = np.arange(size)
+        return cls(chunks, every, every, size, size, 0, np.zeros(class_count)).recounted()
+
+    def with_only(self, chunks: Chunks, size: int) -> "Design":
+        """The same for chunks with this one's rows, which need no counting."""
+        every = np.arange(size)
+        counts = self.row_count, self.class_weights, self.mean_offset
+        return Design(chunks, every, every, size, size, *counts)
+
     @property
     def narrow(self) -> int:
         return self.width - self.many_levels
@@ -210,12 +222,12 @@ def _thin(stride: int, run: int, chunk: Chunk) -> Chunk:
 
 
 def _gram(chunk: Chunk) -> Sums:
-    return (chunk.gram(chunk.weighted(np.ones(len(chunk)))),)
+    return (chunk.gram(chunk.counts),)
 
 
 @np.errstate(over="ignore")
 def _moments(chunk: Chunk) -> Sums:
-    weights = chunk.weighted(np.ones(len(chunk)))
+    weights = chunk.counts
     sums = chunk.transposed_times(weights[None])[0]
     squares = sums.copy()
     squares[: len(chunk.numbers)] = np.vecdot(chunk.weighted(chunk.numbers), chunk.numbers)

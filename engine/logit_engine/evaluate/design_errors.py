@@ -32,9 +32,8 @@ class ByUnits:
     @classmethod
     def of(cls, scores: Scores, placed: Rows, sampling: Sampling) -> "ByUnits":
         """`placed` has the groups and strata of the scored rows, in their order."""
-        none = np.empty((0, len(placed)), np.int32)
         roles = scores.rows, scores.y, scores.weights, None, placed.groups, placed.strata
-        chunk = Chunk(scores.probabilities, none, none[:, 0], scores.class_count, *roles)
+        chunk = Chunk.of_numbers(scores.probabilities, *roles)
         return cls(attrgetter("numbers"), LocalChunks([chunk]), sampling)
 
     def given_to(self, scores: Scores) -> Scores:

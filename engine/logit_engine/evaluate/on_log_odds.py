@@ -35,11 +35,10 @@ class Regression:
     def likelihood(self, log_odds: Floats, others: Floats, events: Floats) -> Likelihood:
         weights = np.concatenate([others, events])
         y, places = np.divmod(filled := np.flatnonzero(weights), len(events))
-        terms, none = self.terms(own := log_odds[places]), np.empty((0, len(y)), np.int32)
-        size, every, offsets = len(terms), np.arange(len(terms)), own if self.is_offset else None
-        chunk = Chunk(terms, none, none[:, 0], size, places, y, weights[filled], offsets)
-        design = Design(LocalChunks([chunk]), every, every, size, size, 0, np.zeros(2))
-        return Likelihood(design.recounted(), family_named("binomial", 2))
+        terms = self.terms(own := log_odds[places])
+        chunk = Chunk.of_numbers(terms, places, y, weights[filled], own if self.is_offset else None)
+        design = Design.of_numbers(LocalChunks([chunk]), len(terms), 2)
+        return Likelihood(design, family_named("binomial", 2))
 
     def margins(
         self, at: Floats, parameters: Floats, covariance: Floats, units: ByUnits | None, event: int

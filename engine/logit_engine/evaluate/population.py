@@ -7,13 +7,14 @@ from operator import add
 import numpy as np
 
 from logit_engine.fit.model import Model
-from logit_engine.prepare.variables import MISSING, Category, Inputs, Values
+from logit_engine.prepare.variables import Category, Inputs, Values
 from logit_engine.rows.quantiles import quantiles
 from logit_engine.rows.source import Division
 from logit_engine.rows.subset import Rows, Side, Split
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.records import record
 from logit_engine.support.threads import for_columns
+from logit_engine.table.columns import MISSING
 
 _DECILES = [tenth / 10 for tenth in range(1, 10)]
 

@@ -9,9 +9,10 @@ import numpy as np
 from logit_engine.explain.chosen import Chosen
 from logit_engine.prepare.levels import class_counts
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import MISSING, Category, Number, Values
+from logit_engine.prepare.variables import Category, Number, Values
 from logit_engine.rows.summary import RowSummary
 from logit_engine.support.records import record
+from logit_engine.table.columns import MISSING
 
 _QUARTILES = ("lower quartile", "median", "upper quartile")
 

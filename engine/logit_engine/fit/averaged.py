@@ -114,7 +114,7 @@ def _shuffled(
     """A heavy row, a rare event or an outlier is visited several times, in place of a long step."""
     numbers = chunk.numbers.T @ whitener.T
     lengths = np.einsum("ik,ik->i", numbers, numbers) + boosts[chunk.codes].sum(axis=0)
-    weights = chunk.weighted(np.ones(len(chunk))) / mean_weight
+    weights = chunk.counts / mean_weight
     pulls = weights * lengths * unrest(chunk)[0]
     visits = np.ceil(np.maximum(weights, pulls / (_STRONG_PULL * pulls.mean() + 1e-300)))
     order = np.repeat(np.arange(len(chunk)), visits.astype(int))

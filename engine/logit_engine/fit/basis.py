@@ -82,12 +82,10 @@ class Basis:
         """With the model's own parameters. The gradient and the Hessian are not carried over."""
         if self.matrix is None:
             return inner
-        assert isinstance(inner.stepper, NewtonStepper)
-        factor = inner.stepper.factor
         return replace(
             inner,
             point=replace(inner.point, parameters=self.outward(inner.parameters), hessian=None),
-            stepper=NewtonStepper(factor.with_root(self.outward(factor.root.T).T)),
+            stepper=NewtonStepper(inner.factor.with_root(self.outward(inner.factor.root.T).T)),
             hessian=None,
             history=[(self.outward(parameters), loss) for parameters, loss in inner.history],
         )

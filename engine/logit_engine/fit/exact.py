@@ -24,8 +24,9 @@ from logit_engine.fit.newton import (
 from logit_engine.fit.penalties import Ridge, penalty_scales
 from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
+from logit_engine.spec.fixes import RIDGE
 from logit_engine.support.arrays import Floats
-from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.notices import Refusal
 
 # The weak ridge is a normal prior with this spread on the standardised coefficients.
 WEAK_PRIOR_SPREAD = 2.5
@@ -34,7 +35,7 @@ WEAK_PRIOR_SPREAD = 2.5
 def maximise(likelihood: Likelihood, tolerance: float = EXACT) -> Solution:
     """Maximum likelihood. It is found again in a better basis if rounding has blurred it."""
     solution = _from_a_sample(likelihood, tolerance)
-    if solution.hessian is not None and not is_blurred(_factor_of(solution), solution.hessian):
+    if solution.hessian is not None and not is_blurred(solution.factor, solution.hessian):
         return solution
     if (basis := Basis.of(likelihood)).matrix is None:
         return solution
@@ -59,7 +60,7 @@ def _from_a_sample(likelihood: Likelihood, tolerance: float) -> Solution:
     if rough.hessian is None:
         rough = minimise(faint, rough.parameters, None, np.inf)
     share = sample.total_weight / likelihood.design.total_weight
-    guess = NewtonStepper(_factor_of(rough), 1 / share)
+    guess = NewtonStepper(rough.factor, 1 / share)
     return minimise(Objective(likelihood), rough.parameters, guess, tolerance)
 
 
@@ -104,8 +105,7 @@ def _weak_ridge(likelihood: Likelihood) -> Fit:
     strength = 1 / (WEAK_PRIOR_SPREAD**2 * likelihood.design.total_weight)
     ridge = Ridge(likelihood, scales=penalty_scales(likelihood), strength=strength)
     solution = minimise(ridge, likelihood.null_parameters())
-    assert isinstance(solution.stepper, NewtonStepper)
-    size = solution.stepper.factor.trace(likelihood.matrix(solution.parameters, "observed"))
+    size = solution.factor.trace(likelihood.matrix(solution.parameters, "observed"))
     details = {"strength": strength, "degrees_of_freedom": size}
     return fit_of("ridge", likelihood, solution, separated=True, **details)
 
@@ -144,8 +144,8 @@ def in_good_basis(fit: Fit) -> tuple[Fit, Basis]:
 
 def at_maximum(likelihood: Likelihood, solution: Solution) -> Fit:
     # Under the logit link the observed information, which is at hand, is the expected one.
-    if likelihood.family.link.name == "logit" and isinstance(solution.stepper, NewtonStepper):
-        covariance = solution.stepper.factor.covariance()
+    if likelihood.family.link.name == "logit":
+        covariance = solution.factor.covariance()
     else:
         covariance = inverse_information(likelihood, solution.parameters)
     return fit_of("mle", likelihood, solution, covariance=covariance)
@@ -159,22 +159,17 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
     # But where steps are dear, half of them are saved by starting from a maximum that exists.
     is_dear = not separated and hessian_dearness(likelihood) > 1
     if is_dear and not (plain := _from_a_sample(basis.likelihood, EXACT)).diverged:
-        solution = minimise(objective, plain.parameters, NewtonStepper(_factor_of(plain), 1, True))
+        solution = minimise(objective, plain.parameters, NewtonStepper(plain.factor, 1, True))
     elif Factor.of(basis.likelihood.matrix(start, "expected")).kept.all():
         solution = _past_outliers(objective, minimise(objective, start))
     else:
         raise Refusal(
             "The columns are too nearly collinear for Firth's fit. Try --penalty ridge.",
-            Fix("shrink with a ridge", {"penalty": "ridge"}),
+            RIDGE,
         )
     solution = basis.solution(solution)
     covariance = inverse_information(likelihood, solution.parameters, basis)
     return fit_of("firth", likelihood, solution, covariance=covariance, separated=separated)
-
-
-def _factor_of(solution: Solution) -> Factor:
-    assert isinstance(solution.stepper, NewtonStepper)
-    return solution.stepper.factor
 
 
 def _past_outliers(objective: Firth, solution: Solution) -> Solution:

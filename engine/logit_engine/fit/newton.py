@@ -6,7 +6,6 @@ of a sample, is kept for as long as it makes fast progress, and secant updates i
 
 from copy import copy
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
@@ -30,15 +29,6 @@ _SETTLED_LEVEL = 0.02
 _CHEAP_HESSIAN = 3e5  # rows × parameters², below which the overhead of a pass is all its cost
 
 
-class Stepper(Protocol):
-    complete: bool  # false if the Hessian has no information in some direction
-
-    def step(self, point: Point) -> tuple[Floats, float]:
-        """The step to take, and the decrement that it promises."""
-
-    def learn(self, moved: Floats, gradient_change: Floats) -> None: ...
-
-
 class NewtonStepper:
     def __init__(
         self, hessian: Symmetric | Factor, scale: float = 1, is_rough: bool = False
@@ -46,7 +36,7 @@ class NewtonStepper:
         """The steps are those of `scale` times the Hessian. If it is rough, secants rescale it."""
         self._scale, self._is_rough, self._stretch = scale, is_rough, 1.0
         self.factor = hessian if isinstance(hessian, Factor) else Factor.of(hessian)
-        self.complete = bool(self.factor.kept.all())
+        self.complete = bool(self.factor.kept.all())  # it has information in every direction
         self._held: Floats | None = None
         self._secants: list[tuple[Floats, Floats]] = []
 
@@ -57,6 +47,7 @@ class NewtonStepper:
         return other
 
     def step(self, point: Point) -> tuple[Floats, float]:
+        """The step to take, and the decrement that it promises."""
         # The two loops of L-BFGS, around the Hessian's own solution.
         residual, shares = point.gradient, []
         for moved, change in reversed(self._secants):
@@ -95,7 +86,7 @@ class Objective:
     def at(self, parameters: Floats, with_hessian: bool) -> Point:
         return self.likelihood.at(parameters, "observed" if with_hessian else None)
 
-    def stepper(self, hessian: Symmetric) -> Stepper:
+    def stepper(self, hessian: Symmetric) -> NewtonStepper:
         hessian = hessian if self.pinned is None else without(hessian, self.pinned)
         return NewtonStepper(hessian, is_rough=not self.exact_hessian).holding(self.held)
 
@@ -103,7 +94,7 @@ class Objective:
 @record
 class Solution:
     point: Point
-    stepper: Stepper
+    stepper: NewtonStepper
     hessian: Symmetric | None  # the last one computed
     diverged: bool  # the loss falls for ever in some direction: the classes are separated
     history: list[tuple[Floats, float]]  # the parameters and loss after each iteration
@@ -113,11 +104,16 @@ class Solution:
     def parameters(self) -> Floats:
         return self.point.parameters
 
+    @property
+    def factor(self) -> Factor:
+        """Of the Hessian that the last steps were taken by."""
+        return self.stepper.factor
+
 
 def minimise(
     objective: Objective,
     start: Floats,
-    guess: Stepper | None = None,
+    guess: NewtonStepper | None = None,
     tolerance: float = EXACT,
 ) -> Solution:
     """With the EXACT tolerance, the last Hessian is that of the solution and `diverged` is sure."""
@@ -210,7 +206,7 @@ def _line_search(
 
 
 def _diverges(
-    objective: Objective, stepper: Stepper, point: Point, step: Floats, slack: float = 1e-4
+    objective: Objective, stepper: NewtonStepper, point: Point, step: Floats, slack: float = 1e-4
 ) -> bool | None:
     """Whether no optimum exists. None if not yet known.
 

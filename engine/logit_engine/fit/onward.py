@@ -10,7 +10,7 @@ from logit_engine.design.products import Covariance
 from logit_engine.fit.basis import is_blurred
 from logit_engine.fit.exact import at_maximum
 from logit_engine.fit.likelihood import Likelihood, Point
-from logit_engine.fit.newton import NewtonStepper, Objective, Solution, Stepper, minimise
+from logit_engine.fit.newton import NewtonStepper, Objective, Solution, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.records import record
@@ -38,21 +38,22 @@ class _WithoutHessians(Objective):
         return self.inner.at(parameters, False)
 
 
-def by_gradients(objective: Objective, start: Floats, guess: Stepper, tolerance: float) -> Solution:
+def by_gradients(
+    objective: Objective, start: Floats, guess: NewtonStepper, tolerance: float
+) -> Solution:
     """Nothing but `guess` and its secant updates tells the steps."""
     plain = _WithoutHessians(objective.likelihood, inner=objective)
     return minimise(plain, start, guess, tolerance)
 
 
-def maximum_from(likelihood: Likelihood, start: Floats, guess: Stepper | None) -> Fit | None:
+def maximum_from(likelihood: Likelihood, start: Floats, guess: NewtonStepper | None) -> Fit | None:
     """None where there is no maximum, or it takes more care to find."""
 
     def fitted() -> Fit | None:
         solution = minimise(Objective(likelihood), start, guess)
         if solution.diverged or not solution.converged or solution.hessian is None:
             return None
-        assert isinstance(solution.stepper, NewtonStepper)
-        is_clear = not is_blurred(solution.stepper.factor, solution.hessian)
+        is_clear = not is_blurred(solution.factor, solution.hessian)
         return at_maximum(likelihood, solution) if is_clear else None
 
     return attended("Fitting", likelihood.design, fitted)

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from logit_engine.design.chunk import Chunk
-from logit_engine.design.design import Design
 from logit_engine.fit.likelihood import Likelihood, Matrix, Point
 from logit_engine.fit.newton import Objective, minimise
 from logit_engine.fit.result import Fit
@@ -60,20 +59,14 @@ def _along(likelihood: Likelihood, parameters: Floats) -> tuple[Likelihood, Floa
     """That of the intercepts and then the factor, with the values that give the model itself."""
     is_intercept, family = likelihood.terms == 0, likelihood.family
     beta = likelihood.layout.unpack(np.where(is_intercept, 0, parameters))[1]
-    terms = np.arange(size := 1 + family.equations)
-    chunks = likelihood.design.chunks.changed(partial(_as_predictors, beta))
-    old = likelihood.design
-    design = Design(
-        chunks, terms, terms, size, size, old.row_count, old.class_weights, old.mean_offset
-    )
+    size, chunks = 1 + family.equations, likelihood.design.chunks
+    design = likelihood.design.with_only(chunks.changed(partial(_as_predictors, beta)), size)
     line = _OneSlope(design, family) if size > 2 else replace(likelihood, design=design)
     return line, np.append(parameters[is_intercept], 1.0)
 
 
 def _as_predictors(beta: Floats, chunk: Chunk) -> Chunk:
-    numbers = np.vstack([chunk.numbers[:1], chunk.times(beta)])
-    roles = chunk.rows, chunk.y, chunk.weights, chunk.offsets, chunk.groups, chunk.strata
-    return Chunk(numbers, chunk.codes[:0], chunk.category_starts[:0], len(numbers), *roles)
+    return chunk.with_only(np.vstack([chunk.numbers[:1], chunk.times(beta)]))
 
 
 class _OneSlope(Likelihood):

@@ -96,7 +96,7 @@ def _settled(losses: list[float]) -> bool:
 def _fifth(seed: int, aside: bool, chunk: Chunk) -> Chunk:
     """A fifth of each class or of the groups, or all the others."""
     own = dealt(seed, 5, 4, aside, chunk)
-    own = own.take(np.flatnonzero(own.weighted(np.ones(len(own)))))
+    own = own.take(np.flatnonzero(own.counts))
     return replace(own, weights=None) if chunk.weights is None else own
 
 

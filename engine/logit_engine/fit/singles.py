@@ -62,7 +62,7 @@ def _settled(whole: Likelihood, terms: Ints) -> Iterator[tuple[int, partial[Fit]
 def _sums(slots: Ints, parameters: Floats, chunk: Chunk) -> Sums:
     """For each model the loss, a bound on its number, minus the gradient, and the Hessian."""
     sums, signs = np.empty((7, len(slots))), chunk.y * 2.0 - 1
-    counts, size = chunk.weighted(np.ones(len(chunk))), max(_CACHED_CELLS // len(chunk), 1)
+    counts, size = chunk.counts, max(_CACHED_CELLS // len(chunk), 1)
     signed = counts * signs
     for part in (slice(start, start + size) for start in range(0, len(slots), size)):
         numbers = chunk.numbers[slots[part]]

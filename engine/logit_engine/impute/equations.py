@@ -51,7 +51,7 @@ class Equations:
         self.subjects, self.quantities = subjects, Quantities(subjects, model)
         self.inputs: Inputs = dict(self.quantities.inputs)
         self._variables: dict[str, Variable] = {
-            _OUTCOME: _classes(int(subjects.classes.max()) + 1),
+            _OUTCOME: Category.plain(_OUTCOME, tuple(map(str, range(subjects.classes.max() + 1)))),
             **{each.variable.name: each.variable for each in self.quantities.all},
         }
         self.inputs[_OUTCOME] = subjects.classes
@@ -198,11 +198,6 @@ class Equations:
         strengths = np.square(every @ mixes.T).sum(axis=1) / np.maximum(squares, 1e-9)
         strengths[first] = np.inf
         return np.sort(terms[np.argsort(-strengths[terms], kind="stable")[: max(most, len(first))]])
-
-
-def _classes(count: int) -> Category:
-    names = tuple(map(str, range(count)))
-    return Category(name=_OUTCOME, levels=names, spellings=names, level_of=tuple(range(count)))
 
 
 def _as_numbers(values: Floats | Ints) -> list[Floats]:

@@ -169,8 +169,7 @@ def _with_gaps_settled(origin: Origin, rows: Ints) -> Origin:
 
 def _reading(column: Column, type_: Type) -> Variable:
     if type_ is Type.TEXT:
-        names = column.levels.names
-        return Category(name="", levels=names, spellings=names, level_of=tuple(range(len(names))))
+        return Category.plain("", column.levels.names)
     known: Mask = ~np.isnan(column.numbers)
     return Number(name="", fill=float(column.numbers[known].mean()) if known.any() else 0.0)
 

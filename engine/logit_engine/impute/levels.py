@@ -50,11 +50,9 @@ class LevelModel:
         """`donors` is (rows, `terms`). A weak ridge holds a level that they predict perfectly."""
         if not len(self._beta):
             return
-        (count, width), total = donors.shape, self._sizes.sum()
-        no_codes, every = np.empty((0, count), np.int32), np.arange(width)
-        chunk = Chunk(donors.T, no_codes, every[:0], width, self._order, self._y, self._weights)
-        design = Design(LocalChunks([chunk]), every, every, width, width, count, self._sizes)
-        likelihood = Likelihood(design, self._family)
+        chunk = Chunk.of_numbers(donors.T, self._order, self._y, self._weights)
+        design = Design.of_numbers(LocalChunks([chunk]), len(terms), len(self._sizes))
+        likelihood, total = Likelihood(design, self._family), self._sizes.sum()
         scales = (likelihood.terms > 0).astype(float)
         # A Hessian would cost the square of the levels times that of the terms.
         solution = by_gradients(

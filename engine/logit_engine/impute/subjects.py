@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from logit_engine.prepare.recipe import Recipe
-from logit_engine.prepare.variables import MISSING, Category, Values, Variable
+from logit_engine.prepare.variables import Category, Values, Variable
 from logit_engine.rows.kept import kept_rows
 from logit_engine.rows.subset import Rows
 from logit_engine.spec.fixes import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.records import record
-from logit_engine.table.columns import Table
+from logit_engine.table.columns import MISSING, Table
 
 MOST_WRITTEN_OUT = 2_000_000
 

@@ -53,8 +53,7 @@ class Outcome:
 
 
 def outcome_of_trials(target: str, trials: Trials) -> Outcome:
-    category = Category(name=target, levels=TRIAL_CLASSES, spellings=TRIAL_CLASSES, level_of=(0, 1))
-    return Outcome(category, "binomial", trials)
+    return Outcome(Category.plain(target, TRIAL_CLASSES), "binomial", trials)
 
 
 def learn_outcome(spec: Spec, division: Division, column: Column) -> Outcome:

@@ -6,6 +6,7 @@ from logit_engine.design.products import MOST_WRITTEN_OUT
 from logit_engine.prepare.encoder import MANY_LEVELS
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category
+from logit_engine.spec.fixes import LASSO, leave_out
 from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.limits import fits
@@ -35,7 +36,7 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
     cause = f"The model would have {count:,} coefficients, and the limit is"
     hint = f" {name} alone has {sizes[largest]:,} terms." if sizes[largest] > 100 else ""
     fixes = [
-        Fix(f"leave out {name}", {"drop": (name,)})
+        leave_out([name])
         if name in variables
         else Fix.choose("interact", "choose the interactions"),
         Fix.choose("use", "choose the columns"),
@@ -48,12 +49,12 @@ def check_size(recipe: Recipe, spec: Spec) -> None:
         raise Refusal(
             f"{cause} {MOST_WRITTEN_OUT:,}. Use --penalty lasso, which has no such limit and "
             "chooses among the columns, or choose them with --use.",
-            Fix("use the lasso", {"penalty": "lasso"}),
+            LASSO,
             fixes[1],
         )
     if can_shrink and has_room:
         advice = f"{advice} --penalty lasso has no such limit."
-        fixes.append(Fix("use the lasso", {"penalty": "lasso"}))
+        fixes.append(LASSO)
     if levels < MANY_LEVELS or others > MOST_WRITTEN_OUT:
         beside = " beside those of the largest category" * (levels >= MANY_LEVELS)
         raise Refusal(f"{cause} {MOST_WRITTEN_OUT:,}{beside}.{hint} {advice}", *fixes)

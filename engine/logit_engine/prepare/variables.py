@@ -12,11 +12,10 @@ from logit_engine.design import kernels
 from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.records import record
 from logit_engine.table.batches import batches
-from logit_engine.table.columns import Column
+from logit_engine.table.columns import MISSING, Column
 
 MISSING_LEVEL, OTHER_LEVEL = "(missing)", "(other)"
 BLANK_LEVEL = "(blank)"  # of a tick box
-MISSING, UNSEEN = -1, -2  # as in `Column.codes_for`
 
 Values: TypeAlias = NDArray[Any]  # what `read` gives: numbers, or positions among spellings
 
@@ -106,6 +105,12 @@ class Category(Scaled):
     label: bool = False  # one term, of `level_values`, in place of dummies
     evidence: tuple[float, ...] = ()  # of each level, for a term of weights of evidence
     binned: bool = False  # its levels are bins, and every value falls in one
+
+    @staticmethod
+    def plain(name: str, levels: tuple[str, ...]) -> "Category":
+        """With each level spelled in one way."""
+        every = tuple(range(len(levels)))
+        return Category(name=name, levels=levels, spellings=levels, level_of=every)
 
     @cached_property
     def terms(self) -> tuple[str, ...]:

@@ -14,9 +14,7 @@ from logit_engine.expressions.tree import Type
 from logit_engine.expressions.writing import written
 from logit_engine.prepare.variables import (
     BLANK_LEVEL,
-    MISSING,
     OTHER_LEVEL,
-    UNSEEN,
     Bins,
     Category,
     Values,
@@ -28,7 +26,7 @@ from logit_engine.scoring.predictor import Span
 from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.records import record
 from logit_engine.table.buffers import Cells, strings, to_arrow, to_numpy, whole
-from logit_engine.table.columns import Column
+from logit_engine.table.columns import MISSING, UNSEEN, Column
 from logit_engine.table.names import tidy
 from logit_engine.table.types.numerals import is_number
 

@@ -7,6 +7,7 @@ from logit_engine.support.notices import Fix
 from logit_engine.support.wording import listed
 
 RIDGE = Fix("shrink with a ridge", {"penalty": "ridge"})
+LASSO = Fix("use the lasso", {"penalty": "lasso"})
 USE_SGD = Fix("use SGD", {"solver": "sgd"})
 KEEP_ORDER = Fix("keep the classes' order", {"family": "ordinal"})
 CLUSTERED = Fix("use clustered errors", {"grouping": None})

@@ -159,4 +159,4 @@ class Groups:
 
 def _roles(chunk: Chunk) -> tuple[Ints, Ints, Floats]:
     assert chunk.groups is not None
-    return chunk.groups, chunk.y, chunk.weighted(np.ones(len(chunk)))
+    return chunk.groups, chunk.y, chunk.counts

@@ -47,6 +47,5 @@ def _fit(likelihood: GroupedLikelihood, penalty: str) -> Fit:
 
 def _nearly_best(objective: Objective, ungrouped: Solution) -> Floats:
     """From the fit without groups, whose Hessian is at hand and keeps many levels apart."""
-    assert isinstance(ungrouped.stepper, NewtonStepper)
-    guess = NewtonStepper(ungrouped.stepper.factor)
+    guess = NewtonStepper(ungrouped.factor)
     return by_gradients(objective, ungrouped.parameters, guess, EXACT).parameters

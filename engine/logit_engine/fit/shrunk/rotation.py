@@ -1,11 +1,9 @@
 """A ridge's coefficients lie in the span of the rows, so wide terms can be turned into fewer."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from logit_engine.design.chunk import Chunk, joined
-from logit_engine.design.design import Design, LocalChunks
+from logit_engine.design.design import LocalChunks
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.shrunk.columns import Columns
 from logit_engine.fit.shrunk.slabs import Cutter
@@ -53,10 +51,10 @@ class Rotation:
         numbers = np.vstack([np.ones(len(rows)), sizes * axes])
         every, ones = np.arange(len(numbers)), np.ones(len(numbers))
         ends = np.cumsum([len(chunk) for chunk in chunks])[:-1]
-        turned = LocalChunks(list(map(_with_numbers, chunks, np.split(numbers, ends, axis=1))))
-        size, counts = len(every), (design.row_count, design.class_weights, design.mean_offset)
-        narrow = Likelihood(Design(turned, every, every, size, size, *counts), likelihood.family)
-        columns = Columns(every, every, 0 * ones, ones, ones, size)
+        pieces = map(np.ascontiguousarray, np.split(numbers, ends, axis=1))
+        turned = LocalChunks(list(map(Chunk.with_only, chunks, pieces)))
+        narrow = Likelihood(design.with_only(turned, len(numbers)), likelihood.family)
+        columns = Columns(every, every, 0 * ones, ones, ones, len(numbers))
         return cls(narrow, columns, terms, rows, axes / sizes)
 
     def done(self, point: Floats) -> Floats:
@@ -78,10 +76,3 @@ class Rotation:
         beta = (sums - sums[:, :1] * terms.means) / terms.spreads
         beta[:, 0] = turned[:, 0]
         return np.hstack([points[:, :first], beta.reshape(len(points), -1)])
-
-
-def _with_numbers(chunk: Chunk, numbers: Floats) -> Chunk:
-    none = chunk.codes[:0], chunk.category_starts[:0]
-    bare = Chunk(np.ascontiguousarray(numbers), *none, len(numbers), chunk.rows, chunk.y)
-    roles = "weights", "offsets", "groups", "strata"
-    return replace(bare, **{name: getattr(chunk, name) for name in roles})

@@ -12,6 +12,7 @@ from logit_engine.spec.fixes import (
     IMPUTE_MULTIPLY,
     INDEPENDENT,
     KEEP_ORDER,
+    LASSO,
     RIDGE,
     USE_SGD,
 )
@@ -88,7 +89,7 @@ def _conflicts(spec: Spec, family: str | None, class_count: int) -> Iterator[Con
         yield Conflict(
             ("strength", "penalty"),
             "--strength is that of a penalty. Add --penalty ridge, lasso or elastic.",
-            (RIDGE, Fix("use the lasso", {"penalty": "lasso"})),
+            (RIDGE, LASSO),
         )
     if spec.mix is not None and spec.penalty != "elastic":
         reason = "--mix is that of an elastic net. Add --penalty elastic."
