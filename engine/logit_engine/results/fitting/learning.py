@@ -32,13 +32,14 @@ class Scene:
 
     chart: Chart
     likelihood: Likelihood
-    rows: Chunk
-    solver: Floats  # (rows, own terms): from scores to their regression on the terms
+    # From coefficients, and from the offsets, to the regression of the rows' scores on the terms.
+    loadings: Floats  # (slots, own terms)
+    shifts: Floats | float
     grid: Floats  # (own terms, places)
 
     def probabilities(self, parameters: Floats) -> Floats:
         cuts, beta = self.likelihood.layout.unpack(parameters)
-        scores = self.rows.linear(beta) @ self.solver @ self.grid
+        scores = (beta @ self.loadings + self.shifts) @ self.grid
         return self.likelihood.family.probabilities(scores, cuts)
 
     def curves(self, parameters: Floats) -> list[Series]:
@@ -122,7 +123,9 @@ def _scene(analysis: Inference, rows: Chunk, chart: Chart, grid: Inputs) -> Scen
     roots = np.sqrt(rows.weighted(np.ones(len(rows))))
     solver = roots[:, None] * np.linalg.pinv((own - centres) / spreads * roots, 1e-9)
     places = (_terms(recipe, grid) - centres) / spreads
-    return Scene(chart, analysis.likelihood, rows, solver, places)
+    loadings = rows.transposed_times(np.ascontiguousarray(solver.T)).T
+    shifts = 0.0 if rows.offsets is None else rows.offsets @ solver
+    return Scene(chart, analysis.likelihood, loadings, shifts, places)
 
 
 def _axis(analysis: Inference, rows: Chunk, name: str) -> _Axis:

@@ -147,8 +147,10 @@ def interact(bench: Workbench, column: Standing) -> None:
     """With another column, or with an interaction that is there, which makes one of three."""
     spec, name = bench.exact_spec, column.name
 
+    with_it = [set(names) for names in spec.interact if name in names]
+
     def is_present(names: tuple[str, ...]) -> bool:
-        return bool(spec.interact) and any({name, *names} <= set(own) for own in spec.interact)
+        return bool(with_it) and any(own.issuperset(names) for own in with_it)
 
     others = [each.name for each in bench.need(standings, browsing=True) if each.part == "in"]
     partners: list[tuple[str, ...]] = [(other,) for other in others if other != name]

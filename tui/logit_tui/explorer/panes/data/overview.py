@@ -135,7 +135,7 @@ class OverviewView(ListView):
             name = self.item[0].name if self.item and self._listed is not overview else None
             self._listed = overview
             self.load(listing)
-            names = [standing.name for standing, _ in self.listing.items]
+            names = [standing.name for standing, _ in self.listing.items] if name else []
             self.go_to(names.index(name) if name in names else self.cursor)
         self.count = len(listing.rows)
         return overview

@@ -125,7 +125,7 @@ class PreparePane(PaneOfViews):
         try:
             sheets = self.bench.table.sheets
             found = self.bench.need(standings, browsing=True)
-            roles = {each.role: each.name for each in found}
+            roles = {each.role: each.name for each in found if each.role}
             kind = "sampling" if found[0].is_sampled else kind
             outcome = self.bench.need(outcome_of, browsing=True)
         except Refusal:
