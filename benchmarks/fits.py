@@ -15,8 +15,10 @@ TARGET = "RainTomorrow"
 
 
 def ours(frame: pd.DataFrame, figure=lambda fit: fit.deviance, **options) -> Contestant:
+    target = TARGET if TARGET in frame else "y"  # the peers are told it too
+
     def work():
-        analysis = analyze(frame, test_size=0, **options)
+        analysis = analyze(frame, target=target, test_size=0, **options)
         return analysis, analysis.coefficients
 
     return timed(work, lambda result: figure(result[0].fit))

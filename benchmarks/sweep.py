@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.features import FEATURES, Feature, Subject
@@ -17,8 +18,7 @@ from logit_engine.results.section import EVALUATION
 from logit_engine.spec.options import arguments
 from logit_engine.support.progress import Cancelled, watching
 
-LIMIT = 10  # seconds for one figure
-OVER, REFUSED = f"over {LIMIT}", "–"
+REFUSED = "–"
 _BUSY = re.compile("esc stops|Working…")
 SHAPES = {
     "200 rows": lambda: invented(200, 6, (4,)),
@@ -32,7 +32,7 @@ SHAPES = {
 }
 
 
-def in_python(feature: Feature, subject: Subject) -> str:
+def in_python(feature: Feature, subject: Subject, limit: float) -> str:
     """Libraries are loaded, and the plain model is already fitted where the feature needs it."""
     try:
         ready = feature.prepare(subject)
@@ -41,20 +41,20 @@ def in_python(feature: Feature, subject: Subject) -> str:
     start = time.perf_counter()
 
     def give_up_in_time(_):
-        if time.perf_counter() - start > LIMIT:
+        if time.perf_counter() - start > limit:
             raise Cancelled
 
     try:
         with watching(give_up_in_time):
             feature.work(ready, subject)
     except Cancelled:
-        return OVER
+        return f"over {limit:g}"
     except Refusal:
         return REFUSED
     return _text(time.perf_counter() - start)
 
 
-def as_command(feature: Feature, subject: Subject) -> str:
+def as_command(feature: Feature, subject: Subject, limit: float) -> str:
     """The whole of `fit`: imports, reading Parquet, the twin, the notices and the summary."""
     if feature.options is None:
         return ""
@@ -62,14 +62,14 @@ def as_command(feature: Feature, subject: Subject) -> str:
     words += ["--report", subject.folder / feature.report] if feature.report else []
     start = time.perf_counter()
     try:
-        ended = subprocess.run(words, capture_output=True, timeout=LIMIT)
+        ended = subprocess.run(words, capture_output=True, timeout=limit)
     except subprocess.TimeoutExpired:
-        return OVER
+        return f"over {limit:g}"
     assert b"Traceback" not in ended.stderr, ended.stderr.decode()
     return REFUSED if ended.returncode else _text(time.perf_counter() - start)
 
 
-def in_explorer(feature: Feature, subject: Subject) -> str:
+def in_explorer(feature: Feature, subject: Subject, limit: float) -> str:
     """From the start of the program until the view has come to rest."""
     if feature.options is None or not feature.view:
         return ""
@@ -84,8 +84,8 @@ def in_explorer(feature: Feature, subject: Subject) -> str:
             seconds = terminal.wait_until(lambda: True)
             if not terminal.settle(0.5, 0.5)[1] and not _BUSY.search(terminal.text):
                 return _text(seconds)
-            if time.perf_counter() - terminal.started > LIMIT + 0.5:
-                return OVER
+            if time.perf_counter() - terminal.started > limit + 0.5:
+                return f"over {limit:g}"
 
 
 def _keys_to(view: str) -> str:
@@ -106,15 +106,16 @@ def main() -> None:
     parser.add_argument("shapes", nargs="*", help="only those whose names begin so")
     parser.add_argument("--through", choices=INTERFACES, default="python")
     parser.add_argument("--features", nargs="*", default=[""], help="only those that begin so")
+    parser.add_argument("--limit", type=float, default=10, help="seconds for one figure")
     options = parser.parse_args()
-    measure = INTERFACES[options.through]
+    measure = partial(INTERFACES[options.through], limit=options.limit)
     shapes = [name for name in SHAPES if name.startswith(tuple(options.shapes or [""]))]
     features = {n: f for n, f in FEATURES.items() if n.startswith(tuple(options.features))}
     table: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        if measure is in_python:
+        if options.through == "python":
             # Loads every library and kernel, which would otherwise be charged to the first shape.
-            small = Subject(invented(25_000, 3, (3,)), Path(folder))
+            small = Subject(invented(75_000, 3, (3,)), Path(folder))
             for feature in features.values():
                 measure(feature, small)
         for shape in shapes:
