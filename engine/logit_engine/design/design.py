@@ -158,6 +158,10 @@ class Design:
         groups = [pieces[start::count] for start in range(count)]
         return replace(self, chunks=LocalChunks(list(in_parallel(joined, groups)))).recounted()
 
+    def gathered(self) -> list[Chunk]:
+        """All chunks, in this process."""
+        return list(self.chunks.each(lambda chunk: chunk))
+
     def gram(self) -> Symmetric:
         """XᵀX of the terms, with frequency weights."""
         (total,) = self.chunks.total(_gram)

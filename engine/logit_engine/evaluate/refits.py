@@ -73,12 +73,12 @@ class Refits:
         likelihood = fit.likelihood
         self._design, self._link = likelihood.design, likelihood.family.link
         self._optimum, self._hessian, self._inverse = fit.parameters, hessian, factor.inverse()
-        self._chunks = list(self._design.chunks.each(lambda chunk: chunk))
+        self._chunks = self._design.gathered()
         ends = accumulate(map(len, self._chunks), initial=0)
         self._places = list(starmap(slice, pairwise(ends)))
         self._is_event = np.concatenate([chunk.y for chunk in self._chunks]) == 1
         self._signs = self._is_event * np.float32(2) - 1
-        self._weights = np.concatenate([c.weighted(np.ones(len(c))) for c in self._chunks])
+        self._weights = np.concatenate([c.counts for c in self._chunks])
         rows, terms = len(self._signs), len(fit.parameters)
         self._is_wide = terms > _FEW_TERMS
         self._aside = _ASIDE * factor.unwhiten(np.random.default_rng(0).standard_normal(terms))

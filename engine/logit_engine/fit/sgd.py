@@ -116,7 +116,7 @@ def _single_layer(
     likelihood: Likelihood, centres: Floats, rate: float, generator: np.random.Generator
 ) -> Iterator[Epoch]:
     design = likelihood.design
-    rows = joined(list(design.chunks.each(lambda chunk: chunk)))
+    rows = joined(design.gathered())
     if rows.weights is not None:
         if (rows.weights % 1).any() or design.total_weight > 1e7:
             raise Refusal(

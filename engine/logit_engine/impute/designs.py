@@ -38,7 +38,7 @@ class CompletedDesigns:
     def stacked(self) -> Design:
         """A row is at the same place in each, so a fold that is dealt by place takes all copies."""
         designs = [self[number] for number in range(len(self._imputations))]
-        chunks = [chunk for design in designs for chunk in design.chunks.each(lambda own: own)]
+        chunks = [chunk for design in designs for chunk in design.gathered()]
         return replace(designs[0], chunks=LocalChunks(chunks)).recounted()
 
     def check_room_for_all(self, choice: str) -> None:

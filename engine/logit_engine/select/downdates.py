@@ -85,7 +85,7 @@ class Downdates:
         self._first_pulls = np.hstack(list(in_parallel(lambda c: c.times(by_slot), chunks)))
         self._lost_by_row = np.empty((_MOST_LOST, design.row_count), by_slot.dtype)
         self._first_bends = self._bends(self.shifts, parameters)  # each row's curvature
-        self._weights = np.hstack([c.weighted(np.ones(len(c))) for c in chunks]) * self._first_bends
+        self._weights = np.hstack([c.counts for c in chunks]) * self._first_bends
         self._stretches = np.ones(design.row_count)  # those curvatures over the present ones
         # Ceilings on each pull's fourth norm and on its largest move, which downdates loosen.
         self._norms = np.full((2, len(covariance)), np.inf)

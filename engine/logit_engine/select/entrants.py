@@ -29,14 +29,14 @@ class Entrants:
         """The model's covariance must be that of its own optimum."""
         self._model, likelihood = model, model.likelihood
         cuts, beta = likelihood.layout.unpack(model.parameters)
-        self._chunks = list(likelihood.design.chunks.each(lambda chunk: chunk))
+        self._chunks = likelihood.design.gathered()
 
         def by_row(chunk: Chunk) -> Floats:
             rows = likelihood.family.derivatives(chunk.linear(beta), cuts, chunk.y)
             return chunk.weighted(np.array([rows.slopes[0], rows.curvature(0, 0)]))
 
         self._slopes, self._weights = np.hstack(list(in_parallel(by_row, self._chunks)))
-        sources = list(whole.chunks.each(lambda chunk: chunk))
+        sources = whole.gathered()
         slots, found = whole.slots[whole.terms.searchsorted(terms)], []
         for each in in_parallel(partial(self._residuals, sources), self._in_parts(slots)):
             report("Searching")

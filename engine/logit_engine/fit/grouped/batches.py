@@ -138,7 +138,7 @@ class Groups:
 
     def batches(self, design: Design, kinds: list[Ints]) -> list[Batch]:
         """Of the groups at these positions, in this order. No batch mixes two kinds."""
-        whole = joined(list(design.chunks.each(lambda chunk: chunk)))
+        whole = joined(design.gathered())
         firsts = np.cumsum(self.sizes) - self.sizes
 
         def batch(groups: Ints) -> Batch:

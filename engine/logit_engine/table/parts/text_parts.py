@@ -16,7 +16,7 @@ from logit_engine.table.parts.files import PartFile
 from logit_engine.table.parts.part import Part
 from logit_engine.table.text import decoding
 from logit_engine.table.text.delimited import parse_rows
-from logit_engine.table.text.layout import DELIMITERS, Layout, find_layout
+from logit_engine.table.text.layout import Layout, find_layout
 from logit_engine.table.types.grid import Grid
 
 PART_BYTES = 48 * 2**20
@@ -48,7 +48,7 @@ class TextPart(Part):
         grid = parse_rows(self.file.name, text, layout, spec, is_first or self.is_last)
         return replace(
             grid,
-            read_as=f"CSV · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
+            read_as=f"CSV · {layout.delimiter_name}",
             notices=layout.notices + grid.notices,
         )
 

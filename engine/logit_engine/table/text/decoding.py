@@ -34,13 +34,17 @@ def find_encoding(
     names = [codec_name(each["encoding"]) for each in ranked if each["encoding"]]
     # To chardet, ASCII with a few control characters, such as a log's colours, is binary.
     if not names and not data.isascii():
-        raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
+        raise binary_file(name)
     found, *runners_up = dict.fromkeys(names or ["utf-8"])
     if found == "utf-8" or (found in code_pages and data.isascii()):
         return Encoding("utf-8")
     fixes = [Fix(f"read it as {other}", {"encoding": other}) for other in runners_up[:3]]
     text = f"The text is read as {found}. If it looks garbled, name another encoding."
     return Encoding(found, (Notice(text, fixes=(*fixes, CHOOSE_ENCODING)),))
+
+
+def binary_file(name: str) -> Refusal:
+    return Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
 
 
 def codec_name(encoding: str) -> str:

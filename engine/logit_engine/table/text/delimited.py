@@ -31,7 +31,7 @@ from logit_engine.table.file_bytes import FileBytes
 from logit_engine.table.reading import Places
 from logit_engine.table.text import decoding
 from logit_engine.table.text.header import CHOOSE_HEADER
-from logit_engine.table.text.layout import CHOOSE_DELIMITER, DELIMITERS, Layout, find_layout
+from logit_engine.table.text.layout import CHOOSE_DELIMITER, Layout, find_layout
 from logit_engine.table.text.wide import narrowed
 from logit_engine.table.types.grid import Grid, Untrimmed
 
@@ -53,7 +53,7 @@ def read_text(
     grid = _wide_grid(name, text, layout, spec) or parse_rows(name, body, layout, spec)
     return replace(
         grid,
-        read_as=f"CSV · {encoding} · {DELIMITERS.get(layout.delimiter, layout.delimiter)}",
+        read_as=f"CSV · {encoding} · {layout.delimiter_name}",
         notices=guessed + layout.notices + grid.notices,
     )
 

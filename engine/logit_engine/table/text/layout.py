@@ -14,6 +14,7 @@ from logit_engine.table.endings import READABLE
 from logit_engine.table.limits import check_width
 from logit_engine.table.reading import Places, Reading
 from logit_engine.table.text import header
+from logit_engine.table.text.decoding import binary_file
 from logit_engine.table.types import numerals
 
 # On a tie the earlier wins: commas also occur inside numbers.
@@ -39,6 +40,10 @@ class Layout:
     multiline: bool  # some cell holds a line break
     quotes_na: bool
     notices: tuple[Notice, ...]
+
+    @property
+    def delimiter_name(self) -> str:
+        return DELIMITERS.get(self.delimiter, self.delimiter)
 
     def reading(self, spec: Spec, places: Places) -> Reading:
         usual = self.decimal or ("point" if self.delimiter == "," else None)
@@ -112,7 +117,7 @@ def _check_is_table(name: str, lines: list[str], spec: Spec) -> None:
     beginning = "".join(lines)[:4096].lstrip()
     controls = len(re.findall("[\0-\x08\x0e-\x1a]", beginning))
     if controls > 0.05 * len(beginning) or beginning.startswith("%PDF-"):
-        raise Refusal(f"{name} is a binary file of an unknown kind. Save it as {READABLE}.")
+        raise binary_file(name)
     if re.match(r'(?i)<(\?xml|!doctype|html|table)|\[\s*[{\[]|\{\s*"', beginning):
         raise Refusal(f"{name} holds JSON, HTML or XML, not a table. Save it as {READABLE}.")
     if (spec.header or 0) > len(lines):
