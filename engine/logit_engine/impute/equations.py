@@ -132,14 +132,16 @@ class Equations:
     def _standardised(self) -> Floats:
         """(terms, rows). Dummies keep their scale, so that the prior holds rare ones firmly."""
         count = len(self.subjects.classes)
-        terms = np.vstack([np.ones(count), self.recipe.matrix(self.inputs, np.arange(count))])
-        self._centres, self._spreads = terms.mean(axis=1), terms.std(axis=1)
-        self._centres[0], self._spreads[self._spreads == 0] = 0, 1
+        terms = np.ones((len(self.recipe.term_names), count))
+        self.recipe.write_all(self.recipe.blocks, self.inputs, np.arange(count), terms[1:])
+        self._centres = np.append(0, terms[1:].mean(axis=1))
+        terms -= self._centres[:, None]
+        squares = np.vecdot(terms, terms)
+        self._spreads = np.where(squares > 0, np.sqrt(squares / count), 1)
         for block in filter(self.recipe.is_dummies, self.recipe.blocks):
             self._spreads[block.terms] = 1
-        terms -= self._centres[:, None]
         terms /= self._spreads[:, None]
-        self._squares = np.vecdot(terms, terms)
+        self._squares = squares / self._spreads**2
         return terms
 
     def _equation(self, every: Floats, quantity: Quantity, incomplete: list[Quantity]) -> Equation:

@@ -15,6 +15,7 @@ from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Inputs, Variable
 from logit_engine.rows.subset import Rows
 from logit_engine.support.arrays import Ints
+from logit_engine.support.compiled import note_analysis
 from logit_engine.support.progress import Cancelled, Progress, report, step, waiting_for, watching
 from logit_engine.support.records import record
 from logit_engine.support.threads import CORES, in_parallel, one_blas_thread
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 
 _STREAM = 1  # apart from all else that the seed starts
 _FEWEST_FOR_THREADS, _MOST_AT_ONCE = 4000, 6_000_000  # rows
+_WORTH_COMPILING = 3_000_000  # rows in all imputations
 
 
 @record
@@ -80,6 +82,10 @@ def _imputed(
 
         if not filled:
             return None
+
+        if count * len(rows) > _WORTH_COMPILING:
+            for _ in range(count):
+                note_analysis()  # each imputation is one
 
         def drawn(number: int) -> Inputs:
             inputs = Chain(equations, np.random.default_rng([seed, _STREAM, number])).run()

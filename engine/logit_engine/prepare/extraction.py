@@ -9,7 +9,7 @@ from logit_engine.support.threads import in_parallel
 
 _PREFIXES = {"pca": "PC", "isomap": "Isomap", "lle": "LLE", "tsne": "tSNE", "autoencoder": "Code"}
 NEIGHBOURS = 10
-_BATCH, _TILE = 4096, 128  # rows. A tile's distances stay in the cache
+_BATCH, _SHORT_BATCH, _MANY_INPUTS = 512, 128, 200
 _BUNDLE = 12  # landmarks
 
 
@@ -61,7 +61,7 @@ def _among_neighbours(landmarks: Landmarks, rows: Floats) -> Floats:
     # A row, with a 1 added, times this is its squared distances, less its own squared length.
     measure = np.vstack([-2 * known.T, np.square(known).sum(axis=1)])
 
-    def tile(own: Floats) -> Floats:
+    def place(own: Floats) -> Floats:
         nearest = _least(np.column_stack([own, np.ones(len(own))]) @ measure, count)
         gaps = known.take(nearest, axis=0)
         gaps -= own[:, None]
@@ -69,10 +69,7 @@ def _among_neighbours(landmarks: Landmarks, rows: Floats) -> Floats:
         pull /= pull.sum(axis=1, keepdims=True)
         return np.asarray((pull[:, None] @ landmarks.places.take(nearest, axis=0))[:, 0])
 
-    def place(batch: Floats) -> Floats:
-        return np.concatenate([tile(batch[at : at + _TILE]) for at in range(0, len(batch), _TILE)])
-
-    size = max(_BATCH * 32 // max(rows.shape[1], 32), _TILE)
+    size = _BATCH if rows.shape[1] < _MANY_INPUTS else _SHORT_BATCH
     batches = [rows[start : start + size] for start in range(0, len(rows), size)]
     placed: list[Floats] = [np.empty((0, landmarks.places.shape[1]))]
     for part in in_parallel(place, batches):

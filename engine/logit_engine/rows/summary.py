@@ -93,7 +93,7 @@ class HeldSummary:
         self._y, self.classes = levels.codes, levels.names
         self.row_count = len(rows)
         self._tallies: dict[str, Tally] = {}
-        self._fine: dict[str, Slices] = {}
+        self._slices: dict[tuple[str, tuple[float, ...] | None], Slices] = {}
         self._ahead: dict[str, list[float]] = {}  # the Moments, then the median
 
     def expect(self, names: Sequence[str]) -> None:
@@ -141,11 +141,13 @@ class HeldSummary:
         return quantiles(values, rows.counts, shares)
 
     def slices(self, name: str, cuts: tuple[float, ...] | None = None) -> Slices:
-        if name not in self._fine:
-            self._fine[name] = self.sliced(name, fine_edges(self._whole, name))
-        if cuts is None:
-            return self._fine[name]
-        return self._fine[name].joined(cuts) or self.sliced(name, np.array(cuts))
+        if (name, cuts) not in self._slices:
+            if cuts is None:
+                found = self.sliced(name, fine_edges(self._whole, name))
+            else:
+                found = self.slices(name).joined(cuts) or self.sliced(name, np.array(cuts))
+            self._slices[name, cuts] = found
+        return self._slices[name, cuts]
 
     def sliced(self, name: str, edges: Floats) -> Slices:
         return sliced(self._whole, self._members, name, edges)
