@@ -16,6 +16,8 @@ from logit_engine.design.bordered import Bordered, part_of
 from logit_engine.design.factor import Factor
 from logit_engine.design.joint import completed, wald_statistic
 from logit_engine.design.products import Products
+from logit_engine.explain import profile
+from logit_engine.explain.level_profile import level_margins
 from logit_engine.prepare import encoder
 from logit_engine.scoring.cases import across
 from logit_engine.support.progress import Cancelled, watching
@@ -300,3 +302,40 @@ def test_a_fit_can_be_stopped(many):
 
     with watching(stop), pytest.raises(Cancelled):
         _ = fitted(many).fit
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"penalty": "firth", "offset": "z"},
+        {"penalty": "firth", "link": "probit"},
+        {"weights": "w", "weight_kind": "frequency"},
+        {"link": "probit"},
+    ],
+)
+def test_a_level_s_own_rows_give_the_profile_interval_of_the_whole_fit(options):
+    frame = shops(rows=6000, count=100)
+    if "penalty" in options:
+        frame.loc[frame.shop == "s00001", "y"] = 0
+    with eliminating(50):
+        fit = fitted(frame, "x,shop,kind", **options).fit
+    covariance = Factor.of(profile.objective_of(fit).at(fit.parameters, True).hessian).covariance()
+    levels = fit.likelihood.sides[1][0]
+    found = level_margins(fit, covariance)[levels]
+    expected = profile.profile_margins(fit, np.eye(len(fit.parameters))[levels[:3]])
+    assert np.isnan(found).mean() < 0.1
+    assert_allclose(found[:3], expected, 1e-5)
+
+
+def test_levels_that_hold_up_a_slope_are_profiled_in_the_whole_fit():
+    frame = shops(rows=3000, count=60)
+    frame["z"] *= np.where(frame.shop == "s00001", 1, 0.02)
+    frame["z"] += (frame.shop == "s00001") * 2
+
+    def limits():
+        rows = fitted(frame, ci="profile").coefficient_rows
+        return [(row.ci_low, row.ci_high) for row in rows]
+
+    with eliminating(50):
+        found = limits()
+    assert_allclose(found, limits(), 0, 1e-5)

@@ -13,7 +13,9 @@ from logit_engine import analyze
 from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
 from logit_engine.fit import exact, likelihood, newton, shifts, singles
+from logit_engine.fit.firth import Firth
 from logit_engine.fit.nearby import Held, Optimum
+from logit_engine.fit.wide_firth import firth_near
 from logit_engine.select import downdates, entrants, judge
 from logit_engine.support.progress import Cancelled, report, watching
 
@@ -74,6 +76,20 @@ def test_dear_hessians_and_fits_together_change_no_figure(classes, options, monk
     own_names, found = figures(table(classes), options)
     assert own_names == names
     assert_allclose(found, expected, 1e-6, 2e-6)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+def test_leverages_reckoned_seldom_give_firth_s_fit(link):
+    frame = table(2)[:500].assign(g=list("abcde") * 100, rare=np.arange(500) < 8)
+    options = {"weights": "w", "weight_kind": "frequency", "offset": "x13", "link": link}
+    plain = analyze(frame, target="y", test_size=0, **options).fit
+    own, start = plain.likelihood, plain.parameters
+    found = firth_near(own, start, Factor.of(own.matrix(start, "observed")))
+    expected = newton.minimise(Firth(own), start * 0).parameters
+    assert_allclose(found.parameters, expected, 0, 1e-7)
+    assert_allclose(
+        found.stepper.factor.inverse(), exact.inverse_information(own, expected), 0, 1e-7
+    )
 
 
 @pytest.mark.parametrize("criterion", ["aic", "bic"])

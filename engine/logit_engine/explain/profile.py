@@ -1,12 +1,12 @@
 """Profile-likelihood intervals. Under Firth's fit the penalised likelihood is profiled."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 from logit_engine.design.attended import attended
+from logit_engine.explain.level_profile import level_margins
 from logit_engine.fit.exact import in_good_basis, objective_of
 from logit_engine.fit.model import Model
 from logit_engine.fit.nearby import Optimum
@@ -21,42 +21,47 @@ _TOLERANCE = 1e-9
 
 def profile_intervals(model: Model, fit: Fit) -> Floats:
     """(parameters, 2). NaN where the likelihood never falls far enough."""
-    intercepts, places = iter(model.uncentring), np.arange(len(fit.parameters))
-    contrasts = (
-        (places == at) * 1.0 if term else next(intercepts)
-        for at, term in enumerate(model.parameter_terms)
-    )
-    return np.asarray(model.estimates[:, None] + _margins(fit, contrasts, len(places)) * (-1, 1))
+    places = np.arange(len(fit.parameters))
+    intercepts = dict(zip(places[model.parameter_terms == 0], model.uncentring, strict=True))
+
+    def contrast(at: int) -> Floats:
+        return np.asarray(intercepts.get(at, places == at), float)
+
+    return np.asarray(model.estimates[:, None] + _margins(fit, contrast, None) * (-1, 1))
 
 
 def profile_margins(fit: Fit, contrasts: Floats) -> Floats:
     """(contrasts, 2): how far the interval reaches below each contrast's estimate, and above."""
-    return _margins(fit, iter(contrasts), len(contrasts))
+    return _margins(fit, contrasts.__getitem__, len(contrasts))
 
 
-def _margins(fit: Fit, contrasts: Iterator[Floats], count: int) -> Floats:
-    return attended("Profiling", fit.likelihood.design, partial(_profiled, fit, contrasts, count))
+def _margins(fit: Fit, contrast: Callable[[int], Floats], count: int | None) -> Floats:
+    """With no count, there is a contrast for each parameter."""
+    return attended("Profiling", fit.likelihood.design, partial(_profiled, fit, contrast, count))
 
 
-def _profiled(fit: Fit, contrasts: Iterator[Floats], count: int) -> Floats:
-    margins = np.full(2 * count, np.nan)
+def _profiled(fit: Fit, contrast: Callable[[int], Floats], count: int | None) -> Floats:
+    margins = np.full((len(fit.parameters) if count is None else count, 2), np.nan)
     if fit.separated and fit.method == "mle":
-        return margins.reshape(-1, 2)  # there is no peak to fall from
+        return margins  # there is no peak to fall from
     fit, basis = in_good_basis(fit)
     top = objective_of(fit).at(fit.parameters, True)
     assert top.hessian is not None
     free = NewtonStepper(top.hessian)
     optimum = Optimum(fit.likelihood, fit.parameters, top.value, free.factor.covariance())
-    signed = (sign * each for each in map(basis.contrasts, contrasts) for sign in (-1, 1))
-    for start in range(0, len(margins), optimum.at_once):
-        some, own = np.array([*islice(signed, optimum.at_once)]), margins[start:][: optimum.at_once]
-        with step("Profiling", start // 2, count):
+    if count is None and free.complete:
+        margins = level_margins(fit, optimum.covariance)
+    left = np.argwhere(np.isnan(margins))
+    for start in range(0, len(left), optimum.at_once):
+        places, sides = left[start : start + optimum.at_once].T
+        some = basis.contrasts(np.array(list(map(contrast, places)))) * (2 * sides[:, None] - 1)
+        with step("Profiling", start // 2, (len(left) + 1) // 2):
             if fit.method == "mle" and fit.likelihood.has_independent_rows:
-                own[:] = optimum.holding(some, root=Z_95).distances
-        for at in np.flatnonzero(np.isnan(own)).tolist():
-            with step("Profiling", (start + at) // 2, count):
-                own[at] = _distance(fit, top.value, free, some[at])
-    return margins.reshape(-1, 2)
+                margins[places, sides] = optimum.holding(some, root=Z_95).distances
+        for at in np.flatnonzero(np.isnan(margins[places, sides])).tolist():
+            with step("Profiling", (start + at) // 2, (len(left) + 1) // 2):
+                margins[places[at], sides[at]] = _distance(fit, top.value, free, some[at])
+    return margins
 
 
 def _distance(fit: Fit, best: float, free: NewtonStepper, contrast: Floats) -> float:

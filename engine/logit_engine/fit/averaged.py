@@ -27,6 +27,7 @@ Unrest = Callable[[Chunk], tuple[Floats, Floats]]
 _USUAL_CURVATURE = 0.2  # of a row's loss, which the rates are chosen for
 _STRONG_PULL = 3  # times the mean row's
 _SHORTEST_ROUND = 8  # epochs between whitenings
+_NUMBERS_AN_EPOCH = 12  # whitening costs about an epoch for every so many numbers
 _MEMORY = 1e-3  # the share of the last second moments that is kept, so that none vanishes
 
 
@@ -57,10 +58,10 @@ def averaged_sgd(
         sums = design.chunks.total(partial(_second_moments, unrest))
         moments, shares = (total / design.total_weight for total in sums)
         gram = moments * used[:count] * used[:count, None] + _MEMORY * gram
-        whitener = Factor.of(gram).root
+        whitener = (factor := Factor.of(gram)).root
         boosts = used * 0.25 / np.maximum(shares, 0.05 * gram[0, 0])
         mix = partial(
-            _shuffled, unrest, whitener, boosts, mean_weight, int(generator.integers(2**63))
+            _shuffled, unrest, factor, boosts, mean_weight, int(generator.integers(2**63))
         )
         rows = _Rows(*map(np.concatenate, zip(*design.chunks.each(mix), strict=True)))
         size = used[:count].sum() + float(boosts[count:] @ shares[count:])
@@ -69,7 +70,7 @@ def averaged_sgd(
         starts = np.arange(0, len(rows.y), run)
         whitened = np.hstack([beta[:, :count] @ gram @ whitener.T, beta[:, count:]])
         state = np.concatenate([cuts, whitened.ravel()])
-        for _ in range(max(_SHORTEST_ROUND, epoch // 4)):
+        for _ in range(max(_SHORTEST_ROUND, epoch // 4, count // _NUMBERS_AN_EPOCH)):
             mean = head_start.of(sgd_loops.sgd_epoch)(
                 state, len(cuts), sgd_loops.KINDS[family.name], family.link.name == "probit",
                 rows.numbers, rows.codes, rows.y, rows.weights, rows.lengths,
@@ -109,10 +110,10 @@ def _second_moments(unrest: Unrest, chunk: Chunk) -> tuple[Floats, Floats]:
 
 
 def _shuffled(
-    unrest: Unrest, whitener: Floats, boosts: Floats, mean_weight: float, seed: int, chunk: Chunk
+    unrest: Unrest, factor: Factor, boosts: Floats, mean_weight: float, seed: int, chunk: Chunk
 ) -> tuple[Floats, Ints, Ints, Floats, Floats]:
     """A heavy row, a rare event or an outlier is visited several times, in place of a long step."""
-    numbers = chunk.numbers.T @ whitener.T
+    numbers = factor.whiten(chunk.numbers).T
     lengths = np.einsum("ik,ik->i", numbers, numbers) + boosts[chunk.codes].sum(axis=0)
     weights = chunk.counts / mean_weight
     pulls = weights * lengths * unrest(chunk)[0]
@@ -120,4 +121,10 @@ def _shuffled(
     order = np.repeat(np.arange(len(chunk)), visits.astype(int))
     np.random.default_rng([seed, len(chunk)]).shuffle(order)
     shares = weights[order] / visits[order]
-    return numbers[order], chunk.codes.T[order], chunk.y[order], shares, lengths[order]
+    return (
+        np.ascontiguousarray(numbers)[order],
+        chunk.codes.T[order],
+        chunk.y[order],
+        shares,
+        lengths[order],
+    )

@@ -44,15 +44,22 @@ def sgd_epoch(
     cuts = state[:cut_count]
     beta = state[cut_count:].reshape(-1, len(boosts))
     slopes = np.empty(len(beta))
-    total = np.zeros(len(state))
+    total, fours = np.zeros(len(state)), numbers.shape[1] // 4 * 4
     for start in starts:
         rate = first_rate / (1 + steps_done / halving_steps) ** 0.75
         steps_done += run
         for i in range(start, min(start + run, len(y))):
             for a in range(len(beta)):
-                eta = 0.0
-                for k in range(numbers.shape[1]):
-                    eta += beta[a, k] * numbers[i, k]
+                # Four sums, since on a wide row each addition would wait for the last.
+                eta = second = third = fourth = 0.0
+                for k in range(0, fours, 4):
+                    eta += beta[a, np.uint32(k)] * numbers[i, np.uint32(k)]
+                    second += beta[a, np.uint32(k + 1)] * numbers[i, np.uint32(k + 1)]
+                    third += beta[a, np.uint32(k + 2)] * numbers[i, np.uint32(k + 2)]
+                    fourth += beta[a, np.uint32(k + 3)] * numbers[i, np.uint32(k + 3)]
+                eta += second + third + fourth
+                for k in range(fours, numbers.shape[1]):
+                    eta += beta[a, np.uint32(k)] * numbers[i, np.uint32(k)]
                 for j in range(codes.shape[1]):
                     eta += beta[a, np.uint32(codes[i, j])]
                 slopes[a] = eta
