@@ -249,7 +249,10 @@ class Declared(Traceable):
     )
 
     threshold: float | str = _option(
-        0.5, REPORT, syntax.THRESHOLD, "R is the cost of a miss over that of a false alarm"
+        0.5,
+        REPORT,
+        syntax.THRESHOLD,
+        "predict the event above P, or by a rule: a miss costs R false alarms",
     )
     cv: int | None = _option(
         None, REPORT, syntax.whole(2, 100), "repeat the whole pipeline in N folds"
