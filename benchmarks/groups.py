@@ -48,7 +48,7 @@ def races(folder: Path) -> dict[str, Callable[[], Race]]:
         return Race(
             "Random intercept: 100,000 × 10, 2,000 groups",
             2,
-            ours(frame, target="y", group="group", grouping="random"),
+            ours(frame, group="group", grouping="random"),
             {"GPBoost, no errors": timed(lambda: peer(False), float)},
             tolerance=1e-5,
             unranked={"GPBoost, with errors": timed(lambda: peer(True), float)},
@@ -61,7 +61,7 @@ def races(folder: Path) -> dict[str, Callable[[], Race]]:
             command = ["Rscript", "-e", _CLOGIT, str(path)]
             return Result(*map(float, subprocess.check_output(command).split()))
 
-        mine = ours(frame, target="y", group="group", grouping="matched")
+        mine = ours(frame, group="group", grouping="matched")
         return Race(f"Matched sets: 100,000 × 10, {sets}", 2, mine, {"R clogit": peer})
 
     def matched() -> Race:

@@ -85,7 +85,7 @@ def races(folder: Path) -> dict[str, Callable[[], Race]]:
         return Race(
             f"{penalty.capitalize()}, λ by ten folds: {rows:,} × {columns:,}",
             goal,
-            ours(frame, target="y", penalty=penalty),
+            ours(frame, penalty=penalty),
             peers,
             tolerance=2e-3,  # the peers stop sooner
             unranked={
