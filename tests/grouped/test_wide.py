@@ -24,7 +24,11 @@ def figures(frame, **options):
     analysis = analyze(frame, group="g", grouping="random", test_size=0, **options)
     rows, spread = analysis.coefficient_rows, analysis.spread
     exact = [*(r.estimate for r in rows), *(r.se for r in rows), spread.sd, spread.chi2]
-    return analysis.fit.method, [*exact, *spread.effects.errors], spread.interval
+    return (
+        analysis.fit.method,
+        [*exact, *spread.effects.errors, analysis.model_test.chi2],
+        spread.interval,
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,10 @@ from logit_engine.design.products import MOST_WRITTEN_OUT
 from logit_engine.design.sampling import Sampling, Totals
 from logit_engine.fit.exact import in_good_basis, inverse_information, maximise, objective_of
 from logit_engine.fit.families import Binomial
+from logit_engine.fit.grouped.fitting import least_loss
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.links import Link
-from logit_engine.fit.newton import CLOSE, minimise
+from logit_engine.fit.newton import minimise
 from logit_engine.fit.result import Fit
 from logit_engine.fit.unit_scores import unit_scores
 from logit_engine.prepare.recipe import Block, Recipe
@@ -59,8 +60,7 @@ def model_test(fit: Fit) -> Test | None:
     if fit.method == "mle":
         return Test(max(fit.null_deviance - fit.deviance, 0), int((terms > 0).sum()))
     if fit.method == "prior":
-        # The deviance has a floor even where the estimates have no limit.
-        deviance = 2 * maximise(fit.likelihood, CLOSE).point.loss
+        deviance = 2 * least_loss(fit.likelihood)
         return Test(max(fit.null_deviance - deviance, 0), int((terms > 0).sum()))
     if fit.method == "firth":
         gain = _firth_value(fit, terms[terms > 0]) - _firth_value(fit, terms[:0])

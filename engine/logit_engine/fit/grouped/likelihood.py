@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from logit_engine.design.bordered import Bordered
 from logit_engine.fit.grouped.batches import Batch, Groups
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.support.arrays import Floats, Ints
@@ -42,5 +43,12 @@ class GroupedLikelihood(Likelihood):
     def _of_terms(self, gram: Floats, rest: Floats) -> Floats:
         """The parameters' part of a sum of `Chunk.gram`, plus that of a whole matrix."""
         own, slots = self.family.own_terms, self.design.slots
-        whole: Floats = np.asarray(self.design.of_terms(gram)) + rest[np.ix_(slots, slots)]
+        part, whole = self.design.of_terms(gram), rest.take(slots, 0).take(slots, 1)
+        if isinstance(part, Bordered):
+            (levels,) = part.levels
+            whole[:, part.border] += part.columns
+            whole[np.ix_(part.border, levels)] += part.columns[levels].T
+            whole[levels, levels] += part.blocks[0, 0]
+        else:
+            whole += part
         return whole[own, own]

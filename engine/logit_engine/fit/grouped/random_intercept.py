@@ -5,13 +5,13 @@ Hessian is the coefficients' part of the inverse of the joint Hessian.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
 
 from logit_engine.design.design import Design, add_up
-from logit_engine.design.factor import Factor
 from logit_engine.fit.families import Family
 from logit_engine.fit.grouped.batches import Groups
 from logit_engine.fit.grouped.laplace import Laplace
@@ -156,7 +156,8 @@ class RandomIntercept(GroupedLikelihood):
 
 def _convex(hessian: Floats) -> Floats:
     """Far from the optimum the loss can bend down. There it is taken to bend up as much."""
-    if Factor.of(hessian).kept.all():
+    with suppress(np.linalg.LinAlgError):
+        np.linalg.cholesky(hessian)
         return hessian
     scale = np.sqrt(np.abs(hessian.diagonal())) + 1e-140
     bends, axes = np.linalg.eigh(hessian / scale / scale[:, None])
