@@ -3,9 +3,9 @@
 import pytest
 from textual import events
 
-from logit_engine.rows import source
 from logit_engine.stages import fitter
 from logit_tui.explorer import keyboard
+from logit_tui.explorer.state import opening
 from tests.explorer.driver import explore
 from tests.explorer.test_work import hold
 
@@ -45,7 +45,7 @@ async def test_a_key_that_waits_for_long_gives_way_to_the_next(monkeypatch):
 async def test_keys_outwait_the_reading_of_a_table_but_escape_gets_through(monkeypatch):
     monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", 0.05)
     async with explore("weather") as driver:
-        hold(monkeypatch, source, "read_table")
+        hold(monkeypatch, opening, "read_table")
         driver.bench.edit(driver.spec.but(na="?"))
         await driver.send("1", "right", "5")
         await driver.until(lambda: "esc stops" in driver.screen)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from logit_engine import analyze
 from logit_engine.results.numbers import fixed
-from logit_engine.rows import source
 from logit_engine.select.judge import Judge
 from logit_engine.spec.options import Spec
 from logit_engine.stages import fitter
@@ -112,7 +111,7 @@ async def test_a_table_too_large_for_memory_opens_on_a_sample(monkeypatch):
 
     pd.concat([pd.read_csv(sample_path("weather"))] * 3).to_csv("big.csv", index=False)
     sample = opening.read_sample
-    monkeypatch.setattr(source, "read_table", too_large)
+    monkeypatch.setattr(opening, "read_table", too_large)
     monkeypatch.setattr(opening, "read_sample", lambda source, spec: sample(source, spec, 400))
     async with explore("big.csv") as driver:
         assert "sample of 1,089" in driver.screen

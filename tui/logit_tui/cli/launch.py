@@ -1,6 +1,7 @@
 """Starting the explorer in a terminal, and leaving that terminal as it was."""
 
 import asyncio
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -25,6 +26,7 @@ def explore(source: str | None, spec: Spec, ascii_only: bool, theme: str | None)
     os.environ.setdefault("ESCDELAY", "50")
     # A fit in the background must hand the interpreter back quickly when a key comes.
     sys.setswitchinterval(0.0005)
+    gc.disable()  # until the app has loaded its modules
     from logit_tui.explorer.app import LogitApp
 
     if os.environ.pop("NO_COLOR", ""):

@@ -25,6 +25,7 @@ from logit_tui.explorer.widgets.looks import AsciiOnly, Printable, theme_named
 if TYPE_CHECKING:
     from logit_tui.explorer.commands import Explorer
     from logit_tui.explorer.keyboard import Keyboard
+    from logit_tui.explorer.state.workbench import Workbench
 
 SECONDS_BETWEEN_LOOKS = 2.0
 _MODULES_WORTH_SPARING = 20
@@ -74,22 +75,34 @@ class LogitApp(App[None], inherit_bindings=False):
         self.call_after_refresh(self.run_worker, self._load())
 
     async def _load(self) -> None:
-        await asyncio.to_thread(import_module, "logit_tui.explorer.commands")
-        self.call_later(self._start)
+        """The panes are imported while the file is parsed, which leaves the interpreter free."""
+        await asyncio.to_thread(import_module, "logit_tui.explorer.state.workbench")
+        from logit_tui.explorer.state.opening import wait_for_parser
+        from logit_tui.explorer.state.results import Waiting
 
-    async def _start(self) -> None:
+        bench = self._bench_for(self._source)
+        with suppress(Waiting):
+            _ = bench.table
+        bench.dispatch()
+        await asyncio.to_thread(wait_for_parser, bench.analysis)
+        await asyncio.to_thread(import_module, "logit_tui.explorer.commands")
+        self.call_later(self._start, bench)
+
+    async def _start(self, bench: "Workbench") -> None:
         from logit_tui.explorer.keyboard import Keyboard
 
         self.stylesheet.read(Path(__file__).with_name("frame.tcss"))
         self.screen_change_signal.subscribe(self, self._hold_painting, immediate=True)
-        await self._open(self._source)
+        await self._show(bench)
         self._keyboard = Keyboard(self, self._typed_early)
         self.run_worker(self._watch_files())
         if not self._source:
             self.action_open_file()
 
     async def _open(self, source: str) -> None:
-        from logit_tui.explorer.commands import Explorer
+        await self._show(self._bench_for(source))
+
+    def _bench_for(self, source: str) -> "Workbench":
         from logit_tui.explorer.state.lanes import Lane
         from logit_tui.explorer.state.tasks import Tasks
         from logit_tui.explorer.state.workbench import Workbench
@@ -100,7 +113,12 @@ class LogitApp(App[None], inherit_bindings=False):
         spec = Spec() if before and before.bench.source else self._spec
         new_lane = partial(Lane, partial(self.run_worker, thread=True), self._tell)
         tasks = before.bench.tasks if before else Tasks(new_lane())
-        self.explorer = Explorer(Workbench(source, spec, new_lane, tasks, self._ascii_only))
+        return Workbench(source, spec, new_lane, tasks, self._ascii_only)
+
+    async def _show(self, bench: "Workbench") -> None:
+        from logit_tui.explorer.commands import Explorer
+
+        before, self.explorer = self.explorer, Explorer(bench)
         await (self.switch_screen if before else self.push_screen)(self.explorer)
         self._tell()
 
@@ -174,6 +192,7 @@ class LogitApp(App[None], inherit_bindings=False):
         if len(sys.modules) > self._modules_spared + _MODULES_WORTH_SPARING:
             self._modules_spared = len(sys.modules)
             gc.freeze()
+            gc.enable()  # it is off for the start
 
     @property
     def settled(self) -> bool:

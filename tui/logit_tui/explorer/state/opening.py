@@ -2,6 +2,8 @@
 
 import zlib
 from contextlib import suppress
+from dataclasses import field
+from threading import Event
 
 from logit_engine.analysis import Analysis
 from logit_engine.rows.source import InMemory
@@ -15,6 +17,7 @@ from logit_engine.table.columns import Table
 from logit_engine.table.limits import TooLarge
 from logit_engine.table.parts.files import files_of, is_parts
 from logit_engine.table.parts.sampling import read_sample
+from logit_engine.table.read import read_table
 from logit_tui.drawing import plotter
 from logit_tui.views.glossary import glossary
 from logit_tui.views.runs import Stamp
@@ -25,20 +28,35 @@ class Sample(Table):
     whole_rows: int = 0
 
 
+@record(eq=False)
 class _FileOrSample(InMemory):
+    has_reached_parser: Event = field(default_factory=Event)
+
     def schema(self, spec: Spec) -> Table:
+        try:
+            return self._read(spec.about(Topic.READING))
+        finally:
+            self.has_reached_parser.set()
+
+    def _read(self, spec: Spec) -> Table:
         if not (path := str(self.data)):
             raise Refusal("No file is open. Press o to choose one.")
         if not is_parts(path):
             with suppress(TooLarge):
-                return super().schema(spec)
-        table, whole_rows = read_sample(path, spec.about(Topic.READING))
+                return read_table(path, spec, self.has_reached_parser.set)
+        table, whole_rows = read_sample(path, spec)
         return Sample(**vars(table), whole_rows=whole_rows)
 
 
 class Explored(Analysis):
     def __init__(self, source: str, spec: Spec) -> None:
         super().__init__(_FileOrSample(source), spec)
+
+
+def wait_for_parser(analysis: Analysis) -> None:
+    """Briefly, since only the panes can show the progress of a slow file."""
+    assert isinstance(analysis.source, _FileOrSample)
+    analysis.source.has_reached_parser.wait(0.3)
 
 
 def load_charts(_: Analysis) -> None:
