@@ -115,9 +115,11 @@ class Recipe:
 
     def is_curved(self, block: Block) -> bool:
         """Whether its terms are a spline's, which mean nothing one by one."""
-        return not self.extraction and any(
-            isinstance(self.variables[n], Spline) for n in block.parts
-        )
+        return not (self.extraction or self._splines.isdisjoint(block.parts))
+
+    @cached_property
+    def _splines(self) -> set[str]:
+        return {name for name, each in self.variables.items() if isinstance(each, Spline)}
 
     def terms_of(self, blocks: Collection[Block]) -> Ints:
         """With the intercept, in order."""

@@ -135,7 +135,7 @@ class Contrasts(Estimates):
 
     @stage
     def splines(self) -> list[SplineCurve]:
-        if not (curved := [block.name for block in self.blocks if self.recipe.is_curved(block)]):
+        if not (curved := [block.name for block in filter(self.recipe.is_curved, self.blocks)]):
             return []
         followers = self.fitted.ties.smooth.followers.items()
         ties = Ties({name: tree for name, tree in followers if name not in curved})
@@ -148,7 +148,7 @@ class Contrasts(Estimates):
             return []
         reaches = Reaches(self.base_recipe, self.fitted.ties.smooth)
         crossed = reaches.leaders([n for b in self.blocks if len(b.parts) > 1 for n in b.parts])
-        splines = [block.name for block in self.blocks if self.recipe.is_curved(block)]
+        splines = [block.name for block in filter(self.recipe.is_curved, self.blocks)]
 
         def is_used(option: str, name: str) -> bool:
             is_set = name in crossed and (option == "at" or reaches.is_curved(name))

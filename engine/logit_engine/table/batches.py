@@ -12,6 +12,7 @@ from logit_engine.table.columns import Column, Table
 
 MANY = 200  # columns
 _SHORT = 2000  # rows
+_CALL = 1000  # rows that are copied in the time of one call
 _CELLS = 2**17  # of a batch, which then stays in a core's own cache
 
 
@@ -36,7 +37,7 @@ def batches(
 ) -> Iterator[tuple[slice, Floats]]:
     """Which columns each has, and a copy of their values in `rows` as (columns, rows)."""
     length = len(columns[0]) if columns else 0
-    if rows is not None and 4 * len(rows) < length:
+    if rows is not None and 4 * len(rows) + _CALL < length:
         columns, length, rows = [each.take(rows) for each in columns], len(rows), None
     step = max(_CELLS // max(length, 1), 1)
     for start in range(0, len(columns), step):

@@ -82,7 +82,7 @@ def arrow_owned(data: bytes | memoryview) -> pa.Buffer:
     Letting go of Python's memory takes the GIL, and asking for that at exit aborts the process.
     """
     buffer = pa.allocate_buffer(len(data))
-    memoryview(buffer).cast("B")[:] = data
+    np.frombuffer(buffer, np.uint8)[:] = np.frombuffer(data, np.uint8)  # without the GIL
     return buffer
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -36,20 +37,32 @@ NUMBER_LIKE = "^[^a-zA-Z]*(?:[A-Z]{3}|[A-Z]{1,2}[$]|kr|zł|Kč)?[^a-zA-Z]*[0-9]"
 NEVER_NUMBER = "[0-9][-/:][0-9]"  # as in dates and times
 # Before a number, as a laboratory reports what it cannot measure: <0.01, >= 60.
 BEYOND = "^(?:[<>]=?|=[<>]|[≤≥≦≧⩽⩾＜＞]) ?"
-_PYTHON = {mark: re.compile(pattern) for mark, pattern in PATTERNS.items()}
+_PLAIN = re.compile(r"-?[0-9]+(\.(?![0-9]{3}$)[0-9]+)?")
+_MAYBE = re.compile(f"(?!.*{NEVER_NUMBER}){NUMBER_LIKE}")
+
+
+@cache
+def _compiled() -> list[re.Pattern[str]]:
+    """They take 10 ms, and most files hold nothing that needs them."""
+    return [re.compile(pattern) for pattern in PATTERNS.values()]
+
+
+def _fitting_marks(text: str) -> tuple[bool, ...]:
+    """Whether it is a number with a decimal point, and whether with a comma."""
+    if plain := _PLAIN.fullmatch(text):
+        return True, not plain[1]
+    if not _MAYBE.match(text):
+        return False, False
+    return tuple(bool(pattern.match(text)) for pattern in _compiled())
 
 
 def is_number(text: str) -> bool:
-    return bool(_PYTHON["point"].match(text) or _PYTHON["comma"].match(text))
+    return any(_fitting_marks(text))
 
 
 def proven_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that most cells demand. 1,234 demands none; 0,234 and 1,23 a comma."""
-    votes = Counter(
-        (bool(_PYTHON["point"].match(cell)), bool(_PYTHON["comma"].match(cell)))
-        for cell in cells
-        if "," in cell or "." in cell
-    )
+    votes = Counter(_fitting_marks(cell) for cell in cells if "," in cell or "." in cell)
     point, comma = votes[True, False], votes[False, True]
     return "comma" if comma > 10 * point else "point" if point > comma else None
 
