@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 from logit_engine import Refusal, Spec, analyze
 from logit_engine.design.design import LocalChunks
 from logit_engine.spec.options import OPTIONS, arguments
-from logit_engine.support import threads
+from logit_engine.support import progress, threads
 from logit_engine.support.compiled import Loop
 from logit_engine.support.progress import Cancelled, watching
 from tests.engine.tables import SAMPLES, made_up, on_all_rows, with_gaps
@@ -114,3 +115,16 @@ def test_a_long_table_keeps_its_digits():
     covariance = np.linalg.inv(terms.T * chance * (1 - chance) @ terms)
     assert np.abs(covariance @ terms.T @ (y - chance)).max() < 1e-9
     assert found.se.to_numpy() == pytest.approx(covariance.diagonal() ** 0.5, rel=1e-7)
+
+
+def test_a_slow_import_reports_until_it_ends(monkeypatch):
+    seen, has_reported = [], threading.Event()
+
+    def watch(reported):
+        seen.append(reported.task)
+        has_reported.set()
+
+    monkeypatch.setattr(progress, "import_module", lambda name: has_reported.wait(30))
+    with progress.watching(watch):
+        progress.load_scikit_learn("unloaded")
+    assert set(seen) == {"Loading scikit-learn"}

@@ -140,3 +140,14 @@ def test_words_in_a_column_forced_to_be_numbers_are_named():
     analysis = analyze(frame, target="y", numeric="noise", missing="impute")
     assert said(analysis, 'so "3+"')
     assert not said(analysis, "read as a category")
+
+
+def test_a_test_file_has_its_own_share_of_lost_rows(tmp_path):
+    first, second = FRAME[:200].copy(), FRAME[:50].copy()
+    first.loc[first.index[:20], "b"] = second.loc[second.index[:40], "a"] = None
+    second.to_csv(path := tmp_path / "later.csv", index=False)
+    (notice,) = (n for n in analyze(first, test=path).notices if "Missing values cost" in n.text)
+    assert notice.text.startswith(
+        "Missing values cost the training file 20 rows (10%): b lacks 20. "
+        "Missing values cost the test file 40 rows (80%): a lacks 40."
+    )

@@ -34,7 +34,7 @@ def test_each_explanation_is_two_or_three_sentences():
     [
         ("5", {}, "False negative (FN): The row is an event"),
         ("5 down down down down", {}, "PPV (precision): The positive predictive value"),
-        ("2 tab down down down down down", {"scale": "minmax"}, "Min-max: Each number is squeezed"),
+        ("2 tab end up", {"scale": "minmax"}, "Min-max: Each number is squeezed"),
         ("4 v", {}, "Crude and adjusted odds ratios: The crude ratio"),
     ],
 )

@@ -14,7 +14,7 @@ from tests.explorer.driver import explore
 
 async def test_a_student_compares_encodings_trains_selects_and_tunes(capsys):
     async with explore("weather") as driver:
-        await driver.press("2 tab down down down down right r c")
+        await driver.press("2 tab end enter down down right r c")
         assert driver.spec.categories == "label"
         assert "DeLong's test" in driver.words
         assert "The models are nested" in driver.words
@@ -56,7 +56,7 @@ async def test_a_clinician_mends_a_leak_reads_odds_and_exports():
         await driver.type("10")
         assert "mother_kg per 10" in driver.screen
 
-        await driver.press("5" + " v" * 7)
+        await driver.press("5" + " v" * 6)
         assert "Hosmer–Lemeshow" in driver.words
         await driver.press("e enter enter")
         assert "group: 2" in Path("clinic-report.html").read_text(encoding="utf-8")

@@ -71,7 +71,7 @@ async def test_the_threshold_moves_without_a_refit_and_undoes_as_one_step():
         ("2 down down down down m space down space enter", {"merge": (("WindDir", ("E", "N")),)}),
         ("2 end up T", {"target": "RainToday"}),
         ("2 tab down enter up enter", {"event": "No"}),
-        ("2 tab" + " down" * 7 + " right", {"test_size": 0.0}),
+        ("2 tab down down down right", {"test_size": 0.0}),
         ("2 v" + " down" * 5 + " enter 7 enter", {"seed": 7}),
         ("t", {"solver": "sgd"}),
         ("3 end right", {"link": "probit"}),
@@ -96,7 +96,7 @@ async def test_keys_make_choices_that_fit_and_undo(keys, changes):
 
 async def test_the_order_of_classes_is_set_with_keys():
     async with explore("survey") as driver:
-        await driver.press("2 tab down down down enter right right enter")
+        await driver.press("2 tab end enter enter right right enter")
         assert driver.spec.order == ("Liberal", "Moderate", "Conservative")
         assert "ordinal" in driver.screen
 

@@ -16,7 +16,7 @@ SHAPED = {
 }
 NEURON = {"solver": "single-layer", "scale": "minmax"}
 MODEL_VIEWS = ["odds", "tests", "risks", "effects", "curves", "vif", "residuals", "influence"]
-EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "classes", "calibration"]
+EVALUATE_VIEWS = ["precision", "threshold", "scores", "gains", "lift", "calibration"]
 EVALUATE_VIEWS += ["decision", "folds", "bootstrap-off"]
 
 SCREENS = {
@@ -27,7 +27,8 @@ SCREENS = {
     "data-correlations": ("weather", {}, "V V n"),
     "data-table-1": ("clinic", CLINIC, "V down down p"),
     "prepare": ("weather", {}, "2 down down down down"),
-    "prepare-order": ("survey", {}, "2 tab down down down enter"),
+    "prepare-order": ("survey", {}, "2 tab end enter enter"),
+    "prepare-more": ("weather", {}, "2 tab end"),
     "prepare-rows": ("weather", SHAPED, "2 v"),
     "prepare-derived": ("weather", SHAPED, "2 end"),
     "column-menu": ("weather", {}, "2 down down down down enter"),

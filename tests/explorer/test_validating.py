@@ -9,7 +9,7 @@ CLINIC = {"target": "low", "drop": "weight_g"}
 
 async def test_the_bootstrap_starts_by_key_and_its_slope_shrinks_the_model():
     async with explore("clinic", **CLINIC) as driver:
-        await driver.press("5" + " v" * 10)
+        await driver.press("5" + " v" * 9)
         assert "with 200 draws" in driver.screen and driver.spec.bootstrap is None
         await driver.press("b")
         assert "200 draws of rows" in driver.screen and "corrected" in driver.screen
@@ -26,7 +26,7 @@ async def test_the_bootstrap_starts_by_key_and_its_slope_shrinks_the_model():
 async def test_the_threshold_moves_along_held_out_curves_without_any_work(monkeypatch):
     wanted = []
     async with explore("clinic", cv=3, **CLINIC) as driver:
-        await driver.press("5" + " v" * 8)
+        await driver.press("5" + " v" * 7)
         before = driver.screen
         assert "held-out rows" in before and "Net benefit" in before
         await driver.press("pagedown")

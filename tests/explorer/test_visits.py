@@ -173,3 +173,18 @@ async def test_a_state_folder_that_cannot_be_written_does_not_stop_the_app(tmp_p
         await driver.press("f")
         assert driver.spec.threshold == "f1"
         assert driver.bench.journal.failure == ""
+
+
+async def test_a_test_file_is_found_again_from_another_folder(tmp_path, monkeypatch):
+    (first := tmp_path / "first").mkdir()
+    shutil.copy(sample_path("weather"), first / "later.csv")
+    monkeypatch.chdir(first)
+    async with explore("weather", test="later.csv") as driver:
+        await driver.press("2 down space")
+    for place, name in ((first.parent / "state", first / "later.csv"), (first, "later.csv")):
+        monkeypatch.chdir(place)
+        async with explore("weather") as driver:
+            await driver.press("R")
+            if driver.dialog:
+                await driver.press("enter")
+            assert driver.spec.test == str(name) and driver.bench.analysis.row_counts.test

@@ -51,7 +51,7 @@ def _run(words: list[str], can_print: bool) -> None:
         return export(words[1:])
     arguments = parser_for(command).parse_intermixed_args(words[bool(command) :])
     if arguments.help_all:
-        return parser_for(command or "fit", everything=True).print_help()
+        return parser_for(command, everything=True).print_help()
     if arguments.version:
         from importlib.metadata import version
 

@@ -24,7 +24,7 @@ from logit_tui.views.remedies import without_flags
 from logit_tui.views.shaping import name_of_test_rows
 
 _DOT = (" · ", "faint")
-_ALWAYS = ("notices", "help", "quit", "close")
+_ALWAYS = ("notices", "export", "help", "quit", "close")
 _QUIET_SECONDS = 0.25
 
 
@@ -164,7 +164,7 @@ def offer(bench: Workbench) -> Line:
 
 
 def keys(commands: Sequence[Command], offered: Sequence[Span] = ()) -> Content:
-    """As many keys as fit. Those for help and for leaving always do.
+    """As many keys as fit. Those that every job needs always do.
 
     Textual's Footer takes 23 ms whenever its keys change, which here a cursor move can do.
     """

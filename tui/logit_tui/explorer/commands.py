@@ -23,7 +23,7 @@ from logit_tui.explorer.prompts.pick import Choice
 from logit_tui.explorer.prompts.read import Read, paragraphs
 from logit_tui.explorer.prompts.targets import ask_if_unclear
 from logit_tui.explorer.state.edits import with_option
-from logit_tui.explorer.widgets.keys import bindings, commands_of, key
+from logit_tui.explorer.widgets.keys import Command, bindings, commands_of, key
 from logit_tui.views.glossary import glossary
 from logit_tui.views.runs import difference
 
@@ -43,7 +43,7 @@ class Explorer(Frame):
         key("T", "target", "Choose the target"),
         key("t", "train", "Train with SGD and watch it learn"),
         key("E", "fit_exactly", "Go back to the exact fit, which has p-values", "exact fit"),
-        key("r", "runs", "Runs: go back to one, compare two, or set them side by side", "runs"),
+        key("r", "runs", "Runs: go back to one, compare two, or set them side by side"),
         key("e", "export", "Export a report, a table, an R script or the command", "export"),
         key("C", "copy_table", "Copy the table on screen, for a spreadsheet or Word"),
         key("P", "save_chart", "Save the chart on screen as a picture, PNG or SVG"),
@@ -52,7 +52,7 @@ class Explorer(Frame):
         key("L", "reload", "Load the file again, with the same choices"),
         key("escape", "stop", "Stop the work in progress"),
         key("ctrl+t", "app.next_theme", "Change the theme: dark, light, terminal, mono"),
-        key("ctrl+p :", "palette", "Find any command or option by name"),
+        key("ctrl+p :", "palette", "Find any command or option by name", "commands", ":"),
         key("ctrl+z", "app.suspend_process"),
         key("? f1", "help", "Explain what has the focus, and list the keys", "help"),
         key("q ctrl+c ctrl+q", "app.leave", "Quit", "quit"),
@@ -86,6 +86,13 @@ class Explorer(Frame):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "fit_exactly" or self.bench.spec.is_stochastic
+
+    def footer_keys(self) -> list[Command]:
+        """Of the keys that work everywhere, those that matter here. The help has them all."""
+        first = self.pane.first_keys
+        idle = {"w", "plus"} - {*first.split()} | ({"u"} if not self.bench.can_undo else set())
+        every = commands_of(self, first=first)
+        return [each for each in every if each.node is not self or each.binding.key not in idle]
 
     def action_go_to(self, position: int) -> None:
         self.pane = self.panes[position]

@@ -17,7 +17,7 @@ from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.state.opening import load_charts
 from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
-from logit_tui.explorer.widgets.keys import QuickScreen, commands_of
+from logit_tui.explorer.widgets.keys import Command, QuickScreen, commands_of
 from logit_tui.explorer.widgets.panel import Panel, centred, paragraph
 from logit_tui.views.runs import run_of
 
@@ -68,6 +68,9 @@ class Frame(QuickScreen, inherit_bindings=False):
     def greet(self, key: str = "") -> None:
         """Before each key, and whenever there is none."""
 
+    def footer_keys(self) -> list[Command]:
+        raise NotImplementedError
+
     def draw(self) -> None:
         bench, top, (width, height) = self.bench, self.app.screen, self.app.size
         self.is_stale = False
@@ -99,8 +102,7 @@ class Frame(QuickScreen, inherit_bindings=False):
         if bench.message:
             footer = paragraph(bench.message)
         elif top is self:
-            commands = commands_of(self, first=self.pane.first_keys)
-            footer = bars.keys(commands, bars.offer(bench))
+            footer = bars.keys(self.footer_keys(), bars.offer(bench))
         else:
             footer = bars.keys(commands_of(top))
         self._footer.show(footer)

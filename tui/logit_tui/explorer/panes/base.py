@@ -13,6 +13,7 @@ from logit_tui.drawing.text import Line, line_width, wrapped
 from logit_tui.explorer.prompts.pick import Choice, Pick
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import Focusable, bindings, key, pair
+from logit_tui.explorer.widgets.listview import WIDEST_PROSE
 from logit_tui.explorer.widgets.panel import Content, Panel, centred
 from logit_tui.views.glossary import glossary
 
@@ -72,11 +73,10 @@ def starters(title: str, ways: Sequence[tuple[str, str, str]]) -> Content:
     def draw(width: int, height: int) -> list[Line]:
         names: list[Line] = [[(f"{letter}  ", "key"), (name, "")] for letter, name, _ in ways]
         told: list[Line] = []
-        for name, (*_, about) in zip(names, ways, strict=True):
-            told += [
-                name,
-                *([("   ", ""), *line] for line in wrapped([(about, "muted")], width - 3)),
-            ]
+        for name, (letter, _, about) in zip(names, ways, strict=True):
+            indent = " " * (len(letter) + 2)
+            body = wrapped([(about, "muted")], min(width, WIDEST_PROSE) - len(indent))
+            told += [name, *([(indent, ""), *line] for line in body)]
         return told if len(told) <= height else names
 
     return Content(draw, title)

@@ -1,6 +1,6 @@
 """Choices as a list: ← and → step through a choice's values, and enter opens it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.spec.options import DEFAULTS, OPTIONS
@@ -25,6 +25,17 @@ class Form(ListView):
     def __init__(self, bench: Workbench, title: str) -> None:
         super().__init__("choices")
         self._bench, self._title = bench, title
+        self._folded: list[int] = []  # the places of the fields that are out of sight
+        self._seen: set[str] = set()  # a choice never vanishes from under the cursor
+        self._is_unfolded = False
+
+    def folded(self, fields: Sequence[Field], needed: Collection[str], active: bool) -> Content:
+        """Those that are `needed` or have been set, and a line that brings the others."""
+        self._seen |= {*needed, *self._bench.spec.changes()}
+        places = [at for at, field in enumerate(fields) if field.option not in self._seen]
+        self._folded = [] if self._is_unfolded else places
+        shown = [field for at, field in enumerate(fields) if at not in self._folded]
+        return self.filled(shown, active)
 
     def filled(self, fields: Sequence[Field], active: bool = True) -> Content:
         rows: list[list[Cell]] = []
@@ -34,6 +45,8 @@ class Form(ListView):
             stepping = active and at == self.cursor and _steps(field)
             text = f"◂ {field.text(value)} ▸" if stepping else f"  {field.text(value)}"
             rows.append([(field.label, "faint" if field.idle else "muted"), (text, tone)])
+        if self._folded:
+            rows.append([("More choices", "muted"), ("  …", "muted")])
         columns = [Col("", "label"), Col("", "text")]
         return self.content(Listing(self._title, columns, rows, items=fields), active)
 
@@ -42,11 +55,14 @@ class Form(ListView):
         return f"{self.item.label}: {OPTIONS[self.item.option].help}." if self.item else ""
 
     def action_open(self) -> None:
+        if not self.item:
+            self._is_unfolded, self.cursor = True, self._folded[0]
+            return
         choose_option(self._bench, self.item.option, self.item)
 
     def action_step(self, direction: int) -> None:
         field, spec = self.item, self._bench.spec
-        if not (values := _steps(field)):
+        if not (field and (values := _steps(field))):
             return self.action_open()
         value = getattr(spec, field.option)
         value = field.start if value is None else value

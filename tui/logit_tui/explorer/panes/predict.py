@@ -53,11 +53,11 @@ class PredictPane(Pane):
     BINDINGS = bindings(
         sideways("step", "Lower or raise this value", "change"),
         key("enter", "ask_value", "Type or pick this value", "type"),
-        key("d", "ask_row", "Start from a row of the file", "row"),
-        key("s", "flip", "Compare the logistic, tanh and erf sigmoids", "sigmoids"),
+        key("s", "flip", "Compare the logistic, tanh and erf sigmoids"),
         key("f", "screen.score", "Score another file", "score a file"),
+        key("d", "ask_row", "Start from a row of the file", "row"),
         key("v", "screen.validate", "Validate on a file that has the outcome, and write a report"),
-        key("0", "start_from(None)", "Start from the typical row", "typical"),
+        key("0", "start_from(None)", "Start from the typical row"),
         pair("N", "n", "next_row", "Start from the next row (N for the one before)"),
         key("=", "show_equation", "Show the whole equation"),
     )

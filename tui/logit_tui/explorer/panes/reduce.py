@@ -16,7 +16,7 @@ from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import still
-from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
+from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 
 _METHODS = {
     "pca": ("p", "PCA", "finds the straight directions along which the rows vary most."),
@@ -63,7 +63,7 @@ class ReducePane(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._form, self._detail, self._variance = Form(bench, "Extract"), Panel(), Panel()
-        self._chart, self._reading = Panel("chart"), Panel("reading", False)
+        self._chart, self._reading = Panel("results"), Panel("reading", False)
         self._axes = [0, 1]
         self.keyed = self._form
 
@@ -83,13 +83,11 @@ class ReducePane(Pane):
             Field("components", "Components", steps=counts, idle=not spec.extract),
         ]
         self._form.show(self._form.filled(fields))
+        self.set_class(not spec.extract, "unstarted")
         self._variance.display = spec.extract == "pca"
         self._variance.styles.height = min(spec.components, 10 if self.is_tall else 4) + 3
         if not spec.extract:
             self._detail.show(starters("Start one", list(_METHODS.values())))
-            self._chart.show(
-                centred("The rows are drawn here on any two components, marked by class.")
-            )
             about = "Components tame correlated columns, but are harder to read."
             self._reading.show(paragraph((about, "muted")))
             return

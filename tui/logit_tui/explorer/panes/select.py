@@ -15,7 +15,7 @@ from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import ListView, still
-from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
+from logit_tui.explorer.widgets.panel import Content, Panel, paragraph
 
 _METHODS = {
     "backward": "starts from all variables and drops the weakest",
@@ -57,7 +57,10 @@ class SelectPane(Pane):
 
     def compose(self) -> ComposeResult:
         side = Vertical(self._form, self._list, classes="side")
-        yield from (Horizontal(side, Vertical(self._chart, self._shares)), self._reading)
+        yield from (
+            Horizontal(side, Vertical(self._chart, self._shares, classes="results")),
+            self._reading,
+        )
 
     def _search(self) -> Search:
         """Finished, under way, or as it was when it was stopped."""
@@ -86,14 +89,12 @@ class SelectPane(Pane):
             Field("keep", "Always keep", "none", idle=not spec.select),
         ]
         self._form.show(self._form.filled(fields, self.keyed is self._form))
+        self.set_class(not spec.select, "unstarted")
         self._shares.display = spec.select == "genetic"
         if not spec.select:
             self._list.empty()
             ways = [(name[0], name.capitalize(), about) for name, about in _METHODS.items()]
             self._list.show(starters("Start a search", ways))
-            self._chart.show(
-                centred("The criterion is drawn here as the search goes. Lower is better.")
-            )
             about = "AIC keeps what helps to predict. BIC asks for more, and keeps fewer."
             self._reading.show(paragraph((about, "muted")))
             return

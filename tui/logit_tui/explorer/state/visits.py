@@ -10,6 +10,8 @@ import msgspec
 
 from logit_engine.spec.options import Spec
 from logit_engine.support.records import record
+from logit_engine.support.urls import is_url
+from logit_engine.support.writing import expanded
 from logit_tui.views.runs import Run
 
 VERSION = 2
@@ -54,6 +56,21 @@ def _from_1(stored: Json) -> Json:
 _MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_1}
 
 
+def _choices_of(spec: Spec) -> Json:
+    """The visit may be resumed from another folder, so a test file has its whole path."""
+    if not spec.test or is_url(spec.test):
+        return spec.changes()
+    return spec.changes() | {"test": str(expanded(spec.test).absolute())}
+
+
+def _spec_of(choices: Json) -> Spec:
+    """A test file in or under the present folder is named as it would be typed there."""
+    spec = Spec(**choices)
+    with suppress(ValueError, OSError):
+        return spec.but(test=str(Path(spec.test or "").relative_to(Path.cwd())))
+    return spec
+
+
 class _Stored(msgspec.Struct):
     version: int
     choices: Json
@@ -73,7 +90,7 @@ class Visit:
         runs = []
         for run in self.stored_runs:
             with suppress(Exception):
-                spec = Spec(**run["spec"])
+                spec = _spec_of(run["spec"])
                 runs.append(msgspec.convert(run | {"spec": spec}, Run))
         return runs
 
@@ -88,10 +105,10 @@ def read_visit(path: Path) -> Visit | None:
             while stored["version"] != VERSION:
                 stored = _MIGRATIONS[stored["version"]](stored)
             checked = msgspec.convert(stored, _Stored)
-            return Visit(found.st_mtime, Spec(**checked.choices), checked.runs, is_of_version_1)
+            return Visit(found.st_mtime, _spec_of(checked.choices), checked.runs, is_of_version_1)
     return None
 
 
 def visit_text(spec: Spec, runs: Sequence[Run]) -> str:
-    stored_runs = [vars(run) | {"spec": run.spec.changes()} for run in runs]
-    return json.dumps(msgspec.structs.asdict(_Stored(VERSION, spec.changes(), stored_runs)))
+    stored_runs = [vars(run) | {"spec": _choices_of(run.spec)} for run in runs]
+    return json.dumps(msgspec.structs.asdict(_Stored(VERSION, _choices_of(spec), stored_runs)))

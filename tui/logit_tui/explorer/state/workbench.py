@@ -155,6 +155,10 @@ class Workbench(Results):
             self._become(spec)
             self.edited = True
 
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
     def undo(self) -> bool:
         return self._travel(self._undo, self._redo)
 

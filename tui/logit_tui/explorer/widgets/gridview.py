@@ -28,7 +28,7 @@ class GridColumn:
 
 class GridView(Scroller):
     BINDINGS = bindings(
-        sideways("move_across", "Move between columns (also h, l)", "column"),
+        sideways("move_across", "Move between columns (also h, l)"),
         key("0", "jump_across(0)", "Go to the first column"),
         key("$", "jump_across(1)", "Go to the last column"),
     )

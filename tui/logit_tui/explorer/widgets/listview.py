@@ -12,7 +12,7 @@ from logit_tui.explorer.widgets.panel import Content, Draw, Panel, centred
 from logit_tui.views.forests import forest_in, has_forest
 
 _EMPTY = Listing("", [], [])
-_WIDEST_PROSE = 100
+WIDEST_PROSE = 100
 
 
 def _of(
@@ -94,7 +94,7 @@ class ListView(Scroller):
 
     def _prose(self, width: int, height: int) -> list[Line]:
         """The cursor is the first line in sight."""
-        drawn = prose_lines(self.listing, min(width, _WIDEST_PROSE))
+        drawn = prose_lines(self.listing, min(width, WIDEST_PROSE))
         self.count, self._page = max(len(drawn) - height, 0) + 1, height
         self.go_to(self.cursor)
         return drawn[self.cursor : self.cursor + height]

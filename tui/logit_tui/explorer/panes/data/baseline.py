@@ -29,7 +29,7 @@ class BaselineView(ListView):
     BINDINGS = bindings(
         key("b", "by", "Choose the column whose levels are the groups", "by"),
         key("m", "form", "Give this number as a mean, a median or counts", "mean/median"),
-        key("n", "title", "Give this column a title, and its codes words", "title"),
+        key("n", "title", "Give this column a title, and its codes words"),
         key("p", "test", "Show or hide p-values", "p-values"),
     )
 

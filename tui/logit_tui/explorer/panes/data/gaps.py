@@ -107,7 +107,7 @@ class GapsView(TileView):
             [(" " * margin, ""), *line] for line in upright_bars(bars, self._bar_lines)
         ]
         sizes = [rough_count(found.sizes[at]) for at in shown]
-        drawn.append(figures("rows with the pattern", sizes, ""))
+        drawn.append(figures("rows", sizes, ""))
         if target.event:
             rates = [percent(found.event_rates[at]) for at in shown]
             drawn.append(figures(target.event_text, rates, "second"))

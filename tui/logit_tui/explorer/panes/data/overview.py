@@ -112,7 +112,7 @@ def _read(standing: Standing, outline: Outline, target: Target) -> str:
 class OverviewView(ListView):
     BINDINGS = bindings(
         sideways("sort_by", "Sort by the next heading, or the one before", "sort by"),
-        pair("[", "]", "sort", "Sort up or down", "order", "[ ]"),
+        pair("[", "]", "sort", "Sort up or down", sign="[ ]"),
     )
 
     def __init__(self, bench: Workbench) -> None:

@@ -69,7 +69,7 @@ class DataPane(PaneOfViews):
 
     def draw(self) -> None:
         view = self.keyed = self._shown
-        self.first_keys = "v enter w plus" + " T" * (self.bench.spec.target is None)
+        self.first_keys = "v enter " + "T " * (self.bench.spec.target is None) + "w plus"
         self._tabs.show(self.view_names())
         for each in self._views:
             each.display = each is view

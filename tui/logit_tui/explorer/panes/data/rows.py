@@ -71,7 +71,7 @@ class RowsView(GridView):
         pair("[", "]", "sort", "Sort up or down by this column; again to stop", "sort", "[ ]"),
         key("/", "search", "Search the cells", "find"),
         pair("N", "n", "search_on", "Go to the next match (N for the one before)"),
-        key("p", "what_if", "Ask “what if” of this row, under Predict", "what if"),
+        key("p", "what_if", "Ask “what if” of this row, under Predict"),
         key(
             "enter",
             "list_actions",

@@ -23,6 +23,7 @@ from logit_engine.support.wording import counted
 from logit_tui.explorer.panes.base import PaneOfViews
 from logit_tui.explorer.panes.evaluate import reading
 from logit_tui.explorer.panes.evaluate import scores as by_class
+from logit_tui.explorer.panes.evaluate.drift import DriftView
 from logit_tui.explorer.panes.evaluate.matrix import Matrix
 from logit_tui.explorer.panes.evaluate.reading import MISSED
 from logit_tui.explorer.panes.evaluate.threshold import Threshold
@@ -30,11 +31,12 @@ from logit_tui.explorer.panes.evaluate.views import (
     BENCHMARK,
     BOOTSTRAP,
     CURVES,
+    DRIFT,
     NOTHING,
     TABLES,
     UNCHARTED,
     VIEWS,
-    awaits_draws,
+    awaits_a_key,
     chart_of,
     curve_scores,
     table_content,
@@ -67,7 +69,8 @@ class EvaluatePane(PaneOfViews):
         pair("up k", "down j", "move", "Move among the cells and the rates", "cell", "↑↓"),
         key("enter", "list_rows", "List the rows in this cell", "rows"),
         sideways("move_across", "Move along a row of the matrix"),
-        key("enter", "benchmark", "Fit gradient boosting, then add what was found", "run, add"),
+        key("enter", "benchmark", "Fit gradient boosting", "run"),
+        key("enter", "add_findings", "Add what was found to the model", "add"),
         key("n", "number", "Choose the number of folds or draws", "number"),
         key("b", "bootstrap", "Bootstrap: correct the figures for optimism"),
         key("s", "shrink", "Shrink the model by the bootstrap's slope, or undo that", "shrink"),
@@ -79,14 +82,15 @@ class EvaluatePane(PaneOfViews):
         self._tabs, self._reading = Panel("views", False), Panel("reading", False)
         self._chart, self._second, self._slider = Panel("chart"), Panel("second"), Threshold(bench)
         self._matrix, self._rates, self._report = Matrix(bench.ascii_only), Panel(), Panel()
-        self._table = Panel("table")
+        self._table, self._drift = Panel("table"), DriftView(bench)
         self._left = Vertical(self._matrix, self._rates, self._report, self._table)
         self._right = Vertical(self._chart, self._second)
+        self._sides = Horizontal(self._left, self._right)
         self._focus: Cell | str = MISSED  # or the key of a figure
         self._class_count = 2
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, Horizontal(self._left, self._right), self._slider, self._reading)
+        yield from (self._tabs, self._sides, self._drift, self._slider, self._reading)
 
     @property
     def views(self) -> Sequence[str]:
@@ -98,7 +102,8 @@ class EvaluatePane(PaneOfViews):
         applies = {
             DECISION.name: self._class_count == 2,
             "Bands": may_have_points(spec),
-            "Drift": spec.chooses_test_rows,
+            "Classes": self._class_count > 2,  # with two, the rates say the same
+            DRIFT: spec.chooses_test_rows,
         }
         return [view for view, does in applies.items() if not does]
 
@@ -124,8 +129,14 @@ class EvaluatePane(PaneOfViews):
         return self.view in TABLES
 
     def draw(self) -> None:
+        self._drift.display, self._sides.display = self.view == DRIFT, self.view != DRIFT
+        if self._drift.display:
+            self._slider.display = self._reading.display = False
+            self.keyed = self._drift.list
+            self._tabs.show(self.view_names())
+            return self._drift.draw(self.is_tall)
         self._table.display, self._matrix.display = self._has_table, not self._has_table
-        has_chart = self.view not in UNCHARTED and not awaits_draws(self.bench.spec, self.view)
+        has_chart = self.view not in UNCHARTED and not awaits_a_key(self.bench.spec, self.view)
         self._right.display = self._reading.display = has_chart
         if self._has_table:
             self.fill(
@@ -162,6 +173,7 @@ class EvaluatePane(PaneOfViews):
         self._second.styles.height = max(height // 3, 2 * count + 4)
         least = 44 if count == 2 or not has_matrix else max(7 * count + 24, 46)
         side = min(max(least, min(width * 9 // 20, 84)), width * 2 // 3)
+        side = side if has_matrix else min(side, 54)  # a small table leaves the room to its chart
         self._left.styles.width = side if self._right.display else "1fr"
 
     def _view_content(self, view: str) -> Content:
@@ -183,8 +195,10 @@ class EvaluatePane(PaneOfViews):
         scores = self.bench.need(curve_scores)
         marks = [mark(scores.roc, threshold)] if mark and threshold is not None else []
         content = self.charted(chart, marks, evaluation.judged_rows(scores))
-        is_short = view == "ROC" and not self.is_wide  # its tab names it
-        return replace(content, title=chart.title.removeprefix("ROC · " * is_short))
+        figure = chart.title.partition(" · ")[2] * (view in ("ROC", "Precision"))
+        if figure and not self.is_wide:  # its tab names it
+            return replace(content, title=figure[0].upper() + figure[1:])
+        return content
 
     def _matrix_content(self) -> Content:
         confusion, analysis, focus = self._confusion(), self.bench.fitted(), self._focus
@@ -258,13 +272,13 @@ class EvaluatePane(PaneOfViews):
             self.bench.edit(self.bench.spec.but(bootstrap=USUAL_DRAWS))
 
     def action_benchmark(self) -> None:
-        if "benchmark" not in (spec := self.bench.spec).show:
-            self.bench.edit(spec.but(show=(*spec.show, "benchmark")))
-        elif fix := self.bench.need(_benchmark).fix:
-            self.bench.edit(mended(self.bench.exact_spec, fix.edit))
-            self.bench.say("Added to the model. Press u to undo.")
-        else:
+        self.bench.edit(self.bench.spec.but(show=(*self.bench.spec.show, "benchmark")))
+
+    def action_add_findings(self) -> None:
+        if not (fix := self.bench.need(_benchmark).fix):
             raise Refusal("Nothing was found that is worth adding.")
+        self.bench.edit(mended(self.bench.exact_spec, dict(fix.edit)))
+        self.bench.say("Added to the model. Press u to undo.")
 
     def action_shrink(self) -> None:
         choose_option(self.bench, "shrink")
@@ -274,7 +288,8 @@ class EvaluatePane(PaneOfViews):
             "turn_view": True,
             "pick_view": True,
             "bootstrap": True,
-            "benchmark": self.view == BENCHMARK,
+            "benchmark": self.view == BENCHMARK and awaits_a_key(self.bench.spec, BENCHMARK),
+            "add_findings": self.view == BENCHMARK,
             "number": self.view in ("Folds", BOOTSTRAP),
             "shrink": self.view == BOOTSTRAP and self.bench.spec.wants_bootstrap,
             "list_rows": not (self._has_table or isinstance(self._focus, str)),

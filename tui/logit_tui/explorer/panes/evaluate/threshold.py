@@ -26,9 +26,9 @@ def _better(analysis: Analysis) -> float | None:
 class Threshold(Panel):
     BINDINGS = bindings(
         sideways("step", "Move the threshold", "threshold"),
-        key("y", "rule('youden')", f"Jump to Youden's threshold: {_YOUDEN}", "Youden"),
-        key("f", "rule('f1')", "Jump to the threshold with the best F1", "F1"),
-        key("c", "cost", "Jump to the cheapest threshold for a cost ratio", "cost"),
+        key("y", "rule('youden')", f"Jump to Youden's threshold: {_YOUDEN}", "balance"),
+        key("f", "rule('f1')", "Jump to the threshold with the best F1"),
+        key("c", "cost", "Jump to the cheapest threshold for a cost ratio"),
         pair("shift+left ,", "shift+right .", "creep", "Move the threshold finely", sign=", ."),
         pair("pagedown", "pageup", "leap", "Move the threshold in tenths", sign="pgup pgdn"),
         key("=", "type", "Type a threshold"),

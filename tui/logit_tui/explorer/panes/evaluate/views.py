@@ -19,7 +19,7 @@ from logit_tui.explorer.widgets.panel import Content, centred
 
 CURVES, DECLARED = {curve.name: curve for curve in (*MARKED, DECISION)}, views(EVALUATION)
 _ORDER = ("ROC", "Precision", "Threshold", "Scores", "Gains", "Lift", "Classes", "Calibration")
-_WITHIN_SETS, BOOTSTRAP, BENCHMARK = "Within sets", "Bootstrap", "Benchmark"
+_WITHIN_SETS, BOOTSTRAP, BENCHMARK, DRIFT = "Within sets", "Bootstrap", "Benchmark", "Drift"
 TABLES = {name: section.table for name, section in DECLARED.items() if section.table}
 TABLES[_WITHIN_SETS] = concordance_facts
 UNCHARTED = {_WITHIN_SETS, *(name for name, section in DECLARED.items() if not section.chart)}
@@ -44,9 +44,10 @@ def views_for(spec: Spec) -> Sequence[str]:
     return _FOR_SETS if spec.grouping == "matched" else near_at_hand("Bands", [*VIEWS[:-1]], spec)
 
 
-def awaits_draws(spec: Spec, view: str) -> bool:
-    """They may take long, so merely passing the view starts none."""
-    return view == BOOTSTRAP and not spec.wants_bootstrap
+def awaits_a_key(spec: Spec, view: str) -> bool:
+    """Its work may take long, so merely passing the view starts none."""
+    is_asked = {BOOTSTRAP: spec.wants_bootstrap, BENCHMARK: "benchmark" in spec.show}
+    return not is_asked.get(view, True)
 
 
 def curve_scores(analysis: Analysis) -> Scores:
@@ -65,9 +66,7 @@ def chart_of(bench: Workbench, view: str) -> Chart | None:
 
 def table_content(bench: Workbench, view: str) -> Content:
     bench.fitted()
-    if awaits_draws(bench.spec, view):
-        return starters(BOOTSTRAP, [_TO_BOOTSTRAP])
-    if view == BENCHMARK and "benchmark" not in bench.spec.show:
-        return starters(BENCHMARK, [_TO_BENCHMARK])
+    if awaits_a_key(bench.spec, view):
+        return starters(view, [_TO_BOOTSTRAP if view == BOOTSTRAP else _TO_BENCHMARK])
     listing = bench.need(TABLES[view])
     return still(listing) if listing else centred(NOTHING)

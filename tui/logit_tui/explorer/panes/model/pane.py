@@ -47,13 +47,13 @@ class ModelPane(PaneOfViews):
     BINDINGS = bindings(
         key("space", "toggle_variable", "Take this variable out, or put it back", "in/out"),
         key("space", "report", "Put this table in the reports, or take it out", "to report"),
-        key("z [ ]", "rank", "Rank by |z|, or keep the file's order", "rank"),
+        key("z [ ]", "rank", "Rank by |z|, or keep the file's order"),
         key("n", "unit", "Choose this number's unit, such as per 10", "unit"),
         key("f", "reference", "Choose the value or level to compare with", "reference"),
-        key("a", "values", "Choose the values at which this number is shown", "at"),
+        key("a", "values", "Choose the values at which this number is shown"),
         key("enter", "compare_with_row", "Compare with the value under the cursor", "against this"),
-        key("i", "flip('ci', 'profile')", "Wald or profile-likelihood intervals", "interval"),
-        key("s", "flip('se', 'robust')", "Model or robust (HC0) standard errors", "robust"),
+        key("i", "flip('ci', 'profile')", "Wald or profile-likelihood intervals"),
+        key("s", "flip('se', 'robust')", "Model or robust (HC0) standard errors"),
         key("p", "scale_points", "Choose the scale of the points", "scale"),
         key("enter", "show_row", "Open this row", "open row"),
     )

@@ -25,11 +25,18 @@ from logit_tui.explorer.state.results import Waiting
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key
 from logit_tui.explorer.widgets.listview import still
-from logit_tui.explorer.widgets.panel import Content, Panel, centred
+from logit_tui.explorer.widgets.panel import Content, Panel, centred, paragraph
 from logit_tui.views.columns import Standing, columns_listing, standings
 from logit_tui.views.preview import preview_listing
 
+_FIRST_CHOICES = ("target", "event", "missing", "test_size")
+_WHERE_THEY_APPLY = ("imputations", "bin_size", "sheet", "weight_kind", "grouping", "table")
+_OF_FAMILY = {"multinomial": ("family",), "ordinal": ("family", "order")}
 _BIN_SIZES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2)
+_MORE = (
+    "Enter lists the family of the model, how categories are encoded, scaling, weights, groups, "
+    "and how the file is read."
+)
 _OF_DATABASES = Field("table", "Table", "none chosen"), Field("query", "Query", "none")
 _OF_FILES = (
     Field("header", "Header line"),
@@ -82,12 +89,13 @@ class PreparePane(PaneOfViews):
         for view, part in zip(self.VIEWS, (self._columns, self._rows, self._bins), strict=True):
             part.display = view == self.view
         self._top.show(self._views_and_formula())
-        self.first_keys = "tab B right m s v" if self._bins.display else "tab v enter space"
+        self.first_keys = "enter right tab v" if self._in_form else "space enter tab v"
         if self._bins.display:
+            self.first_keys = "tab B right m s v"
             self.keyed = self._bins.keyed
             return self._bins.draw(self)
         if self._rows.display:
-            self.keyed = self._rows.form
+            self.first_keys, self.keyed = "enter right v w", self._rows.form
             return self._rows.draw(self.is_tall)
         self.fill(self._list, lambda: self._list.content(self._listing(), not self._in_form))
         self.fill(self._form, self._form_content)
@@ -122,6 +130,7 @@ class PreparePane(PaneOfViews):
     def _form_content(self) -> Content:
         """The choices stay within reach when the file or the model is refused."""
         outcome, sheets, roles, kind = None, tuple[str, ...](), dict[str, str](), "frequency"
+        is_unread = False
         try:
             sheets = self.bench.table.sheets
             found = self.bench.need(standings, browsing=True)
@@ -129,7 +138,7 @@ class PreparePane(PaneOfViews):
             kind = "sampling" if found[0].is_sampled else kind
             outcome = self.bench.need(outcome_of, browsing=True)
         except Refusal:
-            if not (self._list.count or self._list.is_waiting):
+            if is_unread := not (self._list.count or self._list.is_waiting):
                 self._in_form = True
         except Waiting:
             if self.bench.grace and self._form.count:
@@ -141,13 +150,13 @@ class PreparePane(PaneOfViews):
             Field(
                 "event", "Event", (outcome and outcome.event) or "none", idle=family != "binomial"
             ),
+            *missing_fields(self.bench.spec),
+            held_out_field(self.bench.spec),
             Field("family", "Family", family),
             Field("order", "Order", "known" if ordinal else "none", idle=not ordinal),
             Field("categories", "Categories"),
             *[Field("bin_size", "Least bin", steps=_BIN_SIZES)] * bool(self.bench.spec.bin),
             Field("scale", "Scale"),
-            *missing_fields(self.bench.spec),
-            held_out_field(self.bench.spec),
             Field("weights", "Weights", roles.get("weights", "none")),
             *[Field("weight_kind", "Weight kind", kind)] * ("weights" in roles),
             Field("group", "Group", roles.get("group", "none")),
@@ -158,9 +167,14 @@ class PreparePane(PaneOfViews):
             *(_OF_DATABASES if self.bench.is_database else _OF_FILES),
             Field("decimal", "Decimal"),
         ]
-        return self._form.filled(fields, self._in_form)
+        needed = {*_FIRST_CHOICES, *_WHERE_THEY_APPLY, *roles, *_OF_FAMILY.get(family, ())}
+        if is_unread:  # the remedy is likely to be among them
+            needed = {field.option for field in fields}
+        return self._form.folded(fields, needed, self._in_form)
 
     def _preview_content(self) -> Content:
+        if self._in_form and not self._form.item:
+            return paragraph((_MORE, ""), title="More choices")
         if self._in_form and self._form.item and self._form.item.about:
             return explained(self._form.item)
         listing = self.bench.need(preview_listing, self._focused(), browsing=True)
