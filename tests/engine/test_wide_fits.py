@@ -16,7 +16,7 @@ from logit_engine.fit import exact, likelihood, newton, shifts, singles
 from logit_engine.fit.firth import Firth
 from logit_engine.fit.nearby import Held, Optimum
 from logit_engine.fit.wide_firth import firth_near
-from logit_engine.select import downdates, entrants, judge
+from logit_engine.select import downdates, entrants, judge, solver
 from logit_engine.support.progress import Cancelled, report, watching
 
 
@@ -150,9 +150,10 @@ def test_floors_for_gains_and_exchanges_are_sure_and_keep_the_steps(method, monk
             gaps.extend(np.array(tried) - self.trial(here).criterion - row)
         return floors
 
-    for module in (downdates, judge):
+    for module in (downdates, judge, solver):
         monkeypatch.setattr(module, "hessian_dearness", lambda _: 5)
-    monkeypatch.setattr(judge, "_FEW_CHANGES", 3)
+    monkeypatch.setattr(solver, "_FEW_CHANGES", 3)
+    monkeypatch.setattr(judge, "_CELLS_FOR_THREADS", (0, 10**9))
     assert steps() == expected
     monkeypatch.setattr(judge.Judge, "least_with", checked)
     assert steps() == expected and min(gaps) >= 0 and sorted(gaps)[3] < 1

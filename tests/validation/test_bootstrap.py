@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logit_engine import Refusal, analyze
-from logit_engine.evaluate import refits
+from logit_engine.evaluate import recounted, refits
+from logit_engine.evaluate.areas import areas
 from logit_engine.evaluate.refits import Refits
 from logit_engine.evaluate.resampling import Draws, draws_of
+from logit_engine.evaluate.roc import Roc
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import OPTIONS
 from logit_engine.support.progress import Cancelled, watching
@@ -79,7 +81,7 @@ def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(few, see
     analysis = analyze(frame, target="y", bootstrap=20, seed=seed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(refits, "_FEW_TERMS", few)
-        patch.setattr(refits, "_FEW_CELLS", few)
+        patch.setattr(recounted, "_FEW_CELLS", few)
         quick, slow = analysis.bootstrap, without_the_shortcut(analysis)
     assert [(d.is_separated, d.unscored) for d in quick.fitted] == [
         (d.is_separated, d.unscored) for d in slow.fitted
@@ -88,16 +90,18 @@ def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(few, see
         close(quick.values(name), slow.values(name), 3e-4)
 
 
-@pytest.mark.parametrize("link", ["logit", "probit"])
-def test_draws_and_folds_of_a_wide_model_need_no_hessians(link, monkeypatch):
+@pytest.mark.parametrize("few_terms", [50, 300])
+@pytest.mark.parametrize("model", ["logit", "probit", "ordinal", "multinomial"])
+def test_draws_and_folds_that_share_the_model_s_hessian(model, few_terms, monkeypatch):
+    options = {"link" if model.endswith("it") else "family": model}
     random = np.random.default_rng(1)
-    frame = made_up(rows=700).assign(**{f"x{n}": random.normal(size=700) for n in range(60)})
-    slow = analyze(frame, target="y", bootstrap=4, cv=3, link=link)
+    frame = made_up(model, 1500).assign(**{f"x{n}": random.normal(size=1500) for n in range(60)})
+    slow = analyze(frame, target="y", bootstrap=4, cv=3, **options)
     expected = [fold.figures["log_loss"] for fold in slow.cross_validation.folds]
-    monkeypatch.setattr(refits, "_FEW_TERMS", 50)
-    monkeypatch.setattr(refits, "_FEW_CELLS", 0)
+    monkeypatch.setattr(refits, "_FEW_TERMS", few_terms)
+    monkeypatch.setattr(recounted, "_FEW_CELLS", 0)
     monkeypatch.setattr("logit_engine.stages.resampler._MANY_CELLS", 0)
-    quick = analyze(frame, target="y", bootstrap=4, cv=3, link=link)
+    quick = analyze(frame, target="y", bootstrap=4, cv=3, **options)
     assert all(Refits.of(quick.fit).draws(Draws(quick.rows.train, 1).counts, range(4)))
     close([fold.figures["log_loss"] for fold in quick.cross_validation.folds], expected, 1e-7)
     close(
@@ -105,7 +109,19 @@ def test_draws_and_folds_of_a_wide_model_need_no_hessians(link, monkeypatch):
     )
 
 
-def test_the_shortcut_takes_many_chunks_and_coded_levels():
+@settings(derandomize=True, deadline=None, database=None, max_examples=20)
+@given(st.integers(0, 999), st.integers(4, 300), st.integers(0, 3))
+def test_two_areas_in_one_pass_are_those_of_the_curves(seed, rows, places):
+    random = np.random.default_rng(seed)
+    predictors, is_event = random.normal(size=rows).round(places), np.arange(rows) % 3 == 0
+    weightings = random.poisson(1, rows) + (np.arange(rows) < 2) * 1.0, random.random(rows)
+    expected = [Roc.of(np.exp(predictors), is_event, weights).auc for weights in weightings]
+    blurred = predictors + random.normal(size=rows) * 1e-16
+    close(areas(blurred, is_event, *weightings), expected, 1e-12)
+
+
+def test_the_shortcut_takes_many_chunks_and_coded_levels(monkeypatch):
+    monkeypatch.setattr(recounted, "_WORTH_COMPILING", 0)
     analysis = analyze(made_up(rows=30_000), bootstrap=2, interact="g:h")
     assert all(Refits.of(analysis.fit).draws(Draws(analysis.rows.train, 1).counts, range(2)))
     close(analysis.bootstrap.values("auc"), without_the_shortcut(analysis).values("auc"))

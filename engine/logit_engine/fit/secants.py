@@ -16,6 +16,7 @@ _RATES, _BEST_RATE = 4, 1e-4
 
 @np.errstate(all="ignore")
 def settled(
+    origin: Floats,
     starts: Floats,
     gradients_at: ByFit,
     solve: ByFit,
@@ -25,10 +26,13 @@ def settled(
 ) -> tuple[Floats, Mask]:
     """Where each fit ends, and whether its steps became shorter than the tolerance.
 
+    A start away from the origin counts as the first step.
     `solve` multiplies by a rough inverse of each Hessian, and the steps stay within its span.
     """
     found, is_found = starts.copy(), np.zeros(len(starts), bool)
-    going, trail = np.arange(len(starts)), np.empty((0, len(starts)))
+    going, trail = np.arange(len(starts)), lengths_of(starts - origin)[None]
+    if not trail.any():
+        trail = trail[:0]
     gradients = gradients_at(starts, going)
     solved = solve(gradients, going)
     secants: list[Floats] = []  # each has the steps, the gradients' changes, and those solved
@@ -38,7 +42,7 @@ def settled(
         found[going] += steps
         trail = np.vstack([trail[-_RATES:], lengths := lengths_of(steps)])
         # The step is taken, so what counts is the next, if they fall at their slowest recent rate.
-        rates = (trail[1:] / trail[:-1]).max(axis=0, initial=_BEST_RATE) if done else 1
+        rates = (trail[1:] / trail[:-1]).max(axis=0, initial=_BEST_RATE) if len(trail) > 1 else 1
         is_found[going] = lengths * np.fmin(rates, 1) < tolerance
         if not (goes_on := ~is_found[going] & np.isfinite(lengths)).any():
             break

@@ -8,29 +8,23 @@ from itertools import islice
 import numpy as np
 
 from logit_engine.design.aliasing import Aliasing
+from logit_engine.design.design import LocalChunks
 from logit_engine.design.factor import Factor
-from logit_engine.design.joint import solve_among
-from logit_engine.fit.exact import maximise
-from logit_engine.fit.likelihood import Likelihood, Point
+from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.nearby import Optimum
-from logit_engine.fit.newton import (
-    CLOSE,
-    NewtonStepper,
-    Objective,
-    Solution,
-    hessian_dearness,
-    minimise,
-)
+from logit_engine.fit.newton import hessian_dearness
 from logit_engine.fit.penalties import penalty_scales
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.select.anchor import Anchor, Subset
 from logit_engine.select.charge import Charge
 from logit_engine.select.entrants import Entrants
+from logit_engine.select.solver import Solver
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.progress import report
 from logit_engine.support.records import record
+from logit_engine.support.threads import in_parallel
 
-_FEW_CHANGES = 20  # of parameters, from the anchor's
-_BLURRED = 1e-6
+_CELLS_FOR_THREADS = (400_000, 25_000_000)
 
 
 @record
@@ -56,7 +50,7 @@ class Judge:
         self.cost = self._charge.cost(criterion)
         self.trials: dict[Subset, Trial] = {}
         self._anchor: Anchor | None = None
-        self._bowl: Point | None = None  # of all the terms, at some anchor
+        self._solver = Solver(whole)
 
     def likelihood(self, subset: Subset) -> Likelihood:
         terms = self._recipe.terms_of([self.blocks[position] for position in subset])
@@ -83,12 +77,20 @@ class Judge:
 
     def trial(self, subset: Subset) -> Trial:
         if subset not in self.trials:
-            solution = self._solve(likelihood := self.likelihood(subset))
+            solution = self._solver.solve(likelihood := self.likelihood(subset), self._anchor)
             deviance, size = 2 * solution.point.loss, len(solution.parameters)
             charged = self._charge.size(likelihood, solution.parameters)
             criterion = self._charge.score(self._criterion, deviance, charged)
             self.trials[subset] = Trial(deviance, size, criterion, solution.parameters)
         return self.trials[subset]
+
+    def try_side_by_side(self, subsets: Iterable[Subset]) -> None:
+        """A fit to each thread, where they are long enough to gain and short enough to wait for."""
+        design, (least, most) = self._whole.design, _CELLS_FOR_THREADS
+        is_plain = self._whole.has_independent_rows and isinstance(design.chunks, LocalChunks)
+        if is_plain and least < design.row_count * design.numeric_count < most:
+            for _ in in_parallel(self.trial, list(dict.fromkeys(subsets))):
+                report("Fitting")
 
     def try_together(self, subsets: Iterable[Subset]) -> None:
         """Where the model is wide, tries at once the first that lack just one of its parameters."""
@@ -153,51 +155,6 @@ class Judge:
         hessian = anchor.likelihood.matrix(anchor.parameters, "observed")
         covariance = Factor.of(hessian).covariance()
         return Optimum(anchor.likelihood, anchor.parameters, anchor.loss, covariance)
-
-    def _solve(self, likelihood: Likelihood) -> Solution:
-        if self._anchor and (begun := self._from_anchor(self._anchor, likelihood)):
-            solution = minimise(Objective(likelihood), *begun, CLOSE)
-            if solution.stepper.complete:
-                return solution
-        return maximise(likelihood, CLOSE)
-
-    def _from_anchor(
-        self, anchor: Anchor, likelihood: Likelihood
-    ) -> tuple[Floats, NewtonStepper | None] | None:
-        """A start, and something to steer by. None if the model is too far away."""
-        kept = np.isin(anchor.likelihood.terms, likelihood.design.terms)
-        shared = np.isin(likelihood.terms, anchor.likelihood.design.terms)
-        is_part = shared.all() and kept[anchor.likelihood.sides[1]].all()
-        is_plain = likelihood.has_independent_rows and not self._whole.design.many_levels
-        is_dear = is_plain and hessian_dearness(likelihood) > 1
-        if is_dear and (~kept).sum() + (~shared).sum() > _FEW_CHANGES:
-            return self._from_bowl(anchor, likelihood)
-        # The optimum of the anchor's quadratic model, with the lost coefficients at zero.
-        pull = np.zeros(len(kept))
-        pull[~kept] = solve_among(anchor.covariance, ~kept, anchor.parameters)
-        if not pull @ anchor.parameters <= 0.05 * likelihood.null_loss:
-            return None
-        start = np.zeros(len(shared))
-        start[shared] = (anchor.parameters - anchor.covariance @ pull)[kept]
-        if not likelihood.admits(start):
-            return None
-        left = np.isin(anchor.factored, likelihood.design.terms)
-        return start, NewtonStepper(anchor.factor.only(left)) if is_part else None
-
-    def _from_bowl(
-        self, anchor: Anchor, likelihood: Likelihood
-    ) -> tuple[Floats, NewtonStepper] | None:
-        """One Hessian of all the terms has a part for any subset."""
-        if self._bowl is None:
-            place = np.zeros(len(self._whole.terms))
-            place[np.isin(self._whole.terms, anchor.likelihood.terms)] = anchor.parameters
-            self._bowl = self._whole.at(place, "observed")
-        hessian = np.asarray(self._bowl.hessian)
-        chosen = np.isin(self._whole.terms, likelihood.terms)
-        factor = Factor.of(hessian[np.ix_(chosen, chosen)], _BLURRED)
-        start = factor.solve((hessian @ self._bowl.parameters - self._bowl.gradient)[chosen])
-        is_sound = factor.kept.all() and likelihood.admits(start)
-        return (start, NewtonStepper(factor, 1, True)) if is_sound else None
 
     def needs(self, subset: Subset) -> Subset:
         """The subset with the main effects of its interactions."""

@@ -9,6 +9,7 @@ import numpy as np
 from logit_engine.select.anchor import Subset
 from logit_engine.select.judge import Judge
 from logit_engine.support.arrays import Floats, Mask
+from logit_engine.support.compiled import note_analysis
 from logit_engine.support.progress import step
 from logit_engine.support.records import record
 
@@ -164,7 +165,10 @@ class Searcher:
         )
         best, stale = None, 0
         for generation in range(1, _MOST_GENERATIONS + 1):
+            note_analysis()  # a generation costs dozens
             population = [decoded(genes) for genes in genomes]
+            with step(f"Searching, {len(judge.trials):,} models", 0, None, self._search):
+                judge.try_side_by_side(population)
             ranking = np.argsort([self._score(subset) for subset in population], kind="stable")
             leader = population[ranking[0]]
             stale = stale + 1 if leader == best else 0
