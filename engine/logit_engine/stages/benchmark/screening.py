@@ -8,6 +8,7 @@ import numpy as np
 from logit_engine.evaluate.scores import Scores
 from logit_engine.stages.benchmark.boosting import Feature
 from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.progress import report
 from logit_engine.support.records import record
 
 _MOST_ROWS = 50_000
@@ -73,6 +74,7 @@ class Residuals:
         return sorted(distinct[np.ceil(splits).astype(int)].tolist())
 
     def _bands(self, feature: Feature, count: int) -> Ints:
+        report("Screening the residuals")
         values = feature.values[self.rows]
         if feature.is_category:
             return values.clip(max=count - 1).astype(np.intp)
