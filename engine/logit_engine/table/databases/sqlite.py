@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -28,6 +28,7 @@ from logit_engine.table.memory import available_memory
 _MOST_CELLS_AT_ONCE = 2**16  # so few Python objects stay in the processor's cache
 _ROWS_TO_PAY = 1024  # for making each column of a batch, however wide the table is
 _EXACT = 2**53
+_NUMBERS = {int, float, NoneType}
 _RELATIONS = """SELECT name, CASE type WHEN 'view' THEN sql END FROM sqlite_master AS own
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY rowid"""
 _JOURNAL_MODE = slice(18, 20)  # in the file's header
@@ -64,10 +65,9 @@ class Sqlite(Database):
         count = 1  # until the rows' length is known
         with self._explaining():
             while rows := cursor.fetchmany(count):
-                cells, width = list(chain.from_iterable(rows)), len(rows[0])
-                yield (batch := [_column(cells[k::width], mark) for k in range(width)])
+                yield (batch := _columns(rows, mark))
                 fitting = count * BATCH_BYTES // sum(column.nbytes for column in batch)
-                most = max(_MOST_CELLS_AT_ONCE // width, _ROWS_TO_PAY)
+                most = max(_MOST_CELLS_AT_ONCE // len(batch), _ROWS_TO_PAY)
                 count = max(min(4 * count, fitting, most), 1)
 
     def interrupt(self) -> None:
@@ -106,16 +106,33 @@ def _keeps_a_log(path: Path) -> bool:
         return file.read(_JOURNAL_MODE.stop)[_JOURNAL_MODE] == b"\2\2"
 
 
-def _column(cells: list[Any], mark: str) -> pa.Array:
-    kinds = set(map(type, cells))
-    if kinds <= {int, float, NoneType}:
-        values = np.array(cells, float)
-        if not (np.abs(values) >= _EXACT).any():
-            is_there = values == values
-            if (values == np.floor(values))[is_there].all():
-                values = np.where(is_there, values, 0).astype(np.int64)
-            return to_arrow(values, is_there)
-    texts = cells if kinds == {str} else [_text(cell, mark) for cell in cells]
+def _columns(rows: list[tuple[Any, ...]], mark: str) -> list[pa.Array]:
+    """Numbers are converted all at once and row by row, which is how they lie in memory."""
+    count, width = len(rows), len(rows[0])
+    cells = np.fromiter(chain.from_iterable(rows), object, count * width).reshape(count, width)
+    numeric = [at for at, cell in enumerate(rows[0]) if type(cell) in _NUMBERS]
+    if not _are_numbers((block := cells.take(numeric, 1)).ravel()):
+        block = cells.take(numeric := [at for at in numeric if _are_numbers(cells[:, at])], 1)
+    values = np.ascontiguousarray(block.astype(float).T)
+    is_there = values == values
+    are_whole = ((values == np.floor(values)) | ~is_there).all(axis=1)
+    found = {}
+    for at in np.flatnonzero(~(np.abs(values) >= _EXACT).any(axis=1)).tolist():
+        own = (
+            np.where(is_there[at], values[at], 0).astype(np.int64) if are_whole[at] else values[at]
+        )
+        found[numeric[at]] = to_arrow(own, is_there[at])
+    return [
+        found[at] if at in found else _texts(cells[:, at].tolist(), mark) for at in range(width)
+    ]
+
+
+def _are_numbers(cells: Iterable[object]) -> bool:
+    return _NUMBERS.issuperset(map(type, cells))
+
+
+def _texts(cells: list[Any], mark: str) -> pa.Array:
+    texts = cells if set(map(type, cells)) == {str} else [_text(cell, mark) for cell in cells]
     # Encoding them all at once takes a fraction of the time.
     parted = pc.split_pattern(strings(["\0".join(texts)]), "\0").values
     return parted if len(parted) == len(texts) else strings(texts)
