@@ -13,6 +13,7 @@ from logit_engine import Refusal, Spec, analyze, load_model
 from logit_engine.support.progress import Cancelled, watching
 from logit_engine.support.urls import is_url
 from logit_engine.table.databases import fetching
+from logit_engine.table.databases.sqlite import _columns
 from logit_engine.table.read import read_table
 from tests.databases.loans import ROWS, as_csv
 from tests.table.seen import contents, said
@@ -230,3 +231,10 @@ def test_the_missing_extra_is_named(server, monkeypatch):
     monkeypatch.delitem(sys.modules, "logit_engine.table.databases.postgres", raising=False)
     with pytest.raises(Refusal, match=r"logit-tui\[postgres\]"):
         read(server.url())
+
+
+def test_each_column_of_a_batch_gets_the_type_of_its_own_cells():
+    rows = [(1, None, 1.5, 2, "a", 2**53, None), (2.0, "b", None, "c", 3, 1, None)]
+    found = [column.to_pylist() for column in _columns(rows, ".")]
+    texts = [["", "b"], ["2", "c"], ["a", "3"], [str(2**53), "1"]]
+    assert found == [[1, 2], texts[0], [1.5, None], *texts[1:], [None, None]]
