@@ -72,3 +72,16 @@ def test_a_model_from_the_cluster_derives_its_columns_on_the_cluster(
     scored = pd.concat(map(pd.read_csv, sorted(folder.glob("*.csv"))))
     expected = analyze(whole, formula=shape[1], where=shape[3]).predictor.predict(whole)
     np.testing.assert_allclose(scored.probability, expected.probability, 1e-8)
+
+
+def test_a_test_file_has_its_own_share_of_lost_rows(address, tmp_path):
+    frame = people(400)[["age", "bought"]].dropna().astype({"age": float})
+    first, later = frame[:200].copy(), frame[200:250].copy()
+    first.iloc[:20, 0] = later.iloc[:40, 0] = np.nan
+    first.to_csv(tmp_path / "whole.csv", index=False)
+    later.to_csv(tmp_path / "later.csv", index=False)
+    parts = write_parts(first, tmp_path / "parts", 2, "csv")
+    options = {"target": "bought", "test": tmp_path / "later.csv"}
+    for found in both_ways(parts, tmp_path / "whole.csv", address, **options):
+        told = str(found["notices"])
+        assert "training file 20 rows (10%)" in told and "test file 40 rows (80%)" in told

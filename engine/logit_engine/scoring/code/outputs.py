@@ -2,7 +2,8 @@
 
 import math
 from collections import ChainMap
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -48,7 +49,7 @@ def script_of(predictor: Predictor, read: type[Cells] = Cells) -> Script:
     if model.is_conditional:
         model = against_typical(model, predictor.spans)
     terms = Terms(program, model.recipe.before_extraction, columns)
-    checks = _checks(program, predictor, columns)
+    checks = partial(_checks, program, predictor, columns)  # whose steps follow the model's own
     etas = _linear_predictors(program, terms, model, checks)
     if predictor.model.is_conditional:
         outputs = [Output("odds_ratio", _exp(program, "ratio", etas[0], math.log(1e300)))]
@@ -60,7 +61,7 @@ def script_of(predictor: Predictor, read: type[Cells] = Cells) -> Script:
             for name, variable in model.recipe.variables.items()
             if isinstance(variable, Category)
         )
-        total = program.total("score", [Literal(card.base), *points, *checks])
+        total = program.total("score", [Literal(card.base), *points, *checks()])
         outputs.append(Output("score", total, is_whole=True))
     markers = tuple(tidy(marker) for _, own in shaping.markers for marker in own)
     spellings = {
@@ -104,7 +105,7 @@ def _checks(program: Program, predictor: Predictor, columns: dict[str, Values]) 
 
 
 def _linear_predictors(
-    program: Program, terms: Terms, model: Model, checks: list[Node]
+    program: Program, terms: Terms, model: Model, checks: Callable[[], list[Node]]
 ) -> list[Node]:
     recipe, family = model.recipe, model.family
     slopes = np.zeros((family.equations, len(recipe.term_names)))
@@ -118,7 +119,7 @@ def _linear_predictors(
         else:
             eta = terms.weighted(about, row[0], np.append(0, row[1:]), recipe.term_centres)
         offsets = [terms.number(Number(name=recipe.offset.name))] if recipe.offset else []
-        if added := offsets + checks:
+        if added := offsets + checks():
             eta = Sum((*(eta.terms if isinstance(eta, Sum) else [eta]), *added))
         found.append(program.bind(about, "predictor", eta))
     return found

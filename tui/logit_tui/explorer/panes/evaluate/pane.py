@@ -1,6 +1,7 @@
 """5 Evaluate: the confusion matrix, its rates, the curves and the threshold."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -87,7 +88,7 @@ class EvaluatePane(PaneOfViews):
         self._right = Vertical(self._chart, self._second)
         self._sides = Horizontal(self._left, self._right)
         self._focus: Cell | str = MISSED  # or the key of a figure
-        self._class_count = 2
+        self._class_count, self._found_nothing = 2, False
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._sides, self._drift, self._slider, self._reading)
@@ -148,6 +149,10 @@ class EvaluatePane(PaneOfViews):
             self.fill(self._matrix, self._matrix_content, quiet=True)
         if self._right.display:
             self.fill(self._chart, partial(self._view_content, self.view))
+        self._found_nothing = False
+        if self.view == BENCHMARK and has_chart:
+            with suppress(Exception):  # its panel tells of it
+                self._found_nothing = not self.bench.need(_benchmark).fix
         self._lay_out()
         self._tabs.show(self.view_names())
         other = "ROC" if self.view == "Scores" else "Scores"
@@ -289,7 +294,7 @@ class EvaluatePane(PaneOfViews):
             "pick_view": True,
             "bootstrap": True,
             "benchmark": self.view == BENCHMARK and awaits_a_key(self.bench.spec, BENCHMARK),
-            "add_findings": self.view == BENCHMARK,
+            "add_findings": self.view == BENCHMARK and not self._found_nothing,
             "number": self.view in ("Folds", BOOTSTRAP),
             "shrink": self.view == BOOTSTRAP and self.bench.spec.wants_bootstrap,
             "list_rows": not (self._has_table or isinstance(self._focus, str)),
