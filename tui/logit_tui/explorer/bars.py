@@ -24,7 +24,8 @@ from logit_tui.views.remedies import without_flags
 from logit_tui.views.shaping import name_of_test_rows
 
 _DOT = (" · ", "faint")
-_ALWAYS = ("notices", "export", "help", "quit", "close")
+_ALWAYS = ("notices", "help", "quit", "close")
+_ROOM_FOR_EXPORT = 72  # in less, the pane's own keys matter more
 _QUIET_SECONDS = 0.25
 
 
@@ -168,10 +169,11 @@ def keys(commands: Sequence[Command], offered: Sequence[Span] = ()) -> Content:
 
     Textual's Footer takes 23 ms whenever its keys change, which here a cursor move can do.
     """
-    labelled = [(each.label in _ALWAYS, _key(each)) for each in commands if each.label]
-    last = [span for always, spans in labelled if always for span in spans]
 
     def draw(width: int, height: int) -> list[Line]:
+        kept = (*_ALWAYS, *["export"] * (width - line_width(offered) >= _ROOM_FOR_EXPORT))
+        labelled = [(each.label in kept, _key(each)) for each in commands if each.label]
+        last = [span for always, spans in labelled if always for span in spans]
         line = list(offered)
         for always, spans in labelled:
             if not always and line_width([*line, *spans, *last]) <= width + 2:
