@@ -7,16 +7,24 @@ from importlib import import_module
 from logit_engine.spec.options import with_test_database
 from logit_engine.support.notices import Refusal
 from logit_engine.support.urls import without_password, word_without_password
-from logit_tui.cli.hurry import making_lasting_objects
+from logit_tui.cli.hurry import making_lasting_objects, quick_ending
 from logit_tui.cli.options import parser_for, spec_from
 from logit_tui.samples import source_from
 
 
 def main(words: list[str] | None = None) -> int:
+    """Without `words` it is the process's own command, and its result is the exit status."""
+    if words is not None:
+        return _status_of(words)
+    end_with = quick_ending()
+    return end_with(_status_of(sys.argv[1:]))
+
+
+def _status_of(words: list[str]) -> int:
     can_print = sys.stdout is not None
     _open_closed_streams()
     try:
-        _run(sys.argv[1:] if words is None else words, can_print)
+        _run(words, can_print)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
