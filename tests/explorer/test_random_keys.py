@@ -121,6 +121,7 @@ async def press_at_random(driver, held, chance, count):
     rest, held[:] = held[1:], []
     for work in rest:
         work()
+    await driver.resize(140, 45)  # a key waits while its dialog has no room to be drawn
     await driver.settle()
     return trail
 
@@ -130,7 +131,6 @@ async def test_random_keys(case, held_work):
     source, options = CASES[case]
     async with explore(source, **options) as driver:
         await press_at_random(driver, held_work, random.Random(f"{case} {SEED}"), KEYS)
-        await driver.resize(140, 45)
         while driver.dialog:
             await driver.press("escape")
         await driver.press("4")
@@ -156,6 +156,6 @@ async def test_a_seed_gives_the_same_keys_and_choices_again(held_work, tmp_path,
         monkeypatch.chdir(folder)
         monkeypatch.setenv("XDG_STATE_HOME", str(folder))
         async with explore("hypertension") as driver:
-            trails.append(await press_at_random(driver, held_work, random.Random(1), 150))
+            trails.append(await press_at_random(driver, held_work, random.Random(2), 150))
     assert trails[0] == trails[1]
     assert len({spec for _, spec in trails[0]}) > 3

@@ -112,3 +112,11 @@ def test_stored_numbers(convert):
     source = convert(pd.concat([frame, pd.DataFrame(own | {"word": list("ab") * 15})], axis=1))
     for spec in (Spec(), Spec(na="0")):
         assert seen(source, spec) == one_by_one(source, spec)
+
+
+def test_a_model_may_need_none_of_the_cells(tmp_path):
+    (path := tmp_path / "genes.csv").write_text(
+        "\n".join(map(",".join, [[f"g{k}" for k in range(WIDTH)], *NUMBERS]))
+    )
+    cells = read_verbatim(path, Spec())[1]
+    assert len(cells.stretches) == 1 and cells.select([]).columns == []

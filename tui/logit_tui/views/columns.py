@@ -7,7 +7,7 @@ import numpy as np
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.writing import written
 from logit_engine.results.numbers import brief, percent
-from logit_engine.results.parts import Cell, Col, Listing, text_of
+from logit_engine.results.parts import Cell, Col, Listing
 from logit_engine.rows.frequencies import count_column
 from logit_engine.rows.plan import barred_columns, target_of
 from logit_engine.rows.roles import role_maker, wanted_among
@@ -171,6 +171,11 @@ def _details(column: Standing, spec: Spec, titles: Titles) -> Iterator[str]:
         yield values_text(column)
 
 
+def _gaps(each: Standing) -> str:
+    missing = each.column.missing
+    return "" if missing is None or each.is_tick_box else percent(float(missing.mean()))
+
+
 def columns_listing(analysis: Analysis) -> Listing:
     spec, found = exact_choices(analysis), standings(analysis)
     titles = _titles(analysis)
@@ -178,15 +183,13 @@ def columns_listing(analysis: Analysis) -> Listing:
     def cells(each: Standing) -> list[Cell]:
         used = each.part in ("in", "target", each.role)
         tone = "accent" if each.part == "target" else "" if used else "faint"
-        missing = each.column.missing
-        gaps = "" if missing is None or each.is_tick_box else percent(float(missing.mean()))
         quiet = "muted" if used else "faint"
         sign = "●" if each.part == "target" else "✓" if used else "·"
         return [
             (sign, "accent" if used else "faint"),
             (each.name, tone),
             (each.marked(_use(each, spec)), tone or quiet),
-            (gaps, quiet),
+            (_gaps(each), quiet),
             (" · ".join(_details(each, spec, titles)), quiet),
         ]
 
@@ -195,7 +198,7 @@ def columns_listing(analysis: Analysis) -> Listing:
         Col(""),
         Col("column", "text"),
         Col("as", "label"),
-        Col("missing", spare=1 if any(text_of(row[3]) for row in rows) else 3),
+        Col("missing", spare=1 if any(map(_gaps, found)) else 3),
         Col("values", "text", 2),
     ]
     used_count = sum(each.part == "in" for each in found)

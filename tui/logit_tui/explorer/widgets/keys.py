@@ -11,6 +11,8 @@ from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
 
+from logit_tui.explorer.state.results import Waiting
+
 
 def key(keys: str, action: str, help: str = "", label: str = "", sign: str = "") -> list[Binding]:
     """`keys` are parted by spaces, and written as the first of them or as `sign`.
@@ -56,6 +58,9 @@ class Command(NamedTuple):
         return self.binding.description if self.binding.show else ""
 
     def run(self) -> Awaitable[bool]:
+        """As its key would, it waits for what its panel is to list."""
+        if isinstance(self.node, Focusable) and self.node.is_waiting:
+            raise Waiting
         return self.node.app.run_action(self.binding.action, self.node)
 
 
@@ -76,6 +81,8 @@ def commands_of(screen: Screen[Any], first: str = "") -> list[Command]:
 
 class Focusable(Widget, can_focus=True):
     """It is drawn with or without the focus by its owner, so Textual need not restyle it."""
+
+    is_waiting = False
 
     def on_focus(self, event: events.Focus) -> None:
         event.prevent_default()
