@@ -1,6 +1,7 @@
 """The stages of a ridge, a lasso and an elastic net."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from logit_engine.design.aliasing import Aliasing
 from logit_engine.design.constants import OnlyConstants
@@ -8,7 +9,6 @@ from logit_engine.expressions.tree import columns_in
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.model import Model
 from logit_engine.fit.result import Fit, PenaltyPath
-from logit_engine.fit.shrunk.fitting import PenalisedFit, Shrinker
 from logit_engine.fit.shrunk.leading import Leading
 from logit_engine.prepare.recipe import Block
 from logit_engine.prepare.ties import ties_among
@@ -18,6 +18,9 @@ from logit_engine.stages.fitter import Fitter
 from logit_engine.stages.staged import stage
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.batches import MANY
+
+if TYPE_CHECKING:
+    from logit_engine.fit.shrunk.fitting import Shrinker
 
 _MOST_TERMS_TO_CROSS = 200
 
@@ -37,6 +40,11 @@ class Penaliser(Fitter):
         """What the penalty acts on."""
         return self.likelihood
 
+    def _shrinker(self) -> "Shrinker":
+        from logit_engine.fit.shrunk.fitting import Shrinker
+
+        return Shrinker(self.penalised, self.spec.lasso_share)
+
     def _fit(self) -> Fit:
         spec = self.spec
         if not spec.is_shrunk:
@@ -47,7 +55,7 @@ class Penaliser(Fitter):
                 Fix.without("penalty"),
             )
         if isinstance(spec.strength, float):
-            return Shrinker(self.penalised, spec.lasso_share).fit(spec.penalty, spec.strength)
+            return self._shrinker().fit(spec.penalty, spec.strength)
         return self._tuned()
 
     @RowsNeeded(
@@ -58,8 +66,7 @@ class Penaliser(Fitter):
     )
     def _tuned(self) -> Fit:
         spec = self.spec
-        shrinker = Shrinker(self.penalised, spec.lasso_share)
-        return shrinker.tuned(spec.penalty, spec.seed, spec.strength == ONE_SE)
+        return self._shrinker().tuned(spec.penalty, spec.seed, spec.strength == ONE_SE)
 
     @stage
     def acting(self) -> Model:
@@ -73,7 +80,11 @@ class Penaliser(Fitter):
     @property
     def leading(self) -> Leading | None:
         """The coefficients that tables list, unless they list all."""
-        return fit.leading if isinstance(fit := self.fit, PenalisedFit) else None
+        if (fit := self.fit).strength is None:
+            return None
+        from logit_engine.fit.shrunk.fitting import PenalisedFit
+
+        return fit.leading if isinstance(fit, PenalisedFit) else None
 
     @stage
     def leading_blocks(self) -> tuple[Block, ...]:
@@ -99,4 +110,4 @@ class Penaliser(Fitter):
                 "Only a ridge, a lasso or an elastic net has a path. Choose one as the penalty.",
                 Fix.choose("penalty"),
             )
-        return self.fit.path or Shrinker(self.penalised, self.spec.lasso_share).path()
+        return self.fit.path or self._shrinker().path()

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from logit_engine.spec.declared import Topic
 from logit_engine.spec.options import Spec
-from logit_engine.support.json_text import json_file
 from logit_engine.support.wording import listed
 from logit_engine.table.outputs import check_outputs
 from logit_engine.table.read import read_table
@@ -50,6 +49,8 @@ def fit(source: str, spec: Spec, options: argparse.Namespace) -> None:
                 write_export(analysis, path, source)
                 written += files_for(path)
         if data:
+            from logit_engine.support.json_text import json_file
+
             print_bytes(json_file(data))
         results.write(lines)
         messages.write([[], *said] if said and lines else said)
