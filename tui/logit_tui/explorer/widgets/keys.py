@@ -61,9 +61,6 @@ class Command(NamedTuple):
         """As its key would, it waits for what its panel is to list."""
         if isinstance(self.node, Focusable) and self.node.is_waiting:
             raise Waiting
-        """Chosen from a list, it waits for what it acts on, as its key would."""
-        if isinstance(self.node, Focusable) and self.node.is_waiting:
-            raise Waiting
         return self.node.app.run_action(self.binding.action, self.node)
 
 
@@ -84,8 +81,6 @@ def commands_of(screen: Screen[Any], first: str = "") -> list[Command]:
 
 class Focusable(Widget, can_focus=True):
     """It is drawn with or without the focus by its owner, so Textual need not restyle it."""
-
-    is_waiting = False  # for what it is to show
 
     is_waiting = False
 
