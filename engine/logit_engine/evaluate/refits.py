@@ -19,6 +19,7 @@ from logit_engine.fit.single_precision import is_single_enough
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category, Number, Variable
 from logit_engine.support.arrays import Floats, Ints, Mask
+from logit_engine.support.progress import report
 from logit_engine.table.columns import Table
 
 _FEW_TERMS = 300
@@ -155,6 +156,7 @@ class Refits:
         return np.where(is_found, slopes, np.nan)
 
     def _judged(self, parameters: Floats, counts: Floats, slope: float) -> Draw:
+        report("Scoring")
         own, original = self._rows.figures(parameters, counts)
         return Draw(own, original | {"slope": slope})
 
