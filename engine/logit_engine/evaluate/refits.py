@@ -12,6 +12,7 @@ from logit_engine.design.attended import attended
 from logit_engine.design.factor import Factor
 from logit_engine.evaluate.bootstrap import Draw
 from logit_engine.evaluate.recounted import Recounted
+from logit_engine.fit.nearby import in_shares
 from logit_engine.fit.newton import CLOSE, EXACT
 from logit_engine.fit.result import Fit
 from logit_engine.fit.secants import ByFit, settled
@@ -163,4 +164,4 @@ class Refits:
 
 def _times(rows: Floats, matrix: Floats) -> Floats:
     """In the matrix's precision."""
-    return np.asarray(np.dot(rows.astype(matrix.dtype, copy=False), matrix), float)
+    return np.asarray(in_shares(rows.astype(matrix.dtype, copy=False), matrix), float)

@@ -14,6 +14,7 @@ from logit_engine.fit.newton import NewtonStepper, minimise
 from logit_engine.fit.result import Fit
 from logit_engine.support.arrays import Floats
 from logit_engine.support.distributions import Z_95
+from logit_engine.support.lazy import lazy
 from logit_engine.support.progress import step
 
 _TOLERANCE = 1e-9
@@ -45,11 +46,9 @@ def _profiled(fit: Fit, contrast: Callable[[int], Floats], count: int | None) ->
     if fit.separated and fit.method == "mle":
         return margins  # there is no peak to fall from
     fit, basis = in_good_basis(fit)
-    top = objective_of(fit).at(fit.parameters, True)
-    assert top.hessian is not None
-    free = NewtonStepper(top.hessian)
-    optimum = Optimum(fit.likelihood, fit.parameters, top.value, free.factor.covariance())
-    if count is None and free.complete:
+    peak = _Peak(fit)
+    optimum = Optimum(fit.likelihood, fit.parameters, peak.value, peak.covariance)
+    if count is None and fit.likelihood.design.many_levels and peak.free.complete:
         margins = level_margins(fit, optimum.covariance)
     left = np.argwhere(np.isnan(margins))
     for start in range(0, len(left), optimum.at_once):
@@ -60,8 +59,24 @@ def _profiled(fit: Fit, contrast: Callable[[int], Floats], count: int | None) ->
                 margins[places, sides] = optimum.holding(some, root=Z_95).distances
         for at in np.flatnonzero(np.isnan(margins[places, sides])).tolist():
             with step("Profiling", (start + at) // 2, (len(left) + 1) // 2):
-                margins[places[at], sides[at]] = _distance(fit, top.value, free, some[at])
+                margins[places[at], sides[at]] = _distance(fit, peak.value, peak.free, some[at])
     return margins
+
+
+class _Peak:
+    """Of what the fit minimised. A plain logit fit has the inverse of its Hessian at hand."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._at = partial(objective_of(fit).at, fit.parameters)
+        self.value = self._at(False).value
+        known = fit.covariance if fit.method == "mle" and fit.likelihood.is_plain_logit else None
+        self.covariance = self.free.factor.covariance() if known is None else known
+
+    @lazy
+    def free(self) -> NewtonStepper:
+        hessian = self._at(True).hessian
+        assert hessian is not None
+        return NewtonStepper(hessian)
 
 
 def _distance(fit: Fit, best: float, free: NewtonStepper, contrast: Floats) -> float:

@@ -15,10 +15,12 @@ from logit_engine.support.arrays import Floats
 from logit_engine.support.lazy import lazy
 from logit_engine.support.progress import report
 from logit_engine.support.records import record
+from logit_engine.support.threads import in_parallel
 
 _MOST_STEPS = 12
 _SLOWEST = 0.3  # rate at which the decrement may fall
 _LEAST_MISS = 0.1
+_SHARE, _LARGE = 50, 500  # rows that one thread multiplies, and the matrix's for that to pay
 _NEAR_ENOUGH = 1e-3  # to the wanted root, for Newton's step to do the rest
 
 
@@ -75,7 +77,8 @@ class Optimum:
                 break
             values, gradients = self.at_each(parameters[going])
             pulls = (gradients * along[going]).sum(axis=1)
-            steps = gradients @ self.covariance - along[going] * (pulls * variances[going])[:, None]
+            steps = in_shares(gradients, self.covariance)
+            steps -= along[going] * (pulls * variances[going])[:, None]
             decrements = np.abs((gradients * steps).sum(axis=1))
             values -= decrements / 2
             # That is wrong by as much of the decrement as the last step missed its own aim.
@@ -94,3 +97,11 @@ class Optimum:
             if not len(going := going[is_going]):
                 break
         return Held(parameters, losses, np.where(np.isnan(losses), np.nan, distances))
+
+
+def in_shares(rows: Floats, matrix: Covariance) -> Floats:
+    """Their product, by several threads if it is large."""
+    if rows.shape[1] < _LARGE or len(rows) < 2 * _SHARE:
+        return np.asarray(rows @ matrix)
+    shares = np.array_split(rows, len(rows) // _SHARE)
+    return np.vstack(list(in_parallel(lambda share: share @ matrix, shares)))
