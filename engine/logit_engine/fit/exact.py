@@ -24,6 +24,7 @@ from logit_engine.fit.newton import (
 from logit_engine.fit.penalties import Ridge, penalty_scales
 from logit_engine.fit.prior import weak_prior
 from logit_engine.fit.result import Fit
+from logit_engine.fit.wide_firth import firth_near
 from logit_engine.spec.fixes import RIDGE
 from logit_engine.support.arrays import Floats
 from logit_engine.support.notices import Refusal
@@ -159,6 +160,9 @@ def _firth(likelihood: Likelihood, separated: bool) -> Fit:
     # But where steps are dear, half of them are saved by starting from a maximum that exists.
     is_dear = not separated and hessian_dearness(likelihood) > 1
     if is_dear and not (plain := _from_a_sample(basis.likelihood, EXACT)).diverged:
+        if near := firth_near(basis.likelihood, plain.parameters, plain.factor):
+            near = basis.solution(near)
+            return fit_of("firth", likelihood, near, covariance=near.factor.covariance())
         solution = minimise(objective, plain.parameters, NewtonStepper(plain.factor, 1, True))
     elif Factor.of(basis.likelihood.matrix(start, "expected")).kept.all():
         solution = _past_outliers(objective, minimise(objective, start))
