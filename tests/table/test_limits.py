@@ -179,6 +179,17 @@ def test_compressed_arrow_files_and_parquet_pages_count_as_unpacked(tmp_path, mo
             read_table(path, Spec())
 
 
+@pytest.mark.parametrize(
+    ("missing", "work"), [("impute", "The model"), ("multiple", "Multiple imputation")]
+)
+def test_a_model_that_would_not_fit_is_refused_before_it_is_made(missing, work, monkeypatch):
+    monkeypatch.setattr(limits, "_ALWAYS_FITS", 0)
+    monkeypatch.setattr(limits, "available_memory", lambda: 100)
+    frame = pd.DataFrame({"x": [1.5, None, 2.5, 4, 3] * 20, "y": [0, 1] * 50})
+    with pytest.raises(Refusal, match=f"{work} needs .* GB is free. Leave out columns"):
+        _ = analyze(frame, missing=missing).fit
+
+
 def test_one_long_text_among_short_ones_fits(tmp_path, monkeypatch):
     pq.write_table(pa.table({"note": ["x" * 10**5, *"ab" * 10**5]}), path := tmp_path / "a.parquet")
     monkeypatch.setattr(limits, "available_memory", lambda: 70 * MB)

@@ -9,8 +9,8 @@ from logit_engine.impute.imputations import Imputations
 from logit_engine.prepare.encoder import Encoder
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.rows.subset import Rows
-from logit_engine.support.notices import Fix, Refusal
-from logit_engine.table.memory import available_memory
+from logit_engine.support.notices import Fix
+from logit_engine.table.limits import check_room
 
 _MOST_KEPT = 300e6  # bytes. Larger designs are encoded anew for each piece of work
 
@@ -42,10 +42,7 @@ class CompletedDesigns:
         return replace(designs[0], chunks=LocalChunks(chunks)).recounted()
 
     def check_room_for_all(self, choice: str) -> None:
-        if self._bytes > _MOST_KEPT and 2 * self._bytes > (free := available_memory()):
-            raise Refusal(
-                f"{choice} works on all imputations at once, which needs "
-                f"{2 * self._bytes / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free. "
-                "Lower --imputations.",
-                Fix.choose("imputations", "choose the number of imputations"),
-            )
+        if self._bytes > _MOST_KEPT:
+            work = f"{choice}, on all imputations at once,"
+            fewer = Fix.choose("imputations", "choose the number of imputations")
+            check_room(work, 2 * self._bytes, "Lower --imputations.", fewer)

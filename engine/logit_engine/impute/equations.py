@@ -13,11 +13,11 @@ from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number, Variable
 from logit_engine.spec.fixes import FILL_ONCE
 from logit_engine.support.arrays import Floats, Ints, Mask
-from logit_engine.support.notices import Fix, Refusal
+from logit_engine.support.notices import Fix
 from logit_engine.support.progress import report
 from logit_engine.support.records import record
 from logit_engine.support.threads import CORES
-from logit_engine.table.memory import available_memory
+from logit_engine.table.limits import check_room
 
 _OUTCOME = "outcome"
 _MOST_TERMS = 200
@@ -121,13 +121,9 @@ class Equations:
     def _check_memory(self) -> None:
         """Each chain at work has its own copy of the matrix, and of the rows that it fits."""
         needed = 8 * len(self.subjects.classes) * len(self.recipe.term_names) * (1 + 2 * CORES)
-        if needed > 100e6 and needed > (free := available_memory()):
-            raise Refusal(
-                f"Multiple imputation needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} "
-                "GB are free. Leave out columns or interactions, or use --missing impute.",
-                Fix.choose("drop", "leave columns out"),
-                FILL_ONCE,
-            )
+        remedy = "Leave out columns or interactions, or use --missing impute."
+        fixes = Fix.choose("drop", "leave columns out"), FILL_ONCE
+        check_room("Multiple imputation", needed, remedy, *fixes)
 
     def _standardised(self) -> Floats:
         """(terms, rows). Dummies keep their scale, so that the prior holds rare ones firmly."""

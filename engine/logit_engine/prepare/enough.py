@@ -13,9 +13,7 @@ from logit_engine.spec.options import Spec
 from logit_engine.support.notices import Fix, Refusal
 from logit_engine.support.wording import counted
 from logit_engine.table.batches import MANY
-from logit_engine.table.memory import available_memory
-
-_SURELY_FITS = 100e6  # bytes
+from logit_engine.table.limits import check_room
 
 
 def check_classes(
@@ -78,9 +76,5 @@ def check_rows(
 
 
 def check_memory(encoder: Encoder, row_count: int) -> None:
-    needed = encoder.bytes_for(row_count)
-    if needed > _SURELY_FITS and needed > (free := available_memory()):
-        raise Refusal(
-            f"The model needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free. "
-            "Leave out columns or interactions, or use fit with --cluster."
-        )
+    remedy = "Leave out columns or interactions, or use fit with --cluster."
+    check_room("The model", encoder.bytes_for(row_count), remedy)

@@ -1,6 +1,6 @@
 """What is too much, found out before memory runs out."""
 
-from logit_engine.support.notices import Refusal
+from logit_engine.support.notices import Fix, Refusal
 from logit_engine.table.memory import available_memory
 
 MOST_COLUMNS = 100_000
@@ -21,10 +21,18 @@ def fits(needed: float) -> bool:
 
 def check_memory(name: str, needed: float) -> None:
     if not fits(needed):
-        raise TooLarge(
-            f"{name} needs {needed / 1e9:,.1f} GB of memory or more, and "
-            f"{available_memory() / 1e9:,.1f} GB is free. {_IN_PARTS}"
-        )
+        raise TooLarge(f"{name} needs {_against_free(needed)}. {_IN_PARTS}")
+
+
+def check_room(work: str, needed: float, remedy: str, *fixes: Fix) -> None:
+    """For work on a table that has been read."""
+    if not fits(needed):
+        raise Refusal(f"{work} needs {_against_free(needed)}. {remedy}", *fixes)
+
+
+def _against_free(needed: float) -> str:
+    free = available_memory()
+    return f"{needed / 1e9:,.1f} GB of memory or more, and {free / 1e9:,.1f} GB is free"
 
 
 def rows_within(name: str, budget: int, row_bytes: float) -> int:
