@@ -65,6 +65,15 @@ def test_a_later_analysis_agrees_with_a_scripts_first(is_separated, monkeypatch)
     close(*fits, 1e-8 if is_separated else 1e-11)
 
 
+def test_a_later_analysis_finds_separation_by_a_column_of_huge_numbers(monkeypatch):
+    frame = made_up(rows=52_000).assign(huge=0.0)
+    frame.loc[frame.index[frame.y == 0][:9], "huge"] = 1e15
+    monkeypatch.setattr(compiled, "_analyses", 1)
+    analysis = on_all_rows(frame)
+    assert fused.pays_for(analysis.design)
+    assert analysis.fit.separated
+
+
 @SEEDED
 @given(
     shape=st.sampled_from(["plain", "tied", "mostly zero", "sorted", "in a cycle"]),

@@ -77,6 +77,8 @@ def _derive(eta: Floats, y: Ints, weights: Floats, bends: Floats) -> float:
         sign = 1 - 2.0 * y[i]
         against = eta[i] * sign
         odds = _exp(max(-abs(against), -700.0))  # of the less likely class
+        # Any floor, times a huge number's square, would be curvature that hides separation.
+        odds = 0.0 if abs(against) > 700 else odds
         likelier = 1 / (1 + odds)
         eta[i] = sign * (likelier if against > 0 else odds * likelier)
         bends[i] = odds * likelier * likelier
