@@ -90,6 +90,19 @@ def test_the_shortcut_leaves_lost_levels_and_separation_to_the_pipeline(few, see
         close(quick.values(name), slow.values(name), 3e-4)
 
 
+@pytest.mark.parametrize("model", ["logit", "ordinal", "multinomial"])
+def test_a_wide_refit_never_needs_luck_to_notice_a_lost_term(model, monkeypatch):
+    monkeypatch.setattr(refits, "_FEW_TERMS", 0)
+    monkeypatch.setattr(refits, "_ASIDE", 0)  # the second start then tells nothing
+    frame = made_up(model, 900).assign(dose=(np.arange(900) < 60) * 2.5)
+    analysis = analyze(frame, target="y", family=model.replace("logit", "binomial"))
+    shortcut, is_lowest = Refits.of(analysis.fit), analysis.design.gathered()[0].y == 0
+    assert shortcut.optimum(1 + np.arange(900) % 2.0) is not None
+    for own in frame.g == "west", frame.dose > 0:
+        assert shortcut.optimum(1.0 - own.to_numpy()) is None
+        assert shortcut.optimum(1.0 - (own.to_numpy() & ~is_lowest)) is None
+
+
 @pytest.mark.parametrize("few_terms", [50, 300])
 @pytest.mark.parametrize("model", ["logit", "probit", "ordinal", "multinomial"])
 def test_draws_and_folds_that_share_the_model_s_hessian(model, few_terms, monkeypatch):

@@ -15,12 +15,13 @@ from logit_engine.evaluate.roc import Roc
 from logit_engine.fit.likelihood import Likelihood
 from logit_engine.fit.secants import ByFit
 from logit_engine.fit.single_precision import in_single
-from logit_engine.support.arrays import Floats, Ints
+from logit_engine.support.arrays import Floats, Ints, Mask
 from logit_engine.support.lazy import lazy
 from logit_engine.support.threads import in_parallel
 
 _FEW_CELLS = 400_000  # for threads or single precision to gain anything
 _WORTH_COMPILING = 100_000  # rows
+_FLAT = 1e-10  # a variance as a share of the mean square, which is then only rounding
 
 
 class Recounted:
@@ -100,6 +101,26 @@ class Recounted:
         some = self._of([replace(self._some, weights=counts[self._some.rows])])
         yield np.asarray(some.matrix(parameters, "observed"))
         yield np.asarray(self._under(counts).matrix(parameters, "observed"))
+
+    def lose_a_term(self, counts: Floats) -> Mask:
+        """Under which rows of counts some term no longer varies within some class.
+
+        An ordinal model needs it to vary only above the lowest class, and below the highest.
+        """
+        classes, every = np.arange(self._family.class_count), np.vstack([self.counts, counts])
+
+        @np.errstate(all="ignore")
+        def of_chunk(chunk: Chunk, own: slice) -> Sums:
+            sides = chunk.y == classes[:, None]
+            sides = ~sides[[0, -1]] if self._family.cut_count else sides
+            weights = (every[:, None, own] * sides).reshape(-1, len(chunk))
+            both = chunk, replace(chunk, numbers=np.square(chunk.numbers))
+            return weights.sum(axis=1)[:, None], *(c.transposed_times(weights) for c in both)
+
+        parts = list(zip(self.chunks, self._places, strict=True))
+        totals, sums, squares = add_up(in_parallel(lambda part: of_chunk(*part), parts))
+        is_flat = (sums**2 >= (1 - _FLAT) * totals * squares).reshape(len(every), -1)
+        return np.asarray((is_flat[1:] & ~is_flat[0]).any(axis=1))
 
     def figures(self, parameters: Floats, counts: Floats) -> list[Figures]:
         """Under those counts, and under the model's own."""

@@ -104,7 +104,9 @@ class Refits:
         optima, is_found = self._settled(starts, solve, counts, tolerance)
         if self._is_wide:
             # A Hessian would cost more than a second fit. Where the loss is flat or falls for
-            # ever in some direction, one from a random start ends elsewhere.
+            # ever in some direction, one from a random start ends elsewhere. That misses
+            # one direction in 250, so those of single terms, which are common, are ruled out.
+            is_found &= ~self._rows.lose_a_term(counts)
             starts = np.where(is_found[:, None], optima + self._aside, np.nan)
             others, is_found = self._settled(starts, solve, counts, CLOSE)
             return optima, is_found & (self._lengths(others - optima) < _SAME_PLACE)
