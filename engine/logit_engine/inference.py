@@ -61,7 +61,8 @@ class Inference(Scorecards, Describer):
         else:
             found = self.aliasing.dependencies(terms)
             rows = self._designs.of_complete_rows() if self.imputations else self.design
-        return relations_of(found, terms, recipe, self.acting.recipe.variables, rows, is_shrunk)
+        read = self.acting.recipe.variables
+        return relations_of(found, terms, recipe, read, rows, self.summary, is_shrunk)
 
     @property
     def predictor(self) -> Predictor:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_engine.prepare.variables import Category, Inputs
+from logit_engine.prepare.variables import Category, Inputs, Values, Variable
 from logit_engine.scoring.predictor import Predictor
 from logit_engine.scoring.remarks import Reason, Remark, Remarked, in_rows, quoted
 from logit_engine.support.arrays import Mask
 from logit_engine.support.wording import listed
-from logit_engine.table.columns import Column
+from logit_engine.table.columns import MISSING, Column
 
 
 def remarks_on_combinations(
@@ -29,9 +29,20 @@ def remarks_on_combinations(
         for own in categories:
             cells = which * len(own.levels) + own.codes(inputs[own.name], rows)
             which = np.unique(cells, return_inverse=True)[1]
+        gaps = {name: _is_filled(recipe.variables[name], inputs[name]) for name in names}
+        for is_gap in gaps.values():
+            which = np.unique(2 * which + is_gap[rows], return_inverse=True)[1]
         firsts = rows[np.unique(which, return_index=True)[1]]
         codes = [(own, own.codes(inputs[own.name], firsts)) for own in categories]
         levels = ({v.name: quoted(v.levels[c[at]]) for v, c in codes} for at in range(len(firsts)))
         reason = Reason.COMBINATION if relation.stops else Reason.COMBINATION_SCORED
-        remarks = [Remark(reason, listed(names), relation.words(own)) for own in levels]
+        filled = ([name for name in names if gaps[name][row]] for row in firsts)
+        remarks = [Remark(reason, listed(names), w) for w in map(relation.words, levels, filled)]
         yield Remarked(remarks, rows, which)
+
+
+def _is_filled(variable: Variable, values: Values) -> Mask:
+    """Where a median or the commonest level stands in for a gap."""
+    if isinstance(variable, Category):
+        return np.asarray((values == MISSING) & (variable.blank_level < 0))
+    return np.asarray(np.isnan(values))

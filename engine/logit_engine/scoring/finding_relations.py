@@ -11,10 +11,12 @@ from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design
 from logit_engine.prepare.recipe import Recipe
 from logit_engine.prepare.variables import Category
+from logit_engine.rows.summary import RowSummary
 from logit_engine.scoring.relations import Relation, Relations
 from logit_engine.support.arrays import Floats, Ints
 
 _LEAST_SLACK = 1e-6  # in units of the aliased term's own spread
+_ROUNDING = 1e-3  # likewise: a new file may keep fewer digits, which hardly moves a probability
 _MARGIN = 100  # times the worst rounding in the training rows
 _DIGITS_LOST = 1e-14  # as a share of a sum's parts, once they are not centred
 
@@ -25,6 +27,7 @@ def relations_of(
     recipe: Recipe,
     read: Collection[str],
     design: Design | None,
+    summary: RowSummary,
     is_shrunk: bool,
 ) -> Relations:
     """The `dependencies` are among those `terms` of `recipe`, and hold in the rows of `design`.
@@ -44,7 +47,7 @@ def relations_of(
     mixtures = np.array([draw(len(own)) @ np.array(own) for own in by_variables.values()])
     found = []
     for weights, worst in zip(mixtures, _worst_sums(mixtures, terms, design), strict=True):
-        own = _relation(recipe, terms[weights != 0], weights[weights != 0], worst)
+        own = _relation(recipe, terms[weights != 0], weights[weights != 0], worst, summary)
         is_left_out = any(name not in read for name in own.variables)
         found.append(replace(own, stops=False) if is_left_out or is_shrunk else own)
     found.sort(key=lambda own: (not own.stops, len(own.variables)))
@@ -52,17 +55,33 @@ def relations_of(
     return Relations(tuple(found), left_out)
 
 
-def _relation(recipe: Recipe, terms: Ints, weights: Floats, worst: float) -> Relation:
+def _relation(
+    recipe: Recipe, terms: Ints, weights: Floats, worst: float, summary: RowSummary
+) -> Relation:
     own, places = recipe.narrowed(terms)
     whole = np.zeros(len(own.term_names))
     whole[places] = weights
     shifts = whole * own.term_centres
     whole[0] -= shifts.sum()
-    slack = max(_LEAST_SLACK, _MARGIN * worst, _DIGITS_LOST * np.abs(shifts).sum())
+    lost = _DIGITS_LOST * np.abs(shifts).sum()
+    slack = max(_LEAST_SLACK, _MARGIN * worst, lost, _rounding(own, summary))
     # Bins promise a score for any value, as a scorecard must.
     are_bins = all(isinstance(v, Category) and v.binned for v in own.variables.values())
     stops = bool(own.interactions) or not are_bins
     return Relation(tuple(own.variables), own.interactions, whole, float(slack), stops)
+
+
+def _rounding(recipe: Recipe, summary: RowSummary) -> float:
+    """The slack for numbers that have been rounded."""
+    numbers = [name for name, own in recipe.variables.items() if not isinstance(own, Category)]
+    slack = _ROUNDING if numbers else 0.0
+    for name in numbers:
+        # A product's spread grows with a number's distance from zero, which must earn no slack.
+        if any(name in parts for parts in recipe.interactions):
+            own = summary.moments(name)
+            width = own.high - own.low
+            slack *= width / max(1, width, abs(own.low), abs(own.high))
+    return slack
 
 
 def _worst_sums(mixtures: Floats, terms: Ints, design: Design | None) -> Floats:

@@ -3,7 +3,7 @@
 No row had a = q with b = w, say, or each town lay in one region, or a total was its parts' sum.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
 
 import numpy as np
@@ -26,11 +26,13 @@ class Relation:
     slack: float
     stops: bool  # whether the probability would depend on which aliased term was left out
 
-    def words(self, levels: Mapping[str, str]) -> str:
-        """For a row with these levels of its categories."""
-        parts = [f"{name} = {level}" for name, level in levels.items()]
-        if numbers := [name for name in self.variables if name not in levels]:
+    def words(self, levels: Mapping[str, str], filled: Sequence[str] = ()) -> str:
+        """For a row with these levels of its categories, and gaps in the variables `filled`."""
+        parts = [f"{name} = {level}" for name, level in levels.items() if name not in filled]
+        if numbers := [n for n in self.variables if n not in levels and n not in filled]:
             parts.append(f"{'these values' if numbers[1:] else 'this value'} of {listed(numbers)}")
+        if filled:
+            parts.append(f"what stands in for the missing {listed(filled)}")
         return listed(parts, last="with")
 
 
