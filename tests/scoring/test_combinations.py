@@ -134,6 +134,37 @@ def test_a_level_with_one_value_has_no_slope(level, origin, unit, tmp_path, monk
     assert_agrees(predictor, new.to_dict("records"))
 
 
+@pytest.mark.parametrize("options", [{}, {"spline": "income"}])
+def test_a_number_that_keeps_fewer_digits_is_the_same_number(options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = towns()
+    rows.insert(0, "income", 50 + 9 * np.sin(rows.town.str[1].astype(int)))
+    predictor = analyze(rows, target="y", use="income,town", numeric="income", **options).predictor
+    new = rows.drop_duplicates("town")
+    for income in (new.income.round(4), new.income.astype("float32")):
+        assert set(predictor.predict(new.assign(income=income)).note) == {""}
+    assert all(unscored(predictor, new.assign(income=new.income + 0.5)))
+    assert np.isfinite(assert_agrees(predictor, new.round(4).to_dict("records"))).all()
+
+
+def test_a_gap_whose_stand_in_makes_the_combination_is_named():
+    rows = trial("qw", count=600)
+    rows = pd.concat([rows, *[rows[rows.b == "w"]] * 2], ignore_index=True)  # w is the commonest
+    rows.loc[::30, "b"] = None
+    predictor = fitted(rows, missing="multiple", imputations=2).predictor
+    new = pd.DataFrame({"a": list("pqq"), "b": [None, None, "w"], "c": "s", "x": 0.0})
+    assert predictor.predict(new).note.tolist() == [
+        "",
+        "training never saw a = 'q' with what stands in for the missing b",
+        "training never saw a = 'q' with b = 'w'",
+    ]
+
+
+def test_the_equation_tells_where_it_does_not_hold():
+    assert "never saw some combinations of a and b," in fitted(trial("qw")).equation
+    assert "never saw" not in fitted(trial()).equation
+
+
 def towns(count=4000, size=6):
     rng = np.random.default_rng(1)
     town = rng.integers(0, size, count)

@@ -95,6 +95,11 @@ def _remarks(fitted: Fitted, equation: Equation) -> Iterator[str]:
     for name, markers in shaping.markers:
         if name in needs:
             yield f"In {name}, {listed(markers, len(markers), 'or')} stands for a missing value."
+    if tied := dict.fromkeys(name for own in fitted.relations.stopping for name in own.variables):
+        yield (
+            f"Training never saw some combinations of {listed(tied)}, such as an empty cell. "
+            "The equation does not hold for those, and the saved model does not score them."
+        )
     if model.family.link.name == "probit":
         yield "pnorm is the standard normal distribution function."
     if (extraction := model.recipe.extraction) and extraction.landmarks:
