@@ -51,7 +51,7 @@ def _fitting_marks(text: str) -> tuple[bool, ...]:
     """Whether it is a number with a decimal point, and whether with a comma."""
     if plain := _PLAIN.fullmatch(text):
         return True, not plain[1]
-    if not _MAYBE.match(text):
+    if len(text) < 100 and not _MAYBE.match(text):  # its time grows as the length squared
         return False, False
     return tuple(bool(pattern.match(text)) for pattern in _compiled())
 
