@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from logit_engine.design import kernels
+from logit_engine.design.in_place import InPlace
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
 
-_BY_ROW = ("numbers", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
+_BY_ROW = ("block", "codes", "rows", "y", "weights", "offsets", "groups", "strata")
 # A weighted copy of this size stays in the cache. With more numbers the product outweighs
 # the copy, and BLAS does better on long tiles.
 _TILE_CELLS, _LONG_TILE = 100_000, 8192
@@ -20,7 +21,7 @@ _TILE_CELLS, _LONG_TILE = 100_000, 8192
 class Chunk:
     """The matrix has `width` slots: one for each row of `numbers`, then one for each level."""
 
-    numbers: Floats  # (numeric slots, rows); the first is all ones
+    block: Floats | InPlace  # of `numbers`
     codes: Ints  # (categories, rows)
     category_starts: Ints  # each category's first slot
     width: int
@@ -45,6 +46,11 @@ class Chunk:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def numbers(self) -> Floats:
+        """(numeric slots, rows); the first is all ones."""
+        return self.block.written if isinstance(self.block, InPlace) else self.block
 
     @property
     def narrow(self) -> int:
@@ -123,7 +129,8 @@ class Chunk:
 
 
 def joined(chunks: Sequence[Chunk]) -> Chunk:
-    return chunks[0]._with(lambda name: np.concatenate([getattr(c, name) for c in chunks], -1))
+    written = [replace(chunk, block=chunk.numbers) for chunk in chunks]
+    return chunks[0]._with(lambda name: np.concatenate([getattr(c, name) for c in written], -1))
 
 
 def symmetric(gram: Floats, numeric_count: int) -> Floats:

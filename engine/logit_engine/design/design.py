@@ -127,7 +127,7 @@ class Design:
 
         def cut(chunk: Chunk) -> Chunk:
             own, codes = chunk.numbers[numbers], chunk.codes[categories] - shifts[:, None]
-            return replace(chunk, numbers=own, codes=codes, category_starts=starts, **shape)
+            return replace(chunk, block=own, codes=codes, category_starts=starts, **shape)
 
         chunks = self.chunks.changed(cut)
         return replace(self, chunks=chunks, slots=slots, numeric_count=len(numbers), **shape)

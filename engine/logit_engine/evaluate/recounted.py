@@ -114,7 +114,7 @@ class Recounted:
             sides = chunk.y == classes[:, None]
             sides = ~sides[[0, -1]] if self._family.cut_count else sides
             weights = (every[:, None, own] * sides).reshape(-1, len(chunk))
-            both = chunk, replace(chunk, numbers=np.square(chunk.numbers))
+            both = chunk, replace(chunk, block=np.square(chunk.numbers))
             return weights.sum(axis=1)[:, None], *(c.transposed_times(weights) for c in both)
 
         parts = list(zip(self.chunks, self._places, strict=True))

@@ -105,4 +105,4 @@ def _numeric_gram(slots: Ints, chunk: Chunk) -> Sums:
 def _mixed(slots: Ints, root: Floats, chunk: Chunk) -> Chunk:
     numbers = chunk.numbers.copy()
     numbers[slots] = root @ numbers[slots]
-    return replace(chunk, numbers=numbers)
+    return replace(chunk, block=numbers)

@@ -6,18 +6,18 @@ therefore never depends on a clock.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from logit_engine.design import kernels
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Design, Sums
+from logit_engine.design.in_place import InPlace, is_worth_fusing
 from logit_engine.support.arrays import Floats, Ints
-from logit_engine.support.compiled import Loop, is_one_of_several_analyses
+from logit_engine.support.compiled import Loop
 
-_LONG = 50_000  # rows
-_WORTH_LOADING = 3_000_000  # rows, for which one fit saves the time that Numba takes to load
-_MOST_NUMBERS = 128  # with more, BLAS is as quick
+Columns = Sequence[Floats]
 _TILE = 1000  # rows; a product of so many factors up to 2 cannot overflow
 _GRAM_TILE = 256
 _NONE = np.empty(0)
@@ -26,37 +26,62 @@ _LOG_TWO = math.log(2)
 
 
 def pays_for(design: Design) -> bool:
-    least = _LONG if is_one_of_several_analyses() else _WORTH_LOADING
-    return design.row_count >= least and design.numeric_count <= _MOST_NUMBERS
+    return is_worth_fusing(design.row_count, design.numeric_count)
 
 
 def fused_sums(beta: Floats, with_hessian: bool, chunk: Chunk) -> Sums:
     """The loss, no cutpoints, the gradient by slot, and then the Gram matrix if it is wanted."""
     gradient, bends = np.zeros(chunk.width), np.empty(len(chunk))
     offsets, weights = (_NONE if own is None else own for own in (chunk.offsets, chunk.weights))
-    rows = chunk.numbers, chunk.codes, chunk.y, offsets, weights
+    columns, centres = _numbers_of(chunk)
+    rows = columns, centres, chunk.codes, chunk.y, offsets, weights
     sums = _slopes(gradient, bends, beta[0], *rows), np.empty(0), gradient[None]
     if not with_hessian:
         return sums
     gram = np.zeros((chunk.width, chunk.narrow))
-    _gram(gram, chunk.numbers, np.sqrt(bends))
+    _gram(gram, columns, centres, np.sqrt(bends))
     if len(chunk.codes):
-        kernels.cross_tabulate.compiled()(gram, chunk.codes, chunk.numbers, bends)
+        numbers = chunk.block.copy() if isinstance(chunk.block, InPlace) else chunk.block
+        kernels.cross_tabulate.compiled()(gram, chunk.codes, numbers, bends)
     return *sums, gram[None], 0, 0
 
 
-def _add_numbers(eta: Floats, beta: Floats, numbers: Floats, rows: slice) -> None:
-    fours = len(numbers) // 4 * 4
+def fused_margins(beta: Floats, chunk: Chunk) -> tuple[float, float]:
+    """The least and the greatest margin, or zero."""
+    margins = np.zeros(len(chunk))
+    _predictors(margins, beta[0], *_numbers_of(chunk), chunk.codes, 0)
+    margins *= chunk.y * 2.0 - 1
+    return float(margins.min(initial=0)), float(margins.max(initial=0))
+
+
+def _numbers_of(chunk: Chunk) -> tuple[Columns, Floats]:
+    from logit_engine.support.array_lists import rows_listed
+
+    if isinstance(own := chunk.block, InPlace):
+        return own.columns, own.centres
+    return rows_listed(np.ascontiguousarray(own, float)), np.zeros(len(own))
+
+
+def _add_terms(
+    eta: Floats, beta: Floats, columns: Columns, centres: Floats, codes: Ints, start: int
+) -> None:
+    rows, fours = slice(start, start + len(eta)), len(centres) // 4 * 4
     for k in range(0, fours, 4):
-        a, b = numbers[k, rows], numbers[k + 1, rows]
-        c, d = numbers[k + 2, rows], numbers[k + 3, rows]
+        a, b = columns[k][rows], columns[k + 1][rows]
+        c, d = columns[k + 2][rows], columns[k + 3][rows]
+        at_a, at_b, at_c, at_d = centres[k], centres[k + 1], centres[k + 2], centres[k + 3]
         by_a, by_b, by_c, by_d = beta[k], beta[k + 1], beta[k + 2], beta[k + 3]
         for i in range(len(eta)):
-            eta[i] += by_a * a[i] + by_b * b[i] + by_c * c[i] + by_d * d[i]
-    for k in range(fours, len(numbers)):
-        a, by_a = numbers[k, rows], beta[k]
+            pair = by_a * (a[i] - at_a) + by_b * (b[i] - at_b)
+            eta[i] += pair + by_c * (c[i] - at_c) + by_d * (d[i] - at_d)
+    for k in range(fours, len(centres)):
+        a, at_a, by_a = columns[k][rows], centres[k], beta[k]
         for i in range(len(eta)):
-            eta[i] += by_a * a[i]
+            eta[i] += by_a * (a[i] - at_a)
+    for j in range(len(codes)):
+        slots = codes[j, rows]
+        for i in range(len(eta)):
+            eta[i] += beta[np.uint32(slots[i])]
 
 
 def _exp(x: float) -> float:
@@ -98,7 +123,8 @@ def _sum_slopes(
     gradient: Floats,
     bends: Floats,
     beta: Floats,
-    numbers: Floats,
+    columns: Columns,
+    centres: Floats,
     codes: Ints,
     y: Ints,
     offsets: Floats,
@@ -111,16 +137,12 @@ def _sum_slopes(
         eta, own = np.empty(len(y[rows])), offsets[rows]
         for i in range(len(eta)):
             eta[i] = own[i] if len(own) else 0.0
-        _add_numbers(eta, beta, numbers, rows)
-        for j in range(len(codes)):
-            slots = codes[j, rows]
-            for i in range(len(eta)):
-                eta[i] += beta[np.uint32(slots[i])]
+        _add_terms(eta, beta, columns, centres, codes, start)
         loss += _derive(eta, y[rows], weights[rows], bends[rows])
-        for k in range(len(numbers)):
-            values, total = numbers[k, rows], 0.0
+        for k in range(len(centres)):
+            values, centre, total = columns[k][rows], centres[k], 0.0
             for i in range(len(eta)):
-                total += values[i] * eta[i]
+                total += (values[i] - centre) * eta[i]
             gradient[k] += total
         for i in range(len(eta)):
             for j in range(len(codes)):
@@ -128,17 +150,17 @@ def _sum_slopes(
     return loss
 
 
-def _sum_squares(gram: Floats, numbers: Floats, roots: Floats) -> None:
+def _sum_squares(gram: Floats, columns: Columns, centres: Floats, roots: Floats) -> None:
     """Among the numbers, given the weights' roots. On so few columns BLAS takes twice as long."""
-    count = len(numbers)
+    count = len(centres)
     padded = (count + 3) // 4 * 4
     sums, tile = np.zeros((padded, padded)), np.zeros((padded, _GRAM_TILE + 8))
     for start in range(0, len(roots), _GRAM_TILE):
         own = roots[start : start + _GRAM_TILE]
         for k in range(count):
-            values, scaled = numbers[k, start : start + _GRAM_TILE], tile[k]
+            values, centre, scaled = columns[k][start : start + _GRAM_TILE], centres[k], tile[k]
             for i in range(len(own)):
-                scaled[i] = values[i] * own[i]
+                scaled[i] = (values[i] - centre) * own[i]
         for k in range(0, count, 4):
             a, b, c, d = tile[k], tile[k + 1], tile[k + 2], tile[k + 3]
             for m in range(k, count, 2):
@@ -157,5 +179,6 @@ def _sum_squares(gram: Floats, numbers: Floats, roots: Floats) -> None:
             gram[m, k] = gram[k, m] = sums[m, k]
 
 
-_slopes = Loop(_sum_slopes, helpers=(_add_numbers, _exp, _derive), in_any_order=True)
+_slopes = Loop(_sum_slopes, helpers=(_add_terms, _exp, _derive), in_any_order=True)
+_predictors = Loop(_add_terms, in_any_order=True)
 _gram = Loop(_sum_squares, in_any_order=True)

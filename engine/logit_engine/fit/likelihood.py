@@ -12,7 +12,7 @@ from logit_engine.design.design import Design, Sums
 from logit_engine.design.factor import Factor
 from logit_engine.design.products import Covariance
 from logit_engine.fit.families import Family, Information
-from logit_engine.fit.fused import fused_sums, pays_for
+from logit_engine.fit.fused import fused_margins, fused_sums, pays_for
 from logit_engine.fit.parameters import Parameters
 from logit_engine.support.arrays import Floats, Ints
 from logit_engine.support.records import record
@@ -109,7 +109,10 @@ class Likelihood:
 
     def margin_range(self, direction: Floats) -> tuple[float, float]:
         """The least and the greatest change that a step makes to any row's margin."""
-        work = partial(_chunk_margins, self.family, *self.layout.unpack(direction))
+        cuts, beta = self.layout.unpack(direction)
+        work = partial(_chunk_margins, self.family, cuts, beta)
+        if self.family.is_logit and pays_for(self.design):
+            work = partial(fused_margins, beta)
         lows, highs = zip(*self.design.chunks.each(work), strict=True)
         return min(lows), max(highs)
 

@@ -16,7 +16,7 @@ def in_single(chunk: Chunk) -> Chunk:
     offsets = None if chunk.offsets is None else chunk.offsets.astype(np.float32)
     with np.errstate(over="ignore"):  # only in a number that the model does not use
         numbers = np.nan_to_num(chunk.numbers.astype(np.float32), copy=False)
-    return replace(chunk, numbers=numbers, offsets=offsets)
+    return replace(chunk, block=numbers, offsets=offsets)
 
 
 def is_single_enough(squares: Floats, reaches: Floats) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from logit_engine.design import kernels
 from logit_engine.design.chunk import Chunk
 from logit_engine.design.design import Chunks, Design, chunk_slices
+from logit_engine.design.in_place import InPlace, is_worth_fusing
 from logit_engine.prepare.recipe import Block, Recipe
 from logit_engine.prepare.variables import Category, Inputs, Number
 from logit_engine.rows.subset import Rows
@@ -75,16 +76,16 @@ class Encoder:
     def slices(self, row_count: int) -> list[slice]:
         return chunk_slices(row_count, self.numeric_count, self.width)
 
-    def chunk(self, inputs: Inputs, rows: Ints, room: Floats | None = None) -> Chunk:
+    def chunk(
+        self, inputs: Inputs, rows: Ints, room: Floats | None = None, in_place: bool = False
+    ) -> Chunk:
         """The terms and offsets, with no outcome or weights. `room` is written to."""
         recipe, run = self.recipe, _as_run(rows)
         shape = self.numeric_count, len(rows)
-        numbers = np.empty(shape) if room is None else room.reshape(shape)
-        numbers[0] = 1
-        if recipe.extraction:
-            np.subtract(recipe.matrix(inputs, rows), self._centres[1:], out=numbers[1:])
-        else:
-            self._write_numbers(inputs, rows, run, numbers)
+        matrix = np.empty(shape) if room is None else room.reshape(shape)
+        numbers = self._in_place(inputs, rows, run, matrix) if in_place and run else matrix
+        if numbers is matrix:
+            self._write_numbers(inputs, rows, run, matrix)
         codes = np.empty((len(self._coded), len(rows)), np.int32)
         for out, start, block in zip(codes, self._starts, self._coded, strict=True):
             first = recipe.variables[block.parts[0]]
@@ -101,6 +102,10 @@ class Encoder:
         self, inputs: Inputs, rows: Ints, run: slice | None, numbers: Floats
     ) -> None:
         """A plain column is centred as it is copied, in one pass where the rows are a run."""
+        numbers[0] = 1
+        if self.recipe.extraction:
+            np.subtract(self.recipe.matrix(inputs, rows), self._centres[1:], out=numbers[1:])
+            return
         if in_batches(len(self._written), len(rows)):
             self.recipe.write_all(self._written, inputs, rows, numbers[1:])
             numbers -= self._centres
@@ -113,6 +118,23 @@ class Encoder:
                 kernels.gather(numbers[slot], inputs[name], rows, fill, centre)
         for block in worked_out:
             self._write(block, inputs, rows, numbers)
+
+    def _may_stay_in_place(self, row_count: int) -> bool:
+        """Whether compiled passes will read the numbers, and most are the table's as they are."""
+        if self.recipe.extraction or not is_worth_fusing(row_count, self.numeric_count):
+            return False
+        return 2 * sum(fill != fill for *_, fill in self._by_kind[0]) > self.numeric_count
+
+    def _in_place(self, inputs: Inputs, rows: Ints, run: slice, room: Floats) -> InPlace:
+        (plain, worked_out), columns = self._by_kind, [np.ones(len(rows))] * self.numeric_count
+        for name, slot, _, fill in plain:
+            own = inputs[name][run]
+            columns[slot] = own if fill != fill else np.where(np.isnan(own), fill, own)
+        for block in worked_out:
+            terms = np.empty((len(block.names), len(rows)))
+            self.recipe.write(block, inputs, rows, terms)
+            columns[self._rows_of(block)] = terms
+        return InPlace(columns, self._centres[:, 0].copy(), room)
 
     def _write(self, block: Block, inputs: Inputs, rows: Ints, numbers: Floats) -> None:
         own = self._rows_of(block)
@@ -135,14 +157,16 @@ class Encoder:
             size *= len(part.terms)
         return codes
 
-    def chunks(self, rows: Rows) -> list[Chunk]:
+    def chunks(self, rows: Rows, in_place: bool = False) -> list[Chunk]:
+        """With `in_place` they may hold on to the table, which must then stay in this process."""
+        in_place = in_place and self._may_stay_in_place(len(rows))
         inputs, y = self.recipe.read(rows.table), self.recipe.outcome.classes_of(rows)
         # One large array gets huge pages from the system, which are five times quicker to fill.
         room = np.empty((len(rows), self.numeric_count))
 
         def encode(part: slice) -> Chunk:
             own = rows[part]
-            terms = self.chunk(inputs, own.positions, room[part])
+            terms = self.chunk(inputs, own.positions, room[part], in_place)
             return replace(
                 terms,
                 y=y[part],

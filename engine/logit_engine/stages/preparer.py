@@ -160,4 +160,5 @@ class Preparer(Shaper):
         encoder = Encoder(self.recipe, self.summary.row_count)
         if self.source.has_all_rows:
             enough.check_memory(encoder, self.summary.row_count)
-        return encoder.design(self.division.chunks("train", encoder.chunks))
+        encode = partial(encoder.chunks, in_place=self.source.has_all_rows)
+        return encoder.design(self.division.chunks("train", encode))

@@ -104,7 +104,7 @@ class Batch:
         numbers = self.to_rows(by_group)
         np.subtract(self.chunk.numbers, numbers, out=numbers)
         numbers[0] = 1
-        return replace(self, chunk=replace(self.chunk, numbers=numbers))
+        return replace(self, chunk=replace(self.chunk, block=numbers))
 
 
 @record
