@@ -35,6 +35,8 @@ def test_repeated_rows_are_those_that_pandas_finds(mixer, rows, dropped):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(distinct, "_MIXER", mixer)
         assert distinct.repeated_rows(table_of(frame)).tolist() == frame.duplicated().tolist()
+        groups = frame.groupby([*frame], dropna=False, sort=False).ngroup().tolist()
+        assert distinct.first_alike(table_of(frame)).tolist() == [*map(groups.index, groups)]
 
 
 @pytest.mark.parametrize(

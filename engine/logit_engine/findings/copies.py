@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_engine.rows.distinct import repeated_rows
-from logit_engine.rows.frequencies import copies_by_chance
-from logit_engine.rows.kept import kept_rows
+from logit_engine.rows.distinct import first_alike
+from logit_engine.rows.frequencies import chance_gives
 from logit_engine.stages.pipeline import Pipeline
+from logit_engine.support.arrays import Ints, Mask
 from logit_engine.support.notices import Fix, Notice, Severity
 from logit_engine.support.wording import counted
 
@@ -27,20 +27,22 @@ def duplicates(run: Pipeline) -> Iterator[Notice]:
     table, least = run.table, max(_LEAST_SHARE * len(scores.rows), _LEAST_EXPECTED)
     others = dict(table.columns)
     del others[run.outcome.name]
-    alike = repeated_rows(replace(table, columns=others))
+    firsts, places = first_alike(replace(table, columns=others)), np.arange(table.row_count)
+    alike = firsts != places
     if alike[scores.rows].sum() < least:
         return
-    copies = int(repeated_rows(table)[scores.rows].sum())
+    outcomes = table.columns[run.outcome.name].levels
+    pairs = firsts * (len(outcomes.names) + 1) + outcomes.codes + 1
+    copies = int((~_are_first(pairs))[scores.rows].sum())
     # One row of each set that is alike, as a set shows only once that its outcomes differ.
-    later, seconds = np.flatnonzero(alike), alike.copy()
-    seconds[later[repeated_rows(kept_rows(replace(table, columns=others), later))]] = False
+    seconds = alike & _are_first(np.where(alike, firsts, -1))
     chances = scores.probabilities[:, seconds[scores.rows]]
     expected = chances.shape[1] - float(np.square(chances).sum())
     codes = (column.levels.codes[scores.rows] + 1 for column in others.values())
     if (
         expected >= _LEAST_EXPECTED
         and alike[scores.rows].sum() - copies <= expected / 4
-        and copies > _TIMES_CHANCE * copies_by_chance(codes, len(scores.rows))
+        and not chance_gives(copies / _TIMES_CHANCE, codes, len(scores.rows))
     ):
         split = ", and copies in the test rows flatter the model" * (run.scores.part == "test")
         yield Notice(
@@ -49,3 +51,9 @@ def duplicates(run: Pipeline) -> Iterator[Notice]:
             Severity.ALARM if copies > 0.2 * len(scores.rows) else Severity.CAUTION,
             (Fix("keep the first of each", {"distinct": True}),),
         )
+
+
+def _are_first(keys: Ints) -> Mask:
+    found = np.zeros(len(keys), bool)
+    found[np.unique(keys, return_index=True)[1]] = True
+    return found

@@ -1,9 +1,10 @@
 """Recognises a frequency table: each row a different combination, with a column of counts."""
 
 import math
+import operator
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -99,11 +100,12 @@ def _differ_by_design(columns: list[Column], row_count: int) -> bool:
     if any(len(own) != row_count for own in codes):
         return False
     is_full = 2 * row_count > math.prod(len(column.levels.names) for column in columns)
-    is_dense = is_full or copies_by_chance(codes, row_count) >= _EXPECTED_COPIES
+    is_dense = is_full or chance_gives(_EXPECTED_COPIES, codes, row_count)
     return is_dense and len(np.unique(codes, axis=1).T) == row_count
 
 
-def copies_by_chance(codes: Iterable[Ints], row_count: int) -> float:
-    """How many pairs of rows would agree in every column, were the columns independent."""
+def chance_gives(copies: float, codes: Iterable[Ints], row_count: int) -> bool:
+    """Whether so many pairs of rows would agree in every column, were the columns independent."""
     agreeing = (float(np.square(np.bincount(own) / row_count).sum()) for own in codes)
-    return row_count * (row_count - 1) / 2 * math.prod(agreeing)
+    pairs = accumulate(agreeing, operator.mul, initial=row_count * (row_count - 1) / 2)
+    return all(left >= copies for left in pairs)
