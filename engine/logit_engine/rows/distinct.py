@@ -20,7 +20,7 @@ _FEW_ROWS = 50_000
 
 
 def repeated_rows(table: Table) -> Mask:
-    return first_alike(table) != np.arange(table.row_count)
+    return np.not_equal(first_alike(table), np.arange(table.row_count))
 
 
 def first_alike(table: Table) -> Ints:
