@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from logit_engine import analyze
 from logit_engine.results.numbers import fixed
@@ -14,6 +15,7 @@ from logit_engine.stages import fitter
 from logit_engine.support.progress import report
 from logit_engine.table import limits
 from logit_tui.explorer.state import opening
+from logit_tui.explorer.state.results import Waiting
 from logit_tui.samples import sample_path
 from tests.explorer.driver import explore
 
@@ -29,6 +31,18 @@ def hold(monkeypatch, owner, name, when=lambda *_: True):
 
     monkeypatch.setattr(owner, name, held)
     return release
+
+
+async def test_progress_shows_while_the_fit_waits_for_a_reading_that_browsing_began(monkeypatch):
+    async with explore("weather") as driver:
+        hold(monkeypatch, opening, "read_table")
+        driver.bench.edit(driver.spec.but(na="?"))
+        with pytest.raises(Waiting):
+            _ = driver.bench.table
+        driver.bench.dispatch()
+        await driver.until(lambda: driver.bench.progress)
+        await driver.until(lambda: "esc stops" in driver.screen)
+        assert "Holding" in driver.screen.splitlines()[-2]
 
 
 async def test_a_stale_result_never_shows_and_escape_cancels(monkeypatch):

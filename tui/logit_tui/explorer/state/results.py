@@ -100,8 +100,9 @@ class Results:
 
     @property
     def running(self) -> Job | None:
-        jobs = (lane.running for lane in self._lanes)
-        return next((job for job in jobs if job and not job.cancelled), None)
+        """One that reports comes first: a silent one may only be waiting for its result."""
+        jobs = (job for lane in self._lanes if (job := lane.running) and not job.cancelled)
+        return min(jobs, key=lambda job: job.progress is None, default=None)
 
     @property
     def progress(self) -> Progress | None:
