@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize_scalar
 
 from logit_engine import analyze
 from logit_engine.design import attended, factor
 from logit_engine.design.factor import Factor
+from logit_engine.explain.tests import model_test
 from logit_engine.fit import exact, likelihood, newton, shifts, singles
 from logit_engine.fit.firth import Firth
 from logit_engine.fit.nearby import Held, Optimum
@@ -90,6 +92,27 @@ def test_leverages_reckoned_seldom_give_firth_s_fit(link):
     assert_allclose(
         found.stepper.factor.inverse(), exact.inverse_information(own, expected), 0, 1e-7
     )
+
+
+def test_leverages_reckoned_seldom_serve_with_few_events_for_each_term():
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.normal(size=(700, 200))).add_prefix("x")
+    frame["y"] = generator.logistic(size=700) < frame.x0 - 1
+    plain = analyze(frame, target="y", test_size=0).fit
+    own, start = plain.likelihood, plain.parameters
+    found = firth_near(own, start, Factor.of(own.matrix(start, "observed")))
+    assert_allclose(found.parameters, newton.minimise(Firth(own), start * 0).parameters, 0, 1e-7)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+@pytest.mark.parametrize("offset", [None, "x13"])
+def test_firth_s_model_test_is_against_the_best_intercept(link, offset):
+    options = {"weights": "w", "weight_kind": "frequency", "offset": offset, "link": link}
+    fit = analyze(table(2)[:300], target="y", test_size=0, penalty="firth", **options).fit
+    objective, intercept = Firth(fit.likelihood), fit.likelihood.terms == 0
+    best = minimize_scalar(lambda at: objective.at(at * intercept, False).value, (-1, 0))
+    gain = best.fun - objective.at(fit.parameters, False).value
+    assert model_test(fit).chi2 == pytest.approx(2 * gain)
 
 
 @pytest.mark.parametrize("criterion", ["aic", "bic"])

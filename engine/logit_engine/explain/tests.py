@@ -115,7 +115,10 @@ def _firth_value(fit: Fit, zeroed: Ints) -> float:
     is_zero[mixed] = False
     objective = replace(objective, held=held, pinned=is_zero)
     start = fit.likelihood.null_parameters()
-    if fit.likelihood.design.many_levels and held is None:
+    if len(zeroed) == len(start) - 1:
+        # Where all rows are alike, the penalty is half an event and half a non-event for each term.
+        start = fit.likelihood.null_parameters(len(start) / 2)
+    elif fit.likelihood.design.many_levels and held is None:
         start = np.where(is_zero, 0, fit.parameters)  # most of the steps are the levels' own
     return minimise(objective, start, None, _TOLERANCE).point.value
 

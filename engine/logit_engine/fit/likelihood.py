@@ -54,9 +54,10 @@ class Likelihood:
     def only(self, terms: Ints) -> "Likelihood":
         return Likelihood(self.design.only(terms).compact(), self.family)
 
-    def null_parameters(self) -> Floats:
+    def null_parameters(self, added: float = 0) -> Floats:
+        """`added` is a weight that each class gains."""
         parameters = np.zeros(len(self.terms))
-        weights = np.maximum(self.design.class_weights, 1e-9 * self.design.total_weight)
+        weights = np.maximum(self.design.class_weights + added, 1e-9 * self.design.total_weight)
         shift = (self.design.mean_offset or 0) * (1 if self.family.cut_count else -1)
         parameters[self.terms == 0] = self.family.null_parameters(weights) + shift
         return parameters

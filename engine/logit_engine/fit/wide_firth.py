@@ -19,7 +19,7 @@ from logit_engine.support.records import record
 from logit_engine.support.threads import in_parallel
 
 _MOST_ROUNDS = 8
-_SLOWEST = 0.02  # rate at which the decrement may fall
+_SLOWEST_FIRST, _SLOWEST = 0.25, 0.02  # rates at which the decrement may fall
 
 
 @record(kw_only=True)
@@ -85,7 +85,7 @@ def firth_near(likelihood: Likelihood, start: Floats, factor: Factor) -> Solutio
         weights = _information(likelihood, chunks, parameters)[0]
         objective = _StandIn(likelihood, chunks=chunks, variances=variances, weights=weights)
         decrement = NewtonStepper(factor).step(objective.at(parameters, False))[1]
-        if not decrement <= max(_SLOWEST * before, EXACT):
+        if not decrement <= max((_SLOWEST if done > 1 else _SLOWEST_FIRST) * before, EXACT):
             break
         aim = max(decrement * 1e-8, EXACT / 100)
         solution = minimise(objective, parameters, NewtonStepper(factor, 1, True), aim)
