@@ -12,7 +12,7 @@ from logit_engine.results.numbers import fixed
 from logit_engine.spec.options import Spec
 from logit_tui.explorer import keyboard
 from logit_tui.explorer.prompts.options import CHOOSERS
-from logit_tui.explorer.state import drafts, edits
+from logit_tui.explorer.state import drafts, edits, verdicts
 from logit_tui.explorer.state.renaming import renamed
 from logit_tui.export.command import command_for
 from tests.explorer.driver import explore
@@ -346,7 +346,7 @@ async def test_an_unclear_target_is_asked_for(file, keys, target, is_ahead):
 async def test_keys_behind_a_slow_line_are_not_typed_into_it(file, monkeypatch):
     async with explore(file, **SMOKE) as driver:
         monkeypatch.setattr(keyboard, "PATIENCE_SECONDS", 0.0001)
-        release = hold(monkeypatch, drafts, "tried")
+        release = hold(monkeypatch, verdicts, "tried")
         await driver.send(*"wage>20", "enter", "4")
         await driver.until(lambda: driver.bench.progress)
         for _ in range(20):

@@ -20,9 +20,10 @@ from logit_tui.drawing.tables import table_lines
 from logit_tui.drawing.text import Line, beside, clipped, fitted, shortened, width_of, wrapped
 from logit_tui.explorer.prompts.base import Dialog
 from logit_tui.explorer.prompts.entry import Entry
-from logit_tui.explorer.state.drafts import Draft, Verdict, tried, verdict_on
+from logit_tui.explorer.state.drafts import Draft
 from logit_tui.explorer.state.offers import Offers, offers_at
 from logit_tui.explorer.state.results import Insisting, Waiting
+from logit_tui.explorer.state.verdicts import Verdict, tried, verdict_on
 from logit_tui.explorer.state.workbench import Workbench
 from logit_tui.explorer.widgets.keys import bindings, key, pair
 from logit_tui.explorer.widgets.listview import pointed_at

@@ -1,9 +1,9 @@
-"""What a line of the editor would do to the choices. It is tried in the background, on the rows."""
+"""What a line of the editor would do to the choices."""
 
 import re
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from logit_engine.analysis import Analysis
 from logit_engine.expressions.formula_text import is_named_by_formula, term_name
@@ -20,7 +20,6 @@ from logit_engine.support.records import record
 from logit_engine.support.wording import counted, listed
 from logit_engine.table.names import match
 from logit_tui.explorer.state import edits
-from logit_tui.explorer.state.faults import explain
 from logit_tui.explorer.state.renaming import renamed
 from logit_tui.views.columns import exact_choices, target_name
 from logit_tui.views.shaping import classes_by_side, column_text, kept_text, picture_of, tested_text
@@ -31,7 +30,7 @@ _IN_A_FORMULA = (
     *("interact", "spline", "categorical", "numeric", "reference"),
 )
 _OPERATOR = re.compile(r"[(<>!&|*/^+]|\b(and|or|not) ")
-_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
+QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 
 
 class Draft(ABC):
@@ -161,7 +160,7 @@ def split_name(text: str) -> tuple[str | None, str]:
     with suppress(ValueError):
         ((name, _),) = syntax.DERIVATIONS.parse([text + " 0"])
         if not _OPERATOR.search(name) or text.lstrip()[0] in '`"':
-            opening = _QUOTED.match(text.lstrip())
+            opening = QUOTED.match(text.lstrip())
             return name, text[text.index("=", opening.end() if opening else 0) + 1 :]
     return None, text
 
@@ -245,59 +244,3 @@ def _without_idle_terms(analysis: Analysis, spec: Spec) -> Spec:
     for name in {step.name for step in shaping.derivations} - {step.name for step in needed}:
         spec = renamed(spec.but(derive=[p for p in spec.derive if p[0] != name]), name, None)
     return spec
-
-
-@record
-class Verdict:
-    text: str  # what the line does, or what is wrong with it
-    changes: dict[str, Any] | None = None  # to the choices, unless it is refused
-    warning: str = ""
-    place: range | None = None  # of a mistake
-    suggestion: str | None = None  # for that place
-
-
-def tried(analysis: Analysis, draft: Draft, text: str) -> Analysis:
-    """A guessed target stays the same, whatever the new rows and columns would suggest."""
-    before = target_name(analysis)
-    trial = analysis.apart(**vars(draft.applied(analysis, closed(text))))
-    if before in trial.schema.columns and not trial.spec.target and target_name(trial) != before:
-        return trial.apart(target=before)
-    return trial
-
-
-def verdict_on(analysis: Analysis, draft: Draft, text: str) -> Verdict:
-    try:
-        trial, warning = tried(analysis, draft, text), ""
-        try:
-            _ = trial.plan
-        except Refusal as refusal:
-            if draft.needs_model and text:
-                raise
-            warning = f"No model: {explain(refusal)}" * bool(target_name(trial))
-        told = draft.told(trial) if text else "Removed."
-        return Verdict(told, trial.spec.changes(analysis.spec), warning)
-    except Mistake as mistake:
-        if (start := closed(text).rfind(mistake.text)) < 0 or not text:
-            if _has_mistake(analysis):  # or two faulty lines would each bar the other's mending
-                with suppress(Refusal):
-                    changes = draft.applied(analysis, closed(text)).changes(analysis.spec)
-                    return Verdict(f"“{mistake.text}” is still to be mended.", changes)
-            return Verdict(f"“{mistake.text}” would no longer work: {mistake.reason}")
-        place = range(start + mistake.start, start + mistake.end)
-        return Verdict(mistake.reason, place=place, suggestion=mistake.suggestion)
-    except Refusal as refusal:
-        return Verdict(explain(refusal))
-
-
-def _has_mistake(analysis: Analysis) -> bool:
-    try:
-        _ = analysis.shaping
-    except Mistake:
-        return True
-    return False
-
-
-def closed(text: str) -> str:
-    """The last brackets need not be typed."""
-    bare = _QUOTED.sub("", text)
-    return text + ")" * (bare.count("(") - bare.count(")")) * (not set(bare) & set("\"'`"))
